@@ -1,0 +1,117 @@
+// Package git is the only code that runs git.
+package git
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Repo runs git in one folder, which may lie below the top level. Paths are relative to that folder.
+type Repo struct{ Dir string }
+
+// TopLevel returns the nearest folder at or above dir that holds .git, or "".
+// Asking git would add a process to every run.
+func TopLevel(dir string) string {
+	for {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return ""
+		}
+		dir = parent
+	}
+}
+
+// Installed reports whether git is on the path.
+func Installed() bool {
+	_, err := exec.LookPath("git")
+	return err == nil
+}
+
+func (r Repo) command(args ...string) *exec.Cmd {
+	// A repository's configuration must not make git run a program.
+	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=false", "--no-replace-objects"}, args...)...)
+	cmd.Dir = r.Dir
+	cmd.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
+	if TopLevel(r.Dir) != "" {
+		// Hooks export these, and git would then take Dir for the top level.
+		cmd.Env = slices.DeleteFunc(cmd.Env, func(variable string) bool {
+			return strings.HasPrefix(variable, "GIT_DIR=") || strings.HasPrefix(variable, "GIT_WORK_TREE=")
+		})
+	}
+	return cmd
+}
+
+func (r Repo) output(args ...string) (string, error) { return run(r.command(args...), args[0]) }
+
+func run(cmd *exec.Cmd, name string) (string, error) {
+	var stdout strings.Builder
+	var stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); err != nil {
+		if detail, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n"); detail != "" {
+			return "", fmt.Errorf("git %s: %s (%w)", name, strings.TrimPrefix(detail, "fatal: "), err)
+		}
+		return "", fmt.Errorf("git %s: %w", name, err)
+	}
+	return stdout.String(), nil
+}
+
+// answeredNo reports whether git exited with 1, which its queries use for "no".
+func answeredNo(err error) bool {
+	var exit *exec.ExitError
+	return errors.As(err, &exit) && exit.ExitCode() == 1
+}
+
+func records(output string) []string {
+	if output == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(output, "\x00"), "\x00")
+}
+
+// Commit resolves a revision to a commit's id.
+func (r Repo) Commit(revision string) (string, error) {
+	id, err := r.output("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	if answeredNo(err) {
+		return "", fmt.Errorf("%s is not a commit in this repository; fetch it first", revision)
+	}
+	return strings.TrimSpace(id), err
+}
+
+// Ignored returns those of paths that git's ignore rules match, tracked or not.
+// Only .gitignore files count, as other contributors lack this user's own excludes.
+func (r Repo) Ignored(paths []string) ([]string, error) {
+	scratch, err := os.MkdirTemp("", "permgate-ignore")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	if _, err := (Repo{scratch}).output("init", "--quiet", "--bare", "--template=", scratch); err != nil {
+		return nil, err
+	}
+	top := TopLevel(r.Dir)
+	if top == "" {
+		top = r.Dir
+	}
+	cmd := r.command("-c", "core.excludesFile="+os.DevNull, "-c", "core.ignoreCase=false", "--git-dir", scratch, "--work-tree", top,
+		"check-ignore", "--no-index", "-z", "--stdin")
+	cmd.Stdin = strings.NewReader("./" + strings.Join(paths, "\x00./"))
+	output, err := run(cmd, "check-ignore")
+	if err != nil && !answeredNo(err) {
+		return nil, err
+	}
+	ignored := records(output)
+	for i, path := range ignored {
+		ignored[i] = strings.TrimPrefix(path, "./")
+	}
+	return ignored, nil
+}

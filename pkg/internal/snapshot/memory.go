@@ -1,0 +1,46 @@
+package snapshot
+
+import (
+	"io"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// FromFiles returns a snapshot of plain files, given as path and content.
+func FromFiles(files map[string]string) *Snapshot {
+	return newSnapshot(slices.Collect(maps.Keys(files)), overlayStore{files: files})
+}
+
+// With returns s with some files added or replaced. It is valid while s is open.
+func (s *Snapshot) With(files map[string]string) *Snapshot {
+	changed := newSnapshot(slices.AppendSeq(slices.Clone(s.paths), maps.Keys(files)), overlayStore{files, s.store})
+	changed.untracked = s.untracked
+	return changed
+}
+
+type overlayStore struct {
+	files map[string]string
+	below store
+}
+
+func (o overlayStore) kind(name string) (kind, error) {
+	if _, found := o.files[name]; found {
+		return plain, nil
+	}
+	if o.below == nil {
+		return missing, nil
+	}
+	return o.below.kind(name)
+}
+
+func (o overlayStore) open(name string) (io.ReadCloser, error) {
+	if content, found := o.files[name]; found {
+		return io.NopCloser(strings.NewReader(content)), nil
+	}
+	return o.below.open(name)
+}
+
+func (o overlayStore) revision(name string) string { return o.below.revision(name) }
+
+func (overlayStore) close() {}

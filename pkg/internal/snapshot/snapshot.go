@@ -1,0 +1,158 @@
+// Package snapshot presents a work tree or a commit as a set of files, and
+// never reads outside it. A Snapshot is not safe for concurrent use.
+package snapshot
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"sort"
+	"strings"
+)
+
+// MaxFileSize is the most that Read returns.
+const MaxFileSize = 2 << 20
+
+// Snapshot is a set of files. Paths are relative to its root and use forward slashes.
+type Snapshot struct {
+	paths []string // sorted
+	store store
+	// untracked marks the paths that git lists but does not track.
+	untracked map[string]bool
+	folded    map[string]string
+}
+
+type kind int
+
+const (
+	missing kind = iota
+	plain
+	executable
+	symlink
+	submodule
+	special
+)
+
+// store holds the entries. It follows no link: opening one gives its target.
+type store interface {
+	kind(path string) (kind, error)
+	open(path string) (io.ReadCloser, error)
+	// revision returns the commit that a submodule is pinned to.
+	revision(path string) string
+	close()
+}
+
+// File is an open file's description.
+type File struct {
+	// Path is where the content is, once links are followed.
+	Path       string
+	Executable bool
+}
+
+// OpaqueError reports a link or submodule whose content the snapshot does not hold.
+type OpaqueError struct {
+	// Path is the link or submodule, and Target the link's text or the submodule's commit.
+	Path, Target string
+	Submodule    bool
+}
+
+func (e *OpaqueError) Error() string {
+	if e.Submodule {
+		return e.Path + " is a submodule"
+	}
+	return e.Path + " is a link to " + e.Target + ", which is not in the repository"
+}
+
+func newSnapshot(paths []string, entries store) *Snapshot {
+	slices.Sort(paths)
+	return &Snapshot{paths: slices.Compact(paths), store: entries}
+}
+
+// Close releases the snapshot's process or folder.
+func (s *Snapshot) Close() { s.store.close() }
+
+// Paths returns every entry, sorted, without following links. Do not modify it.
+func (s *Snapshot) Paths() []string { return s.paths }
+
+// Tracked reports whether an entry is committed or staged.
+func (s *Snapshot) Tracked(path string) bool { return s.lists(path) && !s.untracked[path] }
+
+func (s *Snapshot) lists(path string) bool {
+	_, found := slices.BinarySearch(s.paths, path)
+	return found
+}
+
+// inside returns the entries below a folder, following no link.
+func (s *Snapshot) inside(dir string) []string {
+	if dir == "." {
+		return s.paths
+	}
+	return s.paths[sort.SearchStrings(s.paths, dir+"/"):sort.SearchStrings(s.paths, dir+"0")] // 0 follows / in ASCII
+}
+
+// Stat describes the file at path, following links. The error is
+// fs.ErrNotExist for a missing file or a folder, and may be an *OpaqueError.
+func (s *Snapshot) Stat(path string) (File, error) {
+	resolved, found, err := s.resolve(path)
+	switch {
+	case err != nil:
+		return File{}, err
+	case found == missing:
+		return File{}, fs.ErrNotExist
+	case found == special:
+		return File{}, errors.New("it is not a regular file")
+	}
+	return File{Path: resolved, Executable: found == executable}, nil
+}
+
+// Open streams a file of any size, with Stat's errors. Close it before opening another.
+func (s *Snapshot) Open(path string) (io.ReadCloser, error) {
+	file, err := s.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	return s.store.open(file.Path)
+}
+
+// Read returns an agent file's content, with Stat's errors.
+func (s *Snapshot) Read(path string) ([]byte, error) { return s.ReadUpTo(path, MaxFileSize) }
+
+// ReadUpTo is Read with another limit.
+func (s *Snapshot) ReadUpTo(path string, limit int) ([]byte, error) {
+	content, err := s.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = content.Close() }()
+	return ReadLimited(content, limit)
+}
+
+// ReadLimited reads all of content, or refuses it for exceeding limit bytes.
+func ReadLimited(content io.Reader, limit int) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(content, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("the file exceeds the limit of %d MiB", limit>>20)
+	}
+	return data, err
+}
+
+// Spelling returns the entry that path names on a file system that ignores letter case, or path itself.
+func (s *Snapshot) Spelling(path string) string {
+	if s.lists(path) {
+		return path
+	}
+	if spelled, known := s.folded[path]; known {
+		return spelled
+	}
+	spelled := path
+	if i := slices.IndexFunc(s.paths, func(entry string) bool { return strings.EqualFold(entry, path) }); i >= 0 {
+		spelled = s.paths[i]
+	}
+	if s.folded == nil {
+		s.folded = map[string]string{}
+	}
+	s.folded[path] = spelled
+	return spelled
+}
