@@ -1,0 +1,84 @@
+package agent
+
+import (
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// ItemKind says which section of the manifest reviews an Item.
+type ItemKind string
+
+// The kinds of item.
+const (
+	Setting ItemKind = "setting"
+	Hook    ItemKind = "hook"
+	Server  ItemKind = "server"
+	// Content is whatever no other section covers; a file has at most one.
+	Content ItemKind = "file"
+)
+
+// Identity is what the manifest stores of an Item. Secrets are masked in it.
+type Identity struct {
+	Kind ItemKind
+	// Key is a setting's dotted path, and Value its value, or one element of a
+	// list, as canonical JSON.
+	Key, Value string
+	// Event and Matcher place a hook.
+	Event, Matcher string
+	// Name is a server's name.
+	Name string
+	// Run is what a hook or server runs or contacts, for a reviewer to read.
+	Run string
+	// Digest covers the whole of a hook, a server or Content.
+	Digest string
+}
+
+// Item is a grant or guard that is not a rule. What is harmless has no Item.
+type Item struct {
+	Identity
+	Span finding.Span
+	// Grants marks an item that needs approval, and Guards one that must stay. A blocking hook is both.
+	Grants, Guards bool
+	// StricterThan lists the other values of a setting, as canonical JSON, that
+	// allow all that this one does: an entry for one of them is met by this item.
+	StricterThan []string
+	// Effect completes a sentence that starts with the subject: "runs x before each tool call".
+	Effect string
+	Tier   tier.Tier
+	// Scripts are the repository files that the item executes, sorted by path.
+	Scripts []Script
+	// Unfollowed lists what it runs that could not be traced to files, such as "npm run x".
+	Unfollowed []string
+	// Reach is what a server can get at.
+	Reach []Capability
+}
+
+// Script is a repository file that a grant executes.
+type Script struct {
+	Path string
+	// Digest covers content and run bit, or is digest.Absent.
+	Digest string
+}
+
+// Capability is one thing that a server can get at.
+type Capability struct {
+	Kind CapabilityKind
+	// Name never holds a secret's value.
+	Name string
+	// Risk is the problem that this capability raises, or empty.
+	Risk ProblemKind
+}
+
+// CapabilityKind groups capabilities.
+type CapabilityKind string
+
+// The kinds of capability.
+const (
+	RunsCommand  CapabilityKind = "command"
+	RunsPackage  CapabilityKind = "package"
+	RunsImage    CapabilityKind = "image"
+	UsesPath     CapabilityKind = "path"
+	UsesEndpoint CapabilityKind = "endpoint"
+	UsesSecret   CapabilityKind = "secret"
+	AutoApproves CapabilityKind = "auto-approve"
+)

@@ -1,0 +1,111 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/digest"
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/snapshot"
+)
+
+// Load returns the content of file.Path. Where there is none it records why:
+// the file is Absent, Broken, or a link or submodule that goes to review.
+func (s Source) Load(file *File) (data []byte, ok bool) {
+	data, err := s.Files.Read(file.Path)
+	var opaque *snapshot.OpaqueError
+	switch {
+	case err == nil:
+		return data, true
+	case errors.As(err, &opaque) && opaque.Path != file.Path && s.listedAsOpaque(opaque, file.Path):
+		file.Absent = true // the folder above it goes to review
+	case errors.As(err, &opaque):
+		file.Items = append(file.Items, Item{
+			Identity: Identity{Kind: Content, Digest: digest.Opaque(opaque)},
+			Span:     document.Start(file.Path),
+			Grants:   true,
+			Effect:   "may grant anything and cannot be read, because " + opaque.Error(),
+		})
+	case s.Files.IsFolder(file.Path):
+		file.Reject(errors.New("it is a folder, or a symbolic link that loops or exceeds the limit on linked files"), "")
+	case errors.Is(err, fs.ErrNotExist):
+		file.Absent = true
+	default:
+		file.Reject(err, "")
+	}
+	return nil, false
+}
+
+// listedAsOpaque reports whether the obstacle is a folder above path.
+func (Source) listedAsOpaque(obstacle *snapshot.OpaqueError, path string) bool {
+	return len(path) > len(obstacle.Path) && path[:len(obstacle.Path)+1] == obstacle.Path+"/"
+}
+
+// LoadJSON is Load for a file that holds a JSON object. It sets file.Document,
+// and returns the root or nil. consequence says what the client does with a
+// file that it cannot parse. A repeated key is a problem, but reading goes on.
+func (s Source) LoadJSON(file *File, dialect document.Dialect, consequence string) *document.Node {
+	data, ok := s.Load(file)
+	if !ok {
+		return nil
+	}
+	doc, err := document.ParseJSON(file.Path, data, dialect)
+	if err == nil && doc.Root.Kind != document.Object {
+		err = &document.Error{Span: doc.Root.Span, Message: fmt.Sprintf("the file holds %s, not an object", doc.Root.Kind)}
+	}
+	if err != nil {
+		file.Reject(err, consequence)
+		return nil
+	}
+	file.Adopt(doc)
+	return doc.Root
+}
+
+// Adopt sets the file's Document and reports its repeated keys.
+func (f *File) Adopt(doc *document.Document) {
+	f.Document = doc
+	for _, key := range doc.Repeated {
+		f.Problems = append(f.Problems, Problem{
+			Kind: Invalid, Span: key.Span, Subject: key.Text,
+			Message: fmt.Sprintf("key %q is repeated; the client keeps only the last value, and a reviewer may read the first", key.Text),
+			Fix:     "merge the two into one key",
+		})
+	}
+}
+
+// Reject marks the file Broken for err, which is placed if it is a *document.Error.
+func (f *File) Reject(err error, consequence string) {
+	span, message := document.Start(f.Path), "cannot be read: "+err.Error()
+	var located *document.Error
+	if errors.As(err, &located) {
+		span, message = located.Span, located.Message
+	}
+	if consequence != "" {
+		message += "; " + consequence
+	}
+	f.Broken = true
+	f.Problems = append(f.Problems, Problem{Kind: Invalid, Span: span, Subject: f.Path, Message: message, Fix: "correct the file"})
+}
+
+// ReportSecrets adds a problem for each string below root that holds a credential.
+func (f *File) ReportSecrets(root *document.Node) {
+	var last *document.Node
+	for _, leak := range secret.InTree(root) {
+		if leak.Node != last {
+			f.Problems = append(f.Problems, SecretProblem(leak.Name, leak.Node.Span))
+		}
+		last = leak.Node
+	}
+}
+
+// SecretProblem reports a credential by its name.
+func SecretProblem(name string, span finding.Span) Problem {
+	return Problem{
+		Kind: PlaintextSecret, Span: span, Subject: name,
+		Message: "a credential (" + name + ") is committed in plain text",
+		Fix:     "revoke it, and refer to an environment variable instead",
+	}
+}

@@ -1,0 +1,76 @@
+package agent
+
+import (
+	"fmt"
+
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// Verdict is what a client does with one call. Later values are stricter.
+type Verdict int
+
+// The verdicts.
+const (
+	Allow Verdict = iota + 1
+	Ask
+	Deny
+)
+
+var verdictNames = [...]string{Allow: "allow", Ask: "ask", Deny: "deny"}
+
+func (v Verdict) String() string { return verdictNames[v] }
+
+// MarshalText writes the verdict's name.
+func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText reads "allow", "ask" or "deny".
+func (v *Verdict) UnmarshalText(text []byte) error {
+	for verdict := Allow; verdict <= Deny; verdict++ {
+		if verdict.String() == string(text) {
+			*v = verdict
+			return nil
+		}
+	}
+	return fmt.Errorf("unknown action %q: use allow, ask or deny", text)
+}
+
+// Call is one use of a tool.
+type Call struct {
+	// Tool is in the agent's own spelling; empty means its shell tool.
+	Tool string
+	// Input is the command, path, URL or name that the tool is given.
+	Input string
+}
+
+// Example returns the call as a finding shows it: a shell command as it would
+// be typed, and anything else with its tool.
+func (c Call) Example() string {
+	switch {
+	case c.Tool == "" || c.Tool == "Bash" || c.Tool == "bash":
+		return c.Input
+	case c.Input == "":
+		return c.Tool
+	default:
+		return c.Tool + " " + c.Input
+	}
+}
+
+// Decision is a verdict with its grounds.
+type Decision struct {
+	Verdict Verdict
+	Tier    tier.Tier
+	// Parts has one entry for each command of a chain, or one for the whole call.
+	Parts []Part
+}
+
+// Part is the verdict on one piece of a call.
+type Part struct {
+	Text    string
+	Verdict Verdict
+	Tier    tier.Tier
+	// Rule decided the part. Where none did, it is nil and Reason says what did.
+	Rule   *Rule
+	Reason string
+	// Matches lists every rule that matches, deciding or not, in file order.
+	Matches []Rule
+}

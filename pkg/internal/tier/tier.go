@@ -1,0 +1,36 @@
+// Package tier says how much harm a command, path, host or tool can do.
+package tier
+
+// Tier ranks harm from 1 to 4.
+type Tier int
+
+// The tiers. Unclassified is never treated as safe.
+const (
+	Unclassified Tier = iota
+	ReadOnly
+	Workspace
+	Write
+	Destructive
+)
+
+// Rank orders tiers by concern: unclassified sits between Write and Destructive.
+func (t Tier) Rank() int {
+	if t == Unclassified {
+		return 2*int(Write) + 1
+	}
+	return 2 * int(t)
+}
+
+// Worst returns the tier of a chain made of a and b.
+func Worst(a, b Tier) Tier {
+	if b.Rank() > a.Rank() {
+		return b
+	}
+	return a
+}
+
+// Catalogue classifies by the embedded data and a repository's own entries.
+type Catalogue struct{}
+
+// Builtin returns the embedded catalogue.
+func Builtin() *Catalogue { return &Catalogue{} }
