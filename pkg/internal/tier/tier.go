@@ -29,8 +29,16 @@ func Worst(a, b Tier) Tier {
 	return a
 }
 
-// Catalogue classifies by the embedded data and a repository's own entries.
-type Catalogue struct{}
+// Rating is a tier with its cause.
+type Rating struct {
+	Tier   Tier
+	Reason string // a verb phrase, such as "runs a force push"
+}
 
-// Builtin returns the embedded catalogue.
-func Builtin() *Catalogue { return &Catalogue{} }
+// worse returns the rating of a chain made of r and other. The earlier one wins a tie.
+func (r Rating) worse(other Rating) Rating {
+	if other.Tier.Rank() > r.Tier.Rank() {
+		return other
+	}
+	return r
+}
