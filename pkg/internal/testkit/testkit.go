@@ -11,11 +11,14 @@ import (
 
 // Main runs a package's tests with an empty temporary home, no ambient git or
 // GitHub variables, and a fixed seed for property tests unless -rapid.seed gives another.
-func Main(m *testing.M) {
+func Main(m *testing.M) { os.Exit(Run(m)) }
+
+// Run is Main without the exit.
+func Run(m *testing.M) int {
 	home, err := os.MkdirTemp("", "permgate-home")
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
+		return 1
 	}
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
@@ -34,5 +37,5 @@ func Main(m *testing.M) {
 	}
 	status := m.Run()
 	_ = os.RemoveAll(home)
-	os.Exit(status)
+	return status
 }

@@ -1,0 +1,120 @@
+// Package escape keeps text from a repository as text in each kind of output.
+package escape
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// Terminal returns text as one line that cannot move the cursor, reorder or
+// hide characters, or issue a CI runner's command.
+func Terminal(text string) string {
+	text = Visible(text)
+	// GitHub and Azure runners act on these anywhere in a line.
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "##[", `#\x23[`), "##vso[", `#\x23vso[`)
+	if rest := strings.TrimLeftFunc(text, unicode.IsSpace); strings.HasPrefix(rest, "::") {
+		return text[:len(text)-len(rest)] + `\x3a` + rest[1:]
+	}
+	return text
+}
+
+// Visible spells out control characters, invisible ones and invalid UTF-8 as Go would.
+func Visible(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return hidden(r) || r == utf8.RuneError }) {
+		return text
+	}
+	var out strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			fmt.Fprintf(&out, `\x%02x`, text[0])
+		case hidden(r):
+			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
+		default:
+			out.WriteRune(r)
+		}
+		text = text[size:]
+	}
+	return out.String()
+}
+
+func hidden(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' || r == 0x7f
+	}
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
+}
+
+// Markdown returns text as one line of plain Markdown, also fit for a table
+// cell: it forms no markup, HTML, link or mention.
+func Markdown(text string) string {
+	text = Terminal(text)
+	var out strings.Builder
+	for i, r := range text {
+		switch {
+		case r == '<':
+			out.WriteString("&lt;")
+		case r == '>':
+			out.WriteString("&gt;")
+		case r == '&':
+			out.WriteString("&amp;")
+		case r == '@':
+			out.WriteString("@&#8203;") // a mention is found after entities and escapes are resolved
+		case strings.ContainsRune("\\`*_[]|~#$!", r),
+			i == 0 && strings.ContainsRune("-+=", r),
+			r == ':' && strings.HasPrefix(text[i:], "://"),
+			r == '.' && strings.HasSuffix(text[:i], "www"):
+			out.WriteString(`\` + string(r))
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// MarkdownCode returns text as inline code for a table cell, or anywhere else on a line.
+func MarkdownCode(text string) string {
+	text = Terminal(text)
+	switch {
+	case strings.TrimSpace(text) == "":
+		return ""
+	case strings.ContainsAny(text, "`|<"):
+		// A code span has no spelling of these that is right both inside and outside a table or HTML block.
+		return "<code>" + Markdown(text) + "</code>"
+	}
+	return "`" + text + "`"
+}
+
+// WriteJSON writes value as indented JSON. Inside strings it uses \u escapes
+// for whatever a terminal or a CI runner would act on, so readers get the exact text.
+func WriteJSON(w io.Writer, value any) error {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	var out strings.Builder
+	out.Grow(encoded.Len())
+	previous := rune(0)
+	for _, r := range encoded.String() {
+		if r != '\n' && hidden(r) || r == '#' && previous == '#' {
+			for _, unit := range utf16.AppendRune(nil, r) {
+				fmt.Fprintf(&out, `\u%04x`, unit)
+			}
+		} else {
+			out.WriteRune(r)
+		}
+		previous = r
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
