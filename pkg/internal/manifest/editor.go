@@ -1,0 +1,139 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Editor collects changes to a manifest's entries. It writes them so that
+// comments, order and every other line stay as they are.
+type Editor struct {
+	manifest *Manifest
+	// lists holds each touched section as it will be.
+	lists   map[listKey][]*Entry
+	touched []listKey
+	// origin leads from an entry in lists to the one in the manifest that it is or replaces.
+	origin  map[*Entry]*Entry
+	removed map[*Entry]bool
+}
+
+type listKey struct {
+	file    string
+	section Section
+}
+
+func keyOf(entry *Entry) listKey { return listKey{entry.File, entry.Section} }
+
+// Edit starts a change.
+func (m *Manifest) Edit() *Editor {
+	e := &Editor{manifest: m, lists: map[listKey][]*Entry{}, origin: map[*Entry]*Entry{}, removed: map[*Entry]bool{}}
+	for _, entry := range m.Entries {
+		e.lists[keyOf(entry)] = append(e.lists[keyOf(entry)], entry)
+		e.origin[entry] = entry
+	}
+	return e
+}
+
+func (e *Editor) touch(entry *Entry) listKey {
+	key := keyOf(entry)
+	if n := len(e.touched); n == 0 || e.touched[n-1] != key {
+		e.touched = append(e.touched, key)
+	}
+	return key
+}
+
+// Add puts entry in front of before, or at the end of its section if before is nil.
+func (e *Editor) Add(entry, before *Entry) {
+	key := e.touch(entry)
+	at := len(e.lists[key])
+	if before != nil {
+		if i := e.position(before); i >= 0 {
+			at = i
+		}
+	}
+	e.lists[key] = slices.Insert(e.lists[key], at, entry)
+}
+
+// Replace rewrites old in place, keeping its comments.
+func (e *Editor) Replace(old, updated *Entry) {
+	if i := e.position(old); i >= 0 && fingerprint(old) != fingerprint(updated) {
+		key := e.touch(old)
+		e.origin[updated] = e.origin[e.lists[key][i]]
+		e.lists[key][i] = updated
+	}
+}
+
+// Remove deletes an entry. Comments on lines of their own stay.
+func (e *Editor) Remove(entry *Entry) {
+	e.touch(entry)
+	e.removed[entry] = true
+}
+
+func (e *Editor) position(entry *Entry) int {
+	list := e.lists[keyOf(entry)]
+	if entry.index < len(list) && list[entry.index] == entry {
+		return entry.index
+	}
+	return slices.IndexFunc(list, func(other *Entry) bool { return other == entry || e.origin[other] == entry })
+}
+
+// Changed reports whether there is anything to write.
+func (e *Editor) Changed() bool { return len(e.touched) > 0 }
+
+// Result returns the changed manifest. It is parsed from the new text and
+// compared with the entries intended, so an edit never loses or gains one.
+func (e *Editor) Result() (*Manifest, error) {
+	if !e.Changed() {
+		return e.manifest, nil
+	}
+	for key, list := range e.lists {
+		e.lists[key] = slices.DeleteFunc(list, func(entry *Entry) bool { return e.removed[entry] || e.removed[e.origin[entry]] })
+	}
+	err := errors.New("the edit would change other entries")
+	for _, method := range []writeMethod{spliceLines, expandAliases, rewriteAll} {
+		data, writeErr := e.write(method)
+		if writeErr != nil {
+			continue
+		}
+		if len(data) > MaxSize {
+			return nil, fmt.Errorf("the manifest would exceed the limit of %d MiB", MaxSize>>20)
+		}
+		result, parseErr := Parse(e.manifest.Document.Path, data)
+		if parseErr != nil {
+			err = parseErr
+		} else if e.matches(result) {
+			return result, nil
+		}
+	}
+	return nil, fmt.Errorf("cannot edit %s: %w", e.manifest.Document.Path, err)
+}
+
+func (e *Editor) matches(result *Manifest) bool {
+	total := 0
+	for _, list := range e.lists {
+		total += len(list)
+	}
+	for _, entry := range result.Entries {
+		list := e.lists[keyOf(entry)]
+		if entry.index >= len(list) || fingerprint(list[entry.index]) != fingerprint(entry) {
+			return false
+		}
+	}
+	return total == len(result.Entries) && bytes.Equal(otherKeys(e.manifest), otherKeys(result))
+}
+
+func fingerprint(entry *Entry) string {
+	return fmt.Sprintf("%q %q %q %d %q %t %q %q %q %d", entry.Rule, entry.Identity, entry.Ordered.String(), entry.Ordered.Action,
+		entry.File, entry.Guard, entry.Scripts, entry.Reason, entry.Accept, entry.Expires.Unix())
+}
+
+// otherKeys spells out what no edit may change.
+func otherKeys(m *Manifest) []byte {
+	var out []byte
+	for _, key := range []string{"version", "extends", "never", "ignored", "log", "exclude", "tiers", "checks"} {
+		out = append(out, m.Document.Root.Get(key).Canonical()...)
+	}
+	return out
+}
