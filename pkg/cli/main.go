@@ -1,0 +1,66 @@
+// Package cli is the permgate command.
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/permgate/permgate/pkg/internal/escape"
+	"github.com/permgate/permgate/pkg/internal/secret"
+)
+
+// Exit statuses.
+const (
+	exitPassed   = 0
+	exitFindings = 1
+	exitTrouble  = 2
+)
+
+// errFindings ends a command that has printed why it did not pass.
+var errFindings = errors.New("findings")
+
+// Main runs the command that os.Args names and returns its exit status: 0 if
+// it passed, 1 for findings, and 2 if permgate could not do its job.
+func Main() int {
+	stdout := bufio.NewWriter(os.Stdout)
+	a := &app{stdin: os.Stdin, stdout: stdout, stderr: os.Stderr}
+	root := rootCommand(a)
+	err := execute(root)
+	if flushed := stdout.Flush(); flushed != nil {
+		err = fmt.Errorf("cannot write the results: %w", flushed)
+	}
+	if err == nil {
+		return exitPassed
+	}
+	if command, _, _ := root.Find(os.Args[1:]); command != nil && command.Annotations["exit"] == "always-zero" {
+		return exitPassed
+	}
+	if errors.Is(err, errFindings) {
+		return exitFindings
+	}
+	a.complain(err)
+	return exitTrouble
+}
+
+// execute turns a panic into an error, so that the gate fails closed and no stack trace shows a file's content.
+func execute(root *cobra.Command) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error, please report it: %v", cause)
+		}
+	}()
+	return root.Execute()
+}
+
+func (a *app) complain(err error) {
+	for line := range strings.Lines(secret.Mask(err.Error())) {
+		if line = strings.TrimSpace(line); line != "" {
+			fmt.Fprintln(a.stderr, "permgate:", escape.Terminal(line))
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package repo
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/manifest"
+)
+
+// readers lists every agent. The first that owns a path reads it.
+var readers = []agent.Reader{}
+
+// owner returns the index of the reader for a path, or -1.
+func owner(path string) int {
+	return slices.IndexFunc(readers, func(reader agent.Reader) bool { return reader.Owns(path) })
+}
+
+// ReadInventory reads the agent files, those that the manifest names, and also.
+func (r *Repository) ReadInventory(also []string) {
+	wanted := slices.Concat(r.Found(), also, []string{manifest.MainFile})
+	if r.Manifest != nil {
+		wanted = slices.AppendSeq(wanted, maps.Keys(r.Manifest.ByFile()))
+	}
+	bound := slices.ContainsFunc(r.Demands, func(d manifest.Demands) bool { return d.Binding })
+	if bound {
+		wanted = append(wanted, settingsBeside(r.Found())...)
+	}
+	slices.Sort(wanted)
+	wanted = slices.Compact(wanted)
+
+	r.Excluded = 0
+	for _, path := range r.Found() {
+		if r.excludes(path) {
+			r.Excluded++
+		}
+	}
+	if !bound {
+		wanted = slices.DeleteFunc(wanted, r.excludes)
+	}
+	r.Inventory, r.Hidden = nil, nil
+	for _, file := range Read(agent.Source{Files: r.Files, Catalogue: r.Catalogue}, wanted) {
+		if r.excludes(file.Path) {
+			r.Hidden = append(r.Hidden, file)
+		} else {
+			r.Inventory = append(r.Inventory, file)
+		}
+	}
+}
+
+// Read hands each of paths, which are sorted, to its reader.
+func Read(source agent.Source, paths []string) []*agent.File {
+	var files []*agent.File
+	owned := make([][]string, len(readers))
+	for _, name := range paths {
+		if i := owner(name); i >= 0 {
+			owned[i] = append(owned[i], name)
+			continue
+		}
+		// A link or submodule that may hold agent files, or a stray path in the manifest.
+		file := &agent.File{Path: name, Agent: "unknown", Dir: path.Dir(name)}
+		if folder, found := agentFolderOf(name); found {
+			file.Agent, file.Dir = folder.agent, folder.parent
+		}
+		if _, readable := source.Load(file); readable {
+			file.Absent = true
+		}
+		files = append(files, file)
+	}
+	for i, reader := range readers {
+		if len(owned[i]) > 0 {
+			files = append(files, reader.Read(source, owned[i])...)
+		}
+	}
+	slices.SortFunc(files, func(a, b *agent.File) int { return strings.Compare(a.Path, b.Path) })
+	return files
+}
+
+// settingsBeside returns the settings file of each Claude Code configuration among paths.
+func settingsBeside(paths []string) []string {
+	var settings []string
+	for _, name := range paths {
+		if folder, found := agentFolderOf(name); found && folder.agent == "claude" {
+			settings = append(settings, path.Join(folder.parent, manifest.MainFile))
+		}
+	}
+	return settings
+}
+
+// excludes reports whether the manifest hides a path. It cannot hide what an agent started at the root loads.
+func (r *Repository) excludes(name string) bool {
+	if r.Manifest == nil || len(r.Manifest.Exclude) == 0 {
+		return false
+	}
+	first, _, nested := strings.Cut(name, "/")
+	if _, isAgentFolder := agentFolderOf(first); !nested || isAgentFolder {
+		return false
+	}
+	return slices.ContainsFunc(r.Manifest.Exclude, func(glob manifest.Text) bool {
+		pattern := strings.Trim(strings.TrimPrefix(glob.Value, "./"), "/")
+		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
+	})
+}
