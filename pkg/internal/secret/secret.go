@@ -1,33 +1,73 @@
 // Package secret finds credentials in text and in documents, and masks them.
+//
+// Approvals compare and hash masked text, which binds this package twice. A
+// mask replaces only inert characters, so it cannot hide a wildcard, an
+// expansion, an operator, a flag or a host. And what it replaces is part of
+// digest scheme v1: testdata/vectors.tsv pins it.
 package secret
 
-import "github.com/permgate/permgate/pkg/internal/document"
+import (
+	"slices"
+	"strings"
+)
 
 // Placeholder stands for a secret wherever one would be printed, stored or
 // hashed. It is a plain word, so that it means nothing to a shell or a pattern.
 const Placeholder = "REDACTED"
 
-// Match is a secret's place in a string.
+// Match is a secret's place in a string. A secret that holds characters which
+// a shell or a pattern would act on has one Match for each piece between them.
 type Match struct {
 	Start, End int
 	// Name says what it is without giving it away: a variable, flag or header name, or a token format.
 	Name string
 }
 
-// Leak is a secret in a string of a document.
-type Leak struct {
-	Node *document.Node
-	Match
+// Find returns the secrets in text, in order.
+func Find(text string) []Match {
+	s := scanner{text: text}
+	s.scan()
+	return s.result()
 }
 
-// Find returns the secrets in text, in order.
-func Find(text string) []Match { return nil }
+// Mask returns text with each secret replaced by Placeholder. Masking it again changes nothing.
+func Mask(text string) string {
+	// A replacement can change how its neighbours read, so go on until none is left.
+	for range 8 {
+		matches := Find(text)
+		if len(matches) == 0 {
+			break
+		}
+		text = replace(text, matches)
+	}
+	return text
+}
 
-// Mask returns text with each secret replaced by Placeholder.
-func Mask(text string) string { return text }
+func replace(text string, matches []Match) string {
+	var out strings.Builder
+	done := 0
+	for _, match := range matches {
+		out.WriteString(text[done:match.Start])
+		out.WriteString(Placeholder)
+		done = match.End
+	}
+	out.WriteString(text[done:])
+	return out.String()
+}
 
-// InTree returns the secrets below root, judging each string by the key or flag that it sits under too.
-func InTree(root *document.Node) []Leak { return nil }
-
-// MaskTree returns root with InTree's secrets masked. Nodes keep their positions.
-func MaskTree(root *document.Node) *document.Node { return root }
+// merge orders matches and joins those that overlap.
+func merge(matches []Match) []Match {
+	if len(matches) < 2 {
+		return matches
+	}
+	slices.SortStableFunc(matches, func(a, b Match) int { return a.Start - b.Start })
+	merged := matches[:1]
+	for _, match := range matches[1:] {
+		if last := &merged[len(merged)-1]; match.Start <= last.End {
+			last.End = max(last.End, match.End)
+		} else {
+			merged = append(merged, match)
+		}
+	}
+	return merged
+}
