@@ -1,0 +1,154 @@
+package rule
+
+import "strings"
+
+// reviewCommand looks for the ways in which a command rule misses what it appears to match.
+func (r *Rule) reviewCommand() {
+	text := r.Specifier
+	stem, colonStar := strings.CutSuffix(text, ":*")
+	trimmed := strings.TrimSpace(text)
+	switch {
+	case strings.TrimSpace(stem) == "":
+		r.ignore("names no command")
+	case colonStar && stem == "*":
+		r.suspect("matches no command: before a final :*, a * is not a wildcard", r.Tool)
+	case r.Tool == "Bash" && r.isFragment(stem):
+		r.Dead = &Dead{Reason: "is a piece of shell syntax, not a command", Quiet: true}
+	case trimmed != text && (r.Exact || colonStar || strings.HasSuffix(trimmed, ":*")):
+		r.suspect("misses its command because of the space at one end of the pattern", r.with(trimmed))
+	case colonStar && strings.HasSuffix(stem, " ") && strings.Contains(stem, "*"):
+		r.ignore("matches no command: a final :* means any arguments, not a colon, and makes each earlier * literal", r.with(text+"*"))
+	case colonStar && strings.HasSuffix(stem, " "):
+		r.ignore("matches no command because of the space before :*", r.with(strings.TrimSpace(stem)+" *"))
+	case colonStar && wildcards(stem) > 0 && !endsInShellGlob(stem):
+		r.suspect("matches only a literal *: before a final :*, a * is not a wildcard", r.withArguments(stem)...)
+	case colonStar && strings.ContainsAny(stem[len(stem)-1:], "/=:") && !takesFiles(stem) && !strings.HasSuffix(stem, " /"):
+		r.suspect("matches only where a space follows the "+stem[len(stem)-1:]+": a final :* stands for further arguments", r.with(stem+"*"))
+	case !colonStar && hasEarlyColonStar(text):
+		mended := strings.NewReplacer(":* ", " * ", ":*|", " * | ").Replace(text)
+		r.suspect("matches only a literal colon: :* is special only at the end", r.with(CollapseBlanks(mended)))
+	case r.Tool == "Bash":
+		r.reviewOperators(stem)
+		r.reviewRegexp()
+	}
+}
+
+// withArguments returns the rules for a pattern followed by any arguments or none.
+func (r *Rule) withArguments(pattern string) []string {
+	if strings.HasSuffix(pattern, "*") {
+		return []string{r.with(pattern)}
+	}
+	return []string{r.with(pattern), r.with(pattern + " *")}
+}
+
+// isFragment recognises what older clients saved when a user approved a loop.
+func (r *Rule) isFragment(command string) bool {
+	word, _, _ := strings.Cut(command, " ")
+	switch word {
+	case "do", "done", "then", "else", "elif", "fi", "esac", "}":
+		return true
+	case "for", "while", "until":
+		return !r.Exact || !strings.Contains(command, "done")
+	case "if":
+		return !r.Exact || !strings.Contains(command, " fi") && !strings.Contains(command, "\nfi")
+	case "case":
+		return !r.Exact || !strings.Contains(command, "esac")
+	}
+	return false
+}
+
+// takesFiles reports whether a * or a final slash in command may be meant as typed.
+func takesFiles(command string) bool {
+	program, rest, _ := strings.Cut(strings.TrimPrefix(command, "sudo "), " ")
+	return listed(" cat cd chmod chown cp du find grep head ls mkdir mv rm rmdir tail tree wc ", program) ||
+		program == "git" && strings.HasPrefix(rest, "add ")
+}
+
+// endsInShellGlob recognises rm -rf /*, whose * is meant as typed.
+func endsInShellGlob(command string) bool {
+	lastWord := strings.LastIndexByte(command, ' ') + 1
+	return takesFiles(command) && !strings.Contains(command[:lastWord], "*") && !strings.HasPrefix(command[lastWord:], "-")
+}
+
+// hasEarlyColonStar finds git push:* --force, and leaves npm run test:* --watch and scp host:* . alone.
+func hasEarlyColonStar(text string) bool {
+	at := max(strings.Index(text, ":* "), strings.Index(text, ":*|"))
+	if at <= 0 {
+		return false
+	}
+	words := strings.Fields(text[:at])
+	if len(words) <= 1 {
+		return len(words) == 1
+	}
+	return len(words) == 2 && listed(" aws az cargo chmod curl docker gcloud gh git go helm kubectl pip rm terraform ", words[0]) && words[1] != "*"
+}
+
+// reviewOperators finds wildcard rules that span commands. The client splits a
+// line first, and tries only guards on the whole of a pipeline.
+func (r *Rule) reviewOperators(command string) {
+	if r.Exact {
+		return
+	}
+	bare := withoutQuoted(command)
+	switch {
+	case strings.Contains(bare, " && ") || strings.Contains(bare, " || ") || strings.Contains(strings.ReplaceAll(bare, `\;`, ""), "; ") && !strings.Contains(bare, "{"),
+		!r.isGuard() && strings.Contains(bare, " | "):
+		r.suspect("spans several commands, but the client splits a line before it tries a wildcard")
+		r.Dead.Advice = "write one rule for each command"
+	case r.isGuard() && (strings.Contains(bare, "> ") || strings.Contains(bare, ">/")) && !r.Prefix:
+		r.suspect("stops no redirect: the client removes redirects before it tries a wildcard")
+		r.Dead.Advice = "guard the file with an Edit rule"
+	}
+}
+
+func withoutQuoted(text string) string {
+	if !strings.ContainsAny(text, `"'`) {
+		return text
+	}
+	var bare strings.Builder
+	for {
+		open := strings.IndexAny(text, `"'`)
+		if open < 0 {
+			return bare.String() + text
+		}
+		bare.WriteString(text[:open] + "_")
+		_, text, _ = strings.Cut(text[open+1:], text[open:open+1])
+	}
+}
+
+func (r *Rule) reviewRegexp() {
+	text := r.Specifier
+	if r.Dead != nil || strings.ContainsAny(text, `"'$`) || takesFiles(text) {
+		return
+	}
+	const reason = "is compared literally: * is the only wildcard in a command rule"
+	choices := alternatives(text, "(|)")
+	if choices == nil && !r.Exact {
+		choices = alternatives(text, "{,}")
+	}
+	switch {
+	case choices != nil:
+		for i, choice := range choices {
+			choices[i] = r.with(choice)
+		}
+		r.suspect(reason, choices...)
+	case strings.HasPrefix(text, "^"):
+		r.suspect(reason, r.with(text[1:]))
+	case strings.Contains(text+" ", " .* ") || strings.Contains(text, ".*--"):
+		r.suspect(reason, r.with(strings.ReplaceAll(text, ".*", "*")))
+	}
+}
+
+// alternatives expands the first group such as {a,b}; marks holds its opening, separator and closing.
+func alternatives(text, marks string) []string {
+	before, rest, _ := strings.Cut(text, marks[:1])
+	group, after, closed := strings.Cut(rest, marks[2:])
+	if !closed || !strings.Contains(group, marks[1:2]) || strings.ContainsAny(group, " ({:") || strings.Count(group, marks[1:2]) > 16 {
+		return nil
+	}
+	var choices []string
+	for choice := range strings.SplitSeq(group, marks[1:2]) {
+		choices = append(choices, before+choice+after)
+	}
+	return choices
+}

@@ -1,0 +1,105 @@
+package rule
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/wildcard"
+)
+
+// Host is the pattern of a WebFetch(domain:...) rule.
+type Host struct {
+	// Subdomains means that one or more further labels come before Labels.
+	// With no Labels, that is every host.
+	Subdomains bool
+	// Labels match one label each, in lower case: a * in them stops at dots.
+	Labels []wildcard.Pattern
+}
+
+// Match reports whether the pattern matches host, which is as HostOf returns it.
+func (h Host) Match(host string) bool {
+	labels := strings.Split(host, ".")
+	if extra := len(labels) - len(h.Labels); h.Subdomains && extra > 0 {
+		labels = labels[extra:]
+	} else if h.Subdomains {
+		return false
+	}
+	return slices.EqualFunc(h.Labels, labels, wildcard.Pattern.Match)
+}
+
+// String returns the spelling that all respellings of the pattern share.
+func (h Host) String() string {
+	var labels []string
+	if h.Subdomains {
+		labels = append(labels, "*")
+	}
+	for i, label := range h.Labels {
+		if i == 0 && !h.Subdomains && label == wildcard.Any {
+			labels = append(labels, "**") // a single * here would mean any depth
+			continue
+		}
+		labels = append(labels, label.String())
+	}
+	return strings.Join(labels, ".")
+}
+
+// HostOf returns the host that rules see in a URL or a bare host name, or "".
+func HostOf(address string) string {
+	if !strings.Contains(address, "://") {
+		address = "https://" + address
+	}
+	scheme, rest, _ := strings.Cut(address, "://")
+	// The client, like a browser, ends the host at a backslash too.
+	if end := strings.IndexAny(rest, `/\?#`); end >= 0 {
+		rest = rest[:end]
+	}
+	parsed, err := url.Parse(scheme + "://" + rest)
+	if err != nil {
+		return ""
+	}
+	return strings.TrimRight(strings.ToLower(parsed.Hostname()), ".")
+}
+
+func (r *Rule) domain() {
+	name, found := strings.CutPrefix(r.Specifier, "domain:")
+	switch {
+	case !found:
+		r.ignoreHost("matches no host: the pattern must start with domain:", r.Specifier)
+	case name == "" || strings.ContainsAny(name, " \t/,:@") && !strings.HasPrefix(name, "[") || name[0] == '.':
+		r.ignoreHost("matches no host: only a host name may follow domain:", name)
+	default:
+		r.Kind = Domain
+		labels := strings.Split(strings.Trim(strings.TrimRight(strings.ToLower(name), "."), "[]"), ".")
+		if labels[0] == "*" {
+			r.Host.Subdomains, labels = true, labels[1:]
+		}
+		for _, label := range labels {
+			r.Host.Labels = append(r.Host.Labels, wildcard.Stars(label))
+		}
+	}
+}
+
+// ignoreHost marks a miswritten domain rule, and finds the hosts that text was meant to name.
+func (r *Rule) ignoreHost(reason, text string) {
+	if field, rest, found := strings.Cut(text, ":"); found && listed(" domain domains host url ", strings.ToLower(strings.TrimSpace(field))) {
+		text = rest
+	}
+	var spellings []string
+	for address := range strings.SplitSeq(text, ",") {
+		address = strings.TrimSuffix(strings.TrimSpace(address), ":*")
+		host := HostOf(address)
+		_, path, _ := strings.Cut(address[strings.LastIndex(address, "//")+1:], "/")
+		// A rule for the whole host would do more than one for a path asked for.
+		if path = strings.TrimPrefix(strings.ToLower(path), host); host == "" || strings.Trim(path, "/*:0123456789") != "" {
+			r.ignore(reason)
+			r.Dead.Advice = "write WebFetch(domain:<host>); a rule cannot match a path"
+			return
+		}
+		if host[0] == '.' {
+			host = "*" + host
+		}
+		spellings = append(spellings, r.with("domain:"+host))
+	}
+	r.ignore(reason, spellings...)
+}

@@ -1,0 +1,34 @@
+package rule
+
+import "strings"
+
+// Piece is one rule of a list written as a single string.
+type Piece struct {
+	Text string
+	// Offset is where Text starts, in bytes.
+	Offset int
+}
+
+// Split cuts an allowed-tools string on spaces and commas outside parentheses.
+func Split(allowedTools string) []Piece {
+	var pieces []Piece
+	start, depth := 0, 0
+	cut := func(end int) {
+		if end > start {
+			pieces = append(pieces, Piece{allowedTools[start:end], start})
+		}
+		start = end + 1
+	}
+	for i := range len(allowedTools) {
+		switch char := allowedTools[i]; {
+		case char == '(':
+			depth++
+		case char == ')':
+			depth = max(depth-1, 0)
+		case depth == 0 && strings.IndexByte(", \t\r\n", char) >= 0:
+			cut(i)
+		}
+	}
+	cut(len(allowedTools))
+	return pieces
+}
