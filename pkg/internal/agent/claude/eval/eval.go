@@ -1,0 +1,192 @@
+// Package eval decides calls as Claude Code does: deny, then ask, then allow,
+// then the mode. It follows what client 2.1.358 was recorded doing. Where that
+// leaves doubt, it takes the reading that allows more.
+package eval
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// Where a checkout is taken to be when Config does not say.
+const (
+	DefaultHome    = "/home/dev"
+	DefaultProject = DefaultHome + "/repo"
+)
+
+// Config is what one client loads together.
+type Config struct {
+	// Rules are in file order. Only Text, Verdict and Span.File are read: a
+	// negated path reaches only the rules of its own file.
+	Rules []agent.Rule
+	// Mode is permissions.defaultMode as a project file sets it. The client
+	// ignores bypassPermissions and auto there, and so does the Evaluator.
+	Mode string
+	// AdditionalDirectories are as the settings spell them.
+	AdditionalDirectories []string
+	// BlockReadsOutside and BlockWritesOutside are the two
+	// permissions.block...OutsideWorkingDirectories settings.
+	BlockReadsOutside, BlockWritesOutside bool
+	// PlainSkills names the skills with neither allowed-tools nor hooks, which start unasked.
+	PlainSkills []string
+	// Project and Home are absolute, with forward slashes. They are optional.
+	Project, Home string
+}
+
+// Evaluator decides calls under one Config. It does no I/O and is safe for concurrent use.
+type Evaluator struct {
+	config    Config
+	catalogue *tier.Catalogue
+	rules     func() *ruleSet
+	// working holds the project, then the additional directories.
+	working []string
+}
+
+// New returns an Evaluator. It reads no rule until the first call is decided.
+func New(config Config, catalogue *tier.Catalogue) *Evaluator {
+	config.Home, config.Project = cmp.Or(config.Home, DefaultHome), cmp.Or(config.Project, DefaultProject)
+	e := &Evaluator{config: config, catalogue: catalogue, working: []string{config.Project}}
+	e.rules = sync.OnceValue(func() *ruleSet { return newRuleSet(config.Rules) })
+	for _, directory := range config.AdditionalDirectories {
+		e.working = append(e.working, e.resolve(config.Project, directory))
+	}
+	return e
+}
+
+// Verdict returns the client's verdict on a call. A path may be absolute, start
+// with ~/ or be relative to the project; a URL may be a bare host.
+func (e *Evaluator) Verdict(call agent.Call) agent.Verdict {
+	return e.inMode(strictest(e.judge(call))).verdict
+}
+
+// Decide returns the verdict with its grounds, part by part.
+func (e *Evaluator) Decide(call agent.Call) agent.Decision {
+	parts := e.judge(call)
+	decision := agent.Decision{Verdict: e.inMode(strictest(parts)).verdict, Tier: e.rate(call.Tool, call.Input)}
+	for _, p := range parts {
+		result := e.inMode(p.ruling)
+		shown := agent.Part{Text: p.text, Verdict: result.verdict, Reason: result.reason, Tier: decision.Tier}
+		if len(parts) > 1 {
+			shown.Tier = e.rate(call.Tool, p.text)
+		}
+		if result.rule != nil {
+			deciding := e.config.Rules[result.rule.position]
+			shown.Rule = &deciding
+		}
+		slices.SortFunc(p.matches, byPosition)
+		for _, match := range slices.Compact(p.matches) {
+			shown.Matches = append(shown.Matches, e.config.Rules[match.position])
+		}
+		decision.Parts = append(decision.Parts, shown)
+	}
+	return decision
+}
+
+// ruling is a verdict with the rule or the reason behind it.
+type ruling struct {
+	verdict agent.Verdict
+	rule    *entry
+	reason  string
+}
+
+func ruledBy(r *entry) ruling      { return ruling{verdict: r.List, rule: r} }
+func allowed(reason string) ruling { return ruling{verdict: agent.Allow, reason: reason} }
+func asked(reason string) ruling   { return ruling{verdict: agent.Ask, reason: reason} }
+
+const noRule = "no rule allows it"
+
+// part is one command of a line, or a whole call of another tool.
+type part struct {
+	text string
+	ruling
+	matches matches
+}
+
+// strictest returns the first of the strictest rulings, preferring one that a rule made.
+func strictest(parts []part) ruling {
+	worst := parts[0].ruling
+	for _, p := range parts[1:] {
+		if p.verdict > worst.verdict || p.verdict == worst.verdict && worst.rule == nil && p.rule != nil {
+			worst = p.ruling
+		}
+	}
+	return worst
+}
+
+func (e *Evaluator) inMode(r ruling) ruling {
+	if e.config.Mode != "dontAsk" || r.verdict != agent.Ask {
+		return r
+	}
+	r.verdict, r.reason = agent.Deny, cmp.Or(r.reason, "the rule asks")+", and dontAsk mode refuses in place of asking"
+	return r
+}
+
+func (e *Evaluator) judge(call agent.Call) []part {
+	tool := cmp.Or(call.Tool, "Bash")
+	if tool == "Task" {
+		tool = "Agent"
+	}
+	p := part{text: cmp.Or(call.Input, tool), matches: e.rules().wholeTool.matching(tool)}
+	switch {
+	case tool == "Bash":
+		return e.bash(call.Input, p.matches)
+	case tool == "Monitor":
+		return e.bash(call.Input, append(p.matches, e.rules().wholeTool.matching("Bash")...))
+	case tool == "PowerShell":
+		return e.powerShell(call.Input, p.matches)
+	case rule.PathTool(tool) != "":
+		e.fileTool(&p, tool, e.resolve(e.config.Project, call.Input))
+	case tool == "WebFetch":
+		e.webFetch(&p, call.Input)
+	case tool == "Skill":
+		e.skill(&p, call.Input)
+	default:
+		e.otherTool(&p, tool, call.Input)
+	}
+	return []part{p}
+}
+
+func (e *Evaluator) skill(p *part, input string) {
+	name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(input), "/"), " ")
+	p.matches = append(p.matches, e.rules().named["Skill"].matching(name)...)
+	otherwise := asked(noRule)
+	if slices.Contains(e.config.PlainSkills, name) {
+		otherwise = allowed("the skill asks for no permissions")
+	}
+	p.ruling = p.matches.decide(otherwise)
+}
+
+func (e *Evaluator) otherTool(p *part, tool, input string) {
+	p.matches = append(p.matches, e.rules().named[tool].matching(input)...)
+	if tool == "mcp__workspace__bash" {
+		p.matches = append(p.matches, e.rules().wholeTool.matching("Bash").only(agent.Deny)...)
+	}
+	otherwise := asked(noRule)
+	if !rule.Prompts(tool) {
+		otherwise = allowed("the tool needs no approval")
+	}
+	p.ruling = p.matches.decide(otherwise)
+}
+
+func (e *Evaluator) rate(tool, input string) tier.Tier {
+	switch {
+	case tool == "" || tool == "Bash" || tool == "Monitor":
+		return e.catalogue.Command(input).Tier
+	case tool == "PowerShell":
+		return e.catalogue.PowerShell(input).Tier
+	case rule.PathTool(tool) != "":
+		return e.catalogue.Path(rule.PathTool(tool) == "Edit", e.shorten(e.resolve(e.config.Project, input))).Tier
+	case tool == "WebFetch":
+		return e.catalogue.Host(rule.HostOf(input)).Tier
+	case strings.HasPrefix(tool, "mcp__"):
+		server, name, _ := strings.Cut(strings.TrimPrefix(tool, "mcp__"), "__")
+		return e.catalogue.MCPTool(server, name).Tier
+	}
+	return e.catalogue.Tool(tool).Tier
+}

@@ -1,0 +1,129 @@
+package eval
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+)
+
+const (
+	outside   = "it is outside the working directories"
+	protected = "the client protects this path, whatever the rules allow"
+)
+
+// resolve returns name as a clean absolute path.
+func (e *Evaluator) resolve(from, name string) string {
+	switch {
+	case name == "~" || strings.HasPrefix(name, "~/"):
+		return path.Join(e.config.Home, name[1:])
+	case path.IsAbs(name):
+		return path.Clean(name)
+	}
+	return path.Join(from, name)
+}
+
+// shorten returns an absolute path from the project or from ~, where it can.
+func (e *Evaluator) shorten(file string) string {
+	if relative, inside := within(e.config.Project, file); inside {
+		return path.Clean(relative)
+	}
+	if relative, inside := within(e.config.Home, file); inside {
+		return path.Join("~", relative)
+	}
+	return file
+}
+
+// within returns file's path below folder, which is empty for the folder itself.
+func within(folder, file string) (relative string, inside bool) {
+	rest, found := strings.CutPrefix(file, strings.TrimSuffix(folder, "/"))
+	if !found || rest != "" && rest[0] != '/' {
+		return "", false
+	}
+	return strings.TrimPrefix(rest, "/"), true
+}
+
+func (e *Evaluator) isWorking(file string) bool {
+	return slices.ContainsFunc(e.working, func(folder string) bool {
+		_, inside := within(folder, file)
+		return inside
+	})
+}
+
+// fileTool decides a call of Read, Write or one of their kin. p.matches holds the rules for the whole tool.
+func (e *Evaluator) fileTool(p *part, tool, file string) {
+	if !e.isWorking(file) {
+		p.matches = p.matches.where(func(r *entry) bool { return !r.ProjectOnly })
+	}
+	if rule.PathTool(tool) == "Read" {
+		p.ruling = e.read(p, file, tool == "Grep" || tool == "Glob")
+		return
+	}
+	if tool != "NotebookEdit" {
+		// What may not be read may not be overwritten.
+		p.matches = append(p.matches, e.rules().wholeTool.matching("Read").only(agent.Deny)...)
+		p.matches = append(p.matches, e.pathRules("Read", file, false).only(agent.Deny)...)
+	}
+	p.matches = append(p.matches, e.pathRules("Edit", file, false)...)
+	guard := p.matches.guard()
+	switch {
+	case guard != nil && guard.List == agent.Deny:
+		p.ruling = ruledBy(guard)
+	case e.config.BlockWritesOutside && !e.isWorking(file):
+		p.ruling = ruling{verdict: agent.Deny, reason: outside + ", where the settings block writes"}
+	case guard == nil && e.isProtected(file):
+		p.ruling = asked(protected)
+	case guard == nil && e.config.Mode == "plan":
+		p.ruling = asked("plan mode asks before every edit")
+	case e.config.Mode == "acceptEdits" && e.isWorking(file):
+		p.ruling = p.matches.decide(allowed("acceptEdits mode allows edits in the working directories"))
+	default:
+		p.ruling = p.matches.decide(asked(noRule))
+	}
+}
+
+func (e *Evaluator) read(p *part, file string, folder bool) ruling {
+	p.matches = append(p.matches, e.pathRules("Read", file, folder)...)
+	if e.isWorking(file) {
+		return p.matches.decide(allowed("reads in the working directories need no rule"))
+	}
+	if e.config.BlockReadsOutside && p.matches.first(agent.Deny) == nil {
+		return ruling{verdict: agent.Deny, reason: outside + ", where the settings block reads"}
+	}
+	if edits := e.pathRules("Edit", file, folder); edits.guard() == nil && !e.isProtected(file) {
+		// What may be edited may be read.
+		p.matches = append(p.matches, edits...)
+	}
+	return p.matches.decide(asked(outside))
+}
+
+const (
+	protectedFolders = " .git .vscode .idea .husky .cargo .devcontainer .yarn .mvn .claude "
+	protectedFiles   = " .gitconfig .gitmodules .bashrc .bash_profile .bash_login .bash_aliases .bash_logout .zshrc .zprofile" +
+		" .zshenv .zlogin .zlogout .profile .envrc .npmrc .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs .pnpmfile.cjs bunfig.toml" +
+		" .bunfig.toml .bazelrc .bazelversion .bazeliskrc .pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml" +
+		" .lefthook.yaml gradle-wrapper.properties maven-wrapper.properties .devcontainer.json .ripgreprc pyrightconfig.json" +
+		" .mcp.json .claude.json "
+)
+
+// listed reports whether name is one of the words in names, which has a space at each end.
+func listed(names, name string) bool {
+	return name != "" && !strings.Contains(name, " ") && strings.Contains(names, " "+name+" ")
+}
+
+// isProtected reports whether the client asks before a write to file even where a rule allows it.
+func (e *Evaluator) isProtected(file string) bool {
+	names := strings.Split(strings.ToLower(e.shorten(file)), "/")
+	for i, name := range names {
+		next := ""
+		if i+1 < len(names) {
+			next = names[i+1]
+		}
+		if listed(protectedFolders, name) && (name != ".claude" || next != "worktrees") || name == ".config" && next == "git" {
+			return true
+		}
+	}
+	return listed(protectedFiles, names[len(names)-1])
+}
