@@ -1,0 +1,125 @@
+package usage
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+const (
+	// variants is how many calls of each outline are kept, so that narrowing a rule rarely calls for a new sample.
+	variants     = 3
+	mostOutlines = 2000
+	// longestHeld is the longest command that is kept unreduced until the end.
+	longestHeld = 1024
+)
+
+// Sample picks, from any number of calls, a few that give an Audit the same
+// findings. It keeps the shortest for each fact, so their order does not matter.
+type Sample struct {
+	witness         *witness
+	facts, outlines map[string][]candidate
+	// causes counts the kinds of destructive command, which an Audit also limits.
+	causes map[string]bool
+	full   bool
+}
+
+type candidate struct {
+	agent.Call
+	project string
+	// size is that of the input as it was logged.
+	size int
+}
+
+func compareCandidates(a, b candidate) int {
+	if a.size != b.size {
+		return a.size - b.size
+	}
+	return cmp.Or(strings.Compare(a.Input, b.Input), strings.Compare(a.Tool, b.Tool), strings.Compare(a.project, b.project))
+}
+
+// NewSample returns an empty Sample for the settings among files.
+func NewSample(files []*agent.File, catalogue *tier.Catalogue) *Sample {
+	return &Sample{
+		witness: newWitness(files, catalogue),
+		facts:   map[string][]candidate{}, outlines: map[string][]candidate{}, causes: map[string]bool{},
+	}
+}
+
+// Add considers a call.
+func (s *Sample) Add(call *Call) {
+	judged, seen := s.witness.see(call)
+	if seen == nil || len(s.causes) > mostCauses {
+		return
+	}
+	for _, c := range seen.causes {
+		s.causes[c.key+c.subject] = true
+	}
+	offered := candidate{judged, call.Project, len(judged.Input)}
+	for _, fact := range seen.facts() {
+		s.facts[fact] = s.keep(s.facts[fact], &offered, 1)
+	}
+	for _, outline := range seen.outline {
+		if kept, known := s.outlines[outline]; known || len(s.outlines) < mostOutlines {
+			s.outlines[outline] = s.keep(kept, &offered, variants)
+		} else {
+			s.full = true
+		}
+	}
+}
+
+// keep returns the first most of kept and offered.
+func (s *Sample) keep(kept []candidate, offered *candidate, most int) []candidate {
+	if len(kept) == most && offered.size > kept[most-1].size {
+		return kept
+	}
+	if offered.size > longestHeld && len(offered.Input) == offered.size {
+		offered.Input = s.witness.reduce(offered.Call, offered.project)
+	}
+	if at, found := slices.BinarySearchFunc(kept, *offered, compareCandidates); !found && at < most {
+		kept = slices.Insert(kept, at, *offered)
+	}
+	return kept[:min(len(kept), most)]
+}
+
+// Limits says which bounds were hit.
+func (s *Sample) Limits() []string {
+	if !s.full {
+		return nil
+	}
+	return []string{fmt.Sprintf("after the first %d kinds of call, only those that a finding depends on were kept", mostOutlines)}
+}
+
+// Write writes the sample as a hook log, sorted.
+func (s *Sample) Write(w io.Writer) error {
+	if len(s.causes) > mostCauses {
+		return fmt.Errorf("the log exceeds the limit of %d kinds of tier-4 command", mostCauses)
+	}
+	chosen := map[candidate]bool{}
+	for _, group := range []map[string][]candidate{s.facts, s.outlines} {
+		for _, kept := range group {
+			for _, c := range kept {
+				chosen[c] = true
+			}
+		}
+	}
+	lines := map[string]bool{}
+	for c := range chosen {
+		summary := summaryOf(mainField(c.Tool), s.witness.reduce(c.Call, c.project))
+		lines[entry{time: time.Unix(0, 0), tool: secret.Mask(c.Tool), summary: summary}.String()] = true
+	}
+	if len(lines) == 0 {
+		return errors.New("no tool call is left to sample")
+	}
+	_, err := io.WriteString(w, strings.Join(slices.Sorted(maps.Keys(lines)), ""))
+	return err
+}

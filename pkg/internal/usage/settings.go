@@ -1,0 +1,117 @@
+package usage
+
+import (
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
+	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// settings is the Claude Code configuration that a session at the repository's root loads.
+type settings struct {
+	rules     []agent.Rule
+	decide    func(agent.Call) agent.Decision
+	catalogue *tier.Catalogue
+}
+
+func rootSettings(files []*agent.File, catalogue *tier.Catalogue) settings {
+	s := settings{catalogue: catalogue}
+	for _, file := range files {
+		if file.Agent != "claude" || file.Dir != "." || !file.Main || file.Broken {
+			continue
+		}
+		s.rules = append(s.rules, file.Rules...)
+		if s.decide == nil && file.Policy != nil {
+			s.decide = file.Policy.Decide
+		}
+	}
+	if s.decide == nil {
+		s.decide = eval.New(eval.Config{Rules: s.rules}, catalogue).Decide
+	}
+	return s
+}
+
+// denial returns the deny rule that stops a call, or nil. A mode that refuses unlisted calls is not one.
+func denial(parts ...agent.Part) *agent.Rule {
+	for _, part := range parts {
+		if part.Rule != nil && part.Rule.Verdict == agent.Deny {
+			return part.Rule
+		}
+	}
+	return nil
+}
+
+// rate rates a command line of one of the shell tools.
+func (s settings) rate(tool, line string) tier.Rating {
+	if tool == "PowerShell" {
+		return s.catalogue.PowerShell(line)
+	}
+	return s.catalogue.Command(line)
+}
+
+// ruleTool returns the tool whose rules govern a shell tool.
+func ruleTool(tool string) string {
+	if tool == "Monitor" {
+		return "Bash"
+	}
+	return tool
+}
+
+// step is one command of a line.
+type step struct {
+	shell.Command
+	tier.Rating
+	// source is the command with the pipe and redirections that its rating depends on.
+	source string
+}
+
+// steps returns the commands of a line that a rule would be written for: not cd,
+// and not what is substituted into an argument, unless that is destructive.
+func (s settings) steps(call agent.Call, decision agent.Decision) []step {
+	var commands []shell.Command
+	if call.Tool == "PowerShell" {
+		for _, part := range decision.Parts {
+			command := shell.FromArgs(strings.Fields(part.Text))
+			command.Text = part.Text
+			commands = append(commands, command)
+		}
+	} else {
+		commands, _ = shell.Commands(call.Input) // a line that does not parse has no steps
+	}
+	var steps []step
+	for _, command := range commands {
+		if name := command.Name(); name == "" || name == "cd" {
+			continue
+		}
+		next := step{Command: command, source: withRedirects(command)}
+		if len(commands) == 1 {
+			next.source = call.Input
+		}
+		next.Rating = s.rate(call.Tool, next.source)
+		if command.Piped != nil && decision.Tier == tier.Destructive && next.Tier != tier.Destructive {
+			// A shell or a database is only as harmless as what it is fed.
+			piped := command.Piped.Text + " | " + next.source
+			if rating := s.rate(call.Tool, piped); rating.Tier == tier.Destructive && s.rate(call.Tool, command.Piped.Text).Tier != tier.Destructive {
+				next.Rating, next.source = rating, piped
+			}
+		}
+		if !command.Substituted || next.Tier == tier.Destructive {
+			steps = append(steps, next)
+		}
+	}
+	return steps
+}
+
+func withRedirects(command shell.Command) string {
+	text := command.Text
+	for _, redirect := range command.Redirects {
+		if redirect.Inline() {
+			text += " <<< " + shell.Quote(redirect.Target.Value)
+		} else {
+			text += " " + redirect.Op + redirect.Target.Text
+		}
+	}
+	return text
+}
