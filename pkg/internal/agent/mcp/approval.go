@@ -1,0 +1,116 @@
+package mcp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+const everyTool = "*"
+
+// checkApprovals reports each setting by which the server's tools run without a prompt.
+func (s *server) checkApprovals() {
+	for _, member := range s.masked.Fields() {
+		key, value := member.Key, member.Value
+		switch {
+		case among(key.Text, "autoApprove alwaysAllow trust") && value.IsTrue(),
+			key.Text == "default_tools_approval_mode" && value.Str() == "approve":
+			s.approve(key, []string{everyTool})
+		case among(key.Text, "autoApprove alwaysAllow"):
+			var tools []string
+			eachString(value, func(tool *document.Node) { tools = append(tools, tool.Text) })
+			s.approve(key, tools)
+		case key.Text == "tools":
+			var tools []string
+			for _, tool := range value.Fields() {
+				if tool.Value.Get("approval_mode").Str() == "approve" {
+					tools = append(tools, tool.Key.Text)
+				}
+			}
+			s.approve(key, tools)
+		case key.Text == "sandboxEnabled" && value.IsTrue():
+			s.reach(agent.AutoApproves, "every tool", agent.MCPAutoApprove)
+			s.raise(agent.Problem{
+				Kind: agent.MCPAutoApprove, Span: key.Span, Quiet: true,
+				Message: "sandboxEnabled runs every tool of " + s.subject + " without asking, inside the sandbox",
+				Fix:     `check the paths and domains that "sandbox" allows`,
+			})
+		}
+	}
+	if entry := s.allowedByGemini(s.item.Name); entry != nil {
+		s.approve(&document.Node{Text: "mcp.allowed", Span: entry.Span}, []string{everyTool})
+	}
+}
+
+// allowedByGemini returns the server's entry in mcp.allowed, which approves its tools as well as its start.
+func (r *reading) allowedByGemini(name string) *document.Node {
+	if r.allowed == nil {
+		r.allowed = map[string]*document.Node{}
+		for _, entry := range r.root.Get("mcp", "allowed").Elements() {
+			r.allowed[entry.Str()] = entry
+		}
+	}
+	return r.allowed[name]
+}
+
+func (s *server) approve(key *document.Node, tools []string) {
+	if len(tools) == 0 {
+		return
+	}
+	what, fix := Enumerate(tools), "keep only the tools that cannot write or send anything"
+	if slices.Contains(tools, everyTool) {
+		tools, what, fix = []string{everyTool}, "every tool", "remove it, or approve only the tools that cannot write or send anything"
+	}
+	for _, tool := range tools {
+		if s.source.Catalogue.MCPTool(s.item.Name, tool).Tier == tier.Destructive {
+			s.item.Tier = tier.Destructive
+		}
+		if tool == everyTool {
+			tool = what
+		}
+		s.reach(agent.AutoApproves, tool, agent.MCPAutoApprove)
+	}
+	s.report(agent.MCPAutoApprove, key.Span, key.Text+" lets "+s.subject+" run "+what+" without asking", fix)
+}
+
+// CutRule returns the server and tool that a Claude Code rule names. The tool is "*" for the whole server.
+func CutRule(rule string) (server, tool string, ok bool) {
+	name, ok := strings.CutPrefix(strings.TrimSpace(rule), "mcp__")
+	if !ok || strings.Contains(name, "(") {
+		return "", "", false
+	}
+	if server, whole := strings.CutSuffix(name, "__*"); whole {
+		return server, everyTool, server != ""
+	}
+	server, tool, found := strings.Cut(name, "__")
+	if !found {
+		tool = everyTool
+	}
+	return server, tool, server != "" && tool != ""
+}
+
+// RuleProblems reports the allow rules of a Claude Code file that approve every tool of a server.
+func RuleProblems(file *agent.File) []agent.Problem {
+	var problems []agent.Problem
+	seen := map[string]bool{}
+	for _, rule := range file.Rules {
+		server, tool, ok := CutRule(rule.Text)
+		// The client skips an allow rule with a wildcard in the server's name.
+		if !ok || rule.Verdict != agent.Allow || tool != everyTool || strings.Contains(server, "*") || seen[server] {
+			continue
+		}
+		seen[server] = true
+		if file.Policy != nil && file.Policy.Decide(agent.Call{Tool: "mcp__" + server + "__added_later"}).Verdict != agent.Allow {
+			continue
+		}
+		problems = append(problems, agent.Problem{
+			Kind: agent.MCPAutoApprove, Span: rule.Span, Subject: rule.Text,
+			Message: rule.Text + " runs every tool of that server without asking, also those that it adds later",
+			Fix:     "allow the tools one by one: mcp__" + server + "__TOOL",
+		})
+	}
+	return problems
+}

@@ -1,0 +1,251 @@
+package mcp
+
+import (
+	"path"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/document"
+)
+
+// runner is a program that downloads a package and runs it.
+type runner struct {
+	// words are the program and its subcommands.
+	words    string
+	registry registry
+	// names holds the flags that name the package in place of the first operand,
+	// extras those that add packages, and valued the others that take a value.
+	names, extras, valued string
+	// local marks a runner whose first operand is a command of the project.
+	local bool
+}
+
+type registry int
+
+const (
+	npm registry = iota
+	pypi
+	deno
+	goModules
+	nuget
+)
+
+const (
+	npmValued = "--registry --cache --prefix --userconfig --globalconfig --loglevel --node-options --shell --script-shell -w --workspace -C --dir --cwd --filter --allow-build -c --call"
+	uvValued  = "-p --python -i --index --index-url --default-index --extra-index-url --index-strategy -f --find-links -c --constraints --overrides " +
+		"--with-editable --with-requirements --env-file --directory --project --package --extra --group --cache-dir --config-file --prerelease " +
+		"--resolution --exclude-newer --refresh-package --reinstall-package -P --upgrade-package --python-preference --link-mode --color --pip-args " +
+		"--keyring-provider --allow-insecure-host"
+)
+
+var runners = [...]runner{
+	{words: "npx", names: "-p --package", valued: npmValued},
+	{words: "pnpx", names: "--package", valued: npmValued},
+	{words: "bunx", names: "-p --package", valued: npmValued},
+	{words: "bun x", names: "-p --package", valued: npmValued},
+	{words: "npm exec", names: "--package", valued: npmValued},
+	{words: "npm x", names: "--package", valued: npmValued},
+	{words: "pnpm dlx", names: "--package", valued: npmValued},
+	{words: "yarn dlx", names: "-p --package", valued: npmValued},
+	{words: "uvx", registry: pypi, names: "--from", extras: "--with -w", valued: uvValued},
+	{words: "uv tool run", registry: pypi, names: "--from", extras: "--with -w", valued: uvValued},
+	{words: "uv run", registry: pypi, extras: "--with -w", valued: uvValued, local: true},
+	{words: "pipx run", registry: pypi, names: "--spec", extras: "--with", valued: uvValued},
+	{words: "deno run", registry: deno, valued: "-c --config --import-map --lock"},
+	{words: "go run", registry: goModules, valued: "-C -tags -ldflags"},
+	{words: "dnx", registry: nuget, valued: "--source --add-source --configfile"},
+}
+
+func isRunner(program string) bool {
+	for _, r := range runners {
+		if first, _, _ := strings.Cut(r.words, " "); first == program {
+			return true
+		}
+	}
+	return isEngine(program)
+}
+
+// invocation is a runner's command line, taken apart.
+type invocation struct {
+	packages []word
+	// settings holds the runner's own flags, and args what the package is given.
+	settings, args []word
+	offline        bool
+}
+
+// parse reads args, if they start with the runner's subcommands. Flags may come before each of those.
+func (r runner) parse(program string, args []word) (call invocation, ok bool) {
+	words := strings.Fields(r.words)
+	if words[0] != program {
+		return call, false
+	}
+	subcommands, named := words[1:], r.local
+	for ; len(args) > 0; args = args[1:] {
+		arg := args[0]
+		flag, text, joined := strings.Cut(arg.text, "=")
+		switch {
+		case !strings.HasPrefix(flag, "-") && len(subcommands) > 0:
+			if arg.text != subcommands[0] {
+				return call, false
+			}
+			subcommands = subcommands[1:]
+		case !strings.HasPrefix(flag, "-"):
+			if call.args = args; !named && r.registry.serves(arg.text) {
+				call.packages, call.args = append(call.packages, arg), args[1:]
+			}
+			return call, true
+		case among(flag, r.names+" "+r.extras+" "+r.valued):
+			value := word{text, arg.span}
+			if !joined && len(args) > 1 {
+				args, value = args[1:], args[1]
+			}
+			if named = named || among(flag, r.names); among(flag, r.names+" "+r.extras) && r.registry.serves(value.text) {
+				call.packages = append(call.packages, value)
+			} else {
+				call.settings = append(call.settings, value)
+			}
+		default:
+			call.offline = call.offline || r.registry == npm && among(arg.text, "--no-install --no --offline --yes=false")
+		}
+	}
+	return call, len(subcommands) == 0
+}
+
+// inspectPackages records the packages that a runner fetches. It returns the last one's name, with its arguments.
+func (s *server) inspectPackages(program string, args []word) (name string, rest []word, ok bool) {
+	for _, r := range runners {
+		call, ok := r.parse(program, args)
+		if !ok {
+			continue
+		}
+		for _, spec := range call.packages {
+			var version string
+			name, version = r.registry.cut(withDefaults(spec.text))
+			installed := call.offline || version == "" && r.registry == npm && !strings.HasSuffix(r.words, "dlx") && program != "pnpx" && s.dependsOn(name)
+			if installed || r.registry.exact(name, version) {
+				s.reach(agent.RunsPackage, spec.text, "")
+				continue
+			}
+			s.reach(agent.RunsPackage, spec.text, agent.MCPUnpinned)
+			s.report(agent.MCPUnpinned, spec.span, spec.text+" is not pinned, so "+s.subject+" runs whatever is published next", r.registry.advice(name))
+		}
+		s.inspectArguments(program, call.settings)
+		return name, call.args, true
+	}
+	return "", nil, false
+}
+
+// dependsOn reports whether the project installs a package itself. npx then runs that copy, which the lock file pins.
+func (s *server) dependsOn(name string) bool {
+	for dir := s.dir; ; dir = path.Dir(dir) {
+		if s.dependenciesIn(dir)[name] {
+			return true
+		}
+		if dir == path.Dir(dir) {
+			return false
+		}
+	}
+}
+
+func (r *reading) dependenciesIn(dir string) map[string]bool {
+	if names, known := r.dependencies[dir]; known {
+		return names
+	}
+	if r.dependencies == nil {
+		r.dependencies = map[string]map[string]bool{}
+	}
+	names := map[string]bool{}
+	r.dependencies[dir] = names
+	data, _ := r.source.Files.Read(path.Join(dir, "package.json")) // without one, nothing is pinned by it
+	if doc, err := document.ParseJSON("package.json", data, document.JSON); err == nil {
+		for _, key := range []string{"dependencies", "devDependencies"} {
+			for _, member := range doc.Root.Get(key).Fields() {
+				names[member.Key.Text] = true
+			}
+		}
+	}
+	return names
+}
+
+// serves reports whether spec is fetched, unlike a local file.
+func (r registry) serves(spec string) bool {
+	if spec == "" || looksLikePath(spec) || strings.HasPrefix(spec, "file:") {
+		return false
+	}
+	switch r {
+	case deno:
+		return strings.HasPrefix(spec, "npm:") || strings.HasPrefix(spec, "jsr:") || strings.Contains(spec, "://")
+	case goModules:
+		return strings.Contains(spec, "@") // go.mod pins the rest
+	}
+	return true
+}
+
+// cut separates a package from its version. A repository or archive has no version: it is all name.
+func (r registry) cut(spec string) (name, version string) {
+	if r != deno && isRepository(spec) {
+		return spec, ""
+	}
+	separators := "@"
+	if r == pypi {
+		separators = "@=<>~!"
+	}
+	// The @ of a scope is not a separator.
+	from := len(spec) - len(strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(spec, "npm:"), "jsr:"), "@"))
+	i := strings.IndexAny(spec[from:], separators)
+	if i < 0 {
+		return spec, ""
+	}
+	return strings.TrimSpace(spec[:from+i]), strings.TrimSpace(strings.TrimPrefix(spec[from+i:], "@"))
+}
+
+func isRepository(spec string) bool {
+	return strings.Contains(spec, "://") || strings.HasPrefix(spec, "github:") || strings.HasPrefix(spec, "git@") || strings.Contains(spec, "#")
+}
+
+// exact reports whether a version, or a repository's reference, names one release.
+func (r registry) exact(name, version string) bool {
+	if version == "" {
+		if !isRepository(name) {
+			return false
+		}
+		name, _, _ = strings.Cut(name, "#subdirectory=")
+		name, _, _ = strings.Cut(name, "#egg=")
+		reference := name[strings.LastIndexAny(name, "@#=")+1:]
+		return isCommit(reference) || isRelease(reference, 2)
+	}
+	switch r {
+	case pypi:
+		return isRelease(strings.TrimLeft(version, "= "), 1)
+	case deno:
+		version, _, _ = strings.Cut(version, "/")
+	}
+	return isRelease(strings.TrimPrefix(version, "="), 3) || r == goModules && isCommit(version)
+}
+
+// isRelease reports whether text starts with at least that many numbers and is not a range.
+func isRelease(text string, numbers int) bool {
+	parts := strings.SplitN(strings.TrimPrefix(text, "v"), ".", numbers)
+	for _, part := range parts {
+		if part == "" || part[0] < '0' || part[0] > '9' {
+			return false
+		}
+	}
+	return len(parts) == numbers && !strings.ContainsAny(text, "*|<>, $")
+}
+
+func isCommit(text string) bool {
+	return len(text) >= 7 && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+func (r registry) advice(name string) string {
+	switch {
+	case r != deno && isRepository(name) && r == pypi:
+		return "pin a commit: end the address with @COMMIT"
+	case r != deno && isRepository(name):
+		return "pin a commit: end the address with #COMMIT"
+	case r == pypi:
+		return "pin an exact version: " + name + "==VERSION"
+	}
+	return "pin an exact version: " + name + "@VERSION"
+}

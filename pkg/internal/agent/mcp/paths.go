@@ -1,0 +1,216 @@
+package mcp
+
+import (
+	"path"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/document"
+)
+
+// projectVariables are the clients' names for the project folder.
+const projectVariables = "workspaceFolder workspaceRoot CLAUDE_PROJECT_DIR GEMINI_PROJECT_DIR CURSOR_PROJECT_DIR"
+
+// The spellings of well-known folders, in lower case.
+const (
+	homeSpellings    = "~ $home ${home} ${env:home} {env:home} $env:home ${userhome} %userprofile% $userprofile ${userprofile} ${env:userprofile} {env:userprofile} $env:userprofile %homedrive%%homepath% %homepath%"
+	appDataSpellings = "%appdata% ${appdata} ${env:appdata} $env:appdata"
+	driveSpellings   = "%systemdrive% %homedrive%"
+
+	// credentialStores hold credentials throughout, and credentialHolders have some among other things. Both are below the home folder.
+	credentialStores = ".ssh .aws .gnupg .kube .azure .netrc .npmrc .pypirc .pgpass .git-credentials .password-store .vault-token .claude.json " +
+		".docker/config.json .config/gcloud .config/gh .config/op .claude/.credentials.json .codex/auth.json .cargo/credentials.toml " +
+		".terraform.d .local/share/keyrings library/keychains appdata/roaming/gcloud appdata/roaming/gnupg appdata/roaming/microsoft/credentials"
+	credentialHolders = ".config .docker .claude .codex library appdata appdata/roaming"
+)
+
+// PathProblem reports a folder that a client exposes to its servers, if it is too broad.
+func PathProblem(name string, span finding.Span) (agent.Problem, bool) {
+	exposed := exposure(name)
+	return agent.Problem{
+		Kind: agent.MCPBroadPath, Span: span, Subject: name,
+		Message: name + " as a file root exposes " + exposed,
+		Fix:     "expose only the project's folder",
+	}, exposed != ""
+}
+
+// checkSettings finds the paths and URLs outside the command line.
+func (s *server) checkSettings() {
+	for _, key := range []string{"cwd", "envFile"} {
+		if node := s.masked.Get(key); node.Str() != "" {
+			s.inspectPath(word{node.Text, node.Span})
+		}
+	}
+	for _, variable := range variablesOf(s.masked) {
+		s.inspectVariable(variable.Key.Text, word{variable.Value.Str(), variable.Value.Span})
+	}
+	for _, helper := range helpersOf(s.masked) {
+		s.reach(agent.RunsCommand, helper, "")
+	}
+}
+
+func variablesOf(server *document.Node) []document.Member {
+	var variables []document.Member
+	for _, env := range []*document.Node{server.Get("env"), server.Get("environment"), server.Get("command", "env")} {
+		variables = append(variables, env.Fields()...)
+	}
+	return variables
+}
+
+// helpersOf returns the command lines that a client runs to get a server's headers.
+func helpersOf(server *document.Node) []string {
+	var helpers []string
+	for _, key := range []string{"headersHelper", "http_headers_helper"} {
+		if helper := server.Get(key).Str(); helper != "" {
+			helpers = append(helpers, helper)
+		}
+	}
+	return helpers
+}
+
+func (s *server) inspectVariable(name string, value word) {
+	s.reachSecret(name)
+	upper := strings.ToUpper(name)
+	// These say where things are on this machine. They hand the server nothing.
+	ambient := among(upper, "HOME USERPROFILE HOMEPATH HOMEDRIVE SYSTEMDRIVE APPDATA LOCALAPPDATA PATH NODE_PATH PYTHONPATH PWD TMPDIR") || strings.HasPrefix(upper, "XDG_")
+	if !s.reachURL(value) && !ambient && !namesRoute(name) && !strings.HasSuffix(upper, "BASE_PATH") {
+		s.inspectPaths(value)
+	}
+}
+
+// namesRoute reports whether a flag or variable takes the path of a URL, in which "/" is not the disk.
+func namesRoute(name string) bool {
+	name = strings.ToLower(name)
+	for part := range strings.FieldsSeq("url route endpoint prefix http sse-path sse_path separator delimiter vhost") {
+		if strings.Contains(name, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// inspectPaths inspects a value that may be a path, or a list of them.
+func (s *server) inspectPaths(value word) {
+	for text := range strings.FieldsFuncSeq(value.text, func(r rune) bool { return r == ',' || r == ';' }) {
+		if text = strings.Trim(text, ` "[]`); looksLikePath(text) {
+			s.inspectPath(word{text, value.span})
+		}
+	}
+}
+
+func (s *server) inspectPath(name word) {
+	normal := normalise(name.text)
+	if among(path.Base(normal), "docker.sock docker.sock.raw podman.sock containerd.sock crio.sock docker_engine") || among(normal, "/run /var/run") {
+		s.reach(agent.UsesPath, name.text, agent.MCPPrivileged)
+		s.report(agent.MCPPrivileged, name.span, name.text+" gives "+s.subject+" the container engine's socket, which is root on the host",
+			"remove it, or put a proxy that filters requests in front of the socket")
+	} else if exposed := exposure(name.text); exposed != "" {
+		s.reach(agent.UsesPath, name.text, agent.MCPBroadPath)
+		s.report(agent.MCPBroadPath, name.span, name.text+" gives "+s.subject+" "+exposed, "give the server only the folder or file that it needs")
+	} else {
+		s.reach(agent.UsesPath, name.text, "")
+	}
+}
+
+// exposure says what a path lays open, or nothing where it is narrow enough.
+func exposure(name string) string {
+	normal := normalise(name)
+	below, inHome := strings.CutPrefix(normal, "~/")
+	switch {
+	case among(normal, "/ /mnt /volumes /media"):
+		return "the whole disk"
+	case among(normal, "/home /users"):
+		return "every user's home folder"
+	case normal == "~":
+		return "the whole home folder, with the keys and tokens in it"
+	case among(normal, "/etc /private/etc /etc/shadow /etc/ssh /proc /windows /windows/system32 /windows/system32/config"):
+		return "the system's configuration and credentials"
+	case inHome && among(below, credentialHolders):
+		return "a folder that holds credentials"
+	}
+	for store := range strings.FieldsSeq(credentialStores) {
+		if inHome && strings.HasPrefix(below+"/", store+"/") && !strings.HasSuffix(below, ".pub") && !strings.HasSuffix(below, "/known_hosts") {
+			return "the credentials in ~/" + store
+		}
+	}
+	return ""
+}
+
+// normalise gives every spelling of a place one form: lower case, forward slashes, no drive, and ~ for any home folder.
+func normalise(name string) string {
+	const home = "/home/user"
+	name = strings.TrimPrefix(strings.ToLower(slashed(withDefaults(name))), "file://")
+	first, rest, _ := strings.Cut(name, "/")
+	switch {
+	case among(first, homeSpellings), strings.HasPrefix(first, "~"):
+		name = home + "/" + rest
+	case among(first, appDataSpellings):
+		name = home + "/appdata/roaming/" + rest
+	case among(first, driveSpellings), len(first) == 2 && hasDrive(first), first == "" && name != "":
+		name = "/" + rest
+	default:
+		return first + "/" + rest
+	}
+	name = path.Clean(strings.TrimRight(name, "*"))
+	// WSL and Git Bash mount drives as folders.
+	if parts := strings.SplitN(strings.TrimPrefix(name, "/mnt")+"/", "/", 3); len(parts) == 3 && parts[0] == "" && len(strings.TrimSuffix(parts[1], ":")) == 1 {
+		name = path.Clean("/" + parts[2])
+	}
+	parts := strings.Split(name, "/")
+	switch {
+	case parts[1] == "root":
+		return path.Join("~", strings.Join(parts[2:], "/"))
+	case len(parts) > 2 && among(parts[1], "home users") && !among(parts[2], "shared public linuxbrew"):
+		return path.Join("~", strings.Join(parts[3:], "/"))
+	}
+	return name
+}
+
+func slashed(name string) string {
+	for _, separator := range []string{`\`, "${/}", "${pathSeparator}"} {
+		name = strings.ReplaceAll(name, separator, "/")
+	}
+	return name
+}
+
+func hasDrive(name string) bool {
+	return len(name) >= 2 && name[1] == ':' && 'a' <= name[0]|0x20 && name[0]|0x20 <= 'z' && (len(name) == 2 || name[2] == '/' || name[2] == '\\')
+}
+
+func looksLikePath(text string) bool {
+	for _, spelling := range []string{text, withDefaults(text)} {
+		first, _, _ := strings.Cut(slashed(spelling), "/")
+		if spelling != "" && (first == "" || hasDrive(first) || among(first, ". .. file: $(pwd)") || among(variableName(first), projectVariables+" CLAUDE_PLUGIN_ROOT PWD") ||
+			among(strings.ToLower(first), homeSpellings+" "+appDataSpellings+" "+driveSpellings)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isRelative reports whether name starts from the working folder.
+func isRelative(name string) bool {
+	return name != "" && !strings.ContainsRune(`/\~$%{`, rune(name[0])) && !hasDrive(name)
+}
+
+// withDefaults replaces each ${NAME:-default} by its default, which is what runs where the variable is unset.
+func withDefaults(text string) string {
+	if !strings.Contains(text, ":-") {
+		return text
+	}
+	var out strings.Builder
+	for {
+		before, rest, _ := strings.Cut(text, "${")
+		inside, after, closed := strings.Cut(rest, "}")
+		if !closed {
+			return out.String() + text
+		}
+		if name, fallback, found := strings.Cut(inside, ":-"); found && name != "HOME" { // which is always set
+			out.WriteString(before + fallback)
+		} else {
+			out.WriteString(before + "${" + name + "}")
+		}
+		text = after
+	}
+}

@@ -1,0 +1,214 @@
+package mcp
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/digest"
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/script"
+	"github.com/permgate/permgate/pkg/internal/secret"
+)
+
+// Tracer gives an Item the repository files that its commands execute.
+type Tracer struct {
+	// Follower is shared by the items of a file, and so is its work budget.
+	Follower *script.Follower
+	File     *agent.File
+	Item     *agent.Item
+	// Dirs holds the folder that the commands run in, then others that some
+	// versions of the client use. Only files that exist are taken from those.
+	Dirs []string
+}
+
+// NewFollower returns a follower that knows each client's variable for the project folder.
+func NewFollower(source agent.Source, file *agent.File) *script.Follower {
+	follower := &script.Follower{Source: source, Folders: map[string]string{}}
+	for name := range strings.FieldsSeq(projectVariables) {
+		follower.Folders[name] = path.Clean(file.Dir)
+	}
+	return follower
+}
+
+// Line traces a shell command line. masked is raw with its secrets masked.
+func (t Tracer) Line(raw, masked string) {
+	t.trace([]string{raw}, []string{masked}, func(line []string) (script.Result, error) { return t.Follower.Line(line[0]) })
+}
+
+// Args traces a program and its arguments. masked is raw with its secrets masked.
+func (t Tracer) Args(raw, masked []string) {
+	if len(raw) > 0 {
+		t.trace(raw, masked, t.Follower.Args)
+	}
+}
+
+// trace takes what is missing or unfollowed from the masked command, since that is printed, and the files
+// that exist from the raw one too, so that a script whose name looks like a secret is still covered.
+func (t Tracer) trace(raw, masked []string, follow func([]string) (script.Result, error)) {
+	spellings := [][]string{masked}
+	if !slices.Equal(raw, masked) {
+		spellings = append(spellings, raw)
+	}
+	for i, dir := range t.Dirs {
+		t.Follower.Dir = dir
+		for j, spelling := range spellings {
+			found, err := follow(spelling)
+			if err != nil {
+				t.fail(err)
+				return
+			}
+			if i > 0 || j > 0 {
+				found = script.Result{Scripts: existing(found.Scripts)}
+			}
+			t.Item.Scripts = append(t.Item.Scripts, found.Scripts...)
+			t.Item.Unfollowed = append(t.Item.Unfollowed, found.Unfollowed...)
+		}
+	}
+}
+
+func existing(scripts []agent.Script) []agent.Script {
+	return slices.DeleteFunc(scripts, func(s agent.Script) bool { return s.Digest == digest.Absent })
+}
+
+// Loads adds a file, or the files of a folder, that the client itself loads.
+func (t Tracer) Loads(name string) {
+	full, inside := t.resolve(t.Dirs[0], name)
+	if !inside {
+		return
+	}
+	files := []string{full}
+	if t.Follower.Source.Files.IsFolder(full) {
+		files = t.Follower.Source.Files.Under(full)
+	}
+	for _, file := range files {
+		sum, err := digest.Script(t.Follower.Source.Files, file)
+		if err != nil {
+			t.fail(err)
+			return
+		}
+		t.Item.Scripts = append(t.Item.Scripts, agent.Script{Path: file, Digest: sum})
+	}
+}
+
+// Finish puts what was found in order.
+func (t Tracer) Finish() {
+	slices.SortFunc(t.Item.Scripts, func(a, b agent.Script) int { return strings.Compare(a.Path, b.Path) })
+	slices.Sort(t.Item.Unfollowed)
+	t.Item.Scripts, t.Item.Unfollowed = slices.Compact(t.Item.Scripts), slices.Compact(t.Item.Unfollowed)
+}
+
+func (t Tracer) fail(err error) {
+	subject := t.Item.Subject(t.File.Path)
+	t.File.Problems = append(t.File.Problems, agent.Problem{
+		Kind: agent.Invalid, Span: t.Item.Span, Subject: subject,
+		Message: secret.Mask("the files that " + subject + " runs cannot be read: " + err.Error()),
+		Fix:     "make them readable, or run fewer of them",
+	})
+}
+
+// resolve returns the repository path that name stands for in dir, if it stands for one.
+func (t Tracer) resolve(dir, name string) (full string, inside bool) {
+	name = slashed(name)
+	first, rest, _ := strings.Cut(name, "/")
+	if folder, known := t.Follower.Folders[variableName(first)]; known {
+		dir, name = folder, "./"+rest
+	}
+	name = withDefaults(name)
+	full = path.Join(dir, name)
+	return full, isRelative(name) && full != ".." && !strings.HasPrefix(full, "../")
+}
+
+// variableName returns the name in text if text is one reference, and else nothing.
+func variableName(text string) string {
+	names := references(text)
+	if len(names) == 1 && (text == "$"+names[0] || strings.ContainsRune("${", rune(text[0])) && strings.HasSuffix(text, "}")) {
+		return names[0]
+	}
+	return ""
+}
+
+// tracer runs from cwd where that is in the repository, and from the project too, since some clients ignore cwd.
+func (s *server) tracer() Tracer {
+	project := path.Clean(s.file.Dir)
+	t := Tracer{Follower: s.follower, File: s.file, Item: &s.item, Dirs: []string{project}}
+	if dir, inside := t.resolve(project, s.masked.Get("cwd").Str()); inside && dir != project {
+		t.Dirs = []string{dir, project}
+	}
+	return t
+}
+
+func (s *server) follow(t Tracer) {
+	env := map[string]string{}
+	for _, variable := range variablesOf(s.masked) {
+		if value := variable.Value.Str(); !strings.Contains(value, "$") {
+			env[variable.Key.Text] = value
+		}
+	}
+	t.Follower.Env = env
+	raw, masked := startedBy(s.raw), startedBy(s.masked)
+	t.Args(raw, masked)
+	// The client fills in ${NAME:-default} from its own environment, which may lack what the follower knows.
+	if defaults := allDefaults(raw); !slices.Equal(defaults, raw) {
+		t.Args(defaults, allDefaults(masked))
+	}
+	if nodes := commandNodes(s.masked); len(nodes) > 0 && holdsArguments(nodes[0].Text) {
+		// A client that does not split the command takes it for a path with spaces.
+		if name, inside := t.resolve(t.Dirs[0], nodes[0].Text); inside {
+			if _, err := s.source.Files.Stat(name); err == nil {
+				s.item.Scripts = existing(s.item.Scripts)
+				t.Args([]string{nodes[0].Text}, []string{nodes[0].Text})
+			}
+		}
+	}
+	maskedHelpers := helpersOf(s.masked)
+	for i, helper := range helpersOf(s.raw) {
+		t.Line(helper, maskedHelpers[i])
+	}
+	for _, variable := range variablesOf(s.masked) {
+		var argv []string
+		switch value := variable.Value.Str(); variable.Key.Text {
+		case "NODE_OPTIONS":
+			argv = slices.Concat([]string{"node"}, strings.Fields(value), []string{"--version"})
+		case "BASH_ENV":
+			argv = []string{"bash", value}
+		case "LD_PRELOAD", "DYLD_INSERT_LIBRARIES":
+			t.Loads(value)
+		}
+		t.Args(argv, argv)
+	}
+	// A committed file of variables can change what runs as surely as "env" can.
+	t.Dirs = t.Dirs[len(t.Dirs)-1:]
+	t.Loads(s.masked.Get("envFile").Str())
+	t.Finish()
+}
+
+func allDefaults(argv []string) []string {
+	filled := make([]string, len(argv))
+	for i, arg := range argv {
+		filled[i] = withDefaults(arg)
+	}
+	return filled
+}
+
+// startedBy returns a server's command without "cmd /c", and with Windows paths as the repository spells them.
+func startedBy(server *document.Node) []string {
+	words := commandOf(server).words
+	if len(words) > 0 && programName(words[0].text) == "cmd" {
+		if inner := afterCmdSwitch(words[1:]); len(inner) > 0 {
+			words = inner
+			if line := slashed(strings.Join(texts(inner), " ")); strings.ContainsAny(line, "&|") {
+				return []string{"sh", "-c", line}
+			}
+		}
+	}
+	argv := texts(words)
+	for i, arg := range argv {
+		if !strings.ContainsAny(arg, " \"'\n") {
+			arg = slashed(arg)
+		}
+		argv[i] = strings.ReplaceAll(strings.ReplaceAll(arg, "${env:", "${"), "{env:", "${")
+	}
+	return argv
+}

@@ -1,0 +1,291 @@
+package mcp
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/digest"
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/script"
+	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// AddServers appends to file an Item for each live server, and the servers'
+// problems, their plaintext secrets included. servers maps names to servers in
+// any client's shape, or is a list of such maps. file's Agent and Dir must be set.
+func AddServers(source agent.Source, file *agent.File, servers *document.Node) {
+	newReading(source, file, "").addAll(servers)
+}
+
+// AddPluginServers is AddServers for a Claude Code plugin whose folder is pluginRoot.
+func AddPluginServers(source agent.Source, file *agent.File, servers *document.Node, pluginRoot string) {
+	newReading(source, file, pluginRoot).addAll(servers)
+}
+
+// reading holds what the servers of one file share.
+type reading struct {
+	source agent.Source
+	file   *agent.File
+	// root is the whole file, where some clients keep inputs and approvals. It may be nil.
+	root     *document.Node
+	follower *script.Follower
+	names    map[string]int
+	// Each of these is built when it is first needed.
+	inputs       map[string][]*document.Node
+	allowed      map[string]*document.Node
+	dependencies map[string]map[string]bool
+}
+
+func newReading(source agent.Source, file *agent.File, pluginRoot string) *reading {
+	r := &reading{source: source, file: file, follower: NewFollower(source, file), names: map[string]int{}}
+	if pluginRoot != "" {
+		r.follower.Folders["CLAUDE_PLUGIN_ROOT"] = pluginRoot
+	}
+	if file.Document != nil {
+		r.root = file.Document.Root
+	}
+	for _, item := range file.Items {
+		if item.Kind == agent.Server {
+			r.names[item.Name]++
+		}
+	}
+	return r
+}
+
+func (r *reading) addAll(servers *document.Node) {
+	switch {
+	case servers == nil || servers.Is(document.Null):
+	case servers.Is(document.Object):
+		for _, member := range lastOfEachKey(servers) {
+			if !isComment(member) {
+				r.add(member.Key, member.Value)
+			}
+		}
+	case servers.Is(document.Array):
+		for _, element := range servers.Items {
+			switch {
+			case element.Is(document.String): // it names a server that is defined elsewhere
+			case element.Get("name").Is(document.String):
+				r.add(element.Get("name"), element)
+			default:
+				r.addAll(element)
+			}
+		}
+	default:
+		r.file.Problems = append(r.file.Problems, agent.Problem{
+			Kind: agent.Invalid, Span: servers.Span, Subject: r.file.Path,
+			Message: fmt.Sprintf("the MCP servers are %s, not an object", servers.Kind),
+			Fix:     "map each server's name to its definition",
+		})
+	}
+}
+
+// server is one server while it is being read.
+type server struct {
+	*reading
+	// raw is the definition as written. Whatever is shown comes from masked.
+	raw, masked *document.Node
+	item        agent.Item
+	subject     string
+	// dir is the repository folder that it runs in, as far as that is known.
+	dir     string
+	reached map[agent.Capability]bool
+	// said holds the messages reported, so that a cause that is spelled twice is reported once.
+	said map[string]bool
+	// budget bounds the commands that are looked into.
+	budget int
+}
+
+func (r *reading) add(key, definition *document.Node) {
+	definition = withReferences(definition)
+	s := &server{reading: r, raw: definition, masked: secret.MaskTree(definition), reached: map[agent.Capability]bool{}, said: map[string]bool{}, budget: 64}
+	s.item = agent.Item{Identity: agent.Identity{Kind: agent.Server, Name: secret.Mask(key.Text)}, Span: key.Span, Grants: true}
+	claimedOff, off := switchedOff(r.file.Agent, definition)
+	if !off {
+		s.item.Name = r.distinct(s.item.Name)
+	}
+	s.subject = s.item.Subject(r.file.Path)
+	s.checkName(key)
+	if off || !s.checkShape() {
+		s.checkSecrets(false)
+		return
+	}
+	tracer := s.tracer()
+	s.dir = tracer.Dirs[0]
+	s.item.Digest = digest.Value(s.reviewed())
+
+	command := commandOf(s.masked)
+	s.inspect(command.words)
+	s.checkRemote()
+	s.checkSettings()
+	s.checkSecrets(true)
+	s.checkApprovals()
+	s.follow(tracer)
+	s.describe(command.text, claimedOff)
+	r.file.Items = append(r.file.Items, s.item)
+}
+
+// distinct numbers a name that the file uses again under another root key, since a name identifies an approval.
+func (r *reading) distinct(name string) string {
+	for r.names[name]++; r.names[name] > 1; r.names[name]++ {
+		name += "#" + strconv.Itoa(r.names[name])
+	}
+	return name
+}
+
+// checkShape reports what no client accepts, and whether there is a server to read.
+func (s *server) checkShape() bool {
+	wrong := func(node *document.Node, what, want string) {
+		s.report(agent.Invalid, node.Span, fmt.Sprintf("%s of %s is %s, not %s", what, s.subject, node.Kind, want), "make it "+want)
+	}
+	if !s.raw.Is(document.Object) {
+		wrong(s.raw, "the definition", "an object")
+		return false
+	}
+	if command := s.raw.Get("command"); command.Is(document.Bool) || command.Is(document.Number) {
+		wrong(command, "the command", "a string")
+	}
+	if args := s.raw.Get("args"); args != nil && !args.Is(document.Array) && !args.Is(document.Null) {
+		wrong(args, `"args"`, "a list")
+	}
+	for _, key := range []string{"env", "headers"} {
+		if node := s.raw.Get(key); node != nil && !node.Is(document.Object) && !node.Is(document.Null) && !node.Is(document.Array) {
+			wrong(node, strconv.Quote(key), "an object")
+		}
+	}
+	return true
+}
+
+// reviewed returns what the digest covers: the definition without the keys that
+// clients add and drop at will, and with the VS Code inputs that it refers to.
+func (s *server) reviewed() *document.Node {
+	definition := *s.raw
+	definition.Members = slices.DeleteFunc(slices.Clone(s.raw.Members), func(member document.Member) bool {
+		value := member.Value
+		switch member.Key.Text {
+		case "disabled", "enabled":
+			return value.Is(document.Bool)
+		case "trust":
+			return value.Is(document.Bool) && !value.IsTrue()
+		case "args", "env", "environment", "headers", "autoApprove", "alwaysAllow", "disabledTools":
+			return (value.Is(document.Array) || value.Is(document.Object)) && len(value.Items)+len(value.Members) == 0
+		}
+		return false
+	})
+	if inputs := s.usedInputs(); len(inputs) > 0 {
+		return &document.Node{Kind: document.Array, Items: append([]*document.Node{&definition}, inputs...)}
+	}
+	return &definition
+}
+
+// usedInputs returns the inputs whose default or command can end up in the server's definition.
+func (s *server) usedInputs() []*document.Node {
+	var ids []string
+	eachString(s.raw, func(node *document.Node) {
+		for _, rest := range strings.Split(node.Text, "${input:")[1:] {
+			id, _, _ := strings.Cut(rest, "}")
+			ids = append(ids, id)
+		}
+	})
+	if len(ids) > 0 && s.inputs == nil {
+		s.inputs = map[string][]*document.Node{}
+		s.indexInputs(s.root)
+	}
+	slices.Sort(ids)
+	var used []*document.Node
+	for _, id := range slices.Compact(ids) {
+		used = append(used, s.inputs[id]...)
+	}
+	return used
+}
+
+// indexInputs looks at any depth, because settings, workspaces and dev containers each nest the list differently.
+func (r *reading) indexInputs(node *document.Node) {
+	for _, member := range node.Fields() {
+		if member.Key.Text != "inputs" && member.Key.Text != "mcp.inputs" {
+			r.indexInputs(member.Value)
+			continue
+		}
+		for _, input := range member.Value.Elements() {
+			id := input.Get("id").Str()
+			// What a person types is theirs. Only a value that the file supplies needs review.
+			if len(without(input, "id", "type", "description", "password").Members) > 0 {
+				r.inputs[id] = append(r.inputs[id], without(input, "description"))
+			}
+		}
+	}
+}
+
+func (s *server) describe(command string, claimedOff bool) {
+	var does, run []string
+	if command != "" {
+		does, run = append(does, "runs "+command), append(run, command)
+	}
+	for _, url := range urlsOf(s.masked) {
+		does, run = append(does, "connects to "+url.Text), append(run, url.Text)
+	}
+	if len(run) == 0 {
+		does = []string{"enables a server that is defined elsewhere"}
+	}
+	s.item.Run = secret.Mask(strings.Join(run, " and "))
+	s.item.Effect = secret.Mask(strings.Join(does, " and "))
+	if claimedOff {
+		s.item.Effect += "; this client is not known to obey the flag that disables it"
+	}
+}
+
+// reach records a capability, once.
+func (s *server) reach(kind agent.CapabilityKind, name string, risk agent.ProblemKind) {
+	capability := agent.Capability{Kind: kind, Name: secret.Mask(name), Risk: risk}
+	if !s.reached[capability] {
+		s.reached[capability] = true
+		s.item.Reach = append(s.item.Reach, capability)
+	}
+}
+
+func (s *server) report(kind agent.ProblemKind, span finding.Span, message, fix string) {
+	s.raise(agent.Problem{Kind: kind, Span: span, Message: message, Fix: fix})
+}
+
+func (s *server) raise(problem agent.Problem) {
+	problem.Subject, problem.Message, problem.Fix = s.subject, secret.Mask(problem.Message), secret.Mask(problem.Fix)
+	if s.said[problem.Message] {
+		return
+	}
+	s.said[problem.Message] = true
+	s.file.Problems = append(s.file.Problems, problem)
+	if !problem.Quiet && slices.Contains([]agent.ProblemKind{agent.MCPBroadPath, agent.MCPShell, agent.MCPPrivileged}, problem.Kind) {
+		s.item.Tier = tier.Destructive
+	}
+}
+
+// eachString visits the string values below node.
+func eachString(node *document.Node, visit func(*document.Node)) {
+	if node.Is(document.String) {
+		visit(node)
+	}
+	for _, item := range node.Elements() {
+		eachString(item, visit)
+	}
+	for _, member := range node.Fields() {
+		eachString(member.Value, visit)
+	}
+}
+
+// Enumerate lists the first few of names for a message, and counts the rest.
+func Enumerate(names []string) string {
+	const most = 3
+	switch n := len(names); {
+	case n <= 1:
+		return strings.Join(names, "")
+	case n <= most:
+		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
+	default:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), n-most)
+	}
+}

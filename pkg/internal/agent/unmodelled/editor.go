@@ -1,0 +1,137 @@
+package unmodelled
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/mcp"
+	"github.com/permgate/permgate/pkg/internal/document"
+)
+
+// editor says which keys of an editor's settings concern its agents.
+type editor struct {
+	// servers is the key of the MCP servers.
+	servers string
+	// prefixes are the starts of the dotted keys that are ours.
+	prefixes []string
+	// scopes are keys whose content is a settings object again.
+	scopes []string
+}
+
+func editorOf(client string, kind format) editor {
+	if client == "zed" {
+		return editor{
+			servers: "context_servers",
+			prefixes: []string{
+				"context_servers", "agent.tool_permissions", "agent.always_allow_tool_actions", "assistant.always_allow_tool_actions",
+				"agent_servers", "session.trust_all_worktrees",
+			},
+			scopes: []string{"stable", "preview", "nightly", "dev", "macos", "linux", "windows"},
+		}
+	}
+	code := editor{
+		servers: "mcp.servers",
+		prefixes: []string{
+			"mcp.servers", "mcp.inputs", "mcp.sandbox",
+			"chat.tools.", "chat.agent.terminal.", "chat.agent.sandbox", "chat.permissions.", "chat.hookFilesLocations",
+			"github.copilot.chat.agent.terminal.",
+			"roo-cline.allowedCommands", "roo-cline.deniedCommands", "roo-cline.alwaysAllow", "roo-cline.autoApprov", "roo-cline.autoImportSettingsPath",
+			"claudeCode.allowDangerouslySkipPermissions", "claudeCode.initialPermissionMode", "claudeCode.environmentVariables", "claudeCode.claudeProcessWrapper",
+		},
+	}
+	switch kind {
+	case workspace:
+		code.scopes = []string{"settings"}
+	case devContainer:
+		code.scopes = []string{"customizations", "vscode", "settings"}
+	}
+	return code
+}
+
+// readEditor reads a file that is mostly not ours. It says nothing about the rest, broken or not.
+func readEditor(source agent.Source, file *agent.File, kind format) {
+	data, ok := source.Load(file)
+	if !ok {
+		return
+	}
+	e := editorOf(file.Agent, kind)
+	doc, err := document.ParseJSON(file.Path, data, document.JSONC)
+	if err != nil {
+		// Editors use what they can of a broken file.
+		if e.mayHold(data) && !mcp.Blank(data) {
+			file.Reject(err, unchecked)
+		}
+		return
+	}
+	found := selection{editor: e, relevant: map[*document.Node]bool{}}
+	found.walk(doc.Root, "")
+	doc.Repeated = slices.DeleteFunc(doc.Repeated, func(key *document.Node) bool { return !found.relevant[key] })
+	file.Adopt(doc)
+
+	var settings []document.Member
+	for _, member := range found.members {
+		if member.Key.Text == e.servers {
+			mcp.AddServers(source, file, member.Value)
+		} else {
+			settings = append(settings, member)
+		}
+	}
+	file.ReportSecrets(&document.Node{Kind: document.Object, Members: settings})
+	// A server's own digest covers the inputs that it uses.
+	addContent(source, file, slices.DeleteFunc(settings, func(m document.Member) bool { return m.Key.Text == "mcp.inputs" }))
+}
+
+// mayHold reports whether text that does not parse could spell one of our keys.
+func (e editor) mayHold(data []byte) bool {
+	data = bytes.ReplaceAll(data, []byte{0}, nil) // UTF-16
+	// Any ASCII letter can be written as an escape.
+	return bytes.Contains(data, []byte(`\u00`)) || slices.ContainsFunc(e.prefixes, func(prefix string) bool {
+		return !slices.ContainsFunc(strings.Split(prefix, "."), func(part string) bool { return !bytes.Contains(data, []byte(part)) })
+	})
+}
+
+// selection collects an editor's agent settings.
+type selection struct {
+	editor
+	// members have their whole dotted path as their key, since editors take {"a": {"b": 1}} for "a.b".
+	members []document.Member
+	// relevant marks the keys at, above and below those members.
+	relevant map[*document.Node]bool
+}
+
+func (s *selection) walk(object *document.Node, parent string) {
+	holding := map[string]bool{}
+	for _, member := range object.Members {
+		key, before := *member.Key, len(s.members)
+		key.Text = parent + key.Text
+		switch {
+		case slices.ContainsFunc(s.prefixes, func(prefix string) bool { return strings.HasPrefix(key.Text, prefix) }):
+			s.members = append(s.members, document.Member{Key: &key, Value: member.Value})
+			s.markBelow(member.Value)
+		case slices.ContainsFunc(s.prefixes, func(prefix string) bool { return strings.HasPrefix(prefix, key.Text+".") }):
+			s.walk(member.Value, key.Text+".")
+		case parent == "" && (slices.Contains(s.scopes, key.Text) || strings.HasPrefix(key.Text, "[")): // "[go]" is a language's scope
+			s.walk(member.Value, "")
+		}
+		if len(s.members) > before {
+			holding[member.Key.Text] = true
+		}
+	}
+	for _, member := range object.Members {
+		if holding[member.Key.Text] {
+			s.relevant[member.Key] = true
+		}
+	}
+}
+
+func (s *selection) markBelow(node *document.Node) {
+	for _, item := range node.Items {
+		s.markBelow(item)
+	}
+	for _, member := range node.Members {
+		s.relevant[member.Key] = true
+		s.markBelow(member.Value)
+	}
+}

@@ -1,0 +1,123 @@
+// Package unmodelled reads the permission files of agents whose verdicts are
+// not modelled. Their MCP servers are read in full; the rest is approved by digest.
+package unmodelled
+
+import (
+	"path"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/document"
+)
+
+// Reader reads the files of Codex, Gemini CLI and Cursor, and the agent settings of VS Code and Zed.
+type Reader struct{}
+
+type format int
+
+const (
+	strictJSON format = iota
+	commentedJSON
+	lenientJSON
+	toml
+	starlark
+	editorSettings
+	workspace
+	devContainer
+)
+
+// location is where a client keeps one kind of file.
+type location struct {
+	// folder is the path from the project, with * for any one name, and name the file's, with a leading * for any start.
+	folder, name string
+	agent        string
+	format       format
+}
+
+var locations = [...]location{
+	{".codex", "config.toml", "codex", toml},
+	{".codex/agents", "*.toml", "codex", toml},
+	{".codex", "hooks.json", "codex", strictJSON},
+	{".codex/rules", "*.rules", "codex", starlark},
+	{".gemini", "settings.json", "gemini", commentedJSON},
+	{".gemini/policies", "*.toml", "gemini", toml},
+	{".cursor", "cli.json", "cursor", lenientJSON},
+	{".cursor", "cli-config.json", "cursor", lenientJSON},
+	{".config/cursor", "cli-config.json", "cursor", lenientJSON},
+	{".cursor", "permissions.json", "cursor", lenientJSON},
+	{".cursor", "hooks.json", "cursor", lenientJSON},
+	{".cursor", "sandbox.json", "cursor", lenientJSON},
+	{".vscode", "settings.json", "vscode", editorSettings},
+	{"", "*.code-workspace", "vscode", workspace},
+	{".devcontainer", "devcontainer.json", "vscode", devContainer},
+	{".devcontainer/*", "devcontainer.json", "vscode", devContainer},
+	{"", ".devcontainer.json", "vscode", devContainer},
+	{".zed", "settings.json", "zed", editorSettings},
+	{".config/zed", "settings.json", "zed", editorSettings},
+}
+
+// Owns implements agent.Reader.
+func (Reader) Owns(name string) bool {
+	at, _ := locate(name)
+	return at != nil
+}
+
+// locate returns a file's location and the project folder, not yet cleaned. It allocates nothing.
+func locate(name string) (*location, string) {
+	folder, base := path.Split(name)
+	// Most paths end here: all of ours but two are below a dot folder.
+	hidden := strings.HasPrefix(folder, ".") || strings.Contains(folder, "/.")
+	for i := range locations {
+		at := &locations[i]
+		if (hidden || at.folder == "") && matches(at.name, base) {
+			if project, ok := cutFolder(folder, at.folder); ok {
+				return at, project
+			}
+		}
+	}
+	return nil, ""
+}
+
+// matches compares as a file system that ignores case does. Only the extension is compared after a *.
+func matches(pattern, name string) bool {
+	if extension, wild := strings.CutPrefix(pattern, "*"); wild {
+		return extension == "" || strings.EqualFold(path.Ext(name), extension)
+	}
+	return strings.EqualFold(pattern, name)
+}
+
+func cutFolder(folder, suffix string) (project string, ok bool) {
+	for suffix != "" {
+		var want, got string
+		suffix, want = path.Split(strings.TrimSuffix(suffix, "/"))
+		folder, got = path.Split(strings.TrimSuffix(folder, "/"))
+		if got == "" || !matches(want, got) {
+			return "", false
+		}
+	}
+	return folder, true
+}
+
+// Read implements agent.Reader.
+func (Reader) Read(source agent.Source, paths []string) []*agent.File {
+	files := make([]*agent.File, len(paths))
+	for i, name := range paths {
+		at, project := locate(name)
+		file := &agent.File{Path: name, Agent: at.agent, Dir: path.Clean(project), Main: true}
+		files[i] = file
+		switch at.format {
+		case editorSettings, workspace, devContainer:
+			readEditor(source, file, at.format)
+		case starlark:
+			readStarlark(source, file)
+		case toml:
+			readSettings(source, file, loadTOML(source, file))
+		default:
+			dialect := document.Dialect{Comments: at.format != strictJSON, TrailingCommas: at.format == lenientJSON}
+			readSettings(source, file, source.LoadJSON(file, dialect, unchecked))
+		}
+	}
+	return files
+}
+
+const unchecked = "what it grants cannot be checked"
