@@ -1,0 +1,93 @@
+// Package permission is the vocabulary of skills: a resource, a level of access
+// and a target, and when one such permission takes in another.
+package permission
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/secret"
+)
+
+// Resource is a kind of thing that a skill can reach.
+type Resource string
+
+// The resources.
+const (
+	Filesystem  Resource = "filesystem"
+	Network     Resource = "network"
+	Environment Resource = "environment"
+	Process     Resource = "process"
+	Credential  Resource = "credential"
+	Memory      Resource = "memory"
+)
+
+// Resources returns every resource, in the order of reports.
+func Resources() []Resource {
+	return []Resource{Filesystem, Network, Environment, Process, Credential, Memory}
+}
+
+// IsFile reports whether the resource's targets are paths.
+func (r Resource) IsFile() bool { return r == Filesystem || r.IsSensitive() }
+
+// IsSensitive reports whether the resource is a credential or a memory file.
+func (r Resource) IsSensitive() bool { return r == Credential || r == Memory }
+
+// Level is what is done to a resource.
+type Level string
+
+// The levels. None implies another, except on the network.
+const (
+	Read    Level = "read"
+	Write   Level = "write"
+	Execute Level = "execute"
+	Delete  Level = "delete"
+)
+
+// Levels returns every level, in the order of reports.
+func Levels() []Level { return []Level{Read, Write, Execute, Delete} }
+
+// Targets with a meaning of their own.
+const (
+	// Unknown is a target, or the first folder of one, that reading the code does not reveal.
+	Unknown = "unknown"
+	// Any is every target.
+	Any = "*"
+	// SkillFolder starts a path in the skill's own folder.
+	SkillFolder = "{skill}"
+	// Keychain is the system's or another program's store of secrets.
+	Keychain = "keychain"
+)
+
+// Permission is an access that is declared, requested or made.
+type Permission struct {
+	Resource Resource `json:"resource_type"`
+	Level    Level    `json:"access_level"`
+	// Path is a path, a host, a variable's name, or a program or command.
+	Path          string `json:"resource_path"`
+	Justification string `json:"justification,omitempty"`
+}
+
+func (p Permission) String() string { return fmt.Sprintf("%s:%s on '%s'", p.Resource, p.Level, p.Path) }
+
+// Resolved reports whether the place of the target is known.
+func (p Permission) Resolved() bool {
+	return p.Path != Unknown && !strings.HasPrefix(p.Path, Unknown+"/")
+}
+
+// Masked returns p without secrets, for output.
+func (p Permission) Masked() Permission {
+	p.Path, p.Justification = secret.Mask(p.Path), secret.Mask(p.Justification)
+	return p
+}
+
+// Compare orders permissions for reports.
+func Compare(a, b Permission) int {
+	return cmp.Or(
+		cmp.Compare(slices.Index(Resources(), a.Resource), slices.Index(Resources(), b.Resource)),
+		cmp.Compare(slices.Index(Levels(), a.Level), slices.Index(Levels(), b.Level)),
+		strings.Compare(a.Path, b.Path),
+	)
+}

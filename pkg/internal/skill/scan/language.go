@@ -1,0 +1,153 @@
+package scan
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/skill/syntax"
+)
+
+// Language is a language that can be scanned. JavaScript takes in TypeScript.
+type Language string
+
+// The languages.
+const (
+	Python     Language = "python"
+	JavaScript Language = "javascript"
+	Shell      Language = "shell"
+)
+
+// ParseLanguage reads the name of a language, or of a file extension or interpreter for one.
+func ParseLanguage(name string) (Language, error) {
+	switch strings.TrimRight(strings.ToLower(name), "0123456789.") {
+	case "python", "py", "pyw", "pypy", "uv":
+		return Python, nil
+	case "javascript", "typescript", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "node", "nodejs", "deno", "bun", "ts-node", "zx":
+		return JavaScript, nil
+	case "shell", "sh", "bash", "zsh", "dash", "ksh":
+		return Shell, nil
+	}
+	return "", fmt.Errorf("the language is not one of %s, %s, typescript and %s", Python, JavaScript, Shell)
+}
+
+// OfName returns the language that a file's name shows, or "". foreign marks code in a language that cannot be scanned.
+func OfName(name string) (language Language, foreign bool) {
+	switch extension := strings.ToLower(strings.TrimPrefix(path.Ext(name), ".")); extension {
+	case "rb", "pl", "php", "ps1", "psm1", "bat", "cmd", "lua", "go", "rs", "swift", "java", "kt", "cs", "c", "cpp", "r", "fish", "scpt", "applescript", "pyc", "exe", "wasm", "node":
+		return "", true
+	default:
+		language, _ = ParseLanguage(extension)
+		return language, false
+	}
+}
+
+// OfShebang is OfName for the first line of a file.
+func OfShebang(source string) (language Language, foreign bool) {
+	line, _, _ := strings.Cut(source, "\n")
+	line, found := strings.CutPrefix(line, "#!")
+	if !found {
+		return "", false
+	}
+	for word := range strings.FieldsSeq(line) {
+		if language, err := ParseLanguage(basename(word)); err == nil {
+			return language, false
+		}
+	}
+	return "", true
+}
+
+// Detect returns the language of code that has no name: the one that its
+// shebang gives, or else the one in which it parses and makes most sense.
+func Detect(source string) Language {
+	if language, _ := OfShebang(source); language != "" {
+		return language
+	}
+	best, most := Python, -1<<31
+	for _, language := range []Language{Python, JavaScript, Shell} {
+		if score := evidence(language, source); score > most {
+			best, most = language, score
+		}
+	}
+	return best
+}
+
+// evidence counts the imports and known names of source when read as language. Parsing without an error counts for much more.
+func evidence(language Language, source string) int {
+	const parses = 1 << 20
+	if language == Shell {
+		commands, err := shell.Commands(source)
+		if err != nil || len(commands) == 0 {
+			return -1
+		}
+		score := parses
+		for _, command := range commands {
+			if shellTable().find(command.Name()) != nil {
+				score++
+			} else if isDeclaration(command) {
+				return 0
+			}
+		}
+		return score + 1
+	}
+	tree, defect := parse(language, source)
+	score, bare := sense(tree, libraryOf(language))
+	if defect == nil && !bare {
+		score += parses
+	}
+	return score
+}
+
+// isDeclaration reports whether a command is more likely a statement of Python or JavaScript.
+func isDeclaration(command shell.Command) bool {
+	switch command.Name() {
+	case "import", "from", "const", "var":
+		return true
+	}
+	return len(command.Words) > 1 && command.Words[1].Text == "="
+}
+
+// sense counts what in a tree the library knows. The JavaScript parser accepts
+// nearly anything, so bare also says whether a statement is a lone word, as in "git status".
+func sense(tree *syntax.Node, known *library) (score int, bare bool) {
+	for pending := []*syntax.Node{tree}; len(pending) > 0; {
+		n := pending[len(pending)-1]
+		pending = append(pending[:len(pending)-1], n.Kids...)
+		switch n.Kind {
+		case syntax.Module:
+			score += 2
+		case syntax.Call, syntax.Member:
+			if name := dotted(n); known.calls[name] != nil || name == known.Environments {
+				score += 2
+			}
+		case syntax.Scope:
+			for _, statement := range n.Kids {
+				bare = bare || statement.Kind == syntax.Name && statement.Text != "break" && statement.Text != "continue" && statement.Text != "default"
+			}
+		}
+	}
+	return score, bare
+}
+
+// dotted returns a name of up to three parts that n is or calls, or "".
+func dotted(n *syntax.Node) string {
+	if n.Kind == syntax.Call {
+		n = n.Kids[0]
+	}
+	name := ""
+	for parts := 1; parts < 3 && n.Kind == syntax.Member; parts++ {
+		name, n = "."+n.Text+name, n.Kids[0]
+	}
+	if n.Kind != syntax.Name {
+		return ""
+	}
+	return n.Text + name
+}
+
+func parse(language Language, source string) (*syntax.Node, *syntax.Error) {
+	if language == Python {
+		return syntax.Python(source)
+	}
+	return syntax.JavaScript(source)
+}

@@ -1,0 +1,128 @@
+package scan
+
+import (
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/permgate/permgate/pkg/internal/skill/permission"
+)
+
+// library is what is known of one language's libraries. Names are dotted paths
+// from a module or a global, in which () stands for the result of a call.
+type library struct {
+	// Aliases gives the name under which another is listed; "" is the global object.
+	Aliases map[string]string
+	// Environments is the object whose members are the environment's variables.
+	Environments string
+	// Imports gives the file that importing a module reads.
+	Imports map[string]string
+	// Constants are texts, in which {file} and {folder} locate the script.
+	Constants  map[string]string
+	Properties []entry
+	Calls      []entry
+
+	properties, calls map[string]*entry
+}
+
+// entry describes the functions or properties that behave alike.
+type entry struct {
+	// Names may use {a,b} for alternatives, and *.name for a method of any object.
+	Names string
+
+	// What is reached.
+	Read, Write, Delete, Connect, Run, Eval, Getenv, Setenv, Unsetenv selector
+	// Open is read or written according to Mode.
+	Open, Mode selector
+	Keychain   permission.Level
+	// Guess marks a name that other libraries use too: it counts only for what looks like a file name.
+	Guess bool
+
+	// Returns names a function of Of and With in interpreter.result. With is also
+	// the arguments of Run and the default of Getenv.
+	Returns  string
+	Of, With selector
+	// Type is the name of the result, where it has methods of interest.
+	Type string
+}
+
+// selector picks an argument: the first that exists of a position (0), all from
+// a position on (1...), a keyword or option (url), the receiver (self) and a text (=text).
+type selector []choice
+
+type choice struct {
+	position   int // or -1
+	rest       bool
+	word, text string
+}
+
+func (s *selector) UnmarshalText(text []byte) error {
+	for field := range strings.FieldsSeq(string(text)) {
+		digits, rest := strings.CutSuffix(field, "...")
+		switch {
+		case field[0] == '=':
+			*s = append(*s, choice{position: -1, text: field[1:]})
+		case field[0] > '9':
+			*s = append(*s, choice{position: -1, word: field})
+		default:
+			position, err := strconv.Atoi(digits)
+			if err != nil {
+				return err
+			}
+			*s = append(*s, choice{position: position, rest: rest})
+		}
+	}
+	return nil
+}
+
+var (
+	pythonLibrary     = sync.OnceValue(func() *library { return loadLibrary(Python) })
+	javaScriptLibrary = sync.OnceValue(func() *library { return loadLibrary(JavaScript) })
+)
+
+func libraryOf(language Language) *library {
+	if language == Python {
+		return pythonLibrary()
+	}
+	return javaScriptLibrary()
+}
+
+func loadLibrary(language Language) *library {
+	l := permission.Load[library]("skill-" + string(language) + ".yml")
+	l.properties, l.calls = indexEntries(l.Properties), indexEntries(l.Calls)
+	return l
+}
+
+func indexEntries(entries []entry) map[string]*entry {
+	index := make(map[string]*entry, 8*len(entries))
+	for i := range entries {
+		for pattern := range strings.FieldsSeq(entries[i].Names) {
+			for _, name := range expandBraces(pattern) {
+				index[name] = &entries[i]
+			}
+		}
+	}
+	return index
+}
+
+func expandBraces(pattern string) []string {
+	before, rest, found := strings.Cut(pattern, "{")
+	if !found {
+		return []string{pattern}
+	}
+	choices, after, _ := strings.Cut(rest, "}")
+	var names []string
+	for _, ending := range expandBraces(after) {
+		for choice := range strings.SplitSeq(choices, ",") {
+			names = append(names, before+choice+ending)
+		}
+	}
+	return names
+}
+
+func (l *library) canonical(name string) string {
+	if alias, found := l.Aliases[name]; found {
+		return alias
+	}
+	return name
+}

@@ -1,0 +1,217 @@
+// Package scan finds what a skill's code reaches, by following values through
+// its syntax tree. It runs nothing.
+package scan
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/skill/permission"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// Access is one thing that code does.
+type Access struct {
+	permission.Permission
+	Span finding.Span
+	// Command is the command that makes the access, if one does, with * for what is unknown. It may hold secrets.
+	Command string
+	// Incidental marks an access that needs no declaration, though it makes use
+	// of one: starting a utility whose effects are listed, or reading the skill's own files.
+	Incidental bool
+}
+
+// Defect says why a file was not read in full.
+type Defect struct {
+	Span    finding.Span
+	Message string
+}
+
+// Result is what one piece of code does, in the order of its text.
+type Result struct {
+	Accesses []Access
+	Defect   *Defect
+}
+
+// Code is a file, or a part of one.
+type Code struct {
+	Text       *document.Text
+	Start, End int
+	Language   Language
+	// Name is the file's path inside the skill's folder.
+	Name string
+}
+
+// Scan returns the accesses of code, including those that follow a defect.
+func Scan(code Code, catalogue *tier.Catalogue) Result {
+	source := string(code.Text.Data[code.Start:code.End])
+	s := &scanner{catalogue: catalogue, file: permission.SkillFolder + "/" + code.Name, seen: map[sighting]bool{}, budget: baseBudget + budgetPerByte*len(source)}
+	s.scan(code.Language, source, place{offset: code.Start})
+	slices.SortStableFunc(s.sightings, func(a, b sighting) int { return a.offset - b.offset })
+
+	var result Result
+	for _, seen := range s.sightings {
+		seen.Span = wordSpan(code.Text, seen.offset)
+		result.Accesses = append(result.Accesses, seen.Access)
+	}
+	if s.defect != "" {
+		result.Defect = &Defect{Span: wordSpan(code.Text, s.defectOffset), Message: s.defect}
+	}
+	return result
+}
+
+// wordSpan covers the dotted name that starts at offset.
+func wordSpan(text *document.Text, offset int) finding.Span {
+	offset = min(offset, len(text.Data))
+	end := offset + 1
+	for end < min(len(text.Data), offset+80) && !strings.ContainsRune(" \t\r\n([;", rune(text.Data[end])) {
+		end++
+	}
+	return text.Span(offset, end)
+}
+
+// Following calls and alternatives costs steps. When they run out, functions are
+// read once more with unknown arguments and values stop being combined, which
+// keeps a scan linear and turns targets unknown instead of dropping them.
+const (
+	baseBudget    = 50_000
+	budgetPerByte = 8
+	// maxEmbedding bounds code in strings in code.
+	maxEmbedding = 8
+)
+
+type sighting struct {
+	Access
+	offset int
+}
+
+// scanner collects the accesses of a piece of code and of the code embedded in it.
+type scanner struct {
+	catalogue *tier.Catalogue
+	file      string
+	budget    int
+
+	sightings    []sighting
+	seen         map[sighting]bool
+	defect       string
+	defectOffset int
+}
+
+// place says where a source stands in its file.
+type place struct {
+	offset int
+	// embedded counts the strings that the source is inside. Everything in one is reported where the string is used.
+	embedded int
+	// depth counts those strings and here-documents too.
+	depth int
+	// spawned marks a command that Python or JavaScript starts, which needs leave to run whatever it is.
+	spawned bool
+}
+
+func (p place) at(offset int) int {
+	if p.embedded > 0 {
+		return p.offset
+	}
+	return p.offset + offset
+}
+
+func (p place) inside(offset int) place {
+	return place{offset: p.at(offset), embedded: p.embedded + 1, depth: p.depth + 1, spawned: p.spawned}
+}
+
+func (s *scanner) scan(language Language, source string, where place) {
+	switch {
+	case where.depth > 0 && !s.affords(source, where):
+	case language == Shell:
+		newShell(s, where).script(source)
+	default:
+		interpret(s, language, source, where)
+	}
+}
+
+// affords reports whether code in a string can still be scanned, and records it as unknown if not.
+func (s *scanner) affords(source string, where place) bool {
+	if s.spend(len(source)/4) && where.depth <= maxEmbedding {
+		return true
+	}
+	s.add(Access{Permission: running(permission.Unknown)}, where.offset)
+	s.fail(where.offset, "code inside strings exceeds the limit on analysis")
+	return false
+}
+
+func (s *scanner) spend(steps int) bool {
+	s.budget -= steps
+	return s.budget > 0
+}
+
+func (s *scanner) fail(offset int, message string) {
+	if s.defect == "" {
+		s.defect, s.defectOffset = message, offset
+	}
+}
+
+func (s *scanner) add(access Access, offset int) {
+	if seen := (sighting{access, offset}); !s.seen[seen] {
+		s.seen[seen] = true
+		s.sightings = append(s.sightings, seen)
+	}
+}
+
+func running(program string) permission.Permission {
+	return permission.Permission{Resource: permission.Process, Level: permission.Execute, Path: program}
+}
+
+// site is the place, and the command if any, that accesses are recorded for.
+type site struct {
+	*scanner
+	offset  int
+	command string
+}
+
+func (s site) record(resource permission.Resource, level permission.Level, target string) {
+	p := permission.Permission{Resource: resource, Level: level, Path: target}.Classified()
+	own := p.Resource == permission.Filesystem && level == permission.Read && inSkill(target)
+	s.add(Access{Permission: p, Command: s.command, Incidental: own}, s.offset)
+}
+
+func inSkill(target string) bool {
+	rest, inside := strings.CutPrefix(target, permission.SkillFolder)
+	return inside && !strings.HasPrefix(rest, "/..")
+}
+
+// touch records an access to a file, or to the URL that stands in its place.
+func (s site) touch(level permission.Level, text string) {
+	text = strings.TrimPrefix(text, "file://")
+	switch clean := path.Clean(text); {
+	case isURL(text):
+		s.connect(text)
+	case strings.HasPrefix(clean, "/dev/tcp/") || strings.HasPrefix(clean, "/dev/udp/"):
+		s.connect(clean[len("/dev/tcp/"):])
+	case text == "" || text == "-" || text == ":memory:" || isStream(clean):
+	default:
+		s.record(permission.Filesystem, level, pathTarget(text))
+	}
+}
+
+func isStream(name string) bool {
+	switch strings.TrimPrefix(name, "/dev/") {
+	case "null", "zero", "stdin", "stdout", "stderr", "tty", "random", "urandom":
+		return strings.HasPrefix(name, "/dev/")
+	}
+	return strings.HasPrefix(name, "/dev/fd/")
+}
+
+func (s site) connect(text string) {
+	if file, local := strings.CutPrefix(text, "file://"); local {
+		s.record(permission.Filesystem, permission.Read, pathTarget(file))
+	} else if !strings.HasPrefix(text, "data:") {
+		s.record(permission.Network, permission.Execute, hostTarget(text))
+	}
+}
+
+func (s site) variable(level permission.Level, name string) {
+	s.record(permission.Environment, level, nameTarget(name))
+}

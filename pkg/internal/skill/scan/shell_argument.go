@@ -1,0 +1,251 @@
+package scan
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/skill/permission"
+)
+
+// parsedArguments is a command line sorted by what the program does with it.
+type parsedArguments struct {
+	flags    words
+	options  []option
+	operands []value
+}
+
+type option struct {
+	name  string
+	role  role
+	value value
+}
+
+func (p parsedArguments) has(roles ...role) bool {
+	return slices.ContainsFunc(p.options, func(o option) bool { return slices.Contains(roles, o.role) })
+}
+
+func parseArguments(known *program, words []value) parsedArguments {
+	var parsed parsedArguments
+	for i := 0; i < len(words); i++ {
+		word := only(words[i])
+		if known.Archive && i == 0 && !strings.HasPrefix(word, "-") {
+			word = "-" + word
+		}
+		switch {
+		case word == "--":
+			parsed.operands = append(parsed.operands, words[i+1:]...)
+			return parsed
+		case known.Expression && (strings.HasPrefix(word, "-") || word == "(" || word == "!"):
+			parsed.flags = append(parsed.flags, word)
+		case known.Expression && len(parsed.flags) > 0:
+		case len(word) < 2 || word[0] != '-' || known.Language != "" && (len(parsed.operands) > 0 || parsed.has(roleScript, roleCode)):
+			parsed.operands = append(parsed.operands, words[i])
+		default:
+			i += parsed.addOption(known, word, words[i+1:])
+		}
+	}
+	return parsed
+}
+
+// addOption reads a long option or a bundle of short ones, and returns how many of the following words it takes.
+func (p *parsedArguments) addOption(known *program, word string, following []value) (taken int) {
+	name, attached, hasValue := strings.Cut(word, "=")
+	r, takesValue := known.option(name)
+	for i := 1; word[1] != '-' && i < min(len(word), maxItems); i++ {
+		name, attached, hasValue = "-"+word[i:i+1], word[i+1:], i+1 < len(word)
+		if r, takesValue = known.option(name); takesValue {
+			break
+		}
+		p.flags, hasValue = append(p.flags, name), false
+	}
+	switch {
+	case word[1] == '-' && !takesValue:
+		if p.flags = append(p.flags, name); hasValue && !known.Utility {
+			p.options = append(p.options, option{name, roleGuess, text(attached)})
+		}
+	case hasValue:
+		p.options = append(p.options, option{name, r, text(attached)})
+	case takesValue:
+		if taken = 1; r == rolePair || r == rolePairFile {
+			taken = 2
+		}
+		if taken <= len(following) {
+			p.options = append(p.options, option{name, r, following[taken-1]})
+		}
+	}
+	return taken
+}
+
+// arguments records what a program does with its arguments.
+func (sh *shellScanner) arguments(known *program, run invocation, at site) {
+	parsed := parseArguments(known, run.words[1:])
+	always := func(touches map[role]string) {
+		for _, r := range slices.Sorted(maps.Keys(touches)) {
+			sh.perform(r, text(touches[r]), at)
+		}
+	}
+	always(known.Touches)
+	for _, flag := range parsed.flags {
+		always(known.Flags[flag])
+	}
+	for _, o := range parsed.options {
+		if sh.perform(o.role, o.value, at); o.role == roleCode {
+			sh.embedded(known.Language, o.value, sh.where.inside(run.offset))
+		}
+	}
+	if known.Language != "" && !parsed.has(roleCode, roleScript) && (len(parsed.operands) == 0 || only(parsed.operands[0]) == "-") {
+		where := sh.where.inside(run.offset)
+		if run.inputOffset > 0 && sh.where.embedded == 0 && known.Language != Shell {
+			where = place{offset: sh.where.at(run.inputOffset), depth: sh.where.depth + 1}
+		}
+		sh.embedded(known.Language, run.input, where)
+	}
+	switch {
+	case known.Archive:
+		sh.archive(parsed, at)
+	case len(known.Online) > 0 || known.Secrets != "":
+		sh.subcommand(known, parsed.operands, at)
+	default:
+		sh.operands(known, parsed, at)
+	}
+}
+
+func (sh *shellScanner) embedded(language Language, code value, where place) {
+	for _, source := range code {
+		sh.scan(language, source.text, where)
+	}
+}
+
+func (sh *shellScanner) operands(known *program, parsed parsedArguments, at site) {
+	roles, operands := known.Operands, parsed.operands
+	switch {
+	case len(roles) == 0 && known.Utility:
+		roles = words{string(roleText)}
+	case len(roles) == 0:
+		roles = words{string(roleGuess)}
+	case role(roles[0]) == roleScript && parsed.has(roleScript, roleScriptFile):
+		roles = roles[1:]
+	}
+	if len(operands) == 0 && known.Default != "" {
+		operands = []value{text(known.Default)}
+	}
+	inPlace := slices.ContainsFunc(parsed.flags, known.InPlace.has)
+	if inPlace && len(operands) > 0 && only(operands[0]) == "" { // the backup suffix of BSD's sed
+		operands = operands[1:]
+	}
+	for i, operand := range operands {
+		r := role(roles[min(i, len(roles)-1)])
+		key, assigned, assigns := strings.Cut(only(operand), "=")
+		switch remote, _, isRemote := strings.Cut(only(operand), ":"); {
+		case known.Remote && isRemote && !strings.Contains(remote, "/") && !isURL(only(operand)):
+			r, operand = roleConnect, text(remote)
+		case known.Last != "" && i == len(operands)-1 && !parsed.has(roleTarget):
+			r = known.Last
+		case r == roleRead && inPlace:
+			r = roleEdit
+		case known.Expression && parsed.flags.has("-delete"):
+			r = roleMove
+		case assigns && known.Keys[roleRead].has(key):
+			r, operand = roleRead, text(assigned)
+		case assigns && known.Keys[roleWrite].has(key):
+			r, operand = roleWrite, text(assigned)
+		}
+		sh.perform(r, operand, at)
+	}
+}
+
+func (sh *shellScanner) archive(parsed parsedArguments, at site) {
+	archive, members, folder := roleRead, roleText, text("")
+	if parsed.flags.has("-c") || parsed.flags.has("--create") || parsed.flags.has("-r") {
+		archive, members = roleWrite, roleRead
+	}
+	for _, o := range parsed.options {
+		switch o.name {
+		case "-f", "--file":
+			sh.perform(archive, o.value, at)
+		case "-C", "--directory":
+			folder = o.value
+		}
+	}
+	if parsed.flags.has("-x") || parsed.flags.has("--extract") {
+		sh.perform(roleWrite, folder.mapText(path.Clean), at)
+	}
+	for _, operand := range parsed.operands {
+		sh.perform(members, sh.combine(folder, operand, func(a, b string) string { return joinPath(a, b, true) }), at)
+	}
+}
+
+func (sh *shellScanner) subcommand(known *program, operands []value, at site) {
+	head := commandLine(operands[:min(len(operands), 2)]) + " "
+	for subcommand := range strings.SplitSeq(known.Secrets, ", ") {
+		if subcommand != "" && strings.HasPrefix(head, subcommand+" ") {
+			at.record(permission.Credential, permission.Read, permission.Keychain)
+		}
+	}
+	if len(operands) == 0 || !known.Online.has(only(operands[0])) {
+		return
+	}
+	addresses := slices.DeleteFunc(list(operands...).elements(), func(t term) bool {
+		return !isURL(t.text) && !strings.HasPrefix(t.text, "git@")
+	})
+	for _, address := range addresses.orUnknown() {
+		if !isURL(address.text) {
+			address.text, _, _ = strings.Cut(address.text, ":")
+		}
+		at.connect(address.text)
+	}
+}
+
+func (sh *shellScanner) perform(r role, argument value, at site) {
+	switch r {
+	case roleRead, roleScriptFile, rolePairFile:
+		sh.touch(at, permission.Read, argument)
+	case roleWrite, roleTarget:
+		sh.touch(at, permission.Write, argument)
+	case roleDelete:
+		sh.touch(at, permission.Delete, argument)
+	case roleEdit:
+		sh.touch(at, permission.Read, argument)
+		sh.touch(at, permission.Write, argument)
+	case roleMove:
+		sh.touch(at, permission.Read, argument)
+		sh.touch(at, permission.Delete, argument)
+	default:
+		for _, t := range argument {
+			sh.interpretArgument(r, t.text, at)
+		}
+	}
+}
+
+func (sh *shellScanner) interpretArgument(r role, argument string, at site) {
+	switch r {
+	case roleConnect:
+		at.connect(argument)
+	case roleVariable:
+		at.variable(permission.Read, argument)
+	case roleList:
+		// Seeing that a file exists is not reading it. Listing a folder of keys counts.
+		if !isSensitive(argument) || isSensitive(argument+"/x") {
+			sh.touch(at, permission.Read, text(argument))
+		}
+	case roleData:
+		if before, file, found := strings.Cut(argument, "@"); found && (before == "" || strings.HasSuffix(before, "=")) {
+			file, _, _ = strings.Cut(file, ";")
+			sh.touch(at, permission.Read, text(file))
+		}
+	case roleGuess:
+		switch {
+		case strings.ContainsAny(argument, " \n"):
+		case strings.HasPrefix(argument, "http://") || strings.HasPrefix(argument, "https://"):
+			at.connect(argument)
+		case isAbsolute(argument) && isSensitive(argument):
+			at.touch(permission.Read, argument)
+		}
+	}
+}
+
+func isSensitive(name string) bool {
+	return permission.Permission{Resource: permission.Filesystem, Level: permission.Read, Path: starred(name)}.Classified().Resource.IsSensitive()
+}

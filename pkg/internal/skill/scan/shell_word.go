@@ -1,0 +1,167 @@
+package scan
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/permgate/permgate/pkg/internal/skill/permission"
+)
+
+// quoting is the characters that a backslash escapes in some context; "" is all.
+type quoting string
+
+const (
+	unquoted     quoting = ""
+	doubleQuoted quoting = "$`\"\\"
+	hereDocument quoting = "$`"
+)
+
+// fields expands words into a command's arguments.
+func (sh *shellScanner) fields(words []*syntax.Word) []value {
+	var fields []value
+	for _, word := range words {
+		v := sh.word(word)
+		_, splits := firstPart(word).(*syntax.ParamExp)
+		switch {
+		case len(v) == 1 && v[0].kind == listTerm && sh.spend(len(v[0].items)):
+			fields = append(fields, v[0].items...)
+		case len(v) == 1 && splits && len(word.Parts) == 1:
+			for field := range strings.FieldsSeq(v[0].text) {
+				fields = append(fields, text(field))
+			}
+		default:
+			fields = append(fields, v.orUnknown())
+		}
+	}
+	return fields
+}
+
+func firstPart(word *syntax.Word) syntax.WordPart {
+	if word == nil || len(word.Parts) == 0 {
+		return nil
+	}
+	return word.Parts[0]
+}
+
+func (sh *shellScanner) word(word *syntax.Word) value {
+	if word == nil {
+		return text("")
+	}
+	return sh.parts(word.Parts, unquoted)
+}
+
+func (sh *shellScanner) parts(parts []syntax.WordPart, context quoting) value {
+	sh.spend(1)
+	if len(parts) == 1 {
+		return sh.part(parts[0], context)
+	}
+	joined := text("")
+	for _, part := range parts {
+		joined = sh.combine(joined, sh.part(part, context), concatenate)
+	}
+	return joined
+}
+
+func (sh *shellScanner) part(part syntax.WordPart, context quoting) value {
+	switch part := part.(type) {
+	case *syntax.Lit:
+		literal := withoutEscapes(part.Value, context)
+		if context != unquoted || !strings.Contains(literal, ",") || strings.Count(literal, "{") != 1 || !strings.Contains(literal, "}") {
+			return text(literal)
+		}
+		var alternatives value
+		for _, alternative := range expandBraces(literal[:min(len(literal), maxText)]) {
+			alternatives = alternatives.or(text(alternative))
+		}
+		return alternatives
+	case *syntax.SglQuoted:
+		return text(part.Value)
+	case *syntax.DblQuoted:
+		return sh.parts(part.Parts, doubleQuoted)
+	case *syntax.ParamExp:
+		return sh.parameter(part)
+	case *syntax.CmdSubst:
+		return sh.subshell(part.Stmts)
+	case *syntax.ProcSubst:
+		sh.subshell(part.Stmts)
+		return text("/dev/fd/63")
+	}
+	sh.expansions(part)
+	return unknown()
+}
+
+func withoutEscapes(literal string, context quoting) string {
+	if !strings.Contains(literal, `\`) {
+		return literal
+	}
+	var out strings.Builder
+	for i := 0; i < len(literal); i++ {
+		if literal[i] == '\\' && i+1 < len(literal) && (context == unquoted || strings.IndexByte(string(context), literal[i+1]) >= 0) {
+			i++
+		}
+		out.WriteByte(literal[i])
+	}
+	return out.String()
+}
+
+func (sh *shellScanner) parameter(expansion *syntax.ParamExp) value {
+	if expansion.Param == nil {
+		return unknown()
+	}
+	v := sh.variable(expansion)
+	if index, isWord := expansion.Index.(*syntax.Word); expansion.Index != nil && expansion.Param.Value != "BASH_SOURCE" {
+		if sh.expansions(expansion.Index); !isWord || index.Lit() != "@" && index.Lit() != "*" {
+			v = v.elements()
+		}
+	}
+	switch {
+	case expansion.Repl != nil:
+		sh.word(expansion.Repl.With)
+	case expansion.Length || expansion.Excl || expansion.Slice != nil:
+	case expansion.Exp == nil:
+		return v
+	default:
+		operand := sh.word(expansion.Exp.Word)
+		switch expansion.Exp.Op {
+		case syntax.AssignUnset, syntax.AssignUnsetOrNull:
+			sh.set(sh.scope, expansion.Param.Value, v.or(operand))
+			return v.or(operand)
+		case syntax.DefaultUnset, syntax.DefaultUnsetOrNull:
+			return v.or(operand)
+		case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
+			return v
+		case syntax.RemSmallSuffix:
+			if slices.Equal(operand, text("/*")) {
+				return v.mapText(dirname)
+			}
+		}
+	}
+	return unknown()
+}
+
+// variable returns a parameter's value. One in capitals that the script has not set comes from the environment.
+func (sh *shellScanner) variable(expansion *syntax.ParamExp) value {
+	name := expansion.Param.Value
+	args := sh.scope.names[parameters].orUnknown()
+	position, err := strconv.Atoi(name)
+	switch v, set := sh.scope.names[name]; {
+	case name == "0" || name == "BASH_SOURCE":
+		return text(sh.file)
+	case name == "@" || name == "*":
+		return args
+	case err == nil && args[0].kind == listTerm && position > 0 && position <= len(args[0].items):
+		return args[0].items[position-1]
+	case err == nil && args[0].kind == listTerm:
+		return nil
+	case name == "PWD":
+		return sh.scope.names[workingFolder]
+	case set:
+		return v
+	case name == strings.ToUpper(name) && name != strings.ToLower(name) && !shellTable().Ambient.has(name):
+		sh.site(expansion).variable(permission.Read, name)
+	}
+	return text(variableValue(name))
+}

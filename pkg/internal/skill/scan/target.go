@@ -1,0 +1,112 @@
+package scan
+
+import (
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/skill/permission"
+)
+
+// hole stands for unknown text inside known text. It is a private-use
+// character, so it passes through the shell parser as part of a word.
+const hole = "\uE000"
+
+// starred shows each run of holes as a wildcard.
+func starred(text string) string {
+	for strings.Contains(text, hole+hole) {
+		text = strings.ReplaceAll(text, hole+hole, hole)
+	}
+	return strings.ReplaceAll(text, hole, "*")
+}
+
+func pathTarget(text string) string {
+	if strings.Trim(text, hole+`/\.*`) == "" && strings.HasPrefix(text, hole) {
+		return permission.Unknown
+	}
+	if strings.HasPrefix(text, hole) {
+		if rest := strings.TrimLeft(text, hole); rest[0] == '/' {
+			text = rest
+		}
+		return permission.CleanPath(permission.Unknown + "/" + starred(text))
+	}
+	clean := permission.CleanPath(starred(text))
+	first, _, _ := strings.Cut(clean, "/")
+	// A name that would be taken for Unknown or Any keeps a ./ before it.
+	if first == permission.Unknown || strings.Trim(first, "*") == "" && first != "" || strings.HasPrefix(text, "./") && first != "." && first != ".." {
+		return "./" + clean
+	}
+	return clean
+}
+
+func isURL(text string) bool {
+	scheme, _, found := strings.Cut(text, "://")
+	return found && scheme != "" && strings.Trim(strings.ToLower(scheme), "abcdefghijklmnopqrstuvwxyz0123456789+") == ""
+}
+
+func hostTarget(text string) string {
+	if strings.HasPrefix(text, hole) && !strings.Contains(text, "://") && !strings.Contains(text, "@") {
+		return permission.Unknown
+	}
+	// What follows a whole host name is taken for its port or path, as in BASE + endpoint.
+	host := strings.TrimSuffix(strings.TrimRight(permission.Host(text), hole), ":")
+	known := host[strings.LastIndex(host, hole)+1:]
+	whole := strings.Contains(host, ".") || !strings.HasSuffix(permission.Host(text), hole) || strings.HasPrefix(host, "localhost")
+	if host == "" || !whole || strings.HasSuffix(host, ".") || strings.Contains(host, hole) && strings.Count(known, ".") < 2 {
+		return permission.Unknown
+	}
+	return starred(host)
+}
+
+func nameTarget(text string) string {
+	if strings.Trim(text, hole) == "" {
+		return permission.Unknown
+	}
+	return starred(text)
+}
+
+// variableValue returns the folder that a well-known variable names, or a hole.
+func variableValue(name string) string {
+	switch name {
+	case "HOME", "USERPROFILE":
+		return "~"
+	case "PWD", "CLAUDE_PROJECT_DIR":
+		return "."
+	case "TMPDIR":
+		return "/tmp"
+	case "XDG_CONFIG_HOME":
+		return "~/.config"
+	case "CLAUDE_SKILL_DIR":
+		return permission.SkillFolder
+	}
+	return hole
+}
+
+func isAbsolute(name string) bool {
+	return strings.HasPrefix(name, "/") || strings.HasPrefix(name, "~") || strings.HasPrefix(name, permission.SkillFolder)
+}
+
+// joinPath appends name to folder. With restart, an absolute name replaces it.
+func joinPath(folder, name string, restart bool) string {
+	switch {
+	case folder == "" || restart && isAbsolute(name):
+		return name
+	case name == "":
+		return folder
+	}
+	return strings.TrimSuffix(folder, "/") + "/" + strings.TrimPrefix(name, "/")
+}
+
+func dirname(name string) string {
+	name = strings.TrimSuffix(name, "/")
+	slash := strings.LastIndexByte(name, '/')
+	switch last := name[slash+1:]; {
+	case last == "." || last == ".." || name == "~" || name == permission.SkillFolder:
+		return name + "/.."
+	case slash < 0 && strings.Contains(name, hole):
+		return hole
+	case slash < 0:
+		return "."
+	}
+	return name[:max(slash, 1)]
+}
+
+func basename(name string) string { return name[strings.LastIndexByte(name, '/')+1:] }
