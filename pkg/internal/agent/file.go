@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"slices"
+
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/document"
 	"github.com/permgate/permgate/pkg/internal/tier"
@@ -35,6 +37,16 @@ type File struct {
 	// configuration. It is a ListPolicy or an OrderedPolicy, or nil where the
 	// file cannot hold rules.
 	Policy Policy
+}
+
+// GuardsMoot reports whether the file's rules and settings have nothing left to
+// hold back: those of a skill or subagent restrain only what it grants itself.
+func (f *File) GuardsMoot() bool {
+	if _, ordered := f.Policy.(OrderedPolicy); f.Main || ordered {
+		return false
+	}
+	return !slices.ContainsFunc(f.Rules, func(rule Rule) bool { return rule.Verdict == Allow }) &&
+		!slices.ContainsFunc(f.Items, func(item Item) bool { return item.Grants })
 }
 
 // Rule is one permission rule.

@@ -109,3 +109,13 @@ func SecretProblem(name string, span finding.Span) Problem {
 		Fix:     "revoke it, and refer to an environment variable instead",
 	}
 }
+
+// Defect returns the file's first Invalid problem as an error, or nil.
+func (f *File) Defect() error {
+	for _, problem := range f.Problems {
+		if problem.Kind == Invalid {
+			return &document.Error{Span: problem.Span, Message: problem.Message}
+		}
+	}
+	return nil
+}

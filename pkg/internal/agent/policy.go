@@ -50,8 +50,9 @@ type ListPolicy interface {
 // reviews as a whole.
 type OrderedPolicy interface {
 	Policy
-	// WithRules returns this policy with this file's rules replaced.
-	WithRules(rules []OrderedRule) Policy
+	// WithReviewed returns this policy with the rules of every file in its
+	// configuration replaced, so that a grant cannot hide behind its twin in another file.
+	WithReviewed(rules func(path string) []OrderedRule) Policy
 }
 
 // Role is a rule's part in the gate.

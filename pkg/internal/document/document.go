@@ -128,3 +128,16 @@ func (t *Text) CheckEncoding() error {
 func Start(path string) finding.Span {
 	return finding.Span{File: path, Line: 1, Column: 1, EndLine: 1, EndColumn: 2}
 }
+
+// KeySpan locates the deepest of some nested keys that exists, or the start of the file.
+func (d *Document) KeySpan(keys ...string) finding.Span {
+	span, node := Start(d.Path), d.Root
+	for _, key := range keys {
+		member := node.Member(key)
+		if member.Key == nil {
+			break
+		}
+		span, node = member.Key.Span, member.Value
+	}
+	return span
+}

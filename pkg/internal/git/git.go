@@ -43,11 +43,16 @@ func (r Repo) command(args ...string) *exec.Cmd {
 	cmd.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
 	if TopLevel(r.Dir) != "" {
 		// Hooks export these, and git would then take Dir for the top level.
-		cmd.Env = slices.DeleteFunc(cmd.Env, func(variable string) bool {
-			return strings.HasPrefix(variable, "GIT_DIR=") || strings.HasPrefix(variable, "GIT_WORK_TREE=")
-		})
+		cmd.Env = without(cmd.Env, "GIT_DIR", "GIT_WORK_TREE")
 	}
 	return cmd
+}
+
+func without(environment []string, names ...string) []string {
+	return slices.DeleteFunc(environment, func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(names, name)
+	})
 }
 
 func (r Repo) output(args ...string) (string, error) { return run(r.command(args...), args[0]) }
@@ -76,42 +81,4 @@ func records(output string) []string {
 		return nil
 	}
 	return strings.Split(strings.TrimSuffix(output, "\x00"), "\x00")
-}
-
-// Commit resolves a revision to a commit's id.
-func (r Repo) Commit(revision string) (string, error) {
-	id, err := r.output("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	if answeredNo(err) {
-		return "", fmt.Errorf("%s is not a commit in this repository; fetch it first", revision)
-	}
-	return strings.TrimSpace(id), err
-}
-
-// Ignored returns those of paths that git's ignore rules match, tracked or not.
-// Only .gitignore files count, as other contributors lack this user's own excludes.
-func (r Repo) Ignored(paths []string) ([]string, error) {
-	scratch, err := os.MkdirTemp("", "permgate-ignore")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	if _, err := (Repo{scratch}).output("init", "--quiet", "--bare", "--template=", scratch); err != nil {
-		return nil, err
-	}
-	top := TopLevel(r.Dir)
-	if top == "" {
-		top = r.Dir
-	}
-	cmd := r.command("-c", "core.excludesFile="+os.DevNull, "-c", "core.ignoreCase=false", "--git-dir", scratch, "--work-tree", top,
-		"check-ignore", "--no-index", "-z", "--stdin")
-	cmd.Stdin = strings.NewReader("./" + strings.Join(paths, "\x00./"))
-	output, err := run(cmd, "check-ignore")
-	if err != nil && !answeredNo(err) {
-		return nil, err
-	}
-	ignored := records(output)
-	for i, path := range ignored {
-		ignored[i] = strings.TrimPrefix(path, "./")
-	}
-	return ignored, nil
 }

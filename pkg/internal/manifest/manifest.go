@@ -167,3 +167,16 @@ const template = `# yaml-language-server: $schema=https://raw.githubusercontent.
 # on a grant that is not listed here, and on a listed guard that is gone.
 version: 1
 `
+
+// KeySpan locates the deepest of some nested keys that exists, or the start of the file.
+func (m *Manifest) KeySpan(keys ...string) finding.Span {
+	return m.Document.KeySpan(keys...)
+}
+
+// SectionSpan locates a file's section, or the nearest thing that exists.
+func (m *Manifest) SectionSpan(file string, section Section) finding.Span {
+	if file == MainFile {
+		return m.KeySpan(string(section))
+	}
+	return m.KeySpan("files", file, string(section))
+}

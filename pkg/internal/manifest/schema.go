@@ -241,3 +241,16 @@ func editDistance(a, b string) int {
 	}
 	return row[len(b)]
 }
+
+// CheckAccept returns an error unless an entry may accept each of checks.
+func CheckAccept(checks []string) error {
+	var d decoder
+	for _, check := range checks {
+		item := schemas()[manifestSchema].Properties["accept"].Ref.Items.(*jsonschema.Schema)
+		if item.Validate(check) != nil {
+			d.wrongChoice(&document.Node{Kind: document.String, Text: check}, "the check", item.Enum)
+			return errors.New(d.defects[0].Message)
+		}
+	}
+	return nil
+}

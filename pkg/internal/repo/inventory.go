@@ -9,11 +9,13 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/mcp"
+	"github.com/permgate/permgate/pkg/internal/agent/unmodelled"
 	"github.com/permgate/permgate/pkg/internal/manifest"
 )
 
 // readers lists every agent. The first that owns a path reads it.
-var readers = []agent.Reader{}
+var readers = []agent.Reader{mcp.Reader{}, unmodelled.Reader{}}
 
 // owner returns the index of the reader for a path, or -1.
 func owner(path string) int {
@@ -22,10 +24,7 @@ func owner(path string) int {
 
 // ReadInventory reads the agent files, those that the manifest names, and also.
 func (r *Repository) ReadInventory(also []string) {
-	wanted := slices.Concat(r.Found(), also, []string{manifest.MainFile})
-	if r.Manifest != nil {
-		wanted = slices.AppendSeq(wanted, maps.Keys(r.Manifest.ByFile()))
-	}
+	wanted := slices.Concat(r.known(), also)
 	bound := slices.ContainsFunc(r.Demands, func(d manifest.Demands) bool { return d.Binding })
 	if bound {
 		wanted = append(wanted, settingsBeside(r.Found())...)
@@ -50,6 +49,23 @@ func (r *Repository) ReadInventory(also []string) {
 			r.Inventory = append(r.Inventory, file)
 		}
 	}
+}
+
+// known returns the agent files that the revision holds or its manifest names.
+func (r *Repository) known() []string {
+	paths := slices.Concat(r.Found(), []string{manifest.MainFile})
+	if r.Manifest != nil {
+		paths = slices.AppendSeq(paths, maps.Keys(r.Manifest.ByFile()))
+	}
+	return paths
+}
+
+// ReadTogether reads two revisions for comparing: each with the other's agent
+// files too, as absent ones. What head excludes is left out of both.
+func ReadTogether(base, head *Repository) {
+	head.ReadInventory(base.known())
+	source := agent.Source{Files: base.Files, Catalogue: base.Catalogue}
+	base.Inventory, base.Hidden = Read(source, head.Paths()), nil
 }
 
 // Read hands each of paths, which are sorted, to its reader.

@@ -6,10 +6,12 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/git"
 	"github.com/permgate/permgate/pkg/internal/manifest"
 	"github.com/permgate/permgate/pkg/internal/tier"
 )
@@ -113,18 +115,43 @@ func (r *Repository) loadPolicy(given string) error {
 	return checkDemands(policy, nil)
 }
 
+// ErrNoManifest means that a command needs a manifest and found none.
+var ErrNoManifest = errors.New("there is no manifest")
+
 // NeedManifest returns an error that says how to get a manifest, if there is none.
 func (r *Repository) NeedManifest() error {
-	if r.Manifest != nil {
+	switch {
+	case r.Manifest != nil:
 		return nil
+	case r.ManifestAt.Outside == "" && r.ManifestOnDisk():
+		return fmt.Errorf("%w in this revision: %s is git-ignored or not committed; commit the one that permgate init wrote", ErrNoManifest, r.ManifestAt.Path)
+	default:
+		return fmt.Errorf(`%w at %s; run "permgate init" to record today's grants and guards`, ErrNoManifest, r.ManifestAt.Path)
 	}
-	if r.ManifestAt.Outside == "" && git.TopLevel(r.Root) != "" && exists(r.OnDisk(r.ManifestAt)) {
-		return fmt.Errorf("%s is git-ignored or not in this revision; commit it (permgate init writes one)", r.ManifestAt.Path)
-	}
-	return fmt.Errorf(`there is no manifest at %s; run "permgate init" to record today's grants and guards`, r.ManifestAt.Path)
+}
+
+// ManifestOnDisk reports whether anything stands at the manifest's path in the work tree.
+func (r *Repository) ManifestOnDisk() bool { return exists(r.OnDisk(r.ManifestAt)) }
+
+// SaveManifest writes m as the manifest.
+func (r *Repository) SaveManifest(m *manifest.Manifest) error {
+	return r.Write(r.ManifestAt, m.Document.Data)
 }
 
 // checkDemands refuses a never rule that can match nothing, which would be a check that cannot fail.
 func checkDemands(m *manifest.Manifest, extended []manifest.Demands) error {
+	for _, source := range append([]manifest.Demands{{Manifest: m}}, extended...) {
+		for _, never := range source.Never {
+			dead := rule.Parse(never.Value, agent.Deny).Dead
+			if dead == nil {
+				continue
+			}
+			advice := dead.Advice
+			if len(dead.Spellings) > 0 {
+				advice = "write " + strings.Join(dead.Spellings, " and ")
+			}
+			return &document.Error{Span: never.Span, Message: fmt.Sprintf("%s under never %s; %s", never.Value, dead.Reason, advice)}
+		}
+	}
 	return nil
 }

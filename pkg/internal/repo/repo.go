@@ -3,12 +3,14 @@
 package repo
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/digest"
 	"github.com/permgate/permgate/pkg/internal/git"
 	"github.com/permgate/permgate/pkg/internal/manifest"
 	"github.com/permgate/permgate/pkg/internal/snapshot"
@@ -46,7 +48,8 @@ type Repository struct {
 	Excluded int
 	Hidden   []*agent.File
 
-	found []string
+	found   []string
+	digests map[string]string
 }
 
 // Open loads a revision. A manifest is optional, but a bad one is an error.
@@ -75,12 +78,7 @@ func OpenFiles(options Options) (*Repository, error) {
 	if options.Manifest != "" {
 		r.ManifestAt = r.Locate(options.Manifest)
 	}
-	if options.Revision != "" {
-		r.Files, err = snapshot.Commit(root, options.Revision)
-	} else {
-		r.Files, err = snapshot.WorkTree(root)
-	}
-	if err != nil {
+	if r.Files, err = openSnapshot(root, options.Revision); err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -109,7 +107,7 @@ func Root(dir string) (string, error) {
 // With returns the repository as it would be with some files rewritten. It is valid while r is open.
 func (r *Repository) With(files map[string]string) *Repository {
 	changed := *r
-	changed.Files, changed.found = r.Files.With(files), nil
+	changed.Files, changed.found, changed.digests = r.Files.With(files), nil, nil
 	changed.ReadInventory(r.Paths())
 	return &changed
 }
@@ -121,4 +119,42 @@ func (r *Repository) Paths() []string {
 		paths[i] = file.Path
 	}
 	return paths
+}
+
+// ScriptDigest returns a file's current digest. One that cannot be read gets
+// a new value each time, so that no approval can match it.
+func (r *Repository) ScriptDigest(path string) string {
+	if sum, known := r.digests[path]; known {
+		return sum
+	}
+	sum, err := digest.Script(r.Files, path)
+	if err != nil {
+		return "unreadable:" + rand.Text()
+	}
+	if r.digests == nil {
+		r.digests = map[string]string{}
+	}
+	r.digests[path] = sum
+	return sum
+}
+
+// WholeTree returns the files from git's top level, which may lie above the
+// root, and the way from there to the root. revision is the one that r holds.
+func (r *Repository) WholeTree(revision string) (files *snapshot.Snapshot, prefix string, release func(), err error) {
+	top := git.TopLevel(r.Root)
+	if top == "" || top == r.Root {
+		return r.Files, ".", func() {}, nil
+	}
+	if files, err = openSnapshot(top, revision); err != nil {
+		return nil, "", nil, err
+	}
+	prefix, _ = Below(top, r.Root)
+	return files, prefix, files.Close, nil
+}
+
+func openSnapshot(dir, revision string) (*snapshot.Snapshot, error) {
+	if revision != "" {
+		return snapshot.Commit(dir, revision)
+	}
+	return snapshot.WorkTree(dir)
 }
