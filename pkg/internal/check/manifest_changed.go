@@ -1,0 +1,234 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/diff"
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/manifest"
+	"github.com/permgate/permgate/pkg/internal/review"
+	"github.com/permgate/permgate/pkg/internal/secret"
+)
+
+func manifestChanged(facts *Facts) []hit {
+	base := facts.Base
+	if base == nil {
+		return nil
+	}
+	if base.Manifest == nil {
+		return []hit{adoption(facts)}
+	}
+	hits := loosenedOptions(facts)
+	wider := map[[2]string]diff.Change{}
+	for _, change := range base.Changes {
+		if change.Direction == diff.Wider {
+			wider[[2]string{change.File, change.Subject}] = change
+		}
+	}
+	for _, file := range facts.Ledger.Files {
+		then, unapproved := base.Ledger.File(file.Path), base.Unapproved.File(file.Path)
+		if then != nil && unapproved != nil && !file.Broken {
+			change := fileChange{now: file, then: then, unapproved: unapproved, wider: wider, told: map[string]bool{}}
+			hits = append(hits, change.hits(facts.Manifest)...)
+		}
+	}
+	return hits
+}
+
+func loosening(span finding.Span, subject, message string) hit {
+	return hit{Finding: finding.Finding{Span: span, Subject: subject, Message: message, Fix: "an owner of the manifest should confirm this, or ask for it to be undone"}}
+}
+
+// adoption is the one line for a change that brings the manifest.
+func adoption(facts *Facts) hit {
+	path := facts.Manifest.Document.Path
+	cause := "this change adds the manifest"
+	if facts.Base.Unreadable != nil {
+		cause = "the base's manifest cannot be read"
+	}
+	return loosening(document.Start(path), path, fmt.Sprintf("%s, so its entries (%d) are all new; permgate list shows their tiers", cause, len(facts.Manifest.Entries)))
+}
+
+// fileChange compares one agent file's review across a change.
+type fileChange struct {
+	// now and then are each revision by its own manifest; unapproved is the change's file by the base's manifest.
+	now, then, unapproved *review.File
+	wider                 map[[2]string]diff.Change
+	found                 []hit
+	// told marks the subjects that have a finding, from this check or another.
+	told map[string]bool
+}
+
+func (c *fileChange) hits(m *manifest.Manifest) []hit {
+	for _, missing := range c.now.Missing {
+		c.told[missing.Entry.Subject()] = true
+	}
+	c.approvals()
+	c.entries()
+	c.droppedGuards(m)
+	c.unrecordedGuards()
+	return c.found
+}
+
+func (c *fileChange) tell(found hit) {
+	if !c.told[found.Subject] {
+		c.told[found.Subject], c.found = true, append(c.found, found)
+	}
+}
+
+func (c *fileChange) tellRow(span finding.Span, row *review.Row, message string) {
+	found, about := loosening(span, row.Subject, message), aboutRow(c.now, row)
+	found.Tier, found.Example = about.Tier, about.Example
+	c.tell(found)
+}
+
+func rowsByKey(file *review.File) map[string]*review.Row {
+	rows := make(map[string]*review.Row, len(file.Rows))
+	for _, row := range file.Rows {
+		rows[row.Key] = row
+	}
+	return rows
+}
+
+// approvals finds the grants that pass only because of this change, or because of an approval that had lapsed.
+func (c *fileChange) approvals() {
+	now, then := rowsByKey(c.now), rowsByKey(c.then)
+	stale := map[*manifest.Entry]bool{}
+	for _, entry := range c.then.Stale {
+		stale[entry] = true
+	}
+	for _, row := range c.unapproved.Rows {
+		current := now[row.Key]
+		_, widens := c.wider[[2]string{c.now.Path, row.Subject}]
+		switch {
+		case !row.Grants:
+		case current != nil && current.Pending():
+			c.told[row.Subject] = true
+		case row.Pending():
+			span := row.Span
+			if current != nil && len(current.Entries) > 0 {
+				span = current.Entries[0].Span
+			}
+			what := Effect(row)
+			if len(row.ChangedScripts) > 0 {
+				what = "runs the changed " + strings.Join(row.ChangedScripts, ", ")
+			}
+			c.tellRow(span, row, fmt.Sprintf("this change approves %s in %s, which %s", row.Subject, c.now.Path, what))
+		case widens && (then[row.Key] == nil || then[row.Key].Pending()) && slices.ContainsFunc(row.Entries, func(entry *manifest.Entry) bool { return stale[entry] }):
+			c.tellRow(row.Span, row, fmt.Sprintf("%s returns under an approval that had gone stale; it %s", row.Subject, Effect(row)))
+		}
+	}
+}
+
+// entries finds approvals given ahead of their grant, and entries whose review is looser.
+func (c *fileChange) entries() {
+	before := map[string][]*manifest.Entry{}
+	for _, entry := range c.then.Entries {
+		before[c.now.KeyOf(entry)] = append(before[c.now.KeyOf(entry)], entry)
+	}
+	stale := map[*manifest.Entry]bool{}
+	for _, entry := range c.now.Stale {
+		stale[entry] = true
+	}
+	unapproved := rowsByKey(c.unapproved)
+	for _, entry := range c.now.Entries {
+		key := c.now.KeyOf(entry)
+		row, earlier := unapproved[key], before[key]
+		if len(earlier) == 0 && row != nil {
+			earlier = row.Entries // those that covered it, or its earlier form
+		}
+		switch how := looserReview(entry, earlier); {
+		case len(before[key]) == 0 && stale[entry]:
+			c.tell(loosening(entry.Span, entry.Subject(), fmt.Sprintf("this change approves %s before %s grants it, so it can arrive later unreviewed", entry.Subject(), c.now.Path)))
+		case how == "":
+		case c.told[entry.Subject()]:
+			if i := slices.IndexFunc(c.found, func(found hit) bool { return found.Subject == entry.Subject() }); i >= 0 {
+				c.found[i].Notes = append(c.found[i].Notes, "It also "+how+".")
+			}
+		case row != nil:
+			c.tellRow(entry.Span, row, fmt.Sprintf("this change %s for %s", how, entry.Subject()))
+		default:
+			c.tell(loosening(entry.Span, entry.Subject(), fmt.Sprintf("this change %s for %s", how, entry.Subject())))
+		}
+	}
+}
+
+// looserReview says how an entry is looser than all its earlier forms, or returns "".
+func looserReview(entry *manifest.Entry, earlier []*manifest.Entry) string {
+	all := func(holds func(old *manifest.Entry) bool) bool {
+		return !slices.ContainsFunc(earlier, func(old *manifest.Entry) bool { return !holds(old) })
+	}
+	var ways []string
+	for _, check := range entry.Accept {
+		if all(func(old *manifest.Entry) bool { return !slices.Contains(old.Accept, check) }) {
+			ways = append(ways, "accepts "+check)
+		}
+	}
+	if len(earlier) == 0 {
+		return strings.Join(ways, " and ")
+	}
+	if all(func(old *manifest.Entry) bool {
+		return !old.Expires.IsZero() && (entry.Expires.IsZero() || entry.Expires.After(old.Expires))
+	}) {
+		ways = append(ways, "extends the approval")
+	}
+	if all(func(old *manifest.Entry) bool {
+		return slices.ContainsFunc(old.Scripts, func(script agent.Script) bool {
+			return !slices.ContainsFunc(entry.Scripts, func(kept agent.Script) bool { return kept.Path == script.Path })
+		})
+	}) {
+		ways = append(ways, "stops watching a script")
+	}
+	return strings.Join(ways, " and ")
+}
+
+// droppedGuards finds the guards that the base's manifest required and this one does not.
+func (c *fileChange) droppedGuards(m *manifest.Manifest) {
+	anchor := func(entry *manifest.Entry) finding.Span { return m.SectionSpan(entry.File, entry.Section) }
+	for _, missing := range c.unapproved.Missing {
+		if missing.Demands == nil && (missing.Exception == nil || !c.told[secret.Mask(missing.Exception.Text)]) {
+			found := loosening(anchor(missing.Entry), missing.Entry.Subject(), fmt.Sprintf("this change drops the guard %s from %s", guardName(missing.Entry), c.now.Path))
+			found.Example = missing.Example.Example()
+			if change, widens := c.wider[[2]string{c.now.Path, found.Subject}]; widens && change.Tier != nil {
+				found.Tier = tierOf(*change.Tier)
+			}
+			c.tell(found)
+		}
+		c.told[missing.Entry.Subject()] = true
+	}
+	// A guard that is still in force was dropped only if what meets it is no longer recorded.
+	now := rowsByKey(c.now)
+	kept := map[string]bool{}
+	for _, entry := range c.now.Entries {
+		kept[c.now.KeyOf(entry)] = kept[c.now.KeyOf(entry)] || review.IsGuard(entry)
+	}
+	allRecorded := !slices.ContainsFunc(c.now.Rows, func(row *review.Row) bool { return row.Guards && row.State == review.Unrecorded })
+	for _, entry := range c.then.Entries {
+		key := c.now.KeyOf(entry)
+		if row := now[key]; review.IsGuard(entry) && !kept[key] && (row != nil && row.Guards || row == nil && !allRecorded && c.now.Guards(entry)) {
+			c.tell(loosening(anchor(entry), entry.Subject(), fmt.Sprintf("this change stops requiring %s, so it can later be removed unnoticed", guardName(entry))))
+		}
+	}
+}
+
+// unrecordedGuards finds the removed guards that neither manifest knew of.
+func (c *fileChange) unrecordedGuards() {
+	for _, row := range c.then.Rows {
+		change, widens := c.wider[[2]string{c.now.Path, row.Subject}]
+		recorded := slices.ContainsFunc(row.Entries, review.IsGuard)
+		if row.Guards && !recorded && widens && !c.told[row.Subject] {
+			found := loosening(change.Span, row.Subject, fmt.Sprintf("this change removes or weakens the guard %s, which the manifest never recorded", row.Subject))
+			if found.Example = change.Call(); change.Tier != nil {
+				found.Tier = tierOf(*change.Tier)
+			}
+			if c.now.Absent {
+				found.Span = document.Start(c.now.Path)
+			}
+			c.tell(found)
+		}
+	}
+}

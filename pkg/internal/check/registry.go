@@ -1,0 +1,65 @@
+// Package check turns facts about a repository into findings. It does no I/O and knows no file format.
+package check
+
+import (
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+)
+
+// Check is one kind of finding.
+type Check struct {
+	Name     string
+	Severity finding.Severity
+	// Summary says when it fires, and Remedy what to do then.
+	Summary, Remedy string
+
+	// run is nil for a check that reports the agent.Problem of the same name.
+	run func(*Facts) []hit
+}
+
+const (
+	notice  = finding.Notice
+	warning = finding.Warning
+	failure = finding.Error
+)
+
+// Names that code refers to.
+const (
+	ManifestChanged = "manifest-changed"
+	UnownedManifest = "unowned-manifest"
+	tier4Allowed    = "tier4-allowed"
+)
+
+// All returns every check, in the order in which findings of one severity and place are shown.
+func All() []Check {
+	return []Check{
+		{string(agent.Invalid), failure, "An agent file is unreadable, repeats a key, or would be dropped by its client.", "Correct the file.", nil},
+		{"unreviewed-grant", failure, "A grant has no entry in the manifest, or changed since it was approved.", "Remove the grant, or review it and run permgate approve.", unreviewedGrant},
+		{"missing-guard", failure, "A required guard is gone or weaker.", "Restore the guard, or retire it with permgate approve --drop.", missingGuard},
+		{"expired-approval", failure, "A grant in use is past its approval's last day.", "Remove the grant, or renew it with permgate approve --expires.", expiredApproval},
+		{"never-allowed", failure, "A call listed under never is auto-approved.", "Narrow or remove the grant, or deny the call.", neverAllowed},
+		{string(agent.PlaintextSecret), failure, "A credential sits in a rule, environment value, argument, header or URL.", "Revoke it, and refer to an environment variable.", nil},
+		{"not-ignored", failure, "A path listed under ignored is tracked or not git-ignored.", "Ignore the path and untrack it.", notIgnored},
+		{ManifestChanged, warning, "The change approves or loosens something.", "Have an owner of the manifest review it.", manifestChanged},
+		{UnownedManifest, warning, "No code owner covers the manifest, or CODEOWNERS itself.", "Add both to CODEOWNERS and require code-owner review.", unownedManifest},
+		{tier4Allowed, warning, "A grant admits a destructive call that no deny or ask rule stops.", "Run permgate fix, narrow the rule, or move it to ask.", destructiveGrants},
+		{"tier4-used", warning, "The log sample holds a destructive command that no deny rule stops.", "Add the suggested deny rules.", destructiveUses},
+		{"stale-approval", warning, "An entry's grant is gone.", "Run permgate prune.", staleApproval},
+		{"unused-allow", warning, "The log sample records a rule's tool, and never the rule.", "Remove the rule.", unusedAllow},
+		{string(agent.DeadRule), warning, "The client never consults a rule, or it cannot mean what it appears to.", "Use the spelling that works; permgate fix mends guards.", nil},
+		{string(agent.ShadowedRule), warning, "Another rule always overrides this one.", "Move or remove one of the two.", nil},
+		{string(agent.MCPTokenInArgs), warning, "An MCP server gets a token on its command line, which every local process can read.", "Pass it in the environment.", nil},
+		{string(agent.MCPBroadPath), warning, "An MCP server is given the whole disk, a home folder or a credential folder.", "Give it the project's folder.", nil},
+		{string(agent.MCPShell), warning, "An MCP server's command is a shell.", "Run the server's program directly.", nil},
+		{string(agent.MCPUnpinned), warning, "An MCP server's package or image can change without a commit.", "Pin an exact version or digest.", nil},
+		{string(agent.MCPPrivileged), warning, "An MCP server's container is privileged, on the host's network or holds the Docker socket.", "Remove the option.", nil},
+		{string(agent.MCPNoTLS), warning, "A remote MCP server is reached without TLS.", "Use https or wss.", nil},
+		{string(agent.MCPAutoApprove), warning, "An MCP server's tools run without asking.", "Allow only the tools that read.", nil},
+		{string(agent.SkillUndeclaredAccess), warning, "A skill's code reaches something that the skill does not declare.", "Declare the access or remove it.", nil},
+		{string(agent.MCPNoAuth), notice, "A remote MCP server shows no authentication; OAuth would not show.", "Check that the server signs users in.", nil},
+		{string(agent.SkillOverPrivileged), notice, "A skill declares more than its code uses.", "Use the declaration from permgate skill audit.", nil},
+		{"covered-grant", notice, "A grant has no entry, but allows nothing that a broader entry does not.", "Run permgate prune or approve to record it.", coveredGrant},
+		{string(agent.RedundantRule), notice, "A rule adds nothing.", "Remove it.", nil},
+		{"rule-escape", notice, "An obscure flag turns a mild rule into a write or into code.", "Deny the flag, or narrow the rule.", ruleEscape},
+	}
+}

@@ -1,0 +1,16 @@
+package check
+
+import "github.com/permgate/permgate/pkg/finding"
+
+func staleApproval(facts *Facts) []hit {
+	var hits []hit
+	for _, file := range facts.Ledger.Files {
+		for _, entry := range file.Stale {
+			hits = append(hits, hit{file: file, entry: entry, Finding: finding.Finding{
+				Span: entry.Span, Subject: entry.Subject(), Fix: facts.command("prune"),
+				Message: entry.Subject() + " is approved, but " + file.Path + " no longer grants it, so it could return unreviewed",
+			}})
+		}
+	}
+	return hits
+}
