@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"os"
 
+	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/repo"
 )
 
@@ -25,8 +27,21 @@ func (a *app) open() (*repo.Repository, error) { return repo.Open(repo.Options{D
 
 func isTerminal(file *os.File) bool {
 	info, err := file.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice != 0 && os.Getenv("TERM") != "dumb"
+	if err != nil || info.Mode()&os.ModeCharDevice == 0 || os.Getenv("TERM") == "dumb" {
+		return false
+	}
+	null, err := os.Stat(os.DevNull)
+	return err != nil || !os.SameFile(info, null)
 }
 
 // useColor follows no-color.org.
 func useColor() bool { return os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout) }
+
+// warnOfDefects names the invalid files behind a result that might otherwise look complete.
+func (a *app) warnOfDefects(files []*agent.File) {
+	for _, file := range files {
+		if err := file.Defect(); err != nil {
+			a.complain(fmt.Errorf("warning: %w", err))
+		}
+	}
+}

@@ -14,6 +14,7 @@ func rootCommand(a *app) *cobra.Command {
 Start with "permgate init", then run "permgate check".
 
 Exit status: 0 passed, 1 findings, 2 permgate could not do its job.`,
+		Version:       currentVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -26,6 +27,20 @@ Exit status: 0 passed, 1 findings, 2 permgate could not do its job.`,
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "the repository root (default: git's top level, or else the current directory)")
 	_ = root.MarkPersistentFlagDirname("directory")
 
-	root.AddCommand(graphCommand(a), analyzeCommand(a), sampleCommand(a), recordCommand(a), skillCommand(a))
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"The gate:", []*cobra.Command{checkCommand(a), initCommand(a), approveCommand(a), pruneCommand(a), fixCommand(a), installHookCommand(a), prePushCommand(a)}},
+		{"Looking:", []*cobra.Command{listCommand(a), explainCommand(a), diffCommand(a), graphCommand(a), skillCommand(a)}},
+		{"Tool-use logs:", []*cobra.Command{analyzeCommand(a), sampleCommand(a), recordCommand(a)}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	root.AddCommand(actionCommand(a))
 	return root
 }

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sethvargo/go-githubactions"
+	"github.com/spf13/cobra"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/ci"
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/escape"
+	"github.com/permgate/permgate/pkg/internal/git"
+	"github.com/permgate/permgate/pkg/internal/report"
+	"github.com/permgate/permgate/pkg/internal/secret"
+)
+
+// actionCommand is what action.yml runs. It is hidden because the Action's inputs are its interface.
+func actionCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:    "action",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			run, err := a.actionRun(githubactions.New())
+			if err != nil {
+				a.tellRunner(err)
+				return err
+			}
+			return a.check(run)
+		},
+	}
+}
+
+// actionRun reads the inputs, which action.yml passes with underscores because a shell may drop other names.
+func (a *app) actionRun(action *githubactions.Action) (checkRun, error) {
+	a.dir = action.GetInput("directory")
+	run := checkRun{format: "github", sarifFile: action.GetInput("sarif_file")}
+	run.Dir, run.Manifest, run.Policy, run.Revision = a.dir, action.GetInput("manifest"), action.GetInput("policy"), action.GetInput("rev")
+	for log := range strings.Lines(action.GetInput("log")) {
+		if log = strings.TrimSpace(log); log != "" {
+			run.Logs = append(run.Logs, log)
+		}
+	}
+	threshold := cmp.Or(action.GetInput("fail_on"), failOnChoices[0])
+	if !slices.Contains(failOnChoices, threshold) {
+		return run, fmt.Errorf("the input fail-on must be one of %s", strings.Join(failOnChoices, ", "))
+	}
+	run.FailOn = failOn(threshold)
+
+	var err error
+	if run.verbose, err = booleanInput(action, "verbose"); err != nil {
+		return run, err
+	}
+	if run.ManifestFromBase, err = booleanInput(action, "manifest_from_base"); err != nil {
+		return run, err
+	}
+	if run.sarifFile == "" {
+		file, err := os.CreateTemp(action.Getenv("RUNNER_TEMP"), "permgate-*.sarif")
+		if err != nil {
+			return run, err
+		}
+		run.sarifFile = file.Name()
+		_ = file.Close()
+	}
+	return run, a.findBase(&run, action.GetInput("base"))
+}
+
+func booleanInput(action *githubactions.Action, name string) (bool, error) {
+	value, err := strconv.ParseBool(cmp.Or(action.GetInput(name), "false"))
+	if err != nil {
+		return false, fmt.Errorf("the input %s must be true or false", strings.ReplaceAll(name, "_", "-"))
+	}
+	return value, nil
+}
+
+// findBase fails for a base that was asked for, and goes on without one that is only a guess.
+func (a *app) findBase(run *checkRun, input string) error {
+	root, err := a.root()
+	if err != nil || input == "none" {
+		return err
+	}
+	if input != "" {
+		run.Base, err = ci.Ensure(git.Repo{Dir: root}, input)
+		return err
+	}
+	switch run.Base, err = ci.EventBase(git.Repo{Dir: root}); {
+	case err != nil && run.ManifestFromBase:
+		return fmt.Errorf("manifest-from-base needs a base: %w", err)
+	case err != nil && !errors.Is(err, ci.ErrNoBase):
+		run.Base, run.remarks = "", []string{"the change is not compared with its base: " + secret.Mask(err.Error())}
+	}
+	return nil
+}
+
+// tellRunner shows why there is no verdict where a pull request's author looks.
+func (a *app) tellRunner(failure error) {
+	message := secret.Mask(failure.Error())
+	var at finding.Span
+	var located *document.Error
+	if root, err := a.root(); err == nil && errors.As(failure, &located) {
+		at = located.Span
+		at.File = path.Join(ci.Prefix(root), at.File)
+	}
+	report.GitHubFailure(a.stdout, message, at)
+	// The failure itself is what gets reported.
+	_ = ci.AddSummary(func() string {
+		return "## permgate could not run\n\n" + escape.Markdown(strings.ReplaceAll(message, "\n", "; ")) + "\n"
+	})
+	_ = ci.SetOutputs(ci.Output{Name: "passed", Value: "false"})
+}

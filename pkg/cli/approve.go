@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/permgate/permgate/pkg/internal/inspect"
+	"github.com/permgate/permgate/pkg/internal/manifest"
+	"github.com/permgate/permgate/pkg/internal/repo"
+	"github.com/permgate/permgate/pkg/internal/review"
+	"github.com/permgate/permgate/pkg/internal/secret"
+)
+
+func approveCommand(a *app) *cobra.Command {
+	var (
+		options repo.Options
+		request review.Request
+		expires string
+		drop    bool
+	)
+	command := &cobra.Command{
+		Use:   "approve [SUBJECT... | --all]",
+		Short: "Record reviewed grants, or retire guards",
+		Long: `Record reviewed grants in the manifest, together with any guards that it does not list yet.
+A subject is what check and list print. Only --drop retires a guard.`,
+		Example: `  permgate approve 'Bash(go test *)'
+  permgate approve 'Bash(git push *)' --accept tier4-allowed --reason 'main is protected' --expires 2027-06-30
+  permgate approve --drop 'Read(./.env)'`,
+		RunE: func(_ *cobra.Command, subjects []string) error {
+			request.Subjects, request.Now = subjects, time.Now()
+			if err := completeRequest(&request, expires, drop); err != nil {
+				return err
+			}
+			return a.withLock(options, func(r *repo.Repository) error { return a.approve(r, request, drop) })
+		},
+	}
+	flags := command.Flags()
+	manifestFlag(command, &options.Manifest)
+	flags.BoolVar(&request.All, "all", false, "approve every grant that has no entry")
+	flags.StringVar(&request.File, "file", "", "the agent file, where several hold the subject")
+	flags.StringVar(&request.Review.Reason, "reason", "", "why this is acceptable")
+	flags.StringVar(&expires, "expires", "", `the approval's last day, as YYYY-MM-DD, or "never"`)
+	flags.StringSliceVar(&request.Review.Accept, "accept", nil, "a check to silence for these entries; needs --reason")
+	flags.BoolVar(&drop, "drop", false, "retire the named guards")
+	return command
+}
+
+func completeRequest(request *review.Request, expires string, drop bool) error {
+	given := &request.Review
+	given.Reason = secret.Mask(strings.TrimSpace(given.Reason))
+	switch {
+	case drop && (request.All || len(request.Subjects) == 0):
+		return errors.New("--drop takes the guards to retire by name")
+	case drop && (expires != "" || len(given.Accept) > 0):
+		return errors.New("--drop removes an entry, so it takes no --expires or --accept")
+	case request.All == (len(request.Subjects) > 0):
+		return errors.New("give the subjects to approve, or --all; permgate check prints the command for each")
+	case len(given.Accept) > 0 && given.Reason == "":
+		return errors.New("--accept needs --reason")
+	}
+	if err := manifest.CheckAccept(given.Accept); err != nil {
+		return fmt.Errorf("--accept: %w", err)
+	}
+	if request.NoExpiry = expires == "never"; expires == "" || request.NoExpiry {
+		return nil
+	}
+	var err error
+	if given.Expires, err = manifest.ParseDate(expires); err != nil {
+		return fmt.Errorf("--expires: %w", err)
+	}
+	if review.Expired(&manifest.Entry{Review: *given}, request.Now) {
+		return fmt.Errorf("--expires: %s is in the past", expires)
+	}
+	return nil
+}
+
+func (a *app) approve(r *repo.Repository, request review.Request, drop bool) error {
+	if err := r.NeedManifest(); err != nil {
+		return err
+	}
+	if request.File != "" {
+		request.File = r.Locate(request.File).Path
+	}
+	original, ledger := r.Manifest.Document.Data, inspect.Ledger(r)
+	if request.All {
+		if err := ledger.NeedReadable(request.File); err != nil {
+			return err
+		}
+	}
+	var outcome review.Outcome
+	var stillLive []review.Step
+	var err error
+	if drop {
+		outcome, stillLive, err = ledger.Drop(request)
+	} else {
+		outcome, err = ledger.Approve(request)
+	}
+	if err != nil {
+		return err
+	}
+	r.Manifest = outcome.Manifest
+	guards, err := inspect.Ledger(r).RequireGuards(stillLive)
+	if err != nil {
+		return err
+	}
+	guards.Steps = append(outcome.Steps, guards.Steps...)
+	return a.save(r, original, guards, "Nothing to approve.")
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/ci"
+	"github.com/permgate/permgate/pkg/internal/inspect"
+	"github.com/permgate/permgate/pkg/internal/report"
+)
+
+// checkRun is one run of the gate and how to show it.
+type checkRun struct {
+	inspect.Options
+	format, sarifFile string
+	verbose           bool
+	remarks           []string
+}
+
+var failOnChoices = []string{"error", "warning", "never"}
+
+func failOn(choice string) finding.Severity {
+	return map[string]finding.Severity{"error": finding.Error, "warning": finding.Warning}[choice]
+}
+
+func checkCommand(a *app) *cobra.Command {
+	var run checkRun
+	command := &cobra.Command{
+		Use:   "check",
+		Short: "Hold the agent files against the manifest",
+		Args:  cobra.NoArgs,
+	}
+	flags := command.Flags()
+	manifestFlag(command, &run.Manifest)
+	policyFlag(command, &run.Policy)
+	flags.StringArrayVar(&run.Logs, "log", nil, "a tool-use log, in place of the manifest's sample (repeatable)")
+	flags.StringVar(&run.Base, "base", "", "a git revision to compare with")
+	flags.BoolVar(&run.ManifestFromBase, "manifest-from-base", false, "judge by the base's manifest, so that approvals must be merged first")
+	flags.StringVar(&run.Revision, "rev", "", "a git revision to check, in place of the work tree")
+	flags.StringVar(&run.sarifFile, "sarif-file", "", "also write SARIF to this file")
+	flags.BoolVarP(&run.verbose, "verbose", "v", false, "also show notices, and warnings that the base had too")
+	threshold := choiceFlag(command, "fail-on", "the lowest severity that fails", failOnChoices...)
+	format := formatFlag(command, "text", "github", "json", "sarif", "markdown")
+	command.RunE = func(*cobra.Command, []string) error {
+		run.Dir, run.FailOn, run.format = a.dir, failOn(*threshold), *format
+		return a.check(run)
+	}
+	return command
+}
+
+func (a *app) check(run checkRun) error {
+	run.Now = time.Now()
+	outcome, err := inspect.Run(run.Options)
+	if err != nil {
+		if run.format == "github" {
+			a.tellRunner(err)
+		}
+		return err
+	}
+	defer outcome.Close()
+	outcome.Remarks = append(run.remarks, outcome.Remarks...)
+	if err := a.render(outcome, run); err != nil {
+		return err
+	}
+	if !outcome.Passed {
+		return errFindings
+	}
+	return nil
+}
+
+func (a *app) render(outcome *inspect.Outcome, run checkRun) error {
+	options := report.Options{Verbose: run.verbose, Color: useColor(), Prefix: ci.Prefix(outcome.Root), Version: currentVersion()}
+	if run.sarifFile != "" {
+		var sarif bytes.Buffer
+		if err := errors.Join(report.SARIF(&sarif, outcome.Report, options), os.WriteFile(run.sarifFile, sarif.Bytes(), 0o644)); err != nil {
+			return fmt.Errorf("cannot write SARIF: %w", err)
+		}
+	}
+	switch run.format {
+	case "json":
+		return report.JSON(a.stdout, outcome.Report)
+	case "sarif":
+		return report.SARIF(a.stdout, outcome.Report, options)
+	case "markdown":
+		report.Markdown(a.stdout, outcome.Report, options)
+	case "github":
+		report.GitHub(a.stdout, outcome.Report, options)
+		return publish(outcome.Report, options, run.sarifFile)
+	default:
+		report.Text(a.stdout, outcome.Report, options)
+	}
+	return nil
+}
+
+// publish writes a step's summary and outputs.
+func publish(r *report.Report, options report.Options, sarifFile string) error {
+	summary := func() string {
+		var markdown strings.Builder
+		report.Markdown(&markdown, r, options)
+		return markdown.String()
+	}
+	return errors.Join(ci.AddSummary(summary), ci.SetOutputs(
+		ci.Output{Name: "passed", Value: strconv.FormatBool(r.Passed)},
+		ci.Output{Name: "errors", Value: strconv.Itoa(r.Count(finding.Error))},
+		ci.Output{Name: "warnings", Value: strconv.Itoa(r.Count(finding.Warning))},
+		ci.Output{Name: "notices", Value: strconv.Itoa(r.Count(finding.Notice))},
+		ci.Output{Name: "sarif-file", Value: sarifFile},
+	))
+}
