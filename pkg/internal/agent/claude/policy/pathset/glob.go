@@ -21,6 +21,7 @@ type tokenKind uint8
 const (
 	literal tokenKind = iota
 	class
+	anyOne
 	star
 	// A **/ is two tokens: between its segments, and within one.
 	betweenDirs
@@ -30,12 +31,11 @@ const (
 type token struct {
 	kind tokenKind
 	char rune
-	// ranges holds a class's bounds in pairs. A negated class without any is ?.
-	ranges  []rune
-	negated bool
+	// ranges holds a class's bounds in pairs.
+	ranges []rune
 }
 
-// Parse reads a glob. An unclosed bracket is literal.
+// Parse reads a glob in lower case. As in the client, no class is negated.
 func Parse(text string) Glob {
 	var glob Glob
 	segments := strings.Split(text, "/")
@@ -58,7 +58,6 @@ func Parse(text string) Glob {
 }
 
 func appendSegment(tokens []token, segment []rune) []token {
-	closable := slices.Contains(segment, ']')
 	for i := 0; i < len(segment); i++ {
 		next := token{char: segment[i]}
 		switch {
@@ -68,47 +67,47 @@ func appendSegment(tokens []token, segment []rune) []token {
 			}
 			next = token{kind: star}
 		case next.char == '?':
-			next = token{kind: class, negated: true}
-		case next.char == '\\' && i+1 < len(segment):
-			i++
-			next.char = segment[i]
-		case next.char == '[' && closable:
-			length := slices.Index(segment[i:], ']')
-			if closable = length >= 0; length > 1 {
-				next = parseClass(segment[i+1 : i+length])
-				i += length
-			}
+			next = token{kind: anyOne}
+		case next.char == '[':
+			next, i = parseClass(segment, i+1)
+		default:
+			next.char, i = unescape(segment, i)
 		}
 		tokens = append(tokens, next)
 	}
 	return tokens
 }
 
-func parseClass(body []rune) token {
-	parsed := token{kind: class}
-	if len(body) > 1 && (body[0] == '!' || body[0] == '^') {
-		parsed.negated, body = true, body[1:]
+// unescape returns the character at a place, and where it ends.
+func unescape(segment []rune, at int) (char rune, end int) {
+	if segment[at] == '\\' && at+1 < len(segment) {
+		at++
 	}
-	for i := 0; i < len(body); i++ {
-		low, high := body[i], body[i]
-		if i+2 < len(body) && body[i+1] == '-' {
-			high = body[i+2]
-			i += 2
+	return segment[at], at
+}
+
+// parseClass reads from after a [, and returns the place of the ].
+func parseClass(segment []rune, at int) (parsed token, end int) {
+	parsed.kind = class
+	for ; at < len(segment) && segment[at] != ']'; at++ {
+		var low, high rune
+		low, at = unescape(segment, at)
+		if high = low; at+2 < len(segment) && segment[at+1] == '-' {
+			high, at = unescape(segment, at+2)
 		}
 		parsed.ranges = append(parsed.ranges, low, high)
 	}
-	return parsed
+	return parsed, at
 }
 
 func (t token) inClass(char rune) bool {
+	char = unicode.ToLower(char)
 	for i := 0; i < len(t.ranges); i += 2 {
-		for _, r := range [...]rune{unicode.ToLower(char), unicode.ToUpper(char)} {
-			if t.ranges[i] <= r && r <= t.ranges[i+1] {
-				return !t.negated
-			}
+		if t.ranges[i] <= char && char <= t.ranges[i+1] {
+			return true
 		}
 	}
-	return t.negated
+	return false
 }
 
 // Literals returns, in lower case, pieces of text that every match holds. The
@@ -134,7 +133,7 @@ func (g Glob) fill(dirs string) string {
 		switch {
 		case t.kind == literal:
 			path.WriteRune(t.char)
-		case t.kind == class && !t.negated:
+		case len(t.ranges) > 0:
 			path.WriteRune(t.ranges[0])
 		case t.kind == betweenDirs:
 			path.WriteString(dirs)
@@ -178,7 +177,7 @@ func (g Glob) step(places []int, char rune) []int {
 			}
 		case t.kind == star || t.kind == withinDir:
 			next = g.reach(next, at)
-		case t.kind == betweenDirs || t.inClass(char):
+		case t.kind == betweenDirs || t.kind == anyOne || t.inClass(char):
 			next = g.reach(next, at+1)
 		}
 	}

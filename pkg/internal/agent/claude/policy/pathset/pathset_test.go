@@ -57,7 +57,7 @@ func TestWitnessAgreesWithBruteForce(t *testing.T) {
 			paths = append(paths, paths[i]+"/"+name)
 		}
 	}
-	segment := rapid.SampledFrom([]string{"a", "b", "ab", "*", "**", "a*", "*a", "?", "[ab]", "[!a]", "[a-c]*"})
+	segment := rapid.SampledFrom([]string{"a", "b", "ab", "*", "**", "a*", "*a", "?", "[ab]", `[\^b]`, "[a-c]*"})
 	set := rapid.Custom(func(t *rapid.T) described {
 		d := described{Flat: rapid.IntRange(0, 5).Draw(t, "flat") == 5}
 		for range rapid.IntRange(1, 2).Draw(t, "globs") {

@@ -113,7 +113,7 @@ func (s *search) alphabet(current *state) []rune {
 				switch {
 				case at == len(tokens):
 				case tokens[at].kind == class:
-					classes = classes || len(tokens[at].ranges) > 0
+					classes = true
 					others = append(others, tokens[at].ranges...)
 				case tokens[at].kind == literal && wanted:
 					helpful = append(helpful, tokens[at].char)
@@ -128,10 +128,8 @@ func (s *search) alphabet(current *state) []rune {
 		fresh++
 	}
 	if classes {
-		for _, char := range slices.Concat(helpful, others, []rune("./")) {
-			for _, r := range [...]rune{unicode.ToLower(char), unicode.ToUpper(char)} {
-				helpful = append(helpful, r, max(r-1, ' '), min(r+1, unicode.MaxRune))
-			}
+		for _, char := range slices.Concat(helpful, others, []rune("./AZ")) {
+			helpful = append(helpful, char, max(char-1, ' '), min(char+1, unicode.MaxRune))
 		}
 	}
 	helpful = append(helpful, fresh, '/')
