@@ -1,0 +1,192 @@
+package lastmatch
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/wildcard"
+)
+
+// assessed is an Assessment, with what a repair needs.
+type assessed struct {
+	agent.Assessment
+	entry *Entry
+	// closers are the patterns of Deny.
+	closers []string
+}
+
+// Assess rates this file's allow rules, and the default where it runs any command.
+func (p *policy) Assess() ([]agent.Assessment, error) {
+	all, err := p.assessAll(wildcard.NewBudget())
+	var assessments []agent.Assessment
+	for _, a := range all {
+		assessments = append(assessments, a.Assessment)
+	}
+	return assessments, err
+}
+
+func (p *policy) assessAll(budget *wildcard.Budget) ([]assessed, error) {
+	common := p.ownTable("")
+	// Where nothing is held back, that is the one cause, however many rules repeat it.
+	var catchAll *Entry
+	if p.client.AllowsByDefault() && p.defaultOwner() != nil &&
+		!slices.ContainsFunc(common.entries, func(e *Entry) bool { return !e.IsBuiltin() && e.Action != agent.Allow }) {
+		for _, rule := range common.view("bash").rules {
+			if rule.patterns[0] == wildcard.Any {
+				catchAll = rule.Entry
+			}
+		}
+	}
+
+	var all []assessed
+	for _, entry := range Block(p.own.groups()).Entries() {
+		if entry.Action != agent.Allow {
+			continue
+		}
+		a, err := p.assess(entry, budget)
+		if err != nil {
+			return nil, err
+		}
+		if catchAll == nil || entry == catchAll || a.Tier != tier.Destructive || entry.Agent != "" && common.verdict(a.Example).Verdict != agent.Allow {
+			all = append(all, a)
+		}
+	}
+	if p.client.AllowsByDefault() && p.defaultOwner() == p.own {
+		if a := p.assessCommands(common, common.entries[0], "bash"); a.Tier == tier.Destructive {
+			a.Rule = p.defaultRule()
+			a.Effect = "allows every command that no rule matches, so it " + a.Effect
+			all = append(all, a)
+		}
+	}
+	for i := range all {
+		if a := &all[i]; a.entry == catchAll {
+			a.Effect, a.Notes = "allows everything: any command runs without asking", nil
+		}
+	}
+	return all, nil
+}
+
+func (p *policy) assess(entry *Entry, budget *wildcard.Budget) (assessed, error) {
+	table := p.ownTable(entry.Agent)
+	surfaces := surfacesOf(entry, p.client.Surfaces())
+	if len(surfaces) == 0 {
+		surfaces = []string{wildcard.StarsAndMarks(entry.Tool).Fill("x")}
+	}
+	worst := assessed{Assessment: agent.Assessment{Tier: tier.ReadOnly, Effect: "decides no call"}, entry: entry}
+	decides := false
+	for _, surface := range surfaces {
+		v := table.view(surface)
+		at, present := v.places[entry.identity()]
+		if !present || v.rules[at].moot {
+			continue
+		}
+		r := v.decides(at)
+		r.none = v.Floored
+		value, wins, err := r.witness(budget)
+		if err != nil {
+			return assessed{}, err
+		}
+		if !wins {
+			continue
+		}
+		var a assessed
+		if v.Kind == Commands {
+			a = p.assessCommands(table, entry, surface)
+		} else {
+			a = p.assessValues(table, entry, surface, value)
+		}
+		if !decides || a.Tier.Rank() > worst.Tier.Rank() {
+			worst, decides = a, true
+		}
+	}
+	worst.Rule = entry.rule()
+	return worst, nil
+}
+
+func effectOf(rating tier.Rating) string {
+	return cmp.Or(rating.Reason, "runs what no tier describes") + " without asking"
+}
+
+func (p *policy) assessCommands(table *Table, entry *Entry, surface string) assessed {
+	patterns := p.client.Compile(surface, entry)
+	call := func(command string) agent.Call { return agent.Call{Tool: surface, Input: command} }
+	reach := p.catalogue.Admits(patterns, func(command string) bool { return table.allowsThrough(entry, call(command)) })
+	a := assessed{Assessment: agent.Assessment{Tier: reach.Tier, Effect: effectOf(reach.Rating)}, entry: entry}
+	if reach.Example != "" {
+		a.Example = call(reach.Example)
+	}
+	for _, escape := range reach.Escapes {
+		a.Escapes = append(a.Escapes, agent.Escape{Example: call(escape.Example), Effect: escape.Reason, Deny: spellDenies(entry, escape.Deny)})
+	}
+	if a.Tier != tier.Destructive {
+		return a
+	}
+	for _, match := range table.verdict(a.Example).Matches {
+		if match.Action != agent.Allow && !match.IsBuiltin() && match.Pattern != "*" {
+			a.Notes = append(a.Notes, p.cite(match)+" matches too, but comes earlier.")
+		}
+	}
+	switch {
+	case patterns[0] == wildcard.Any:
+		a.Advice = `start the bash rules with "*": "ask", then allow the commands that you need`
+	case len(reach.Deny) == 0:
+		a.Advice = "no deny can close this rule: narrow it, or make it ask"
+	default:
+		a.closers, a.Deny = reach.Deny, spellDenies(entry, reach.Deny)
+	}
+	return a
+}
+
+func spellDenies(beside *Entry, patterns []string) []string {
+	var rules []string
+	for _, pattern := range patterns {
+		rules = append(rules, agent.OrderedRule{Agent: beside.Agent, Tool: beside.Tool, Pattern: pattern}.String())
+	}
+	return rules
+}
+
+// assessValues rates a rule of a surface other than the shell, which decides witness.
+func (p *policy) assessValues(table *Table, entry *Entry, surface, witness string) assessed {
+	kind := p.client.Surface(surface).Kind
+	// A sensitive sample counts only under a pattern that the catalogue itself finds sensitive.
+	sensitive := !kind.isPaths() || p.catalogue.Path(kind != ReadPaths, globOf(entry.Pattern, kind)).Tier == tier.Destructive
+	a := assessed{entry: entry}
+	for _, value := range append(p.samples(surface), witness) {
+		for _, call := range p.client.Calls(surface, value) {
+			if !table.allowsThrough(entry, call) {
+				continue
+			}
+			rating := p.rate(call)
+			if rating.Tier == tier.Destructive && !sensitive && value != witness {
+				continue
+			}
+			if a.Effect == "" || rating.Tier.Rank() > a.Tier.Rank() {
+				a.Tier, a.Effect, a.Example = rating.Tier, effectOf(rating), call
+			}
+		}
+	}
+	switch {
+	case a.Effect == "":
+		a.Tier, a.Effect = tier.ReadOnly, "allows what another gate still holds back"
+	case a.Tier == tier.Destructive:
+		a.Advice = "narrow the rule, or follow it with denies for what is sensitive"
+	}
+	return a
+}
+
+// globOf respells a pattern, in which * crosses folders, as a glob.
+func globOf(pattern string, kind Kind) string {
+	if rest, found := strings.CutPrefix(pattern, "$HOME"); found {
+		pattern = "~" + rest
+	}
+	switch stem := strings.TrimRight(pattern, "*"); {
+	case stem == "" && kind == OutsidePaths:
+		return "~/**"
+	case stem == "" || stem != pattern && strings.HasSuffix(stem, "/"):
+		return stem + "**"
+	}
+	return pattern
+}

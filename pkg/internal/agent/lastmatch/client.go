@@ -1,0 +1,170 @@
+package lastmatch
+
+import (
+	"path"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/wildcard"
+)
+
+// Client is what differs between agents.
+type Client interface {
+	// Load reads one file. Files that hold no rules or switches have no Layer.
+	Load(source agent.Source, path string) (*agent.File, *Layer)
+	// Stack returns the layers that a session started in dir loads, lowest first.
+	Stack(layers []*Layer, dir string) []*Layer
+	// Rules returns all that decide for an agent, built-in ones included, in order.
+	Rules(stack []*Layer, agentName string) []*Entry
+	// DefaultAgent names the agent of a session for which no file chooses one.
+	DefaultAgent() string
+	// AllowsByDefault reports whether a shell command that no rule matches runs.
+	AllowsByDefault() bool
+
+	// Surfaces names the client's own surfaces, the most telling first.
+	Surfaces() []string
+	// Surface describes a surface of any name.
+	Surface(name string) Surface
+	// Compile returns the alternatives of a rule, over the values of a surface.
+	Compile(surface string, entry *Entry) []wildcard.Pattern
+	// Dead says why a rule cannot do what it appears to, or returns nil.
+	Dead(entry *Entry) *Dead
+
+	// Tool returns the client's name for a tool that may be in Claude Code's spelling.
+	Tool(name string) string
+	// Judge returns the checks that a call goes through; the strictest decides.
+	Judge(table *Table, call agent.Call) []Check
+	// PathValue returns what a surface of paths looks up for a path or glob.
+	PathValue(surface, path string) string
+	// Calls returns calls that look a value up on a surface.
+	Calls(surface, value string) []agent.Call
+	// MCPTool returns the surface and value that stand for a server's tool; either name may hold *.
+	MCPTool(server, tool string) (surface, value string)
+	// Probes returns the calls to compare one by one, because the client tries several values for them in turn.
+	Probes(rules []*Entry) []agent.Call
+}
+
+// Surface is a name that rules are looked up under: a tool, or a gate such as external_directory.
+type Surface struct {
+	Kind Kind
+	// Claude is the same tool's name in Claude Code, if it has one.
+	Claude string
+	// Every value that is looked up matches all of Within and none of Never.
+	Within, Never []wildcard.Pattern
+	// Spellings start the values that are looked up as typed, whatever Within says.
+	Spellings []string
+	// Floored values ask where a rule allows them.
+	Floored []wildcard.Pattern
+	// Gate names a surface that every value must pass too.
+	Gate string
+	// Probed marks a surface whose calls are those of Client.Probes.
+	Probed bool
+}
+
+// Kind says what a surface's values are.
+type Kind int
+
+// The kinds of surface.
+const (
+	Names Kind = iota
+	Commands
+	ReadPaths
+	WritePaths
+	// OutsidePaths are those outside the project.
+	OutsidePaths
+	Addresses
+	// Unused surfaces are never looked up.
+	Unused
+)
+
+func (k Kind) isPaths() bool { return k == ReadPaths || k == WritePaths || k == OutsidePaths }
+
+// Dead explains a rule that cannot do what it appears to.
+type Dead struct {
+	// Reason completes a sentence that starts with the rule.
+	Reason, Fix string
+	// Pattern is the spelling that works, if there is one.
+	Pattern string
+	// Moot marks a rule that decides no real call, so that adding or deleting it changes nothing.
+	Moot bool
+}
+
+// Check is one look-up that a call goes through.
+type Check struct {
+	// Text is the part of the call that is judged.
+	Text    string
+	Surface string
+	Verdict agent.Verdict
+	// Matches holds the rules that match, in order. The last one wins unless Reason says what does.
+	Matches []*Entry
+	Reason  string
+}
+
+// Winner returns the last matching rule, or nil.
+func (c Check) Winner() *Entry {
+	if len(c.Matches) == 0 {
+		return nil
+	}
+	return c.Matches[len(c.Matches)-1]
+}
+
+// Verdicts must not depend on the machine, so the project and the home folder have fixed places.
+const (
+	Home = "/home/dev"
+	Root = Home + "/repo"
+)
+
+// Absolute returns the clean absolute form of a path that may start with ~, as seen from dir.
+func Absolute(dir, name string) string {
+	switch {
+	case name == "~" || strings.HasPrefix(name, "~/"):
+		return path.Clean(Home + name[1:])
+	case path.IsAbs(name):
+		return path.Clean(name)
+	}
+	return path.Join(dir, name)
+}
+
+// Inside reports whether an absolute path is dir or lies below it.
+func Inside(dir, name string) bool {
+	return strings.HasPrefix(name+"/", strings.TrimSuffix(dir, "/")+"/")
+}
+
+// Display shortens an absolute path to its project-relative or ~/ form.
+func Display(name string) string {
+	if rest, found := strings.CutPrefix(name, Root+"/"); found && rest != "" && rest[0] != '/' {
+		return rest
+	}
+	if rest, found := strings.CutPrefix(name, Home+"/"); found {
+		return "~/" + rest
+	}
+	return name
+}
+
+// Alternatives reads a pattern as both clients do: * and ? are wildcards, and a final " *" is optional.
+func Alternatives(pattern string) []wildcard.Pattern {
+	whole := wildcard.StarsAndMarks(pattern)
+	if stem, optional := strings.CutSuffix(pattern, " *"); optional {
+		return []wildcard.Pattern{whole, wildcard.StarsAndMarks(stem)}
+	}
+	return []wildcard.Pattern{whole}
+}
+
+// Patterns reads each of texts with Alternatives.
+func Patterns(texts ...string) []wildcard.Pattern {
+	var patterns []wildcard.Pattern
+	for _, text := range texts {
+		patterns = append(patterns, Alternatives(text)...)
+	}
+	return patterns
+}
+
+// Listed reports whether word is among the space-separated words of list.
+func Listed(list, word string) bool {
+	for listed := range strings.SplitSeq(list, " ") {
+		if listed == word {
+			return true
+		}
+	}
+	return false
+}

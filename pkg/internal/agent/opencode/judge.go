@@ -1,0 +1,117 @@
+package opencode
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+)
+
+const (
+	changesFolder = "cd chdir pushd popd"
+	// takesPaths lists the only programs whose arguments are checked for paths outside the project.
+	takesPaths = changesFolder + " rm cp mv mkdir touch chmod chown cat"
+)
+
+func (c client) Judge(table *lastmatch.Table, call agent.Call) []lastmatch.Check {
+	switch call.Tool {
+	case "bash":
+		return judgeShell(table, call.Input)
+	case outside:
+		return []lastmatch.Check{look(table, outside, call.Input, c.PathValue(outside, call.Input))}
+	case "read", "edit":
+		checks := []lastmatch.Check{look(table, call.Tool, call.Input, c.PathValue(call.Tool, call.Input))}
+		if !lastmatch.Inside(lastmatch.Root, lastmatch.Absolute(lastmatch.Root, call.Input)) {
+			checks = append(checks, look(table, outside, call.Input, c.PathValue(outside, call.Input)))
+		}
+		return checks
+	}
+	return []lastmatch.Check{look(table, call.Tool, cmp.Or(call.Input, call.Tool), cmp.Or(call.Input, "*"))}
+}
+
+func look(table *lastmatch.Table, surface, text, value string) lastmatch.Check {
+	return table.Look(surface, text, strings.ReplaceAll(value, `\`, "/"))
+}
+
+func judgeShell(table *lastmatch.Table, text string) []lastmatch.Check {
+	line := lastmatch.ParseLine(text)
+	var checks []lastmatch.Check
+	for _, command := range commandTexts(line) {
+		checks = append(checks, look(table, "bash", command, command))
+	}
+	if len(checks) == 0 {
+		check := lastmatch.Check{Text: text, Surface: "bash", Verdict: agent.Allow, Reason: "OpenCode finds no command in it to put to the bash rules"}
+		// A tool whose last rule denies everything is taken from the model.
+		if last := table.Last("bash"); last.Pattern == "*" && last.Action == agent.Deny {
+			check = look(table, "bash", text, text)
+		}
+		checks = append(checks, check)
+	}
+	eachCommand(line, func(command lastmatch.Simple) {
+		program := line.Text(command.Words[0])
+		if !lastmatch.Listed(takesPaths, program) {
+			return
+		}
+		for _, word := range command.Words[1:] {
+			if folder, found := outsideFolder(program, line.Text(word)); found {
+				checks = append(checks, look(table, outside, line.Text(word), path.Join(folder, "*")))
+			}
+		}
+	})
+	return checks
+}
+
+func eachCommand(line *lastmatch.Line, visit func(lastmatch.Simple)) {
+	for _, top := range line.Stmts {
+		syntax.Walk(top, func(node syntax.Node) bool {
+			if stmt, ok := node.(*syntax.Stmt); ok {
+				if command, ok := line.Simple(stmt); ok {
+					visit(command)
+				}
+			}
+			return true
+		})
+	}
+}
+
+// commandTexts returns what the bash rules are matched against: each command as typed, at any depth.
+func commandTexts(line *lastmatch.Line) []string {
+	var texts []string
+	eachCommand(line, func(command lastmatch.Simple) {
+		if !lastmatch.Listed(changesFolder, line.Text(command.Words[0])) {
+			texts = append(texts, strings.TrimSpace(line.Between(command.Start, command.Redirected)))
+		}
+	})
+	// The client's parser drops a string that is left open, and reads on after any other error.
+	if rest := strings.TrimSpace(line.Unread); line.Faulty && (len(texts) == 0 || rest != "" && rest[0] != '"' && rest[0] != '\'') {
+		texts = append(texts, strings.TrimLeft(rest, "&| "))
+	}
+	return texts
+}
+
+// outsideFolder returns the folder that an argument reaches, if that is outside the project.
+func outsideFolder(program, argument string) (string, bool) {
+	if strings.HasPrefix(argument, "-") || program == "chmod" && strings.HasPrefix(argument, "+") {
+		return "", false
+	}
+	name := lastmatch.Unquote(argument)
+	if glob := strings.IndexAny(name, "?*["); glob >= 0 {
+		name = name[:glob]
+	}
+	if name == "" || strings.ContainsAny(name, "$`") || name[0] == '(' {
+		return "", false
+	}
+	absolute := lastmatch.Absolute(lastmatch.Root, name)
+	if lastmatch.Inside(lastmatch.Root, absolute) {
+		return "", false
+	}
+	// The client asks the file system which paths are folders; these surely are.
+	if lastmatch.Listed(changesFolder, program) || strings.HasSuffix(name, "/") || lastmatch.Inside(absolute, lastmatch.Root) || path.Dir(absolute) == "/" {
+		return absolute, true
+	}
+	return path.Dir(absolute), true
+}

@@ -1,0 +1,175 @@
+package pi
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+	"github.com/permgate/permgate/pkg/internal/document"
+)
+
+// isSpace is white space as JavaScript trims it.
+func isSpace(r rune) bool { return r == '\uFEFF' || r != '\u0085' && unicode.IsSpace(r) }
+
+// parseFrontmatter reads frontmatter as the extension does, which is not as
+// YAML: a line is split at its first colon, a line with nothing after the colon
+// opens a map, and every value is a string. It returns nil where there is none.
+func parseFrontmatter(path string, data []byte) (*document.Document, error) {
+	if !bytes.HasPrefix(data, []byte("---\n")) && !bytes.HasPrefix(data, []byte("---\r\n")) {
+		return nil, nil
+	}
+	start := bytes.IndexByte(data, '\n') + 1
+	length := bytes.Index(data[start:], []byte("\n---"))
+	if length < 0 {
+		return nil, nil
+	}
+	doc := &document.Document{Text: document.NewText(path, data)}
+	node := func(kind document.Kind, text string, from, to int) *document.Node {
+		return &document.Node{Kind: kind, Text: text, Start: from, End: to, Span: doc.Span(from, to)}
+	}
+	type level struct {
+		indent int
+		object *document.Node
+		keys   map[string]bool
+	}
+	doc.Root = node(document.Object, "", start, start)
+	stack := []level{{-1, doc.Root, map[string]bool{}}}
+	for raw := range strings.SplitSeq(string(data[start:start+length]), "\n") {
+		text := strings.TrimLeftFunc(raw, isSpace)
+		indent, at := len([]rune(raw[:len(raw)-len(text)])), start+len(raw)-len(text)
+		start += len(raw) + 1
+		text = strings.TrimRightFunc(text, isSpace)
+		name, rest, found := strings.Cut(text, ":")
+		if !found || name == "" || text[0] == '#' {
+			continue
+		}
+		for len(stack) > 1 && indent <= stack[len(stack)-1].indent {
+			stack = stack[:len(stack)-1]
+		}
+		name, rest = strings.TrimRightFunc(name, isSpace), strings.TrimLeftFunc(rest, isSpace)
+		key, end := node(document.String, withoutKeyQuotes(name), at, at+len(name)), at+len(text)
+		value := node(document.String, lastmatch.Unquote(rest), end-len(rest), end)
+		parent := stack[len(stack)-1]
+		if parent.keys[key.Text] {
+			doc.Repeated = append(doc.Repeated, key)
+		}
+		parent.keys[key.Text] = true
+		parent.object.Members = append(parent.object.Members, document.Member{Key: key, Value: value})
+		for _, open := range stack {
+			open.object.End, open.object.Span.EndLine, open.object.Span.EndColumn = end, value.Span.EndLine, value.Span.EndColumn
+		}
+		if rest == "" {
+			if value.Kind = document.Object; len(stack) > document.MaxDepth {
+				return nil, &document.Error{Span: key.Span, Message: fmt.Sprintf("nesting exceeds the limit of %d levels", document.MaxDepth)}
+			}
+			stack = append(stack, level{indent, value, map[string]bool{}})
+		}
+	}
+	return doc, nil
+}
+
+// withoutKeyQuotes strips a quote from either end, whether or not the other end has one.
+func withoutKeyQuotes(key string) string {
+	if key != "" && (key[0] == '"' || key[0] == '\'') {
+		key = key[1:]
+	}
+	if strings.HasSuffix(key, `"`) || strings.HasSuffix(key, "'") {
+		key = key[:len(key)-1]
+	}
+	return key
+}
+
+func readAgentFile(source agent.Source, layer *lastmatch.Layer) {
+	data, ok := source.Load(layer.File)
+	if !ok {
+		return
+	}
+	doc, err := parseFrontmatter(layer.File.Path, data)
+	if err != nil {
+		layer.File.Reject(err, "")
+		return
+	}
+	if doc == nil {
+		if bytes.HasPrefix(bytes.TrimLeftFunc(data, isSpace), []byte("---")) && bytes.Contains(data, []byte("\npermission:")) {
+			layer.Skipped = append(layer.Skipped, lastmatch.Defect{Problem: agent.Problem{
+				Kind: agent.DeadRule, Span: document.Start(layer.File.Path), Subject: "permission",
+				Message: "permission is ignored: pi reads frontmatter only between a first line of exactly --- and another such line",
+				Fix:     "remove any byte order mark or space around the dashes",
+			}})
+		}
+		return
+	}
+	permission := doc.Root.Member("permission")
+	// Other keys belong to other extensions, which read real YAML, and a dropped line has its own finding.
+	doc.Repeated = slices.DeleteFunc(doc.Repeated, func(key *document.Node) bool {
+		if permission.Key == nil || key == permission.Key {
+			return permission.Key == nil
+		}
+		_, end := doc.Line(key.Span.Line)
+		return key.Start < permission.Key.Start || key.Start > permission.Value.End || bytes.Count(doc.Data[key.Start:end], []byte(":")) > 1
+	})
+	layer.File.Adopt(doc)
+	layer.Locate(permission.Key)
+	if permission.Value.Is(document.String) {
+		layer.Skipped = append(layer.Skipped, dropped(doc, "permission", permission))
+		return
+	}
+	block := lastmatch.ReadBlock(layer.Agent, permission.Value, func(tool string, member document.Member, bare bool) (agent.Verdict, bool) {
+		if !bare && isDenyWithReason(member.Value) {
+			return agent.Deny, true
+		}
+		action, ok := lastmatch.Action(member.Value)
+		if !ok {
+			rule := agent.OrderedRule{Agent: layer.Agent, Tool: tool, Pattern: "*"}
+			if !bare {
+				written := string(doc.Data[member.Key.Start:member.Value.End])
+				if rule.Pattern = member.Key.Text; cutAtColon(doc, member) {
+					rule.Pattern = withoutKeyQuotes(written[:strings.LastIndex(written, ":")])
+				}
+			}
+			layer.Skipped = append(layer.Skipped, dropped(doc, rule.String(), member))
+		}
+		return action, ok
+	})
+	block = slices.DeleteFunc(block, func(group lastmatch.Group) bool { return len(group.Entries) == 0 })
+	layer.Sections = []lastmatch.Section{{Agent: layer.Agent, Block: withoutFallbackMap(layer, block)}}
+}
+
+// cutAtColon reports whether a line was split inside its key.
+func cutAtColon(doc *document.Document, member document.Member) bool {
+	value, _, _ := strings.Cut(string(doc.Data[member.Value.Start:member.Value.End]), " #")
+	return member.Value.Is(document.String) && strings.Contains(value, ":") && value[0] != '{'
+}
+
+// dropped explains a line whose value the extension takes for no action.
+func dropped(doc *document.Document, subject string, member document.Member) lastmatch.Defect {
+	defect := lastmatch.Defect{Problem: agent.Problem{Kind: agent.DeadRule, Span: lastmatch.SpanOf(member), Subject: subject}}
+	written := string(doc.Data[member.Value.Start:member.Value.End])
+	value, comment, commented := strings.Cut(written, "#")
+	value = strings.TrimSpace(value)
+	reason, fix := "its value is not allow, ask or deny", "write one of those three"
+	switch action := lastmatch.Unquote(value); {
+	case member.Value.Is(document.Object):
+	case commented:
+		reason, fix = "a comment at the end of a line becomes part of the value", "put the comment on a line of its own"
+		if action == "deny" || action == "ask" {
+			start, end := doc.Line(member.Key.Span.Line)
+			indent, newline := string(doc.Data[start:member.Key.Start]), "\n"
+			if doc.Data[end] == '\r' {
+				newline = "\r\n"
+			}
+			text := "#" + comment + newline + indent + string(doc.Data[member.Key.Start:member.Value.Start]) + value
+			defect.Mend = &document.Edit{Start: member.Key.Start, End: member.Value.End, Text: text}
+		}
+	case strings.HasPrefix(written, "{") || subject == "permission":
+		reason, fix = "it takes a map only as indented lines", "write each rule on a line of its own"
+	case cutAtColon(doc, member):
+		reason, fix = "the line is split at its first colon, even inside quotes", "write ? for the colon, or move the rule to config.json"
+	}
+	defect.Message, defect.Fix = subject+" is silently dropped by pi: "+reason, fix
+	return defect
+}

@@ -1,0 +1,169 @@
+package pi
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+)
+
+const (
+	// wrappers run another command, which the extension does not look into.
+	wrappers = "eval sudo doas env xargs time nohup timeout nice parallel rust-parallel rush setsid stdbuf watch flock"
+	shells   = "bash sh dash zsh ksh"
+)
+
+// Judge leaves out that a tool whose catch-all denies is hidden from the model:
+// the rules still grant its calls, and nothing else stands in their way.
+func (client) Judge(table *lastmatch.Table, call agent.Call) []lastmatch.Check {
+	switch tool := call.Tool; {
+	case tool == "bash":
+		return judgeShell(table, call.Input)
+	case tool == "mcp":
+		return []lastmatch.Check{judgeMCP(table, call.Input)}
+	case tool == "skill":
+		return []lastmatch.Check{table.Look(tool, call.Input, cmp.Or(call.Input, "*"))}
+	case lastmatch.Listed(fileTools, tool):
+		file := resolve(lastmatch.Root, cmp.Or(call.Input, "."))
+		checks := append([]lastmatch.Check{file.look(table, tool)}, file.gate(table)...)
+		if file.isOutside() {
+			checks = append(checks, file.look(table, outside))
+		}
+		return checks
+	case lastmatch.Listed(pathSurfaces, tool):
+		return []lastmatch.Check{resolve(lastmatch.Root, call.Input).look(table, tool)}
+	}
+	return []lastmatch.Check{table.Look(call.Tool, cmp.Or(call.Input, call.Tool), "*")}
+}
+
+func judgeShell(table *lastmatch.Table, text string) []lastmatch.Check {
+	line := lastmatch.ParseLine(text)
+	var checks []lastmatch.Check
+	for _, u := range unitsOf(line) {
+		check := table.Look("bash", u.text, withoutComments(u.text))
+		if u.wraps && check.Verdict == agent.Allow {
+			check.Verdict, check.Reason = agent.Ask, "pi asks for a command that runs another, whatever the rules allow"
+		}
+		checks = append(checks, check)
+	}
+	switch {
+	case len(checks) > 0:
+	case withoutComments(text) == "":
+		checks = append(checks, table.Look("bash", text, text))
+	default:
+		checks = append(checks, lastmatch.Check{Text: text, Surface: "bash", Verdict: agent.Ask, Reason: "pi finds no command in it, and asks"})
+	}
+	return append(checks, judgeArguments(table, line)...)
+}
+
+func withoutComments(text string) string {
+	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") })
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+// unit is a text that the bash rules are matched against.
+type unit struct {
+	text  string
+	wraps bool
+}
+
+// unitsOf splits chains, subshells and the substitutions in a command's words.
+// Any other statement, a loop for one, is matched whole.
+func unitsOf(line *lastmatch.Line) []unit {
+	s := splitter{line: line}
+	s.statements(line.Stmts)
+	if line.Faulty {
+		s.units = append(s.units, unit{text: strings.TrimLeft(strings.TrimSpace(line.Unread), "&| ")})
+	}
+	return s.units
+}
+
+type splitter struct {
+	line  *lastmatch.Line
+	units []unit
+}
+
+func (s *splitter) statements(stmts []*syntax.Stmt) {
+	for _, stmt := range stmts {
+		s.statement(stmt, syntax.Pos{})
+	}
+}
+
+// statement reports whether stmt opens a here-document, which takes in the rest
+// of its chain. negation is the place of a ! that applies to its first command.
+func (s *splitter) statement(stmt *syntax.Stmt, negation syntax.Pos) (swallows bool) {
+	if stmt.Negated {
+		negation = stmt.Pos()
+	}
+	chain, isChain := stmt.Cmd.(*syntax.BinaryCmd)
+	subshell, isSubshell := stmt.Cmd.(*syntax.Subshell)
+	switch command, isSimple := s.line.Simple(stmt); {
+	case stmt.Cmd == nil:
+	case isChain:
+		return s.statement(chain.X, negation) || s.statement(chain.Y, syntax.Pos{})
+	case negation.IsValid():
+		s.units = append(s.units, unit{text: s.line.Between(negation, stmt.Cmd.End())})
+	case isSimple:
+		s.command(stmt, command)
+	default:
+		if s.units = append(s.units, unit{text: s.line.Text(stmt.Cmd)}); isSubshell {
+			s.statements(subshell.Stmts)
+		}
+	}
+	return slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool { return r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc })
+}
+
+func (s *splitter) command(stmt *syntax.Stmt, command lastmatch.Simple) {
+	words := make([]string, len(command.Words))
+	for i, word := range command.Words {
+		words[i] = s.line.Text(word)
+	}
+	start := command.Words[0].Pos()
+	if len(stmt.Redirs) > 0 && start.After(stmt.Redirs[0].Pos()) {
+		// The parser takes a leading redirect for the program, so nothing counts as a wrapper.
+		start, words = stmt.Redirs[0].Pos(), []string{""}
+	}
+	s.units = append(s.units, unit{text: s.line.Between(start, command.End), wraps: wraps(path.Base(words[0]), words[1:])})
+	syntax.Walk(stmt, func(node syntax.Node) bool {
+		var inner []*syntax.Stmt
+		switch node := node.(type) {
+		case *syntax.CmdSubst:
+			inner = node.Stmts
+		case *syntax.ProcSubst:
+			inner = node.Stmts
+		default:
+			return true
+		}
+		if command.End.After(node.Pos()) {
+			s.statements(inner)
+		}
+		return false
+	})
+}
+
+func wraps(program string, arguments []string) bool {
+	has := func(flags string) bool {
+		return slices.ContainsFunc(arguments, func(argument string) bool { return lastmatch.Listed(flags, argument) })
+	}
+	switch {
+	case program == "find":
+		return has("-exec -execdir -ok -okdir")
+	case program == "fd":
+		return has("-x --exec -X --exec-batch")
+	case lastmatch.Listed(shells, program):
+		for _, argument := range arguments {
+			if argument == "--" {
+				break
+			}
+			if strings.HasPrefix(argument, "-") && !strings.HasPrefix(argument, "--") && strings.Contains(argument, "c") {
+				return true
+			}
+		}
+	}
+	return lastmatch.Listed(wrappers, program)
+}

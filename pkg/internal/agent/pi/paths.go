@@ -1,0 +1,216 @@
+package pi
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+	"github.com/permgate/permgate/pkg/internal/wildcard"
+)
+
+// file is a path as it is typed, and where it leads.
+type file struct{ text, typed, absolute string }
+
+func resolve(dir, text string) file {
+	typed := expandHome(strings.TrimPrefix(withoutKeyQuotes(strings.TrimSpace(text)), "@"))
+	return file{text: text, typed: typed, absolute: lastmatch.Absolute(dir, typed)}
+}
+
+func (f file) look(table *lastmatch.Table, surface string) lastmatch.Check {
+	return table.Look(surface, f.text, f.absolute, f.typed)
+}
+
+// gate returns the check of the path gate, if one of its rules matches.
+func (f file) gate(table *lastmatch.Table) []lastmatch.Check {
+	if check := f.look(table, pathGate); !check.Winner().IsBuiltin() {
+		return []lastmatch.Check{check}
+	}
+	return nil
+}
+
+func (f file) isOutside() bool {
+	return !lastmatch.Inside(lastmatch.Root, f.absolute) && !lastmatch.Listed("/dev/null /dev/stdin /dev/stdout /dev/stderr", f.absolute)
+}
+
+// judgeArguments puts what looks like a path in a command line to the two path gates.
+func judgeArguments(table *lastmatch.Table, line *lastmatch.Line) []lastmatch.Check {
+	w := argumentWalker{line: line, table: table}
+	w.sequence(line.Stmts, lastmatch.Root)
+	return w.checks
+}
+
+type argumentWalker struct {
+	line   *lastmatch.Line
+	table  *lastmatch.Table
+	checks []lastmatch.Check
+}
+
+// sequence follows cd through statements, and returns the folder that they end in, or "" if that is unknown.
+func (w *argumentWalker) sequence(stmts []*syntax.Stmt, dir string) string {
+	for _, stmt := range stmts {
+		if after := w.statement(stmt, dir); !stmt.Background {
+			dir = after
+		}
+	}
+	return dir
+}
+
+func (w *argumentWalker) statement(stmt *syntax.Stmt, dir string) string {
+	switch cmd := stmt.Cmd.(type) {
+	case nil:
+	case *syntax.BinaryCmd:
+		if cmd.Op == syntax.AndStmt || cmd.Op == syntax.OrStmt {
+			dir = w.statement(cmd.Y, w.statement(cmd.X, dir))
+		} else {
+			w.statement(cmd.X, dir)
+			w.statement(cmd.Y, dir)
+		}
+	case *syntax.Block:
+		dir = w.sequence(cmd.Stmts, dir)
+	case *syntax.Subshell:
+		w.sequence(cmd.Stmts, dir)
+	default:
+		if command, ok := w.line.Simple(stmt); ok {
+			dir = w.command(command.Words, dir)
+		} else {
+			w.nested(cmd, dir)
+		}
+	}
+	for _, redirect := range stmt.Redirs {
+		if text, ok := w.token(redirect.Word); ok && !slices.Contains([]syntax.RedirOperator{syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc}, redirect.Op) {
+			w.judge(text, dir)
+		}
+	}
+	return dir
+}
+
+// nested judges the statements inside a node, whose changes of folder do not count.
+func (w *argumentWalker) nested(node syntax.Node, dir string) {
+	syntax.Walk(node, func(node syntax.Node) bool {
+		stmt, isStmt := node.(*syntax.Stmt)
+		if isStmt {
+			w.statement(stmt, dir)
+		}
+		return !isStmt
+	})
+}
+
+func (w *argumentWalker) command(words []*syntax.Word, dir string) string {
+	program, _ := w.token(words[0])
+	var tokens []string
+	for _, word := range words[1:] {
+		if text, ok := w.token(word); ok {
+			tokens = append(tokens, text)
+		} else {
+			w.nested(word, dir)
+		}
+	}
+	for _, text := range withoutScript(path.Base(program), tokens) {
+		w.judge(text, dir)
+	}
+	if path.Base(program) != "cd" {
+		return dir
+	}
+	tokens = slices.DeleteFunc(tokens, func(text string) bool { return text == "--" })
+	if len(tokens) == 0 || tokens[0] == "-" || strings.HasPrefix(tokens[0], "~") || strings.ContainsAny(tokens[0], "$`") || dir == "" && !path.IsAbs(tokens[0]) {
+		return ""
+	}
+	return lastmatch.Absolute(dir, tokens[0])
+}
+
+// token returns a word without its quotes. A word that is one expansion is none.
+func (w *argumentWalker) token(word *syntax.Word) (string, bool) {
+	var text strings.Builder
+	for _, part := range word.Parts {
+		switch part.(type) {
+		case *syntax.SglQuoted, *syntax.DblQuoted:
+			text.WriteString(lastmatch.Unquote(w.line.Text(part)))
+		case *syntax.Lit:
+			text.WriteString(w.line.Text(part))
+		default:
+			if len(word.Parts) == 1 {
+				return "", false
+			}
+			text.WriteString(w.line.Text(part))
+		}
+	}
+	return text.String(), true
+}
+
+// withoutScript drops the pattern or script, and the values of flags, from the arguments of a program that takes one first.
+func withoutScript(program string, tokens []string) []string {
+	valueFlags, scripts := "", 1
+	switch program {
+	case "sed":
+		valueFlags = "-e -i"
+	case "awk", "gawk", "nawk":
+		valueFlags = "-e -F -v"
+	case "grep", "egrep", "fgrep":
+		valueFlags = "-e -A -B -C -m"
+	case "rg":
+		valueFlags = "-e -A -B -C -m -g -t -T -j -M -r -E"
+	case "sd":
+		valueFlags, scripts = "-n -f", 2
+	default:
+		return tokens
+	}
+	var kept []string
+	flags := true
+	for i := 0; i < len(tokens); i++ {
+		switch text := tokens[i]; {
+		case flags && text == "--":
+			flags = false
+		case flags && len(text) > 1 && text[0] == '-':
+			if text == "-e" || text == "-f" {
+				scripts = 0
+			}
+			if lastmatch.Listed(valueFlags, text) {
+				i++
+			}
+		case scripts > 0:
+			scripts--
+		default:
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
+
+func (w *argumentWalker) judge(text, dir string) {
+	if !mayBePath(text) {
+		return
+	}
+	lost := dir == "" && !path.IsAbs(text) && text[0] != '~'
+	if dir == "" {
+		dir = lastmatch.Root
+	}
+	f := resolve(dir, text)
+	// A bare word counts as a path only if a specific guard of the gate matches it as it is.
+	if text[0] == '.' || strings.Contains(text, "/") || strings.Contains(text, "..") ||
+		slices.ContainsFunc(w.table.Look(pathGate, text, path.Join(lastmatch.Root, text)).Matches, func(e *lastmatch.Entry) bool {
+			return e.Tool == pathGate && e.Pattern != "*" && e.Action != agent.Allow && wildcard.StarsAndMarks(e.Pattern).Match(text)
+		}) {
+		w.checks = append(w.checks, f.gate(w.table)...)
+	}
+	if (text[0] == '/' || strings.HasPrefix(text, "~/") || strings.Contains(text, "..")) && (lost || f.isOutside()) {
+		w.checks = append(w.checks, f.look(w.table, outside))
+	}
+}
+
+// mayBePath turns down flags, assignments, addresses, scoped packages and regular expressions.
+func mayBePath(text string) bool {
+	if text == "" || text[0] == '-' || text[0] == '@' && !strings.HasPrefix(text, "@/") {
+		return false
+	}
+	first, rest, _ := strings.Cut(text, "/")
+	if strings.Contains(first, "=") || len(first) > 1 && strings.HasSuffix(first, ":") && strings.HasPrefix(rest, "/") {
+		return false
+	}
+	_, class, _ := strings.Cut(text, "[")
+	return !strings.Contains(class, "]") &&
+		!slices.ContainsFunc([]string{".*", ".+", `\|`, `\(`, `\)`, "^/"}, func(mark string) bool { return strings.Contains(text, mark) })
+}
