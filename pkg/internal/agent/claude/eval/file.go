@@ -121,9 +121,17 @@ func (e *Evaluator) isProtected(file string) bool {
 		if i+1 < len(names) {
 			next = names[i+1]
 		}
-		if listed(protectedFolders, name) && (name != ".claude" || next != "worktrees") || name == ".config" && next == "git" {
+		switch {
+		case name == ".claude" && listed(" agent-memory worktrees ", next):
+		case listed(protectedFolders, name), name == ".config" && next == "git", isWindowsAlias(name):
 			return true
 		}
 	}
 	return listed(protectedFiles, names[len(names)-1])
+}
+
+// isWindowsAlias recognises GIT~1 and .git., under which Windows also finds .git.
+func isWindowsAlias(name string) bool {
+	_, after, found := strings.Cut(name, "~")
+	return found && after != "" && isNumber(after[:1]) || name != "." && (strings.HasSuffix(name, ".") || strings.HasSuffix(name, " "))
 }

@@ -93,13 +93,15 @@ func newRuleSet(rules []agent.Rule) *ruleSet {
 			set.wholeTool.add(r, r.Patterns...)
 		case rule.Named:
 			set.named[r.Tool].add(r, r.Patterns...)
-		case rule.Command:
-			set.commands[r.Tool].indexFor(r).add(r, r.Patterns...)
+		case rule.Command, rule.Parameter:
+			if len(r.Patterns) > 0 {
+				set.commands[r.Tool].indexFor(r).add(r, r.Patterns...)
+			}
 		case rule.File:
 			set.paths[r.Tool].add(r)
 		case rule.Domain:
 			set.hosts.add(r, wildcard.Stars(reverseLabels(r.Host.String())))
-		case rule.Ignored, rule.Parameter:
+		case rule.Ignored:
 		}
 	}
 	indexes := []*patternIndex{set.wholeTool, set.hosts}

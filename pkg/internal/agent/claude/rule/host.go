@@ -58,7 +58,15 @@ func HostOf(address string) string {
 	if err != nil {
 		return ""
 	}
-	return strings.TrimRight(strings.ToLower(parsed.Hostname()), ".")
+	return normalHost(parsed.Hostname())
+}
+
+func normalHost(name string) string {
+	labels := strings.Split(strings.TrimRight(strings.ToLower(name), "."), ".")
+	for i, label := range labels {
+		labels[i] = asciiLabel(label)
+	}
+	return strings.Join(labels, ".")
 }
 
 func (r *Rule) domain() {
@@ -70,7 +78,7 @@ func (r *Rule) domain() {
 		r.ignoreHost("matches no host: only a host name may follow domain:", name)
 	default:
 		r.Kind = Domain
-		labels := strings.Split(strings.Trim(strings.TrimRight(strings.ToLower(name), "."), "[]"), ".")
+		labels := strings.Split(normalHost(strings.Trim(name, "[]")), ".")
 		if labels[0] == "*" {
 			r.Host.Subdomains, labels = true, labels[1:]
 		}

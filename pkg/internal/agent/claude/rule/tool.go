@@ -194,6 +194,7 @@ func (r *Rule) skill() {
 
 // parameter reads Tool(field:value), and reports whether the rule has that form.
 func (r *Rule) parameter() bool {
+	const guardsOnly = "is not read as a parameter rule: those work only in deny and ask"
 	field, value, found := strings.Cut(r.Specifier, ":")
 	field, value = strings.TrimSpace(field), strings.TrimSpace(value)
 	main, others := fields(r.Tool)
@@ -208,8 +209,15 @@ func (r *Rule) parameter() bool {
 		r.ignore("is ignored: "+field+" cannot be matched as a parameter", r.with(value))
 	case !listed(others, field):
 		return false
+	case r.Tool == "Bash":
+		// The client tries the text as a command too.
+		if r.command(); r.isGuard() {
+			r.Kind, r.Dead = Parameter, nil
+		} else {
+			r.suspect(guardsOnly)
+		}
 	case !r.isGuard():
-		r.ignore("approves nothing: parameter rules work only in deny and ask")
+		r.ignore(guardsOnly)
 	case field == "skill" || field == "subagent_type":
 		r.Kind, r.Patterns = Named, []wildcard.Pattern{wildcard.Stars(value)}
 	default:

@@ -1,0 +1,156 @@
+package eval
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+)
+
+// pathFindings is what the paths of one command mean for its verdict.
+type pathFindings struct {
+	// rules are the Read and Edit rules that bear on them.
+	rules matches
+	// alarm is a reason to ask that not even a rule for all of Bash overrides; doubt is any other.
+	alarm, doubt string
+	// changes reports that the program itself, not a redirect, writes.
+	changes bool
+}
+
+// moves describes a line's changes of directory.
+type moves struct {
+	// count leaves out those that lead to the project itself.
+	count int
+	// to is where the latest one so far leads.
+	to string
+}
+
+func isMove(words []word) bool { return len(words) > 0 && listed(" cd popd pushd ", words[0].value) }
+
+// staysPut recognises a cd to the project, which the client drops from the line.
+func (e *Evaluator) staysPut(words []word) bool {
+	return len(words) == 2 && words[0].value == "cd" && !strings.HasPrefix(words[1].text, "~") && e.locate(e.config.Project, words[1]) == e.config.Project
+}
+
+func (e *Evaluator) locate(from string, w word) string {
+	if !w.home && strings.HasPrefix(w.value, "~") {
+		return path.Join(from, w.value)
+	}
+	return e.resolve(from, w.value)
+}
+
+func (e *Evaluator) checkPaths(c *command, words []word, moved moves) pathFindings {
+	var found pathFindings
+	note := func(reason *string, text string) {
+		if *reason == "" {
+			*reason = text
+		}
+	}
+	for _, a := range accesses(c, words) {
+		found.changes = found.changes || a.changing && !a.redirected
+		alarm, doubt := e.checkPath(a, moved, &found.rules)
+		note(&found.alarm, alarm)
+		note(&found.doubt, doubt)
+	}
+	switch {
+	case len(words) == 0:
+	case listed(" cp mv ", words[0].value) && slices.ContainsFunc(words, func(w word) bool { return strings.HasPrefix(w.value, "-") }):
+		note(&found.doubt, "the client does not follow "+words[0].value+" with options")
+	case moved.count > 1 && isMove(words):
+		note(&found.doubt, "the line changes directory more than once")
+	case moved.count > 0 && (words[0].value == "git" || words[0].value == "xargs" && len(words) > 1 && words[1].value == "git"):
+		note(&found.doubt, "git may run another repository's hooks after a cd")
+	}
+	return found
+}
+
+// checkPath adds the rules that bear on one path to rules, and returns the reasons to ask about it.
+func (e *Evaluator) checkPath(a access, moved moves, rules *matches) (alarm, doubt string) {
+	hasGlob := strings.ContainsAny(a.value, "*?[")
+	switch {
+	case a.changing && (hasGlob || a.unknown):
+		return "", "the client cannot tell which files " + a.value + " names"
+	case a.unknown || a.value == "/dev/stdin":
+		return "", ""
+	case hasGlob:
+		// Only the folder that a glob starts in is checked.
+		a.value = a.value[:strings.LastIndexByte(a.value[:strings.IndexAny(a.value, "*?[")], '/')+1]
+	}
+	file := e.locate(e.config.Project, a.word)
+	permitted := e.notePathRules(a, file, rules)
+	if moved.to != "" {
+		e.notePathRules(a, e.locate(moved.to, a.word), rules)
+	}
+	switch working := e.isWorking(file); {
+	case a.changing && e.isProtected(file):
+		return "the client protects " + e.shorten(file) + ", whatever the rules allow", ""
+	case !a.changing && !working && e.config.BlockReadsOutside:
+		return e.shorten(file) + " is outside the working directories, where the settings block reads", ""
+	case climbsBack(a.text) || !a.home && strings.Contains(a.value, "$") || a.home && a.value != "~" && !strings.HasPrefix(a.value, "~/"):
+		return "", "the client cannot tell which file " + a.text + " names"
+	case moved.count > 0 && (a.changing || a.redirected):
+		return "", "the client does not follow a write or a redirect after a cd"
+	case a.changing && a.redirected && strings.HasPrefix(a.text, "~"):
+		return "", "the client asks about every redirect to a path with ~"
+	case permitted:
+	case !working:
+		return "", e.shorten(file) + " is outside the working directories"
+	case a.changing && a.redirected && e.config.Mode != "acceptEdits":
+		return "", "it writes " + e.shorten(file) + ", which no Edit rule allows"
+	}
+	return "", ""
+}
+
+// notePathRules adds the rules for file to rules, and reports whether one allows the access.
+// Ask rules reach only redirects.
+func (e *Evaluator) notePathRules(a access, file string, rules *matches) (permitted bool) {
+	note := func(tool string, guards, allows bool) {
+		if !guards && !allows {
+			return
+		}
+		for _, r := range e.pathRules(tool, file, false) {
+			if r.List == agent.Allow && allows || r.List == agent.Deny && guards || r.List == agent.Ask && a.redirected {
+				*rules = append(*rules, r)
+				permitted = permitted || r.List == agent.Allow && !r.Path.Negated
+			}
+		}
+	}
+	note("Read", a.reads, !a.changing)
+	note("Edit", a.writes, a.changing)
+	return permitted
+}
+
+// climbsBack finds a .. after a name, which a symbolic link could send anywhere.
+func climbsBack(file string) bool {
+	named := false
+	for name := range strings.SplitSeq(strings.Trim(file, `"'`), "/") {
+		if name == ".." && named {
+			return true
+		}
+		named = named || name != ".." && name != "." && name != ""
+	}
+	return false
+}
+
+// removesTooMuch recognises the removals that no rule approves: of the root or a
+// folder in it, of home, and of the project or a folder above it.
+func (e *Evaluator) removesTooMuch(words []word) bool {
+	if len(words) == 0 || !listed(" rm rmdir ", path.Base(words[0].value)) {
+		return false
+	}
+	return slices.ContainsFunc(positional(words[1:], ""), func(w word) bool {
+		if w.value == "*" {
+			w.value = "."
+		}
+		stem, everything := strings.CutSuffix(w.value, "/*")
+		if w.unknown {
+			// An empty variable would leave /*.
+			return everything && strings.HasPrefix(stem, "$") && !strings.Contains(stem, "/")
+		}
+		w.value = stem + "/"
+		target := e.locate(e.config.Project, w)
+		_, holdsProject := within(target, e.config.Project)
+		return holdsProject || target == e.config.Home || path.Dir(target) == "/"
+	})
+}
