@@ -257,7 +257,7 @@ func (w *witness) causes(call agent.Call, steps []step) []cause {
 
 // subject names a step without the folder that its program is in.
 func (w *witness) subject(s step) string {
-	head := cmp.Or(w.catalogue.Head(s.Command), s.Name())
+	head := w.head(s)
 	program, _, _ := strings.Cut(head, " ")
 	return shorten(replaceHomes(head[strings.LastIndexByte(program, '/')+1:], "~"))
 }

@@ -14,12 +14,18 @@ type settings struct {
 	rules     []agent.Rule
 	decide    func(agent.Call) agent.Decision
 	catalogue *tier.Catalogue
+	// broken lists the files that the client would not load.
+	broken []string
 }
 
 func rootSettings(files []*agent.File, catalogue *tier.Catalogue) settings {
 	s := settings{catalogue: catalogue}
 	for _, file := range files {
-		if file.Agent != "claude" || file.Dir != "." || !file.Main || file.Broken {
+		if file.Agent != "claude" || file.Dir != "." || !file.Main {
+			continue
+		}
+		if file.Broken {
+			s.broken = append(s.broken, file.Path)
 			continue
 		}
 		s.rules = append(s.rules, file.Rules...)

@@ -1,0 +1,397 @@
+package usage
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+const (
+	// mostRows bounds each table. Tier 4 has room of its own, so that noise cannot crowd it out.
+	mostRows, mostDestructiveRows = 10_000, 1000
+	promptBytes                   = 4 << 20
+	// exactCalls distinct calls are each judged on their own. Later ones are judged by their shape.
+	exactCalls = 5000
+)
+
+// Workspace is the repository that logs are compared with.
+type Workspace struct {
+	Root      string
+	Files     []*agent.File
+	Catalogue *tier.Catalogue
+	// Has reports whether the repository holds a file.
+	Has func(path string) bool
+	// OwnCommands are those that the manifest adds to the catalogue.
+	OwnCommands []string
+}
+
+// Analysis counts calls by the rule that would allow them.
+type Analysis struct {
+	settings
+	scripts scriptPaths
+	own     []string
+
+	entries, bashCommands, undated, prompts int
+	first, last                             time.Time
+
+	patterns, compounds table
+	promptKinds         map[string]*promptKind
+	promptBytes         int
+
+	lines  memo[*outcome]
+	parts  memo[*row]
+	judged int
+	shapes *shaper
+	key    []byte
+}
+
+// outcome is what one call adds to the counts.
+type outcome struct {
+	rows   []*row
+	asks   bool
+	prompt *promptKind
+	// overflows marks a call with a row that no table had room for.
+	overflows bool
+}
+
+// promptKind counts the prompts that the same rules would remove.
+type promptKind struct {
+	example agent.Call
+	count   int
+}
+
+// rowKey tells rows apart. One pattern has several rows where its calls differ in tier or status.
+type rowKey struct {
+	pattern string
+	tier    tier.Tier
+	status  Status
+	partial bool
+	// needless marks what the client runs without a rule.
+	needless bool
+	// rule is the allow, ask or deny rule that decides, and reason says why a tier is 4.
+	rule, reason string
+}
+
+type row struct {
+	rowKey
+	// example is masked, and tool is the one that it was given to.
+	tool, example string
+	deny          []string
+	// count leaves out the refused calls.
+	count, refused int
+}
+
+type table struct {
+	rows map[rowKey]*row
+	// overflow marks a table that had no room for a row.
+	overflow bool
+}
+
+// find returns the row for key, and whether it is new. It is nil where the table is full.
+func (t *table) find(key rowKey, tool, example string) (found *row, isNew bool) {
+	if found = t.rows[key]; found != nil {
+		return found, false
+	}
+	if len(t.rows) >= mostRows && (key.tier != tier.Destructive || len(t.rows) >= mostRows+mostDestructiveRows) {
+		t.overflow = true
+		return nil, false
+	}
+	found = &row{rowKey: key, tool: tool, example: shorten(example)}
+	t.rows[key] = found
+	return found, true
+}
+
+// NewAnalysis returns an empty Analysis.
+func NewAnalysis(w Workspace) *Analysis {
+	return &Analysis{
+		settings: rootSettings(w.Files, w.Catalogue),
+		scripts:  scriptPaths{root: filepath.ToSlash(w.Root), inRepository: w.Has},
+		own:      w.OwnCommands,
+		patterns: table{rows: map[rowKey]*row{}}, compounds: table{rows: map[rowKey]*row{}},
+		promptKinds: map[string]*promptKind{},
+		lines:       memo[*outcome]{limit: 8 << 20},
+	}
+}
+
+// Add counts a call.
+func (a *Analysis) Add(call *Call) {
+	result := a.outcome(call)
+	for _, r := range result.rows {
+		switch {
+		case call.Refused && r.status != Denied:
+			r.refused++
+			if call.Repeat && r.count > 0 {
+				r.count--
+			}
+		case !call.Repeat:
+			r.count++
+		}
+	}
+	if call.Repeat {
+		return
+	}
+	a.entries++
+	if call.Tool == "Bash" {
+		a.bashCommands++
+	}
+	if result.asks {
+		a.prompts++
+	}
+	if result.prompt != nil {
+		result.prompt.count++
+	}
+	switch {
+	case call.Time.IsZero():
+		a.undated++
+	case a.first.IsZero():
+		a.first, a.last = call.Time, call.Time
+	case call.Time.After(a.last):
+		a.last = call.Time
+	case call.Time.Before(a.first):
+		a.first = call.Time
+	}
+}
+
+func (a *Analysis) outcome(call *Call) *outcome {
+	if result, found := a.lines.get(a.lineKey(call)); found {
+		return result
+	}
+	result := a.judge(call)
+	if a.judged++; a.judged == exactCalls {
+		a.shapes, a.lines, a.parts = newShaper(a.rules, a.own), memo[*outcome]{limit: a.lines.limit}, memo[*row]{}
+	}
+	if a.learn(result.rows...) && !result.overflows {
+		a.lines.put(a.lineKey(call), result, 48+8*len(result.rows))
+	}
+	return result
+}
+
+// lineKey returns a key that calls with the same outcome share. It is valid until the next key is made.
+func (a *Analysis) lineKey(call *Call) []byte {
+	input := call.Input
+	if !isShell(call.Tool) {
+		portable, _ := call.portable()
+		input = portable.Input
+	}
+	a.key = append(a.key[:0], call.Tool...)
+	if a.key = append(a.key, 0); call.Truncated {
+		a.key = append(a.key, 0)
+	}
+	if call.Project != "" && strings.Contains(input, call.Project) {
+		input = strings.ReplaceAll(input, call.Project, "/\x01")
+	}
+	return a.withShape(input)
+}
+
+func (a *Analysis) withShape(input string) []byte {
+	if a.shapes == nil {
+		a.key = append(a.key, input...)
+	} else {
+		a.key = a.shapes.append(a.key, input)
+	}
+	return a.key
+}
+
+// learn reports whether calls of the same shape can be counted in these rows.
+func (a *Analysis) learn(rows ...*row) bool {
+	return a.shapes == nil || !slices.ContainsFunc(rows, func(r *row) bool { return !a.shapes.learn(r.pattern) })
+}
+
+func (a *Analysis) judge(call *Call) *outcome {
+	typed, usable := call.portable()
+	if !usable {
+		return &outcome{}
+	}
+	decision := a.decide(typed)
+	result := &outcome{asks: decision.Verdict != agent.Allow && denial(decision.Parts...) == nil}
+	if isShell(call.Tool) {
+		a.judgeLine(result, call, typed, decision)
+		return result
+	}
+	var pattern string
+	switch {
+	case call.Tool == "WebFetch":
+		pattern = "WebFetch(domain:" + rule.HostOf(typed.Input) + ")"
+	case call.Tool == "WebSearch", strings.HasPrefix(call.Tool, "mcp__"):
+		pattern = call.Tool
+	default:
+		return result
+	}
+	rating := a.rateOther(typed)
+	found, isNew := a.patterns.find(keyFor(pattern, rating, decision), call.Tool, cmp.Or(typed.Input, call.Tool))
+	if isNew && found.tier == tier.Destructive {
+		found.deny = []string{found.pattern}
+	}
+	if result.add(found); result.asks && isMild(rating.Tier) {
+		result.prompt = a.promptKind(pattern, typed)
+	}
+	return result
+}
+
+func (a *Analysis) rateOther(call agent.Call) tier.Rating {
+	if call.Tool == "WebFetch" {
+		return a.catalogue.Host(rule.HostOf(call.Input))
+	}
+	if name, isMCP := strings.CutPrefix(call.Tool, "mcp__"); isMCP {
+		server, tool, _ := strings.Cut(name, "__")
+		return a.catalogue.MCPTool(server, tool)
+	}
+	return a.catalogue.Tool(call.Tool)
+}
+
+func (o *outcome) add(r *row) {
+	if r == nil {
+		o.overflows = true
+	} else if !slices.Contains(o.rows, r) {
+		o.rows = append(o.rows, r)
+	}
+}
+
+func (a *Analysis) judgeLine(result *outcome, call *Call, typed agent.Call, asTyped agent.Decision) {
+	line, decision := typed, asTyped
+	if line.Input = a.scripts.rewrite(typed.Input, call.Project); line != typed {
+		decision = a.decide(line)
+	}
+	steps := a.steps(line, decision)
+	var chain strings.Builder
+	var needs []string
+	removable := result.asks && !call.Truncated
+	for i, next := range steps {
+		found := a.stepRow(call.Tool, next, call.Truncated && i == len(steps)-1)
+		if result.add(found); found == nil {
+			return
+		}
+		if found.status == New && !found.needless {
+			removable = removable && isMild(found.tier)
+			needs = append(needs, found.pattern)
+		}
+		if i > 0 {
+			chain.WriteString(joiner(next))
+		}
+		_, specifier, _ := strings.Cut(found.pattern, "(")
+		chain.WriteString(strings.TrimSuffix(strings.TrimSuffix(specifier, ")"), " *"))
+	}
+	if len(steps) > 1 || len(steps) == 0 && decision.Tier != tier.ReadOnly {
+		// With no steps the line does not parse, or only redirects.
+		key := keyFor(cmp.Or(chain.String(), strings.Fields(line.Input + " ?")[0]), tier.Rating{Tier: decision.Tier}, decision)
+		key.rule = ""
+		found, _ := a.compounds.find(key.cut(call.Truncated), call.Tool, line.Input)
+		result.add(found)
+	}
+	if removable && len(needs) > 0 {
+		result.prompt = a.promptKind(promptKey(needs, steps, line != typed, asTyped), typed)
+	}
+}
+
+func joiner(next step) string {
+	if next.Piped != nil {
+		return " | "
+	}
+	return " && "
+}
+
+// stepRow judges one command on its own, as the rule for it would.
+func (a *Analysis) stepRow(tool string, next step, partial bool) *row {
+	key := func() []byte {
+		a.key = fmt.Append(a.key[:0], tool, next.Tier, partial, next.Reason)
+		return a.withShape(next.Text)
+	}
+	if found, cached := a.parts.get(key()); cached {
+		return found
+	}
+	decision := a.decide(agent.Call{Tool: tool, Input: next.Text})
+	pattern := rule.Spell(ruleTool(tool), a.commandPattern(next))
+	found, _ := a.patterns.find(keyFor(pattern, next.Rating, decision).cut(partial), tool, next.source)
+	if found == nil {
+		return nil
+	}
+	if next.Tier == tier.Destructive && found.deny == nil && tool != "PowerShell" {
+		found.deny = bashRules(a.catalogue.Denies(secret.Mask(next.source)))
+	}
+	if a.learn(found) {
+		a.parts.put(key(), found, 8)
+	}
+	return found
+}
+
+func keyFor(pattern string, rating tier.Rating, decision agent.Decision) rowKey {
+	key := rowKey{pattern: shorten(pattern), tier: rating.Tier, status: New}
+	if rating.Tier == tier.Destructive {
+		key.reason = rating.Reason
+	}
+	if deny := denial(decision.Parts...); deny != nil {
+		key.status, key.rule = Denied, deny.Text
+		return key
+	}
+	wanted := agent.Ask
+	if decision.Verdict == agent.Allow {
+		wanted, key.needless = agent.Allow, true
+	}
+	for _, part := range decision.Parts {
+		at := slices.IndexFunc(part.Matches, func(r agent.Rule) bool { return r.Verdict == wanted })
+		if at < 0 {
+			continue
+		}
+		if key.rule = part.Matches[at].Text; wanted == agent.Allow {
+			key.status, key.needless = Covered, false
+		}
+		break
+	}
+	return key
+}
+
+// cut returns the key for a command whose end is unknown, which is one tier up.
+func (k rowKey) cut(partial bool) rowKey {
+	if k.partial = partial; partial && k.tier != tier.Unclassified && k.tier != tier.Destructive {
+		if k.tier++; k.tier == tier.Destructive {
+			k.reason = "writes, and the logger cut off its end"
+		}
+	}
+	return k
+}
+
+func isMild(t tier.Tier) bool { return t == tier.ReadOnly || t == tier.Workspace }
+
+// promptKey is shared by lines that need the same rules, and that those rules treat alike.
+func promptKey(needs []string, steps []step, rewritten bool, decision agent.Decision) string {
+	if rewritten {
+		needs = append(needs, "path")
+	}
+	for _, part := range decision.Parts {
+		if part.Verdict != agent.Allow {
+			needs = append(needs, part.Reason)
+		}
+	}
+	for _, next := range steps {
+		for _, assignment := range next.Assignments {
+			needs = append(needs, assignment.Name+"=")
+		}
+		// A rule matches the words in the order of its pattern, so an option before a subcommand matters.
+		if len(next.Words) > 2 && strings.HasPrefix(next.Words[1].Text, "-") && !strings.HasPrefix(next.Words[2].Text, "-") {
+			needs = append(needs, next.Name()+" -")
+		}
+		if next.source != next.Text && next.Tier != tier.ReadOnly {
+			needs = append(needs, "redirect")
+		}
+	}
+	slices.Sort(needs)
+	return strings.Join(slices.Compact(needs), "\x00")
+}
+
+func (a *Analysis) promptKind(key string, example agent.Call) *promptKind {
+	kind := a.promptKinds[key]
+	if kind == nil && a.promptBytes < promptBytes {
+		kind = &promptKind{example: example}
+		a.promptKinds[key] = kind
+		a.promptBytes += len(key) + len(example.Input) + 2*entryBytes
+	}
+	return kind
+}

@@ -1,0 +1,311 @@
+package usage
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// mostAssessed bounds how many patterns are searched for what else they admit. Only those are proposed.
+const mostAssessed = 500
+
+// Status says how the settings treat a pattern's calls today.
+type Status string
+
+// The statuses.
+const (
+	New     Status = "new"
+	Denied  Status = "denied"
+	Covered Status = "covered"
+)
+
+// Report is what analyze prints. Secrets are masked in it.
+type Report struct {
+	Version      int      `json:"version"`
+	Logs         []string `json:"logs"`
+	Entries      int      `json:"entries"`
+	BashCommands int      `json:"bash_commands"`
+	SkippedLines int      `json:"skipped_lines"`
+	FirstDate    string   `json:"first_date,omitempty"`
+	LastDate     string   `json:"last_date,omitempty"`
+	AllowRules   int      `json:"allow_rules"`
+	DenyRules    int      `json:"deny_rules"`
+
+	Patterns []Pattern `json:"patterns"`
+	Compound []Pattern `json:"compound"`
+	// Refused holds the calls that were not let through. They are in no other count of a pattern.
+	Refused []Pattern `json:"refused"`
+	// CoveredPatterns counts them whether or not they are listed, and RarePatterns those under the least count.
+	CoveredPatterns int `json:"covered_patterns"`
+	RarePatterns    int `json:"rare_patterns"`
+
+	// Prompts counts the calls that today's settings would ask about, and PromptsRemoved those that Allow ends.
+	Prompts        int `json:"prompts"`
+	PromptsRemoved int `json:"prompts_removed"`
+	// Allow and Deny are the rules to add.
+	Allow []string `json:"allow"`
+	Deny  []string `json:"deny"`
+	// Notes say what the figures leave out, a sentence each.
+	Notes []string `json:"notes"`
+}
+
+// Pattern is the calls that one rule would match, or that one chain of commands makes.
+type Pattern struct {
+	Pattern string    `json:"pattern"`
+	Tier    tier.Tier `json:"tier"`
+	Count   int       `json:"count"`
+	Example string    `json:"example"`
+	Status  Status    `json:"status"`
+	// Rule is the rule of the settings that decides these calls.
+	Rule string `json:"rule,omitempty"`
+	// Reason says why the tier is 4.
+	Reason string `json:"reason,omitempty"`
+	// Partial marks calls that the logger cut off. Their Tier is one up.
+	Partial bool `json:"partial,omitempty"`
+	// Proposed marks a pattern that is in Report.Allow. Note says why a rule would be needless, useless or unwise.
+	Proposed bool   `json:"proposed,omitempty"`
+	Note     string `json:"note,omitempty"`
+	// Admits is what the pattern lets through beyond the tier of the calls seen.
+	Admits *Reach `json:"admits,omitempty"`
+	// Deny lists the deny rules for these calls, or for what Admits shows.
+	Deny []string `json:"deny,omitempty"`
+}
+
+// Reach is the worst call that a pattern admits.
+type Reach struct {
+	Tier    tier.Tier `json:"tier"`
+	Reason  string    `json:"reason"`
+	Example string    `json:"example"`
+}
+
+// ReportOptions chooses what a Report lists.
+type ReportOptions struct {
+	Logs []string
+	// MinCount is the least count to list, and MinDestructive the least in tier 4.
+	MinCount, MinDestructive int
+	ShowCovered              bool
+}
+
+// Report sums up the calls that reader gave to Add.
+func (a *Analysis) Report(reader *Reader, options ReportOptions) Report {
+	report := Report{
+		Version: 1, Entries: a.entries, BashCommands: a.bashCommands, SkippedLines: reader.Skipped, Prompts: a.prompts,
+		Patterns: []Pattern{}, Compound: []Pattern{}, Refused: []Pattern{}, Allow: []string{}, Deny: []string{}, Notes: a.notes(reader),
+	}
+	for _, name := range options.Logs {
+		report.Logs = append(report.Logs, secret.Mask(name))
+	}
+	if !a.first.IsZero() {
+		report.FirstDate, report.LastDate = a.first.UTC().Format(time.DateOnly), a.last.UTC().Format(time.DateOnly)
+	}
+	for _, r := range a.rules {
+		switch r.Verdict {
+		case agent.Allow:
+			report.AllowRules++
+		case agent.Deny:
+			report.DenyRules++
+		}
+	}
+	a.listPatterns(&report, options)
+	for _, r := range a.compounds.sorted() {
+		if r.count > 0 && !options.isRare(r) && (options.ShowCovered || r.status != Covered && !r.needless) {
+			report.Compound = append(report.Compound, r.shown())
+		}
+	}
+	after := eval.New(eval.Config{Rules: slices.Concat(a.rules, asRules(report.Allow, agent.Allow), asRules(report.Deny, agent.Deny))}, a.catalogue)
+	for _, kind := range a.promptKinds {
+		if len(report.Allow) > 0 && after.Verdict(kind.example) == agent.Allow {
+			report.PromptsRemoved += kind.count
+		}
+	}
+	return report
+}
+
+func (o ReportOptions) isRare(r *row) bool {
+	if r.tier == tier.Destructive && !r.partial {
+		return r.count < o.MinDestructive
+	}
+	return r.count < o.MinCount
+}
+
+func (a *Analysis) listPatterns(report *Report, options ReportOptions) {
+	rows := a.patterns.sorted()
+	advisor := advisor{settings: a.settings, guards: slices.DeleteFunc(slices.Clone(a.rules), func(r agent.Rule) bool { return r.Verdict == agent.Allow })}
+	for _, r := range rows {
+		if r.refused > 0 && !r.needless && r.status == New {
+			refused := r.shown()
+			refused.Count = r.refused
+			report.Refused, advisor.refused = append(report.Refused, refused), append(advisor.refused, r)
+		}
+	}
+	covered := map[string]bool{}
+	for _, r := range rows {
+		switch {
+		case r.count == 0:
+			continue
+		case r.status == Covered:
+			covered[r.pattern] = true
+			// A destructive command that an allow rule lets through is the last thing to hide.
+			if options.isRare(r) || !options.ShowCovered && (r.tier != tier.Destructive || r.partial) {
+				continue
+			}
+		case options.isRare(r):
+			report.RarePatterns++
+			continue
+		}
+		pattern := r.shown()
+		if r.status != Denied {
+			advisor.advise(&pattern, r)
+		}
+		if pattern.Proposed {
+			report.Allow = appendNew(report.Allow, pattern.Pattern)
+		}
+		if pattern.Proposed || r.tier == tier.Destructive && !advisor.asks(r) {
+			report.Deny = appendNew(report.Deny, pattern.Deny...)
+		}
+		report.Patterns = append(report.Patterns, pattern)
+	}
+	report.CoveredPatterns = len(covered)
+	slices.Sort(report.Allow)
+	if advisor.assessed > mostAssessed {
+		report.Notes = append(report.Notes, fmt.Sprintf("only the first %d new patterns were checked for what else they admit, and no others are proposed", mostAssessed))
+	}
+}
+
+func (a *Analysis) notes(reader *Reader) []string {
+	notes := append([]string{}, reader.Limits()...)
+	for _, path := range a.broken {
+		notes = append(notes, path+" cannot be loaded, so its rules are left out: run permgate check")
+	}
+	if a.undated > 0 && !reader.Since.IsZero() {
+		notes = append(notes, fmt.Sprintf("--since kept %s without a time", plural(a.undated, "entry", "entries")))
+	}
+	if a.patterns.overflow {
+		notes = append(notes, fmt.Sprintf("patterns after the first %d are not counted", mostRows))
+	}
+	if a.compounds.overflow {
+		notes = append(notes, fmt.Sprintf("compound commands after the first %d kinds are not listed", mostRows))
+	}
+	if a.promptBytes >= promptBytes {
+		notes = append(notes, "the log has too many kinds of prompt to track, so the proposals may remove more than is shown")
+	}
+	return notes
+}
+
+// sorted orders rows by tier, with the unclassified last, and then by falling count.
+func (t *table) sorted() []*row {
+	place := func(r *row) tier.Tier { return cmp.Or(r.tier, tier.Destructive+1) }
+	return slices.SortedFunc(maps.Values(t.rows), func(a, b *row) int {
+		if order := cmp.Or(int(place(a)-place(b)), b.count-a.count, strings.Compare(a.pattern, b.pattern)); order != 0 {
+			return order
+		}
+		return strings.Compare(fmt.Sprint(a.rowKey), fmt.Sprint(b.rowKey))
+	})
+}
+
+func (r *row) shown() Pattern {
+	return Pattern{
+		Pattern: r.pattern, Tier: r.tier, Count: r.count, Example: r.example, Status: r.status,
+		Rule: secret.Mask(r.rule), Reason: r.reason, Partial: r.partial,
+	}
+}
+
+// advisor says what would follow from allowing a pattern.
+type advisor struct {
+	settings
+	guards   []agent.Rule
+	refused  []*row
+	assessed int
+}
+
+// asks reports whether an ask rule decides the row, which is somebody's choice and not ours to undo.
+func (*advisor) asks(r *row) bool { return r.status == New && r.rule != "" }
+
+func (v *advisor) advise(pattern *Pattern, r *row) {
+	switch {
+	case r.tier == tier.Destructive:
+		pattern.Deny = v.missing(r.deny)
+		if r.status == Covered {
+			pattern.Note = pattern.Rule + " allows it today"
+		}
+	case r.status == Covered:
+	case r.needless:
+		pattern.Note = "the client runs this without a rule"
+	case r.partial:
+		pattern.Note = "the logger cut it off, so it is rated one tier up"
+	case strings.Contains(r.pattern, secret.Placeholder), strings.ContainsAny(strings.TrimSuffix(r.pattern, " *)"), "$`\\\n"), strings.HasSuffix(r.pattern, "..."):
+		pattern.Note = "no rule can be written for it as it stands"
+	case !v.asks(r):
+		if v.assessed++; v.assessed <= mostAssessed {
+			v.assess(pattern, r)
+		}
+	}
+	if v.asks(r) {
+		pattern.Note = pattern.Rule + " asks for it, whatever is allowed"
+	}
+}
+
+func (v *advisor) assess(pattern *Pattern, r *row) {
+	with := eval.New(eval.Config{Rules: slices.Concat(v.guards, asRules([]string{r.pattern}, agent.Allow))}, v.catalogue)
+	runs := func(input string) bool { return with.Verdict(agent.Call{Tool: r.tool, Input: input}) == agent.Allow }
+	parsed := rule.Parse(r.pattern, agent.Allow)
+	if !runs(r.example) && (parsed.Kind != rule.Command || !runs(parsed.Patterns[len(parsed.Patterns)-1].Fill(standIn))) {
+		pattern.Note = "the client never honours this rule; allow the exact command instead"
+		return
+	}
+	pattern.Proposed = isMild(r.tier)
+	if parsed.Kind == rule.Command && parsed.Tool == "Bash" {
+		if reach := v.catalogue.Admits(parsed.Patterns, runs); reach.Example != "" && reach.Tier != tier.Unclassified && reach.Tier.Rank() > r.tier.Rank() {
+			pattern.Admits = &Reach{reach.Tier, reach.Reason, secret.Mask(reach.Example)}
+			pattern.Deny = v.missing(bashRules(reach.Deny))
+			if reach.Tier == tier.Destructive && len(pattern.Deny) == 0 {
+				pattern.Proposed, pattern.Note = false, "no deny rule can close it; allow the exact command instead"
+			}
+		}
+	}
+	if slices.ContainsFunc(v.refused, func(other *row) bool {
+		return other.pattern == r.pattern || other.tool == r.tool && runs(other.example)
+	}) {
+		pattern.Proposed, pattern.Note = false, "it would allow a call that was refused"
+	}
+}
+
+// missing returns those of the deny rules that the settings lack.
+func (v *advisor) missing(deny []string) []string {
+	return slices.DeleteFunc(slices.Clone(deny), func(text string) bool {
+		return slices.ContainsFunc(v.guards, func(r agent.Rule) bool { return r.Verdict == agent.Deny && r.Text == text })
+	})
+}
+
+func asRules(texts []string, list agent.Verdict) []agent.Rule {
+	rules := make([]agent.Rule, len(texts))
+	for i, text := range texts {
+		rules[i] = agent.Rule{Text: text, Verdict: list}
+	}
+	return rules
+}
+
+func appendNew(list []string, texts ...string) []string {
+	for _, text := range texts {
+		if !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	return list
+}
+
+func plural(count int, one, many string) string {
+	if count == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(count, " ", many)
+}

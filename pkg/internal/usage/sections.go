@@ -1,0 +1,177 @@
+package usage
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// section is one table of a report.
+type section struct {
+	title string
+	// extra heads the column after pattern, count and example, if there is one, and cell fills it.
+	extra    string
+	cell     func(Pattern) string
+	code     bool
+	patterns []Pattern
+}
+
+// sections returns the tables that have rows.
+func (r Report) sections() []section {
+	where := func(wanted func(Pattern) bool) (found []Pattern) {
+		for _, pattern := range r.Patterns {
+			if wanted(pattern) {
+				found = append(found, pattern)
+			}
+		}
+		return found
+	}
+	newIn := func(t tier.Tier) []Pattern {
+		return where(func(p Pattern) bool { return p.Tier == t && p.Status == New })
+	}
+	destructive := func(p Pattern) bool {
+		return p.Tier == tier.Destructive && (p.Status == New || p.Status == Covered && !p.Partial)
+	}
+	rule := func(p Pattern) string { return p.Rule }
+	var sections []section
+	for _, s := range []section{
+		{title: "Tier 1: read only", patterns: newIn(tier.ReadOnly)},
+		{title: "Tier 2: the workspace's scripts, builds and tests", patterns: newIn(tier.Workspace)},
+		{title: "Tier 3: writes, to review before allowing", patterns: newIn(tier.Write)},
+		{title: "Tier 4: destructive, for the deny list", extra: "Why", cell: func(p Pattern) string { return p.Reason }, patterns: where(destructive)},
+		{title: "Unclassified: to review by hand", patterns: newIn(tier.Unclassified)},
+		{title: "Compound commands: to review by hand", extra: "Tier", cell: func(p Pattern) string { return tierName(p.Tier) }, patterns: r.Compound},
+		{title: "Refused: never proposed", patterns: r.Refused},
+		{title: "Already covered", extra: "Allow rule", cell: rule, code: true, patterns: where(func(p Pattern) bool { return p.Status == Covered && !destructive(p) })},
+		{title: "Denied", extra: "Deny rule", cell: rule, code: true, patterns: where(func(p Pattern) bool { return p.Status == Denied })},
+	} {
+		if len(s.patterns) > 0 {
+			sections = append(sections, s)
+		}
+	}
+	return sections
+}
+
+func tierName(t tier.Tier) string {
+	if t == tier.Unclassified {
+		return "unclassified"
+	}
+	return "tier " + strconv.Itoa(int(t))
+}
+
+// header returns labels and their values.
+func (r Report) header() [][2]string {
+	entries := fmt.Sprintf("%d in all, %s", r.Entries, plural(r.BashCommands, "Bash command", "Bash commands"))
+	if r.SkippedLines > 0 {
+		entries += "; " + plural(r.SkippedLines, "line", "lines") + " skipped"
+	}
+	header := [][2]string{{"Log", strings.Join(r.Logs, ", ")}, {"Entries", entries}}
+	if r.FirstDate != "" {
+		header = append(header, [2]string{"Dates", r.FirstDate + " to " + r.LastDate})
+	}
+	return append(header, [2]string{"Settings", plural(r.AllowRules, "allow rule", "allow rules") + ", " + plural(r.DenyRules, "deny rule", "deny rules")})
+}
+
+// remarks returns what there is to say about a pattern. text and code escape their kind of content.
+func (p Pattern) remarks(text, code func(string) string) []string {
+	var remarks []string
+	if p.Partial && p.Note == "" {
+		remarks = append(remarks, "partial")
+	} else if p.Partial {
+		return []string{"partial: " + text(p.Note)}
+	}
+	if p.Admits != nil {
+		remarks = append(remarks, fmt.Sprintf("admits %s, as %s %s", tierName(p.Admits.Tier), code(p.Admits.Example), text(p.Admits.Reason)))
+	}
+	if p.Note != "" {
+		remarks = append(remarks, text(p.Note))
+	}
+	if len(p.Deny) > 0 {
+		rules := make([]string, len(p.Deny))
+		for i, deny := range p.Deny {
+			rules[i] = code(deny)
+		}
+		remarks = append(remarks, "deny: "+strings.Join(rules, ", "))
+	}
+	return remarks
+}
+
+// summary returns the closing sentences.
+func (r Report) summary() []string {
+	patterns, tiers := map[string]bool{}, map[tier.Tier]bool{}
+	for _, pattern := range r.Patterns {
+		if pattern.Status == New {
+			patterns[pattern.Pattern], tiers[pattern.Tier] = true, true
+		}
+	}
+	found := plural(len(patterns), "new pattern", "new patterns") + " in " + plural(len(tiers), "tier", "tiers")
+	if r.RarePatterns > 0 {
+		found += fmt.Sprintf("; %d more under --min-count", r.RarePatterns)
+	}
+	lines := []string{plural(r.CoveredPatterns, "pattern", "patterns") + " already covered by allow rules.", found + "."}
+	if len(r.Allow) > 0 && r.Prompts > 0 {
+		lines = append(lines, fmt.Sprintf("The tier 1 and 2 proposals would remove %d of the log's %s (%d%%).",
+			r.PromptsRemoved, plural(r.Prompts, "prompt", "prompts"), 100*r.PromptsRemoved/r.Prompts))
+	}
+	var additions []string
+	if len(r.Allow) > 0 {
+		additions = append(additions, plural(len(r.Allow), "allow rule", "allow rules"))
+	}
+	if len(r.Deny) > 0 {
+		additions = append(additions, plural(len(r.Deny), "deny rule", "deny rules"))
+	}
+	if len(additions) == 0 {
+		lines = append(lines, "Recommendation: there is nothing to add to the shared settings.")
+	} else {
+		lines = append(lines, "Recommendation: add the "+strings.Join(additions, " and ")+" below.")
+	}
+	lines = append(lines, "Tiers 1 and 2 belong in .claude/settings.json, which is committed and shared.",
+		"Tier 3 may sit better in each developer's git-ignored .claude/settings.local.json.")
+	for _, note := range r.Notes {
+		lines = append(lines, "Note: "+note+".")
+	}
+	return lines
+}
+
+// snippet is lines to paste into a file.
+type snippet struct {
+	where, language string
+	lines           []string
+}
+
+func (r Report) snippets() []snippet {
+	settings := snippet{where: `"permissions" in .claude/settings.json`, language: "json"}
+	manifest := snippet{where: ".permgate.yml", language: "yaml"}
+	for _, list := range []struct {
+		name  string
+		rules []string
+	}{{"allow", r.Allow}, {"deny", r.Deny}} {
+		if len(list.rules) == 0 {
+			continue
+		}
+		if last := len(settings.lines) - 1; last >= 0 {
+			settings.lines[last] += ","
+		}
+		settings.lines, manifest.lines = append(settings.lines, `"`+list.name+`": [`), append(manifest.lines, list.name+":")
+		for i, text := range list.rules {
+			quoted := document.Quote(text)
+			if !strings.ContainsAny(text, "#'\"\\") && !strings.Contains(text, ": ") {
+				manifest.lines = append(manifest.lines, "  - "+text)
+			} else {
+				manifest.lines = append(manifest.lines, "  - "+quoted)
+			}
+			if i < len(list.rules)-1 {
+				quoted += ","
+			}
+			settings.lines = append(settings.lines, "  "+quoted)
+		}
+		settings.lines = append(settings.lines, "]")
+	}
+	if settings.lines == nil {
+		return nil
+	}
+	return []snippet{settings, manifest}
+}
