@@ -30,6 +30,8 @@ func (p Permission) Reaches(access Permission) bool {
 	switch {
 	case p.Unlimited():
 		return true
+	case p.Path == access.Path && p.Path != Unknown:
+		return true // so unknown/.env can be declared as it is reported
 	case p.Resource == Memory && !strings.Contains(p.Path, "/") && p.Path == path.Base(access.Path):
 		return true // a memory file goes by its name, wherever the workspace is
 	case !access.Resolved() || access.Path == Any:

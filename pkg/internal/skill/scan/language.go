@@ -32,6 +32,17 @@ func ParseLanguage(name string) (Language, error) {
 	return "", fmt.Errorf("the language is not one of %s, %s, typescript and %s", Python, JavaScript, Shell)
 }
 
+// Interpreter returns the program that usually runs the language.
+func (l Language) Interpreter() string {
+	switch l {
+	case Python:
+		return "python3"
+	case JavaScript:
+		return "node"
+	}
+	return "bash"
+}
+
 // OfName returns the language that a file's name shows, or "". foreign marks code in a language that cannot be scanned.
 func OfName(name string) (language Language, foreign bool) {
 	switch extension := strings.ToLower(strings.TrimPrefix(path.Ext(name), ".")); extension {
@@ -46,6 +57,9 @@ func OfName(name string) (language Language, foreign bool) {
 // OfShebang is OfName for the first line of a file.
 func OfShebang(source string) (language Language, foreign bool) {
 	line, _, _ := strings.Cut(source, "\n")
+	if strings.HasPrefix(source, "\x7fELF") || strings.HasPrefix(source, "\xcf\xfa\xed\xfe") {
+		return "", true // a compiled program
+	}
 	line, found := strings.CutPrefix(line, "#!")
 	if !found {
 		return "", false

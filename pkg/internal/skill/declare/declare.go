@@ -1,0 +1,168 @@
+// Package declare reads what a skill's frontmatter says that it needs.
+package declare
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/skill/permission"
+)
+
+// Format is where a declaration comes from.
+type Format int
+
+// The formats. Only Permissions describes the code alone and has a place for a
+// justification; the others also serve the model as it follows the instructions.
+const (
+	Permissions Format = iota
+	AllowedTools
+	OpenClaw
+)
+
+// Declaration is one declared permission.
+type Declaration struct {
+	permission.Permission
+	Format Format
+	// Rule is the entry of allowed-tools, as it is spelled.
+	Rule string
+	Span finding.Span
+}
+
+// Read returns the declarations in frontmatter, which may be nil, and the entries that are not valid.
+func Read(frontmatter *document.Node) (declared []Declaration, invalid []*document.Error) {
+	declared = allowedTools(frontmatter.Get("allowed-tools"))
+	for _, key := range []string{"openclaw", "clawdbot", "clawdis"} {
+		declared = append(declared, openClaw(frontmatter.Get("metadata", key))...)
+	}
+	list := frontmatter.Get("metadata", "permissions")
+	if list != nil && !list.Is(document.Array) && !list.Is(document.Null) {
+		invalid = append(invalid, &document.Error{Span: list.Span, Message: "metadata.permissions is " + list.Kind.String() + ", not a list"})
+	}
+	for _, item := range list.Elements() {
+		var located *document.Error
+		if p, err := permission.Decode(item); errors.As(err, &located) {
+			invalid = append(invalid, located)
+		} else {
+			declared = append(declared, Declaration{Permission: p, Span: item.Span})
+		}
+	}
+	return declared, invalid
+}
+
+// stringsOf returns a string, or the strings of a list.
+func stringsOf(node *document.Node) (found []*document.Node) {
+	for _, item := range append([]*document.Node{node}, node.Elements()...) {
+		if item.Str() != "" {
+			found = append(found, item)
+		}
+	}
+	return found
+}
+
+func allowedTools(list *document.Node) (declared []Declaration) {
+	for _, item := range stringsOf(list) {
+		for _, piece := range rule.Split(item.Text) {
+			if p, known := ofRule(rule.Parse(piece.Text, agent.Allow)); known {
+				declared = append(declared, Declaration{Permission: p.Classified(), Format: AllowedTools, Rule: piece.Text, Span: item.Span})
+			}
+		}
+	}
+	return declared
+}
+
+// ofRule returns the permission that a rule stands for. Tools that no script could use stand for none.
+func ofRule(r rule.Rule) (p permission.Permission, known bool) {
+	p.Path = permission.Any
+	specific := r.Kind != rule.WholeTool && r.Specifier != ""
+	switch r.Tool {
+	case "Bash", "PowerShell":
+		p.Resource, p.Level = permission.Process, permission.Execute
+		if specific {
+			p.Path = commandPattern(r.Specifier)
+		}
+	case "Read", "Grep", "Glob", "LS", "Write", "Edit", "MultiEdit", "NotebookEdit":
+		p.Resource, p.Level = permission.Filesystem, permission.Read
+		if r.Tool == "Write" || strings.HasSuffix(r.Tool, "Edit") {
+			p.Level = permission.Write
+		}
+		if specific {
+			p.Path = pathPattern(r.Specifier)
+		}
+	case "WebFetch":
+		p.Resource, p.Level = permission.Network, permission.Execute
+		if specific {
+			p.Path = permission.Host(strings.TrimPrefix(r.Specifier, "domain:"))
+		}
+	}
+	return p, p.Resource != "" && p.Path != "" && r.Kind != rule.Parameter
+}
+
+func commandPattern(specifier string) string {
+	if prefix, legacy := strings.CutSuffix(specifier, ":*"); legacy {
+		specifier = prefix + " *"
+	}
+	// Commands are compared as the scanner reports them: without quotes.
+	specifier = strings.NewReplacer(`"`, "", "'", "").Replace(rule.CollapseBlanks(specifier))
+	for _, spelling := range []string{"${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "{baseDir}"} {
+		specifier = strings.ReplaceAll(specifier, spelling, permission.SkillFolder)
+	}
+	return specifier
+}
+
+// pathPattern turns a rule's gitignore pattern, where one slash is the project and two are the root, into a path.
+func pathPattern(specifier string) string {
+	switch {
+	case strings.HasPrefix(specifier, "//"):
+		return specifier[1:]
+	case strings.HasPrefix(specifier, "/"):
+		return "." + specifier
+	case strings.Trim(specifier, "*") == "":
+		return "./**"
+	case strings.HasPrefix(specifier, "*") && !strings.Contains(specifier, "/"):
+		return "**/" + specifier
+	}
+	return specifier
+}
+
+// Rule returns the entry of allowed-tools that permits p and no more, or "" if there is none.
+func Rule(p permission.Permission) string {
+	target := strings.ReplaceAll(p.Path, permission.SkillFolder, "${CLAUDE_SKILL_DIR}")
+	if strings.HasPrefix(target, "/") && p.Resource.IsFile() {
+		target = "/" + target
+	}
+	switch {
+	case p.Resource == permission.Process:
+		return rule.Spell("Bash", target)
+	case p.Resource == permission.Network:
+		host, _, _ := strings.Cut(target, ":")
+		return rule.Spell("WebFetch", "domain:"+host)
+	case p.Resource.IsFile() && p.Level == permission.Read:
+		return rule.Spell("Read", target)
+	case p.Resource.IsFile() && p.Level == permission.Write:
+		return rule.Spell("Edit", target)
+	}
+	return ""
+}
+
+func openClaw(metadata *document.Node) (declared []Declaration) {
+	add := func(resource permission.Resource, level permission.Level, node *document.Node) {
+		for _, item := range stringsOf(node) {
+			p := permission.Permission{Resource: resource, Level: level, Path: item.Text}
+			declared = append(declared, Declaration{Permission: p.Classified(), Format: OpenClaw, Span: item.Span})
+		}
+	}
+	add(permission.Environment, permission.Read, metadata.Get("requires", "env"))
+	add(permission.Environment, permission.Read, metadata.Get("primaryEnv"))
+	add(permission.Process, permission.Execute, metadata.Get("requires", "bins"))
+	add(permission.Process, permission.Execute, metadata.Get("requires", "anyBins"))
+	for _, item := range stringsOf(metadata.Get("requires", "config")) {
+		if strings.Contains(item.Text, "/") || strings.HasPrefix(item.Text, ".") { // others are keys, such as browser.enabled
+			add(permission.Filesystem, permission.Read, item)
+		}
+	}
+	return declared
+}

@@ -1,0 +1,159 @@
+// Package sandbox turns an audit into a policy of least privilege, and that into the settings of a real sandbox.
+package sandbox
+
+import (
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/escape"
+	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/skill/audit"
+	"github.com/permgate/permgate/pkg/internal/skill/declare"
+	"github.com/permgate/permgate/pkg/internal/skill/permission"
+)
+
+// Policy is what a skill may do. Whatever Allowed does not cover is forbidden,
+// and Denied wins over it. Secrets are masked in it.
+type Policy struct {
+	SkillID         string                  `json:"skill_id"`
+	RiskScore       float64                 `json:"risk_score"`
+	RiskLevel       string                  `json:"risk_level"`
+	Allowed         []permission.Permission `json:"allowed_permissions"`
+	Denied          []permission.Permission `json:"denied_permissions"`
+	MaxNetworkCalls int                     `json:"max_network_calls"`
+	MaxFileOps      int                     `json:"max_file_ops"`
+	TimeoutSeconds  int                     `json:"timeout_seconds"`
+	// Notes say what the skill declares or does that the policy leaves out.
+	Notes []string `json:"notes"`
+}
+
+type builder struct {
+	Policy
+	folder string
+	scorer audit.Scorer
+}
+
+// New returns the policy that allows what skill both declares and needs, below the threshold of
+// risk. With undeclared, it also allows what the code does without declaring it, credentials and memory apart.
+func New(skill *audit.Skill, undeclared bool) Policy {
+	comparison := audit.Compare(skill)
+	b := builder{folder: skill.Folder, scorer: audit.NewScorer(skill, comparison)}
+	score, _ := b.scorer.Worst(skill, comparison)
+	b.Policy = Policy{SkillID: secret.Mask(skill.ID), RiskScore: score.Value, RiskLevel: score.Level().Name, Allowed: []permission.Permission{}, Denied: []permission.Permission{}, Notes: []string{}}
+
+	if skill.Requested != nil {
+		b.allow(*skill.Requested, declare.Permissions)
+	}
+	if skill.Folder != "" {
+		b.Allowed = append(b.Allowed, b.placed(permission.Permission{Resource: permission.Filesystem, Level: permission.Read, Path: permission.SkillFolder + "/", Justification: "the skill's own files"}))
+	}
+	for _, judged := range comparison.Declared {
+		b.declaration(judged)
+	}
+	for _, p := range comparison.Implied {
+		b.allow(p, declare.AllowedTools)
+	}
+	for _, p := range audit.Minimum(comparison.Undeclared) {
+		if undeclared && !p.Resource.IsSensitive() {
+			b.allow(p, declare.AllowedTools) // the option is its justification
+		} else {
+			b.deny(p, p.Masked().String()+" is in the code and not declared")
+		}
+	}
+	if len(skill.Unread) > 0 {
+		b.Notes = append(b.Notes, "some code could not be read, so no declaration was dropped as unused")
+	}
+	b.finish()
+
+	level := score.Level()
+	b.TimeoutSeconds = level.TimeoutSeconds
+	for _, p := range b.Allowed {
+		switch {
+		case p.Resource == permission.Network:
+			b.MaxNetworkCalls = level.NetworkCalls
+		case p.Resource.IsFile():
+			b.MaxFileOps = level.FileOps
+		}
+	}
+	return b.Policy
+}
+
+func (b *builder) declaration(judged audit.Judged) {
+	switch judged.Standing {
+	case audit.Unused:
+		b.Notes = append(b.Notes, judged.Name()+" is declared and never used")
+	case audit.TooBroad:
+		b.Notes = append(b.Notes, judged.Name()+" is narrowed to what the code needs")
+		for _, p := range judged.Narrower {
+			p.Justification = judged.Justification
+			b.allow(p, judged.Format)
+		}
+	default:
+		b.allow(judged.Permission, judged.Format)
+	}
+}
+
+func (b *builder) allow(p permission.Permission, format declare.Format) {
+	switch score := b.scorer.Score(p, format); {
+	case !p.Resolved():
+		b.Notes = append(b.Notes, p.Masked().String()+" cannot be allowed, since its target is not known")
+	case score.Refused():
+		b.deny(p, audit.Reason(p, score))
+	default:
+		b.Allowed = append(b.Allowed, b.placed(p))
+	}
+}
+
+func (b *builder) deny(p permission.Permission, why string) {
+	b.Notes = append(b.Notes, why)
+	if p.Justification = ""; p.Resolved() {
+		b.Denied = append(b.Denied, b.placed(p))
+	}
+}
+
+// placed puts the skill's real folder in p, and masks it.
+func (b *builder) placed(p permission.Permission) permission.Permission {
+	if clean := permission.CleanPath(p.Path); b.folder != "" && p.Resource.IsFile() && strings.HasPrefix(clean, permission.SkillFolder) {
+		p.Path = path.Join(b.folder, clean[len(permission.SkillFolder):])
+	} else if b.folder != "" {
+		p.Path = strings.ReplaceAll(p.Path, permission.SkillFolder, b.folder)
+	}
+	return p.Masked()
+}
+
+// finish denies each kind of access of which nothing is allowed, and drops denials that would cancel an allowance.
+func (b *builder) finish() {
+	for _, resource := range permission.Resources() {
+		for _, level := range permission.Levels() {
+			b.Denied = append(b.Denied, permission.Permission{Resource: resource, Level: level, Path: permission.Any})
+		}
+	}
+	b.Denied = slices.DeleteFunc(b.Denied, func(denied permission.Permission) bool {
+		return slices.ContainsFunc(b.Allowed, func(allowed permission.Permission) bool {
+			return denied.Covers(allowed) || denied.Resource == permission.Environment && denied.Unlimited() && allowed.Resource == permission.Credential && allowed.Level == denied.Level
+		})
+	})
+	for _, list := range []*[]permission.Permission{&b.Allowed, &b.Denied} {
+		slices.SortStableFunc(*list, permission.Compare)
+		*list = slices.CompactFunc(*list, func(a, b permission.Permission) bool { return permission.Compare(a, b) == 0 })
+	}
+}
+
+// WriteText writes the policy for a terminal.
+func (p Policy) WriteText(w io.Writer) {
+	line := func(indent, format string, args ...any) {
+		fmt.Fprintln(w, indent+escape.Terminal(fmt.Sprintf(format, args...)))
+	}
+	line("", "%s: risk %.2f (%s)", p.SkillID, p.RiskScore, p.RiskLevel)
+	for _, allowed := range p.Allowed {
+		line("  ", "allow %s", allowed)
+	}
+	line("  ", "deny everything else")
+	line("  ", "at most %d network calls, %d file operations and %d seconds", p.MaxNetworkCalls, p.MaxFileOps, p.TimeoutSeconds)
+	for _, note := range p.Notes {
+		line("  - ", "%s", note)
+	}
+}
