@@ -81,8 +81,11 @@ func (s *splicer) collection(node *yaml.Node, limit int) error {
 
 	dropUpTo := func(kept *yaml.Node) {
 		for ; len(old) > 0 && old[0] != kept; old = old[step:] {
-			s.copyUpTo(ranges[old[0]].start)
-			s.next = max(s.next, ranges[old[0]].end)
+			for s.copyUpTo(ranges[old[0]].start); s.next < ranges[old[0]].end; s.next++ {
+				if step == 2 && strings.HasPrefix(strings.TrimSpace(s.lines[s.next]), "#") {
+					s.out.WriteString(s.lines[s.next]) // a comment outlives its emptied section
+				}
+			}
 		}
 	}
 	for child := range slices.Chunk(node.Content, step) {
