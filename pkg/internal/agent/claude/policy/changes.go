@@ -1,0 +1,182 @@
+package policy
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/document"
+)
+
+func (p *policy) Changes(before agent.Policy) ([]agent.Change, error) {
+	old, ok := before.(*policy)
+	if !ok {
+		return nil, fmt.Errorf("%s can be compared only with another of Claude Code's files", p.file.Path)
+	}
+	type cause struct {
+		subject string
+		wider   bool
+	}
+	var changes []agent.Change
+	reported := map[cause]bool{}
+	for _, c := range [...]*comparison{compare(p, old), compare(old, p)} {
+		isNew := c.policy == p
+		for _, e := range c.unmatched() {
+			// A dead allow that is added may still approve something. No other dead rule is worth a line.
+			if role(&e.Rule) == agent.Inert || e.Dead != nil && !isNew {
+				continue
+			}
+			call, found := c.effect(e)
+			if !found {
+				continue
+			}
+			now := p.Decide(call)
+			change := agent.Change{Example: call, Before: old.client.Verdict(call), After: now.Verdict, Tier: now.Tier}
+			culprit, inFile := e, isNew
+			if negation := c.negationFor(e, call); negation != nil {
+				culprit, inFile = negation, !isNew
+			}
+			if change.Subject, change.Span = culprit.Text, culprit.source.Span; !inFile {
+				change.Span = p.listSpan(e.List)
+			}
+			if key := (cause{change.Subject, change.Wider()}); !reported[key] {
+				reported[key], changes = true, append(changes, change)
+			}
+		}
+		if c.err != nil {
+			return nil, c.err
+		}
+	}
+	return changes, nil
+}
+
+func (p *policy) listSpan(list agent.Verdict) finding.Span {
+	if span := p.file.Lists[list]; span.File != "" {
+		return span
+	}
+	return document.Start(p.file.Path)
+}
+
+// comparison asks what the rules of one policy do that other does not. An
+// addition and a removal are the same question, with the two sides swapped.
+type comparison struct {
+	*analysis
+	other *policy
+	// otherAllows is the client with only the other side's allow rules.
+	otherAllows *eval.Evaluator
+	otherGuards func() *guardSet
+	indirect    func() entries
+	counterpart func() map[identity]*entry
+}
+
+func compare(side, other *policy) *comparison {
+	c := &comparison{analysis: side.analyse(), other: other}
+	allows := other.rules().entries.where((*entry).isAllow)
+	c.otherAllows = side.evaluator(allows.sources()...)
+	c.otherGuards = sync.OnceValue(func() *guardSet { return other.newGuardSet(other.rules().entries.where((*entry).isGuard)) })
+	c.indirect = sync.OnceValue(func() entries { return allows.where(c.isIndirect) })
+	c.counterpart = sync.OnceValue(func() map[identity]*entry {
+		last := map[identity]*entry{}
+		for _, e := range other.own() {
+			last[identity{list: e.List, meaning: e.meaning}] = e
+		}
+		return last
+	})
+	return c
+}
+
+// unmatched returns this file's rules that have no equal on the other side.
+func (c *comparison) unmatched() entries {
+	seen := c.other.own().identities()
+	return c.own().where(func(e *entry) bool {
+		isNew := !seen[e.identity()]
+		seen[e.identity()] = true
+		return isNew && len(e.regions) > 0
+	})
+}
+
+// effect returns a call that e decides here, and that the other side decides the other way.
+func (c *comparison) effect(e *entry) (agent.Call, bool) {
+	if e.isGuard() {
+		return c.stopped(e)
+	}
+	approves := c.approver(e)
+	newlyRuns := func(call agent.Call) bool {
+		return c.otherAllows.Verdict(call) != agent.Allow && c.other.client.Verdict(call) != agent.Allow && approves(call)
+	}
+	others := cover{c.other.rules(), (*entry).isAllow}
+	if c.allowProof(e, others) != nil {
+		return agent.Call{}, false
+	}
+	return c.first(newlyRuns, c.known(e), c.made(e.regions, others, cover{c.rules(), (*entry).isGuard}),
+		later(func() []agent.Call { return c.oddities(e) }), c.made(e.regions))
+}
+
+// oddities returns commands of e that the client's own allowances leave out: its escapes, and made-up flags.
+func (c *comparison) oddities(e *entry) []agent.Call {
+	var calls []agent.Call
+	if e.governs("Bash") {
+		for _, escape := range c.catalogue.Admits(commandPatterns(e), func(string) bool { return true }).Escapes {
+			calls = append(calls, bash(escape.Example))
+		}
+	}
+	if e.Kind == rule.WholeTool && e.governs("Bash") {
+		calls = append(calls, bash("find . -delete"))
+	}
+	return slices.Concat(calls, probes(e, "x"), probes(e, "xyzzy"))
+}
+
+// stopped returns a call that the guard e stops and the other side treats more lightly, best one that runs there.
+func (c *comparison) stopped(e *entry) (agent.Call, bool) {
+	opening, open := c.opening(e, c.otherGuards())
+	if !open {
+		return agent.Call{}, false
+	}
+	alone := c.evaluator(e.source)
+	held := func(call agent.Call) bool {
+		return c.client.Verdict(call) >= e.List && slices.ContainsFunc(alone.Decide(call).Parts, func(p agent.Part) bool { return p.Rule != nil })
+	}
+	below := func(verdict agent.Verdict) func(agent.Call) bool {
+		return func(call agent.Call) bool { return c.other.client.Verdict(call) < verdict && held(call) }
+	}
+	regions, guards := e.demanded(), cover{c.other.rules(), (*entry).isGuard}
+	allows := func(r *region) []*region { return c.near(c.other.rules(), (*entry).isAllow, r) }
+	sources := []iter.Seq[agent.Call]{c.known(e), c.made(regions, guards), c.shared(regions, allows, guards), slices.Values([]agent.Call{opening})}
+	if e.List == agent.Ask {
+		return c.first(below(agent.Ask), append(sources, c.uncovered(e))...)
+	}
+	if call, found := c.first(below(agent.Ask), sources...); found {
+		return call, true
+	}
+	return c.first(below(agent.Deny), sources[0], sources[3], c.made(regions, cover{c.other.rules(), atLeast(agent.Deny)}), c.uncovered(e))
+}
+
+// uncovered yields commands of the other side's allow rules that may reach the guard e by a detour.
+func (c *comparison) uncovered(e *entry) iter.Seq[agent.Call] {
+	return func(yield func(agent.Call) bool) {
+		samples := c.samples(e)
+		if samples == nil {
+			return
+		}
+		for _, allow := range c.indirect() {
+			for _, call := range c.detours(allow, e, samples) {
+				if !yield(call) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// negationFor returns the other side's negation that takes call back from its copy of e, or nil.
+func (c *comparison) negationFor(e *entry, call agent.Call) *entry {
+	if twin := c.counterpart()[identity{list: e.List, meaning: e.meaning}]; twin != nil {
+		return c.releaser(twin, call.Input)
+	}
+	return nil
+}

@@ -1,0 +1,143 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/wildcard"
+)
+
+func bash(command string) agent.Call { return agent.Call{Tool: "Bash", Input: command} }
+
+// governs reports whether e matches commands of tool.
+func (e *entry) governs(tool string) bool {
+	return slices.ContainsFunc(e.regions, func(r *region) bool { return r.space == space{tool, commands} })
+}
+
+// commandPatterns returns the commands of a rule that governs some.
+func commandPatterns(e *entry) []wildcard.Pattern {
+	if e.Kind == rule.WholeTool {
+		return []wildcard.Pattern{wildcard.Any}
+	}
+	return e.Patterns
+}
+
+func matchesAny(patterns []wildcard.Pattern, text string) bool {
+	return slices.ContainsFunc(patterns, func(p wildcard.Pattern) bool { return p.Match(text) })
+}
+
+// probes returns commands of e that show where the client treats rules of
+// different forms differently, though the text of one covers the other.
+func probes(e *entry, word string) []agent.Call {
+	if e.Kind != rule.Command {
+		return nil
+	}
+	var calls []agent.Call
+	for _, pattern := range e.Patterns {
+		command := pattern.Fill(word)
+		calls = append(calls, agent.Call{Tool: e.Tool, Input: command})
+		if !pattern.IsLiteral() {
+			calls = append(calls, agent.Call{Tool: e.Tool, Input: pattern.Fill("--" + word)})
+		}
+		if e.Tool == "Bash" {
+			calls = append(calls, bash("xargs "+command))
+		}
+	}
+	return calls
+}
+
+// mostWrappers bounds how many wrappers deep a command is followed.
+const mostWrappers = 8
+
+// runs reports whether line runs a command that stops picks out, itself or through wrappers and shells.
+func (a *analysis) runs(line string, stops func(agent.Call) bool) bool {
+	if stops(bash(line)) {
+		return true
+	}
+	level, _ := shell.Commands(line)
+	for range mostWrappers {
+		var inner []shell.Command
+		for _, command := range level {
+			inner = append(inner, a.catalogue.Inner(command)...)
+		}
+		for _, command := range inner {
+			if a.spend(callCost+len(command.Text)) && stops(bash(command.Text)) {
+				return true
+			}
+		}
+		level = inner
+	}
+	return false
+}
+
+// detours returns commands of allow that may run one of target's other than by
+// starting with it: behind a wrapper or an assignment, by its path, or in a
+// chain. samples are commands of target. Each result still has to be checked.
+func (a *analysis) detours(allow, target *entry, samples []string) []agent.Call {
+	if !allow.governs("Bash") || !target.governs("Bash") {
+		return nil
+	}
+	var calls []agent.Call
+	for _, sample := range samples {
+		// A guard sees through a wrapper, but not through a shell behind one.
+		for _, inner := range [...]string{sample, "bash -c " + shell.Quote(sample)} {
+			for _, command := range a.catalogue.Wrap(commandPatterns(allow), inner) {
+				calls = append(calls, bash(command))
+			}
+		}
+	}
+	for _, pattern := range commandPatterns(allow) {
+		calls = append(calls, bash(pattern.Fill("x")))
+		if !pattern.IsLiteral() {
+			calls = append(calls, a.continuations(pattern, target)...)
+		}
+	}
+	return calls
+}
+
+// continuations returns commands of pattern whose end, from a word or a program's name on, is a command of target.
+func (a *analysis) continuations(pattern wildcard.Pattern, target *entry) []agent.Call {
+	var calls []agent.Call
+	start := pattern.Prefix()
+	for at := 1; at <= len(start) && a.spend(1); at++ {
+		if !strings.ContainsRune(` /"'`, rune(start[at-1])) || !a.spend(len(start)) {
+			continue
+		}
+		for _, end := range commandPatterns(target) {
+			all := []wildcard.Pattern{pattern, wildcard.Join(wildcard.Literal(start[:at]), end)}
+			command, found, err := wildcard.Witness(all, untidy(), a.budget)
+			if a.check(err) && found {
+				calls = append(calls, bash(command))
+			}
+		}
+	}
+	return calls
+}
+
+// isIndirect reports whether an allow rule may approve a command that starts with something other than its program.
+func (a *analysis) isIndirect(allow *entry) bool {
+	if allow.Kind != rule.Command || allow.Tool != "Bash" {
+		return false
+	}
+	text := allow.Patterns[len(allow.Patterns)-1].Fill("x")
+	parts, err := shell.Commands(text)
+	if err != nil || len(parts) != 1 {
+		return true
+	}
+	return len(parts[0].Assignments) > 0 || strings.Join(parts[0].Values(), " ") != text || path.IsAbs(text) ||
+		len(a.catalogue.Inner(parts[0])) > 0 || len(a.catalogue.Wrap(allow.Patterns, "true")) > 0
+}
+
+// samples returns a few commands of target: a realistic one where there is one, and the plainest.
+func (a *analysis) samples(target *entry) []string {
+	if !target.governs("Bash") {
+		return nil
+	}
+	patterns := commandPatterns(target)
+	known := a.catalogue.Examples(patterns)
+	return slices.Compact(append(slices.Clone(known[:min(len(known), 1)]), patterns[0].Fill("x"), patterns[len(patterns)-1].Fill("x")))
+}
