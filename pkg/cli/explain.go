@@ -57,7 +57,7 @@ func explainCommand(a *app) *cobra.Command {
 			return other != judge && (other.Agent != judge.Agent || other.Dir != judge.Dir || !other.Main)
 		}))
 		call := agent.Call{Tool: tool, Input: strings.Join(input, " ")}
-		if slices.Contains([]string{"read", "edit", "write", "notebookedit", "glob", "grep"}, strings.ToLower(tool)) && judge.Agent == "claude" {
+		if slices.Contains([]string{"read", "edit", "write", "notebookedit", "glob", "grep", "find", "ls", "path"}, strings.ToLower(tool)) {
 			call.Input = portablePath(call.Input, filepath.Join(r.Root, judge.Dir))
 		}
 		if *format == "json" {

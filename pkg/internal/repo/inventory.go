@@ -10,12 +10,14 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
+	"github.com/permgate/permgate/pkg/internal/agent/opencode"
+	"github.com/permgate/permgate/pkg/internal/agent/pi"
 	"github.com/permgate/permgate/pkg/internal/agent/unmodelled"
 	"github.com/permgate/permgate/pkg/internal/manifest"
 )
 
 // readers lists every agent. The first that owns a path reads it.
-var readers = []agent.Reader{mcp.Reader{}, unmodelled.Reader{}}
+var readers = []agent.Reader{mcp.Reader{}, opencode.Reader{}, pi.Reader{}, unmodelled.Reader{}}
 
 // owner returns the index of the reader for a path, or -1.
 func owner(path string) int {
