@@ -7,8 +7,8 @@ import (
 	"github.com/permgate/permgate/pkg/internal/document"
 )
 
-// AnyClient is the Agent of a configuration that is read by its shape alone.
-const AnyClient = "agent"
+// AnyClient is the Agent of a configuration that is read by its shape alone. Its capitals keep any folder from claiming it.
+const AnyClient = "MCP client"
 
 // fileNames maps the names that mean MCP wherever they stand to their client.
 var fileNames = [...]struct{ name, client string }{
@@ -39,10 +39,7 @@ func Locate(name string) (client, dir string, ok bool) {
 		var last string
 		folder, last = path.Split(strings.TrimSuffix(folder, "/"))
 		if len(last) > 1 && last[0] == '.' && last != ".." {
-			if client = strings.ToLower(last[1:]); client == AnyClient {
-				client = "mcp"
-			}
-			return client, path.Clean(folder), true
+			return strings.ToLower(last[1:]), path.Clean(folder), true
 		}
 	}
 	return "", "", false

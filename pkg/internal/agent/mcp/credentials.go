@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -42,13 +43,23 @@ func (s *server) checkSecrets(live bool) {
 	for _, node := range commandNodes(s.raw) {
 		onCommandLine[node] = live
 	}
+	// A variable's or header's name tells a reader more than the token's format does.
+	names := map[*document.Node]string{}
+	for _, member := range slices.Concat(variablesOf(s.raw), headersOf(s.raw)) {
+		if secret.IsName(member.Key.Text) {
+			names[member.Value] = secret.Mask(member.Key.Text)
+		}
+	}
 	literal := map[string]bool{}
 	var last *document.Node
 	for _, leak := range secret.InTree(s.raw) {
 		if leak.Node == last {
 			continue
 		}
-		last = leak.Node
+		last, leak.Name = leak.Node, cmp.Or(names[leak.Node], leak.Name)
+		if name, _, assigns := strings.Cut(leak.Node.Text[:leak.Start], "="); assigns && !strings.ContainsAny(name, " :/") && secret.IsName(name) {
+			leak.Name = name
+		}
 		s.reportLiteral(leak.Name, leak.Node)
 		risk := agent.PlaintextSecret
 		if onCommandLine[leak.Node] {

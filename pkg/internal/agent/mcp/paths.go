@@ -73,7 +73,8 @@ func (s *server) inspectVariable(name string, value word) {
 	s.reachSecret(name)
 	upper := strings.ToUpper(name)
 	// These say where things are on this machine. They hand the server nothing.
-	ambient := among(upper, "HOME USERPROFILE HOMEPATH HOMEDRIVE SYSTEMDRIVE APPDATA LOCALAPPDATA PATH NODE_PATH PYTHONPATH PWD TMPDIR") || strings.HasPrefix(upper, "XDG_")
+	ambient := among(upper, "HOME USERPROFILE HOMEPATH HOMEDRIVE SYSTEMDRIVE APPDATA LOCALAPPDATA PATH NODE_PATH PYTHONPATH PWD TMPDIR") ||
+		strings.HasPrefix(upper, "XDG_") || strings.HasSuffix(upper, "_HOME")
 	if !s.reachURL(value) && !ambient && !namesRoute(name) && !strings.HasSuffix(upper, "BASE_PATH") {
 		s.inspectPaths(value)
 	}

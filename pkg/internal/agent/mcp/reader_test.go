@@ -60,7 +60,6 @@ func TestLocate(t *testing.T) {
 		"a/.vscode/mcp.json":                "vscode a",
 		".kiro/settings/mcp.json":           "kiro .",
 		".copilot/mcp-config.json":          "copilot .",
-		".agent/mcp.json":                   "mcp .",
 		"mcp.json":                          "mcp .",
 		"x/claude_desktop_config.json":      "claude-desktop x",
 		".codeium/windsurf/mcp_config.json": "windsurf .codeium/windsurf",
@@ -110,7 +109,7 @@ func TestShapes(t *testing.T) {
 		{".roo/mcp.json", `{"mcpServers": {"a": {"command": "srv", "disabled": "true", "enabled": false}}}`, "server:a srv"},
 		{".roo/mcp.json", `{"mcpServers": {"a": {"command": "srv", "args": ["` + token + `"], "disabled": true}}}`, "plaintext-secret"},
 		{".mcp.json", `{"mcpServers": {"a": {"command": "srv", "disabled": true}}}`, "server:a srv"},
-		{".agent/mcp.json", `{"mcpServers": {"a": {"command": "srv", "disabled": true}}}`, "server:a srv"},
+		{"." + AnyClient + "/mcp.json", `{"mcpServers": {"a": {"command": "srv", "disabled": true}}}`, "server:a srv"},
 	} {
 		if got := summary(read(test.path, test.content, nil)); got != test.want {
 			t.Errorf("%s %s:\n got %q\nwant %q", test.path, test.content, got, test.want)

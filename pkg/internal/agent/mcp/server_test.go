@@ -41,7 +41,7 @@ func TestProblems(t *testing.T) {
 			`{"url": "${URL}"}`, `{"url": "http://${HOST}:80"}`, `{"url": "http://localhost:${PORT:-1}"}`, `{"url": "unix:///tmp/s.sock"}`,
 			`{"url": "https://a.example", "headers": {"Authorization": "Bearer ${T}"}}`, `{"url": "https://a.example", "oauth": {}}`,
 			`{"url": "https://a.example?key={env:K}"}`,
-			`{"command": "srv", "env": {"MAX_TOKENS": "4096", "API_KEY": "YOUR_KEY_HERE", "TOKEN": "", "HOME": "/home/dev", "BASE_PATH": "/", "N": 1}}`,
+			`{"command": "srv", "env": {"MAX_TOKENS": "4096", "API_KEY": "YOUR_KEY_HERE", "TOKEN": "", "HOME": "/home/dev", "CODEX_HOME": "~/.codex", "BASE_PATH": "/", "N": 1}}`,
 			`{"command": "srv", "autoApprove": [], "trust": false}`,
 		},
 		"mcp-unpinned": {

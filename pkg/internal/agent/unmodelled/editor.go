@@ -10,6 +10,8 @@ import (
 	"github.com/permgate/permgate/pkg/internal/document"
 )
 
+const inputsKey = "mcp.inputs"
+
 // editor says which keys of an editor's settings concern its agents.
 type editor struct {
 	// servers is the key of the MCP servers.
@@ -34,7 +36,7 @@ func editorOf(client string, kind format) editor {
 	code := editor{
 		servers: "mcp.servers",
 		prefixes: []string{
-			"mcp.servers", "mcp.inputs", "mcp.sandbox",
+			"mcp.servers", inputsKey, "mcp.sandbox",
 			"chat.tools.", "chat.agent.terminal.", "chat.agent.sandbox", "chat.permissions.", "chat.hookFilesLocations",
 			"github.copilot.chat.agent.terminal.",
 			"roo-cline.allowedCommands", "roo-cline.deniedCommands", "roo-cline.alwaysAllow", "roo-cline.autoApprov", "roo-cline.autoImportSettingsPath",
@@ -80,7 +82,19 @@ func readEditor(source agent.Source, file *agent.File, kind format) {
 	}
 	file.ReportSecrets(&document.Node{Kind: document.Object, Members: settings})
 	// A server's own digest covers the inputs that it uses.
-	addContent(source, file, slices.DeleteFunc(settings, func(m document.Member) bool { return m.Key.Text == "mcp.inputs" }))
+	addContent(source, file, slices.DeleteFunc(settings, func(m document.Member) bool { return m.Key.Text == inputsKey }))
+}
+
+// EditorFile returns where an editor keeps settings like root, if root holds agent settings besides servers.
+func EditorFile(root *document.Node) string {
+	for _, client := range []string{"vscode", "zed"} {
+		found := selection{editor: editorOf(client, editorSettings), relevant: map[*document.Node]bool{}}
+		found.walk(root, "")
+		if slices.ContainsFunc(found.members, func(m document.Member) bool { return m.Key.Text != found.servers && m.Key.Text != inputsKey }) {
+			return "." + client + "/settings.json"
+		}
+	}
+	return ""
 }
 
 // mayHold reports whether text that does not parse could spell one of our keys.
