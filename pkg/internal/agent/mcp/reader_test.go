@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"strings"
@@ -93,6 +94,7 @@ func TestShapes(t *testing.T) {
 		{".mcp.json", `{"mcpServers": {"a": ` + run + `, "a": {"command": "other"}}}`, "server:a other; invalid-config"},
 		{".mcp.json", `{"mcpServers": {"url": "x", "a": ` + run + `}}`, "server:a srv; invalid-config"},
 		{".mcp.json", `{"$schema": "x", "_note": "y", "mcpServers": {"//": "z"}}`, ""},
+		{".mcp.json", `{"mcpServers": {"` + strings.Repeat("a", maxNameLength+1) + `": {}}}`, "invalid-config"},
 		{".mcp.json", `{"mcpServers": null}`, ""},
 		{".mcp.json", `{"mcpServers": 3}`, "invalid-config"},
 		{".mcp.json", `{"mcpServers": {"a": {"command": "srv", "args": "x"}}}`, "server:a srv; invalid-config"},
@@ -152,6 +154,21 @@ func TestDigest(t *testing.T) {
 		after := read(".vscode/mcp.json", strings.ReplaceAll(base, test.old, test.edit), nil).Items[0].Identity
 		if (after.Digest != before.Digest) != test.changes || !test.changes && after != before {
 			t.Errorf("%s to %s: got %v from %v, want changed = %v", test.old, test.edit, after, before, test.changes)
+		}
+	}
+}
+
+// Manifests store these digests, so they must never change.
+func TestDigestVectors(t *testing.T) {
+	sum := func(canonical string) string { return fmt.Sprintf("v1:%x", sha256.Sum256([]byte("json\n"+canonical))) }
+	items := read(".vscode/mcp.json", `{"inputs": [{"id": "v", "default": "x", "description": "d"}], "servers": {
+		"a": {"env": {"TOKEN": "`+token+`"}, "command": "srv", "args": [], "disabled": false}, "b": {"command": "${input:v}"}}}`, nil).Items
+	for i, want := range []string{
+		sum(`{"command":"srv","env":{"TOKEN":"REDACTED"}}`),
+		sum(`[{"command":"${input:v}"},"` + sum(`[{"default":"x","id":"v"}]`) + `"]`),
+	} {
+		if items[i].Digest != want {
+			t.Errorf("%s has %s, want %s", items[i].Name, items[i].Digest, want)
 		}
 	}
 }

@@ -27,6 +27,12 @@ func AddPluginServers(source agent.Source, file *agent.File, servers *document.N
 	newReading(source, file, pluginRoot).addAll(servers)
 }
 
+const (
+	maxNameLength = 512
+	// maxCommands bounds the wrappers and shell commands that the audit of one server looks into.
+	maxCommands = 64
+)
+
 // reading holds what the servers of one file share.
 type reading struct {
 	source agent.Source
@@ -36,7 +42,7 @@ type reading struct {
 	follower *script.Follower
 	names    map[string]int
 	// Each of these is built when it is first needed.
-	inputs       map[string][]*document.Node
+	inputs       map[string]*document.Node
 	allowed      map[string]*document.Node
 	dependencies map[string]map[string]bool
 }
@@ -96,14 +102,18 @@ type server struct {
 	dir     string
 	reached map[agent.Capability]bool
 	// said holds the messages reported, so that a cause that is spelled twice is reported once.
-	said map[string]bool
-	// budget bounds the commands that are looked into.
+	said   map[string]bool
 	budget int
 }
 
 func (r *reading) add(key, definition *document.Node) {
+	// Every message repeats the name.
+	if len(key.Text) > maxNameLength {
+		r.file.Reject(&document.Error{Span: key.Span, Message: fmt.Sprintf("a server's name exceeds the limit of %d bytes", maxNameLength)}, "")
+		return
+	}
 	definition = withReferences(definition)
-	s := &server{reading: r, raw: definition, masked: secret.MaskTree(definition), reached: map[agent.Capability]bool{}, said: map[string]bool{}, budget: 64}
+	s := &server{reading: r, raw: definition, masked: secret.MaskTree(definition), reached: map[agent.Capability]bool{}, said: map[string]bool{}, budget: maxCommands}
 	s.item = agent.Item{Identity: agent.Identity{Kind: agent.Server, Name: secret.Mask(key.Text)}, Span: key.Span, Grants: true}
 	claimedOff, off := switchedOff(r.file.Agent, definition)
 	if !off {
@@ -181,44 +191,6 @@ func (s *server) reviewed() *document.Node {
 		return &document.Node{Kind: document.Array, Items: append([]*document.Node{&definition}, inputs...)}
 	}
 	return &definition
-}
-
-// usedInputs returns the inputs whose default or command can end up in the server's definition.
-func (s *server) usedInputs() []*document.Node {
-	var ids []string
-	eachString(s.raw, func(node *document.Node) {
-		for _, rest := range strings.Split(node.Text, "${input:")[1:] {
-			id, _, _ := strings.Cut(rest, "}")
-			ids = append(ids, id)
-		}
-	})
-	if len(ids) > 0 && s.inputs == nil {
-		s.inputs = map[string][]*document.Node{}
-		s.indexInputs(s.root)
-	}
-	slices.Sort(ids)
-	var used []*document.Node
-	for _, id := range slices.Compact(ids) {
-		used = append(used, s.inputs[id]...)
-	}
-	return used
-}
-
-// indexInputs looks at any depth, because settings, workspaces and dev containers each nest the list differently.
-func (r *reading) indexInputs(node *document.Node) {
-	for _, member := range node.Fields() {
-		if member.Key.Text != "inputs" && member.Key.Text != "mcp.inputs" {
-			r.indexInputs(member.Value)
-			continue
-		}
-		for _, input := range member.Value.Elements() {
-			id := input.Get("id").Str()
-			// What a person types is theirs. Only a value that the file supplies needs review.
-			if len(without(input, "id", "type", "description", "password").Members) > 0 {
-				r.inputs[id] = append(r.inputs[id], without(input, "description"))
-			}
-		}
-	}
 }
 
 func (s *server) describe(command string, claimedOff bool) {
