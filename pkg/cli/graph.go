@@ -1,5 +1,87 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
 
-func graphCommand(*app) *cobra.Command { return &cobra.Command{Use: "graph"} }
+	"github.com/spf13/cobra"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/graph"
+	"github.com/permgate/permgate/pkg/internal/snapshot"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+func graphCommand(a *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "graph [FILE | -]",
+		Short: "Draw what the agents can reach: servers, commands, files, hosts and secrets",
+		Long: `Draw each agent, its MCP servers and rules, and what those can reach, with the risks marked.
+
+Without FILE, graph draws the whole repository. FILE, or - for standard input, is one
+configuration of any client, read by its shape. Secrets are shown by name only.`,
+		Example: `  permgate graph
+  permgate graph --format html > graph.html
+  permgate graph mcp.json --allow 'github.*' --deny mcp__github__delete_file --file-root ~/src`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	var options graph.Options
+	command.Flags().StringArrayVar(&options.Allow, "allow", nil, "add an allow `RULE`: mcp__github__create_issue, github.* or filesystem/*")
+	command.Flags().StringArrayVar(&options.Deny, "deny", nil, "add a deny `RULE`, spelled like --allow")
+	command.Flags().StringArrayVar(&options.Roots, "file-root", nil, "add a `DIR` that the client exposes to its servers")
+	format := formatFlag(command, "text", "mermaid", "dot", "json", "html")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		drawn, err := a.buildGraph(args, options)
+		if err != nil {
+			return err
+		}
+		return map[string]func(io.Writer) error{
+			"text": drawn.WriteText, "mermaid": drawn.WriteMermaid, "dot": drawn.WriteDOT, "json": drawn.WriteJSON, "html": drawn.WriteHTML,
+		}[*format](a.stdout)
+	}
+	return command
+}
+
+func (a *app) buildGraph(args []string, options graph.Options) (*graph.Graph, error) {
+	if len(args) == 0 {
+		repository, err := a.open()
+		if err != nil {
+			return nil, err
+		}
+		defer repository.Close()
+		options.Catalogue = repository.Catalogue
+		return graph.Build(repository.Inventory, options)
+	}
+	name, data, err := a.readConfiguration(args[0])
+	if err != nil {
+		return nil, err
+	}
+	options.Catalogue = tier.Builtin()
+	file, err := graph.Read(name, data, options.Catalogue)
+	if err != nil {
+		return nil, err
+	}
+	return graph.Build([]*agent.File{file}, options)
+}
+
+// readConfiguration reads graph's argument. As with git, a relative path starts from -C.
+func (a *app) readConfiguration(arg string) (name string, data []byte, err error) {
+	name, content := "stdin", a.stdin
+	if arg != "-" {
+		if name = arg; !filepath.IsAbs(arg) {
+			arg = filepath.Join(a.dir, arg)
+		}
+		file, err := os.Open(arg)
+		if err != nil {
+			return "", nil, err
+		}
+		defer func() { _ = file.Close() }()
+		content = file
+	}
+	if data, err = snapshot.ReadLimited(content, snapshot.MaxFileSize); err != nil {
+		return "", nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return name, data, nil
+}
