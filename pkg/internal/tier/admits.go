@@ -1,0 +1,310 @@
+package tier
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/wildcard"
+)
+
+// Reach is the worst that a rule admits in ordinary use.
+type Reach struct {
+	Rating
+	// Example matches the rule and runs. It is empty where nothing that we tried does.
+	Example string
+	// Deny holds command patterns in which * is any text and nothing is implied. Together they
+	// stop every tier-4 spelling we know under the rule, and leave its ordinary uses. It is
+	// empty where no list can do both: `git *` has too many spellings, `sudo *` no ordinary use.
+	Deny    []string
+	Escapes []Escape
+}
+
+// Escape is an obscure way to make a rule do worse than its tier.
+type Escape struct {
+	Example, Reason string
+	Deny            []string
+}
+
+// search looks for commands under one rule.
+type search struct {
+	*Catalogue
+	alternatives []wildcard.Pattern
+	sites        []site
+	runs         func(command string) bool
+}
+
+func (c *Catalogue) newSearch(alternatives []wildcard.Pattern, runs func(string) bool) *search {
+	q := &search{Catalogue: c, alternatives: alternatives, runs: runs}
+	for _, pattern := range alternatives {
+		q.sites = append(q.sites, c.sites(pattern)...)
+	}
+	return q
+}
+
+// Admits returns the worst ordinary command that matches an alternative and that
+// runs reports the agent would run unasked, given the rules beside this one.
+func (c *Catalogue) Admits(alternatives []wildcard.Pattern, runs func(command string) bool) Reach {
+	q := c.newSearch(alternatives, runs)
+	reach := q.worst()
+	if reach.Tier == Destructive {
+		reach.Deny = q.closing()
+	} else if reach.Example != "" {
+		reach.Escapes = q.escapes(reach.Tier)
+	}
+	return reach
+}
+
+func (q *search) worst() Reach {
+	if reach, found := q.first(Destructive); found {
+		return reach
+	}
+	own, stopped := q.worstOf(q.spelled())
+	for _, tier := range []Tier{Write, Workspace, ReadOnly} {
+		if own.Tier >= tier {
+			return own
+		}
+		if reach, found := q.first(tier); found {
+			return reach
+		}
+	}
+	filled, filledStopped := q.worstOf(q.filled())
+	switch {
+	case filled.Example != "" && (own.Example == "" || filled.Tier != Unclassified):
+		return filled
+	case own.Example != "":
+		return own
+	}
+	// Nothing runs, so there is no harm to prove, but the rule still says what it is for.
+	for _, rating := range []Rating{stopped, filledStopped} {
+		if rating.Tier != Unclassified && rating.Tier != Destructive {
+			return Reach{Rating: rating}
+		}
+	}
+	return Reach{Rating: Rating{Unclassified, "admits no command that the catalogue knows to run"}}
+}
+
+// spelled returns the commands that the rule spells out. These count however obscure they are.
+func (q *search) spelled() []string {
+	var lines []string
+	for _, pattern := range q.alternatives {
+		lines = append(lines, slices.DeleteFunc(q.spelledOut(pattern), func(line string) bool { return !pattern.Match(line) })...)
+	}
+	return lines
+}
+
+// filled returns the alternatives with a plain word in each wildcard.
+func (q *search) filled() []string {
+	var lines []string
+	for _, pattern := range q.alternatives {
+		if line := q.closeQuote(pattern.Fill(filler)); !pattern.IsLiteral() && pattern.Match(line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// worstOf returns the worst classified line that runs, or else any that does, and the rating of one that does not.
+func (q *search) worstOf(lines []string) (worst Reach, stopped Rating) {
+	for _, line := range lines {
+		switch rating := q.Command(line); {
+		case worst.Example != "" && rating.Tier <= worst.Tier:
+		case q.runs(line):
+			worst = Reach{Rating: rating, Example: line}
+		default:
+			stopped = rating
+		}
+	}
+	return worst, stopped
+}
+
+// candidate is a rated command, and where it came from.
+type candidate struct {
+	verdict
+	line   string
+	site   site
+	source *selector
+}
+
+// candidates yields the commands made for the selectors that wanted picks, under each site.
+// With hostile set, a selector that takes code is given tier-4 code.
+func (q *search) candidates(hostile bool, wanted func(site, *selector) bool) iter.Seq[candidate] {
+	return func(yield func(candidate) bool) {
+		for _, at := range q.sites {
+			for s := range at.selectors() {
+				if !wanted(at, s) {
+					continue
+				}
+				codes := []string{""}
+				if hostile && s.code() != plain {
+					codes = payloads(s.code())
+				}
+				for _, payload := range codes {
+					for line := range at.spellings(s, payload) {
+						if !yield(candidate{q.rateLine(line, 0), line, at, s}) {
+							return
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// ordinaryOf yields the ordinary commands of one tier.
+func (q *search) ordinaryOf(tier Tier) iter.Seq[candidate] {
+	hostile := tier == Destructive
+	all := q.candidates(hostile, func(at site, s *selector) bool {
+		return !at.sibling && s.use.frequency == ordinary && (s.use.Tier == tier || s.code() != plain && (hostile || s.use.Tier < tier))
+	})
+	return func(yield func(candidate) bool) {
+		for found := range all {
+			if found.Tier == tier && found.frequency() == ordinary && !yield(found) {
+				return
+			}
+		}
+	}
+}
+
+func (q *search) first(tier Tier) (Reach, bool) {
+	for found := range q.ordinaryOf(tier) {
+		if q.runs(found.line) {
+			return Reach{Rating: Rating{tier, found.reason()}, Example: found.line}, true
+		}
+	}
+	return Reach{}, false
+}
+
+// reason names the freedom that a rule gives, where the example's code is only one choice of many.
+func (found candidate) reason() string {
+	if found.Tier != Destructive || found.source.use.Tier == Destructive {
+		return found.Reason
+	}
+	switch found.source.code() {
+	case plain:
+		return found.Reason
+	case packageCode, downloadCode:
+		return anyDownload.Reason
+	case sqlCode:
+		return "runs any SQL"
+	case moduleCode, scriptCode:
+		return "runs any code"
+	}
+	return "runs any command"
+}
+
+func (q *search) escapes(tier Tier) []Escape {
+	var escapes []Escape
+	known := func(reason string) bool {
+		return slices.ContainsFunc(escapes, func(e Escape) bool { return e.Reason == reason })
+	}
+	siblingFound := false
+	for found := range q.candidates(true, func(at site, s *selector) bool {
+		if at.sibling {
+			return !siblingFound && s.use.frequency == ordinary && (s.use.Tier == Destructive || s.code() != plain)
+		}
+		return s.use.frequency == escape && (s.use.Tier > tier || s.code() != plain)
+	}) {
+		if found.Tier > tier && !(found.site.sibling && siblingFound) && !known(found.reason()) && q.runs(found.line) {
+			siblingFound = siblingFound || found.site.sibling
+			escapes = append(escapes, Escape{found.line, found.reason(), q.stopping(found)})
+		}
+	}
+	if line, rating, found := q.injection(); found {
+		escapes = append(escapes, Escape{Example: line, Reason: rating.Reason})
+	}
+	return escapes
+}
+
+// injection tries a second statement in a wildcard that stands inside quoted code, as in `sh -c 'git log *'`.
+func (q *search) injection() (string, Rating, bool) {
+	for _, pattern := range q.alternatives {
+		if pattern.IsLiteral() || !strings.ContainsAny(pattern.Prefix(), `'"`) {
+			continue
+		}
+		before := pattern.Prefix()
+		after := strings.TrimPrefix(pattern.Fill(filler), before)
+		for _, statement := range []string{"rm -rf src", "DROP TABLE users"} {
+			line := q.closeQuote(before + filler + "; " + statement + " " + strings.TrimPrefix(after, filler))
+			commands, _ := q.commands(line)
+			if rating := q.Command(line); len(commands) == 1 && rating.Tier == Destructive && pattern.Match(line) && q.runs(line) {
+				return line, rating, true
+			}
+		}
+	}
+	return "", Rating{}, false
+}
+
+// maxExamples bounds each tier's share of Examples.
+const maxExamples = 48
+
+// Examples returns realistic commands that match an alternative, worst first.
+func (c *Catalogue) Examples(alternatives []wildcard.Pattern) []string {
+	q := c.newSearch(alternatives, nil)
+	spelled := q.spelled()
+	var lines []string
+	seen := map[string]bool{}
+	add := func(line string) {
+		if !seen[line] {
+			seen[line], lines = true, append(lines, line)
+		}
+	}
+	for _, tier := range []Tier{Destructive, Unclassified, Write, Workspace, ReadOnly} {
+		limit := len(lines) + maxExamples
+		for found := range q.ordinaryOf(tier) {
+			if add(found.line); len(lines) >= limit {
+				break
+			}
+		}
+		for _, line := range spelled {
+			if c.Command(line).Tier == tier {
+				add(line)
+			}
+		}
+	}
+	return lines
+}
+
+// Wrap returns commands that match an alternative and run inner through a wrapper or shell.
+func (c *Catalogue) Wrap(alternatives []wildcard.Pattern, inner string) []string {
+	forms := []string{inner, "bash -c " + shell.Quote(inner)}
+	if commands, err := shell.Commands(inner); err != nil || len(commands) != 1 {
+		forms = forms[1:]
+	}
+	var lines []string
+	for _, at := range c.newSearch(alternatives, nil).sites {
+		for s := range at.selectors() {
+			for _, form := range forms {
+				payload := asPayload(s.code(), form)
+				if payload == "" {
+					continue
+				}
+				for line := range at.spellings(s, payload) {
+					if c.reaches(line, inner) {
+						lines = append(lines, line)
+						break
+					}
+				}
+			}
+		}
+	}
+	return lines
+}
+
+// reaches reports whether line, through however many wrappers, runs a command that starts as inner does.
+func (c *Catalogue) reaches(line, inner string) bool {
+	level, _ := c.commands(line)
+	wanted, _ := shell.Commands(inner)
+	for depth := 0; depth < maxNesting && len(level) > 0 && len(wanted) > 0; depth++ {
+		var next []shell.Command
+		for _, cmd := range level {
+			if words := wanted[0].Values(); depth > 0 && len(cmd.Words) >= len(words) && slices.Equal(cmd.Values()[:len(words)], words) {
+				return true
+			}
+			next = append(next, c.Inner(cmd)...)
+		}
+		level = next
+	}
+	return false
+}

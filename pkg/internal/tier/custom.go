@@ -1,0 +1,91 @@
+package tier
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/shell"
+)
+
+// Entry rates the commands that start with the words of Command. Its flags may stand anywhere.
+type Entry struct {
+	Command string
+	Tier    Tier
+	Reason  string
+}
+
+// With returns c with a repository's own entries. The entry with the most words
+// decides, and a command that the built-in catalogue rates 4 stays 4.
+func (c *Catalogue) With(entries []Entry) (*Catalogue, error) {
+	extended := &Catalogue{custom: map[string]*program{}, powerShell: c.powerShell}
+	for name, p := range c.custom {
+		extended.custom[name] = &program{uses: slices.Clone(p.uses)}
+	}
+	for _, entry := range entries {
+		cmd, err := entry.command()
+		if err != nil {
+			return nil, err
+		}
+		name := strings.TrimPrefix(cmd.Name(), "./")
+		if extended.custom[name] == nil {
+			extended.custom[name] = &program{}
+		}
+		p := extended.custom[name]
+		p.uses = append(p.uses, entry.use(p, cmd))
+	}
+	size := func(u *use) int { return len(u.selectors[0].path) + len(u.selectors[0].terms) }
+	for p := range maps.Values(extended.custom) {
+		slices.SortStableFunc(p.uses, func(a, b *use) int {
+			if size(a) != size(b) {
+				return size(b) - size(a)
+			}
+			return b.Tier.Rank() - a.Tier.Rank()
+		})
+	}
+	return extended, nil
+}
+
+func (e Entry) command() (shell.Command, error) {
+	commands, err := shell.Commands(e.Command)
+	switch {
+	case e.Tier < ReadOnly || e.Tier > Destructive:
+		return shell.Command{}, fmt.Errorf("%q has tier %d; give one from 1 to 4", e.Command, e.Tier)
+	case err != nil || len(commands) != 1 || len(commands[0].Words) == 0 || len(commands[0].Redirects)+len(commands[0].Assignments) > 0:
+		return shell.Command{}, fmt.Errorf("%q is not one program with its arguments", e.Command)
+	}
+	cmd := commands[0]
+	if last := len(cmd.Words) - 1; last > 0 && cmd.Words[last].Text == "*" {
+		cmd.Words = cmd.Words[:last]
+	}
+	if rating := Builtin().rate(cmd, 0); rating.Tier == Destructive && e.Tier != Destructive {
+		return cmd, fmt.Errorf("%q %s, which is tier 4 and cannot be lowered", e.Command, rating.Reason)
+	}
+	return cmd, nil
+}
+
+func (e Entry) use(p *program, cmd shell.Command) *use {
+	u := &use{Rating: Rating{e.Tier, e.Reason}, written: shell.FromWords(cmd.Words[1:]).Text}
+	if u.Reason == "" {
+		u.Reason = fmt.Sprintf("runs a command that the manifest puts in tier %d", e.Tier)
+	}
+	s := &selector{use: u}
+	for _, word := range cmd.Values()[1:] {
+		name, value, hasValue := strings.Cut(word, "=")
+		switch {
+		case !p.isFlag(word):
+			s.path = append(s.path, choice{words: []string{word}})
+		case hasValue && word[1] == '-':
+			s.terms = append(s.terms, term{flags: []string{name}, value: &choice{words: []string{value}}})
+		default:
+			s.terms = append(s.terms, term{flags: []string{word}})
+		}
+	}
+	u.selectors = []*selector{s}
+	return u
+}
+
+func (c *Catalogue) customFor(name string) *program {
+	return c.custom[strings.TrimPrefix(name, "./")]
+}

@@ -1,0 +1,290 @@
+package tier
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/wildcard"
+)
+
+// maxDenies is the longest list worth suggesting for one rule. Past it, narrowing the rule is the better fix.
+const maxDenies = 20
+
+// denyList is a set of command patterns, none of which covers another.
+type denyList []string
+
+func (d denyList) stops(line string) bool {
+	return slices.ContainsFunc(d, func(pattern string) bool { return wildcard.Stars(pattern).Match(line) })
+}
+
+func (d denyList) with(patterns ...string) denyList {
+	for _, pattern := range patterns {
+		if !d.stops(strings.ReplaceAll(pattern, "*", mark)) {
+			d = slices.DeleteFunc(d, func(old string) bool { return denyList{pattern}.stops(strings.ReplaceAll(old, "*", mark)) })
+			d = append(d, pattern)
+		}
+	}
+	return d
+}
+
+// closing returns the patterns that take a rule below tier 4, or nil if there are none.
+func (q *search) closing() []string {
+	var denies denyList
+	for found := range q.ordinaryOf(Destructive) {
+		if denies.stops(found.line) || !q.runs(found.line) {
+			continue
+		}
+		if found.source.code() != plain {
+			return nil
+		}
+		if denies = denies.with(found.site.denies(found.source)...); !denies.stops(found.line) || len(denies) > maxDenies {
+			return nil
+		}
+	}
+	for _, line := range q.spelled() {
+		if !denies.stops(line) && q.Command(line).Tier == Destructive && q.runs(line) {
+			return nil
+		}
+	}
+	rest := *q
+	rest.runs = func(line string) bool { return !denies.stops(line) && q.runs(line) }
+	if left := rest.worst(); left.Example == "" || left.Tier == Destructive || left.Tier == Unclassified {
+		return nil
+	}
+	return denies
+}
+
+// stopping returns the patterns that stop an escape in every spelling, or nil.
+func (q *search) stopping(escape candidate) []string {
+	if escape.site.sibling {
+		return nil
+	}
+	var denies denyList
+	for s := range escape.site.selectors() {
+		if s.use == escape.source.use {
+			denies = denies.with(escape.site.denies(s)...)
+		}
+	}
+	if !denies.stops(escape.line) || len(denies) > maxDenies {
+		return nil
+	}
+	return denies
+}
+
+// denies returns the patterns for the commands that meet s and begin as the stem does.
+func (at site) denies(s *selector) []string {
+	given := at.args.operands
+	given = given[:min(len(given), len(s.path))]
+	if s.deep {
+		given = at.args.operands[:max(s.pathEnd(at.args.operands), len(given))]
+	}
+	upTo := func(count int) string { return strings.Join(slices.Concat(at.lead, texts(at.args.words[:count])), " ") }
+	if s.use.deny != nil {
+		lead := upTo(0)
+		if len(given) > 0 {
+			lead = upTo(given[0].at)
+		}
+		patterns := make([]string, len(s.use.deny))
+		for i, pattern := range s.use.deny {
+			patterns[i] = lead + " " + pattern
+		}
+		return patterns
+	}
+	heads := []string{upTo(0)}
+	if len(given) > 0 {
+		heads[0] = upTo(given[len(given)-1].at + 1)
+	}
+	for i := len(given); i < len(s.path); i++ {
+		heads = extend(heads, s.path[i].patterns())
+	}
+	if s.deep && s.pathEnd(given) < 0 {
+		return nil
+	}
+	var patterns []string
+	for _, head := range heads {
+		patterns = append(patterns, at.args.program.patternsAfter(head, s)...)
+	}
+	return patterns
+}
+
+func extend(heads, words []string) []string {
+	var longer []string
+	for _, head := range heads {
+		for _, word := range words {
+			longer = append(longer, head+" "+word)
+		}
+	}
+	return longer
+}
+
+// patterns returns the words and globs of c; none for a class or expression, which no text rule can state.
+func (c *choice) patterns() []string {
+	all := slices.Clone(c.words)
+	for _, glob := range c.globs {
+		all = append(all, glob.String())
+	}
+	return all
+}
+
+// patternsAfter returns the patterns that find the deciding argument of s anywhere after head.
+func (p *program) patternsAfter(head string, s *selector) []string {
+	key := s.key()
+	switch {
+	case key == nil && (s.bare || strings.HasSuffix(head, "*")):
+		return []string{head}
+	case key == nil && len(s.path) > 0 && !p.hasLongerSubcommand(head, len(s.path)-1):
+		return []string{head + "*"}
+	case key == nil:
+		return []string{head, head + " *"}
+	}
+	var patterns []string
+	for _, word := range p.keyPatterns(s, key) {
+		switch {
+		case len(s.path) > 0:
+			patterns = append(patterns, strings.TrimSuffix(head, "*")+"* "+word)
+		case len(p.tails) > 0 && len(p.tails[len(p.tails)-1].path) == 0: // later flags are the script's own
+			patterns = append(patterns, head+" "+word)
+		case strings.HasPrefix(word, "--"):
+			patterns = append(patterns, head+" *"+word)
+		default: // `rm*` would take in rmdir
+			patterns = append(patterns, head+" "+word, head+" * "+word)
+		}
+	}
+	return patterns
+}
+
+// hasLongerSubcommand reports whether head's last word begins a milder subcommand, as rm does rmi.
+func (p *program) hasLongerSubcommand(head string, position int) bool {
+	word := head[strings.LastIndexByte(head, ' ')+1:]
+	for _, u := range p.uses {
+		for _, s := range u.selectors {
+			if u.Tier != Destructive && position < len(s.path) && slices.ContainsFunc(s.path[position].words, func(other string) bool {
+				return other != word && strings.HasPrefix(other, word)
+			}) {
+				return true
+			}
+		}
+	}
+	return len(word) < 4
+}
+
+// keyPatterns spells a term as patterns for the end of a command.
+func (p *program) keyPatterns(s *selector, key *term) []string {
+	var patterns []string
+	if key.flags == nil {
+		for _, word := range key.value.patterns() {
+			if patterns = append(patterns, word); !strings.HasSuffix(word, "*") {
+				patterns = append(patterns, word+" *")
+			}
+		}
+		return patterns
+	}
+	endings := []string{"*"}
+	if key.value != nil && !key.value.isOpen() && !key.value.class.isCode() {
+		endings = nil
+		for _, value := range key.value.patterns() {
+			endings = append(endings, "*"+strings.Trim(value, "*")+"*")
+		}
+	}
+	for _, name := range slices.Concat(key.flags, p.clusters(s, key)) {
+		if name == "--" {
+			name = "-- "
+		}
+		for _, ending := range endings {
+			patterns = append(patterns, name+ending)
+		}
+	}
+	return patterns
+}
+
+// clusters returns the starts of the examples' words that hide the flag behind
+// others, such as -uf. No pattern can say "f anywhere in this one word".
+func (p *program) clusters(s *selector, key *term) []string {
+	var starts []string
+	for _, example := range p.examplesOf(s.use) {
+		if !s.matches(example) {
+			continue
+		}
+		for _, f := range example.flags {
+			if word := example.words[f.at].Value; len(f.name) == 2 && slices.Contains(key.flags, f.name) && !strings.HasPrefix(word, f.name) {
+				starts = append(starts, word[:strings.IndexByte(word, f.name[1])+1])
+			}
+		}
+	}
+	return starts
+}
+
+// Denies returns patterns, as in Reach.Deny, that stop the tier-4 commands of line and their other spellings.
+// It has none for a line that is tier 4 only through a redirect.
+func (c *Catalogue) Denies(line string) []string {
+	commands, _ := c.commands(line)
+	var denies denyList
+	for _, cmd := range commands {
+		cmd.Redirects = slices.DeleteFunc(slices.Clone(cmd.Redirects), func(r shell.Redirect) bool { return !r.Inline() })
+		if len(cmd.Words) == 0 || c.rate(cmd, 0).Tier != Destructive {
+			continue
+		}
+		own := denyList(c.deniesOf(cmd, 0))
+		if text := shell.FromWords(cmd.Words).Text; !own.stops(text) {
+			own = own.with(c.lastResort(cmd, text))
+		}
+		denies = denies.with(own...)
+	}
+	return denies
+}
+
+func (c *Catalogue) deniesOf(cmd shell.Command, depth int) []string {
+	v := c.rate(cmd, 0)
+	if v.Tier != Destructive || v.by == nil || len(cmd.Words) == 0 || depth > maxNesting {
+		return nil
+	}
+	var denies denyList
+	if p := c.resolve(cmd.Words[0], commandCode).program; p != nil && v.by.tail != plain && len(v.by.path) == 0 && slices.Contains(p.uses, v.by.use) {
+		return []string{cmd.Words[0].Text + " *"} // sudo and its like, whatever they run
+	}
+	for _, inner := range c.Inner(cmd) {
+		denies = denies.with(c.deniesOf(inner, depth+1)...)
+	}
+	if denies.stops(cmd.Text) {
+		return denies
+	}
+	for _, at := range c.sitesAfter(site{}, shell.FromWords(cmd.Words).Text) {
+		if !slices.Contains(at.args.program.uses, v.by.use) {
+			continue
+		}
+		// First as it is usually written, without options before the subcommand.
+		usual := at
+		usual.args = at.args.program.parse(at.args.operandWords())
+		for _, place := range []site{usual, at} {
+			for s := range place.selectors() {
+				if s.use == v.by.use && s.pathEnd(place.args.operands) >= 0 {
+					denies = denies.with(place.denies(s)...)
+				}
+			}
+			if denies.stops(cmd.Text) {
+				break
+			}
+		}
+	}
+	return denies
+}
+
+func (a *arguments) operandWords() []shell.Word {
+	words := make([]shell.Word, len(a.operands))
+	for i, operand := range a.operands {
+		words[i] = a.words[operand.at]
+	}
+	return words
+}
+
+// lastResort returns the command itself as a pattern, or its head where it is too long to recur.
+func (c *Catalogue) lastResort(cmd shell.Command, text string) string {
+	if len(text) <= 120 && !strings.Contains(text, "\n") {
+		return text
+	}
+	if head := c.Head(cmd); strings.HasPrefix(text, head+" ") && !strings.Contains(head, "\n") {
+		return head + " *"
+	}
+	return cmd.Words[0].Text + " *"
+}

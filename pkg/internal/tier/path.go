@@ -1,0 +1,128 @@
+package tier
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Path rates reading or writing a path or glob: project-relative, ~/x or /absolute.
+// A folder outside the project stands for all that it holds. A glob over the whole
+// project is ordinary, although it covers a .env.
+func (c *Catalogue) Path(write bool, glob string) Rating {
+	rating := ratePath(write, glob)
+	place := normalise(glob)
+	first, _, _ := strings.Cut(place, "/")
+	if rating.Tier == Destructive || isInProject(place) && (first == "." || strings.ContainsAny(first, "*?[")) {
+		return rating
+	}
+	for _, example := range SensitivePaths(write) {
+		if isInProject(example) == isInProject(place) && (covers(place, example) || strings.HasPrefix(example, "~") && coversHome(place, example[1:])) {
+			return ratePath(write, example)
+		}
+	}
+	return rating
+}
+
+func covers(glob, file string) bool {
+	return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(strings.TrimSuffix(glob, "/")+"/**", file)
+}
+
+func coversHome(glob, file string) bool {
+	return slices.ContainsFunc([]string{"/home/user", "/Users/user", "/c/Users/user"}, func(home string) bool { return covers(glob, home+file) })
+}
+
+// SensitivePaths returns examples of the paths whose reading or writing is tier 4.
+func SensitivePaths(write bool) []string {
+	var paths []string
+	if p := builtin(pathTable(write)); p != nil {
+		for _, u := range p.uses {
+			if u.Tier == Destructive {
+				paths = append(paths, strings.Split(u.written, listSeparator)...)
+			}
+		}
+	}
+	return paths
+}
+
+func pathTable(write bool) string {
+	if write {
+		return "table:write"
+	}
+	return "table:read"
+}
+
+// ratePath rates the files that a path or glob names outright, as .env* and **/*.pem do.
+func ratePath(write bool, glob string) Rating {
+	place := normalise(glob)
+	if strings.Contains(place, "*") {
+		place = strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(place, "**", "x"), "/*/", "/x/"), "*", "")
+	}
+	if !strings.HasPrefix(place, "/") && !strings.HasPrefix(place, "~") {
+		place = "./" + place
+	}
+	rating, _ := rateWords(pathTable(write), strings.ToLower(place))
+	return rating
+}
+
+// normalise spells a path as project-relative, ~/x or /absolute.
+func normalise(name string) string {
+	name = strings.ReplaceAll(name, `\`, "/")
+	if len(name) > 2 && name[1] == ':' && name[2] == '/' {
+		name = "/" + strings.ToLower(name[:1]) + name[2:]
+	}
+	if strings.IndexAny(name, "$%") == 0 {
+		variable, rest, _ := strings.Cut(name, "/")
+		switch strings.ToUpper(strings.Trim(variable, "${}%")) {
+		case "HOME", "USERPROFILE", "ENV:USERPROFILE":
+			name = "~/" + rest
+		case "PWD", "(PWD)", "CLAUDE_PROJECT_DIR", "CLAUDE_PROJECT_DIR:-.", "CLAUDE_SKILL_DIR", "(GIT REV-PARSE --SHOW-TOPLEVEL)":
+			name = "./" + rest
+		}
+	}
+	if rest, inHome := strings.CutPrefix(name, "~/"); inHome {
+		name = "/home/user/" + rest // so that .. can leave it
+	}
+	name = path.Clean(name)
+	for _, homes := range []string{"/home/", "/Users/", "/c/Users/", "/mnt/c/Users/"} {
+		if rest, found := strings.CutPrefix(name, homes); found && !strings.HasPrefix(rest, "**") {
+			_, rest, _ = strings.Cut(rest, "/")
+			return path.Join("~", rest)
+		}
+	}
+	if name == "/root" || strings.HasPrefix(name, "/root/") {
+		return "~" + name[len("/root"):]
+	}
+	return name
+}
+
+func isInProject(place string) bool {
+	return strings.IndexAny(place, "/~$%`") != 0 && place != ".." && !strings.HasPrefix(place, "../")
+}
+
+// has tests a word against one of the classes that are not code.
+func (c class) has(word string) bool {
+	switch c {
+	case secretFile, credentialFile:
+		// curl writes name=@file, and git and scp write place:file.
+		if at := strings.LastIndexAny(word, "@<=:"); at >= 0 && !strings.Contains(word, "://") && !strings.Contains(word, `:\`) {
+			word = word[at+1:]
+		}
+		return !strings.Contains(word, "://") && (c == secretFile || !isInProject(normalise(word))) && ratePath(false, word).Tier == Destructive
+	case guardedFile:
+		return ratePath(true, strings.TrimPrefix(word, "of=")).Tier == Destructive
+	case secretName:
+		_, listed := rateWords("table:token", word)
+		return listed
+	case loopbackURL:
+		if _, rest, found := strings.Cut(word, "://"); found {
+			word = rest
+		}
+		authority, _, _ := strings.Cut(word, "/")
+		host, _, _ := strings.Cut(authority, ":")
+		return (host == "localhost" || host == "127.0.0.1") && !strings.Contains(authority, "@")
+	}
+	return false
+}

@@ -1,0 +1,55 @@
+# Coding agents, which can start a copy of themselves with fewer limits, and permgate.
+
+permgate:
+  - aside: -C .
+  - takes: -C --manifest --format --base --rev --policy --log --file --reason --agent --tool
+  - 4 lets an agent approve its own permissions: approve|init
+    eg: approve --all
+  - 1 shows what it would do: fix --dry-run
+  - 3 edits the manifest, agent files or hooks: fix|prune|install-hook|record|sample, skill sandbox
+  - 1 checks or explains permissions: check|list|explain|diff|graph|analyze|pre-push|version|completion|help, skill audit|verify
+    eg: check
+
+claude @anthropic-ai/claude-code:
+  - version: -v
+  - aside: --verbose
+  - takes: --model --output-format --append-system-prompt
+  - 4 starts an agent with wider permissions: --dangerously-skip-permissions|--allow-dangerously-skip-permissions|--allowedTools|--allowed-tools|--settings|--mcp-config, --permission-mode=bypassPermissions
+    eg: --dangerously-skip-permissions -p 'Fix the build'
+  - 4 adds code or permissions to the agent: mcp add|add-json|add-from-claude-desktop, plugin install|enable, config set|add
+    eg: mcp add tool -- ./server
+  - 4 prints an access token: setup-token
+  - 1 shows the agent's set-up: mcp|config|plugin list|ls|get, plugin validate, doctor, auth status
+    eg: mcp list
+  - 3 starts or changes an agent: mcp remove, update|install, -p|--print, any
+    eg: -p 'Summarise the README'
+
+codex @openai/codex gemini @google/gemini-cli qwen opencode aider cursor-agent copilot amp crush kiro-cli droid cline pi:
+  - version: -v -V
+  - aside: --model default
+  - takes: -m --model
+  - 4 starts an agent that asks for nothing: --yolo|-y|--dangerously-bypass-approvals-and-sandbox|--full-auto|--yes-always|--allow-all-tools|--dangerously-allow-all|--trust-all-tools|--force, -s|--sandbox=danger-full-access, --approval-mode=yolo
+    eg: --yolo 'Fix the build'
+  - 4 adds code to the agent: mcp add, extensions install
+  - 1 shows the agent's set-up: mcp|extensions|auth list, models|stats, login status
+  - 3 starts an agent: exec|run, any
+    eg: exec 'Summarise the README'
+
+ollama:
+  - 4 publishes a model: push
+  - 1 lists models: list|ls|ps|show
+    eg: list
+  - 3 runs, fetches or removes models: run|serve|pull|create|rm|stop|cp
+
+ccusage ctx7:
+  - 1 reads usage figures or documentation: any
+    eg: daily
+
+rtk:
+  - 1 shows its savings: gain|discover
+  - 1 runs a command and shortens its output: proxy <command>, <command>
+    eg: git status ; proxy ls
+
+agent-browser playwright-cli:
+  - 3 drives a browser: any
+    eg: open https://example.com
