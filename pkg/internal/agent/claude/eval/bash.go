@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 )
 
 // bashCall is one command line on its way to a verdict.
@@ -16,95 +15,124 @@ type bashCall struct {
 	index *commandIndex
 	// hazard says why no wildcard approves the line, although the client could parse it.
 	hazard string
-	// lineRules match the whole tool or the whole line, and spelledOut holds the exact allows of each stage.
-	lineRules  matches
+	// lineRules match the whole tool or the whole line.
+	lineRules matches
+	// spelledOut holds, for each stage, the allow rules that spell it out.
 	spelledOut []matches
 	moved      moves
 }
 
+// judged is a part as it stands before the rules for a whole pipeline or for all of Bash.
+type judged struct {
+	part
+	// settled means that a rule which allows all of Bash changes nothing.
+	settled bool
+}
+
 func (e *Evaluator) bash(text string, wholeTool matches) []part {
 	b := bashCall{Evaluator: e, line: readLine(strings.TrimSpace(text)), index: e.rules().commands["Bash"]}
-	b.lineRules = append(b.index.lineGuards(b.line), wholeTool...)
-	for _, c := range b.commands {
-		b.hazard = cmp.Or(b.hazard, hazard(c))
-		if words, _ := stripForChecks(c); isMove(words) && !e.staysPut(words) {
-			b.moved.count++
-		}
+	b.survey()
+	exact, wild := b.index.lineGuards(b.line)
+	if b.lineRules = append(exact, wholeTool...); !b.isAnalysed() {
+		b.lineRules, wild = append(b.lineRules, wild...), nil
 	}
-	for _, s := range b.stages {
-		b.spelledOut = append(b.spelledOut, b.index.stageAllows(b.line, s))
-	}
-	if len(b.commands) == 0 {
-		b.commands = []*command{{source: b.text}}
+	commands := make([]judged, len(b.commands))
+	allAllowed, guarded := true, false
+	for i, c := range b.commands {
+		commands[i] = b.judge(c)
+		stopped := commands[i].verdict != agent.Allow
+		allAllowed, guarded = allAllowed && !stopped, guarded || stopped && commands[i].rule != nil
 	}
 
-	parts := make([]part, len(b.commands))
-	settled := make([]bool, len(b.commands))
-	for i, c := range b.commands {
-		parts[i], settled[i] = b.judge(c)
-	}
-	// The client asks about a background job only after all else has allowed it, and then no rule overrides that.
-	if b.background && strictest(parts).verdict == agent.Allow {
-		for i := range parts {
-			parts[i].ruling = asked("it starts a background job")
+	parts := make([]part, len(commands))
+	pipelineGuard, everything := wild.guard(), wholeTool.first(agent.Allow)
+	for i, c := range commands {
+		switch {
+		case pipelineGuard != nil && !allAllowed && !guarded:
+			// The client tries a wildcard on a whole pipeline only where its stages leave the verdict open.
+			c.ruling, c.matches = ruledBy(pipelineGuard), append(c.matches, wild...)
+		case b.background && allAllowed:
+			// It asks about a background job last of all, and so no rule overrides that.
+			c.ruling = asked("it starts a background job")
+		case everything != nil && !c.settled && (c.rule == nil || c.verdict != agent.Allow):
+			c.ruling = ruledBy(everything)
 		}
-		return parts
-	}
-	if everything := wholeTool.first(agent.Allow); everything != nil {
-		for i := range parts {
-			if !settled[i] && (parts[i].rule == nil || parts[i].verdict != agent.Allow) {
-				parts[i].ruling = ruledBy(everything)
-			}
-		}
+		parts[i] = c.part
 	}
 	return parts
 }
 
-// judge decides one command as if no rule allowed all of Bash. settled reports that such a rule would change nothing.
-func (b *bashCall) judge(c *command) (p part, settled bool) {
+// survey notes what one command of the line means for the others.
+func (b *bashCall) survey() {
+	for _, c := range b.commands {
+		b.hazard = cmp.Or(b.hazard, hazard(c))
+		if words, _ := stripForChecks(c); isMove(words) && !b.staysPut(words) {
+			b.moved.count++
+		}
+	}
+	if len(b.commands) == 0 {
+		b.commands = []*command{{source: b.text}}
+	}
+	b.spelledOut = make([]matches, len(b.stages))
+	switch {
+	case b.isAnalysed():
+		for i, s := range b.stages {
+			b.spelledOut[i] = b.index.stageAllows(b.line, s)
+		}
+	case b.opaque != "" || len(b.stages) == 1:
+		exact := b.index.exactAllows.matching(b.text)
+		for i := range b.stages {
+			b.spelledOut[i] = exact
+		}
+	}
+}
+
+func (b *bashCall) isAnalysed() bool { return b.opaque == "" && b.hazard == "" }
+
+func (b *bashCall) judge(c *command) judged {
 	words, _ := stripForChecks(c)
-	allows := b.index.commandAllows(c)
 	var paths pathFindings
-	if b.opaque == "" && b.hazard == "" {
+	if b.opaque == "" {
 		paths = b.checkPaths(c, words, b.moved)
 	}
 	if isMove(words) && len(words) > 1 {
 		b.moved.to = b.locate(cmp.Or(b.moved.to, b.config.Project), words[len(words)-1])
 	}
-	p = part{text: c.source, matches: slices.Concat(b.lineRules, b.index.commandGuards(c), paths.rules, allows, b.spelledOut[c.stage])}
+	guards, namedGuards := b.index.commandGuards(c)
+	allows, spelledOut := b.index.commandAllows(c), b.spelledOut[c.stage]
+	result := judged{part: part{text: c.source, matches: slices.Concat(b.lineRules, guards, paths.rules, allows, spelledOut)}}
 
-	switch guard := p.matches.guard(); {
-	case guard != nil && guard.Kind == rule.File && guard.List == agent.Ask && p.matches.where(isNotFileRule).guard() == nil:
-		p.ruling = ruledBy(guard)
-		return p, false
-	case guard != nil:
-		p.ruling = ruledBy(guard)
-	case b.removesTooMuch(words):
-		p.ruling = asked("the client always asks before removing the root, the home folder or the project")
-	case paths.alarm != "":
-		p.ruling = asked(paths.alarm)
-	case b.opaque != "" && b.config.BlockReadsOutside:
-		p.ruling = asked(b.opaque + ", and the settings block reads outside the working directories")
-	case b.opaque != "" || b.hazard != "":
-		p.ruling = b.exactOnly(&p)
-		return p, false
-	default:
-		p.ruling = b.ordinary(c, words, allows, paths)
-		return p, false
+	switch {
+	case len(spelledOut) > 0 && b.sharesStage(c):
+		// A rule that spells out several commands overrides an ask for one of them.
+		guards = guards.only(agent.Deny)
+	case len(namedGuards) > 0 && b.isAnalysed() && b.unapprovable == "":
+		// A guard that spells out the command comes first, so that such an ask overrides a wider deny.
+		guards = namedGuards
 	}
-	return p, true
+	switch guard := slices.Concat(b.lineRules, guards, paths.rules.only(agent.Deny)).guard(); {
+	case guard != nil:
+		result.ruling, result.settled = ruledBy(guard), true
+	case b.removesTooMuch(words):
+		result.ruling, result.settled = asked("the client always asks before removing the root, the home folder or the project"), true
+	case b.opaque != "" && b.config.BlockReadsOutside:
+		result.ruling, result.settled = asked(b.opaque+", and the settings block reads outside the working directories"), true
+	case !b.isAnalysed():
+		result.ruling = spelledOut.decide(asked(cmp.Or(b.opaque, b.hazard) + ", so only an exact rule for the whole line approves it"))
+	case paths.alarm != "":
+		result.ruling, result.settled = asked(paths.alarm), true
+	case paths.rules.guard() != nil:
+		result.ruling = ruledBy(paths.rules.guard())
+	default:
+		result.ruling = b.ordinary(c, words, allows, paths)
+	}
+	return result
 }
 
-func isNotFileRule(r *entry) bool { return r.Kind != rule.File }
-
-// exactOnly decides a line that only a rule for its very text approves.
-func (b *bashCall) exactOnly(p *part) ruling {
-	exact := b.index.exactAllows.matching(b.text)
-	p.matches = append(p.matches, exact...)
-	if r := exact.first(agent.Allow); r != nil && (b.opaque != "" || len(b.stages) == 1) {
-		return ruledBy(r)
-	}
-	return asked(cmp.Or(b.opaque, b.hazard) + ", so only an exact rule for the whole line approves it")
+// sharesStage reports whether the rules that spell out c's stage hold more than c.
+func (b *bashCall) sharesStage(c *command) bool {
+	s := b.stages[c.stage]
+	return s.first != c || s.rest != "" || !b.isAnalysed() && len(b.commands) > 1
 }
 
 func (b *bashCall) ordinary(c *command, words []word, allows matches, paths pathFindings) ruling {
@@ -116,7 +144,7 @@ func (b *bashCall) ordinary(c *command, words []word, allows matches, paths path
 	}
 	acceptsEdits := b.config.Mode == "acceptEdits"
 	// A rule for several commands does not vouch for the files that one of them changes.
-	if r := b.spelledOut[c.stage].first(agent.Allow); r != nil && (!paths.changes || acceptsEdits || len(b.commands) == 1) {
+	if r := b.spelledOut[c.stage].first(agent.Allow); r != nil && (!paths.changes || acceptsEdits || !b.sharesStage(c)) {
 		return ruledBy(r)
 	}
 	builtIn := ""

@@ -11,26 +11,39 @@ import (
 const mostLayers = 32
 
 // guardForms returns the spellings of c that deny and ask rules are tried on.
-func guardForms(c *command) []string {
+// The first direct of them do not look through xargs.
+func guardForms(c *command) (forms []string, direct int) {
 	if len(c.words) == c.assignments {
-		return nil
+		return nil, 0
 	}
-	forms := []string{c.text}
+	forms = []string{c.text}
 	add := func(form string) {
 		if !slices.Contains(forms, form) {
 			forms = append(forms, form)
 		}
 	}
-	words, asTyped := c.words, true
+	words, asTyped, fed := c.words, true, false
 	for layer := 0; len(words) > 0 && layer < mostLayers; layer++ {
 		if add(joinValues(words)); asTyped {
 			add(joinTexts(words))
 		}
+		// A variable at the end may be empty.
+		end := len(words)
+		for end > 1 && words[end-1].unknown && words[end-1].text[0] == '$' {
+			end--
+		}
+		if end < len(words) {
+			add(joinValues(words[:end]))
+		}
+		if !fed {
+			direct = len(forms)
+		}
+		fed = fed || words[0].value == "xargs"
 		var keepsQuotes bool
 		words, keepsQuotes = unwrapForGuard(words)
 		asTyped = asTyped && keepsQuotes
 	}
-	return forms
+	return forms, direct
 }
 
 // allowForms returns the spellings of c that allow rules are tried on: as typed, and without harmless wrappers.
@@ -62,12 +75,32 @@ func (x *commandIndex) guards(forms ...string) matches {
 	return found
 }
 
-func (x *commandIndex) commandGuards(c *command) matches {
+// commandGuards returns the deny and ask rules that match c, and those among them that spell it out.
+func (x *commandIndex) commandGuards(c *command) (all, spelledOut matches) {
 	if x.exactGuards.isEmpty() && x.wildGuards.isEmpty() {
+		return nil, nil
+	}
+	forms, direct := guardForms(c)
+	for i, form := range forms {
+		found := append(x.guards(form), x.wildGuards.behindXargs(form)...)
+		if all = append(all, found...); i < direct {
+			spelledOut = append(spelledOut, found.where(func(r *entry) bool { return spells(r, form) })...)
+		}
+	}
+	return all, spelledOut
+}
+
+// behindXargs returns the rules for what a plain xargs runs. It adds arguments, so they must take any.
+func (x *patternIndex) behindXargs(form string) matches {
+	inner, found := strings.CutPrefix(form, "xargs ")
+	if !found {
 		return nil
 	}
-	return x.guards(guardForms(c)...)
+	return x.matching(inner).where(func(r *entry) bool { return strings.HasSuffix(r.Specifier, "*") })
 }
+
+// Behind xargs, which may give them any arguments, no rule for these programs approves them.
+const notBehindXargs = " awk cp env eval find jq mkdir mv rg rm rmdir sed sort source sudo tee timeout touch "
 
 func (x *commandIndex) commandAllows(c *command) matches {
 	var found matches
@@ -75,27 +108,48 @@ func (x *commandIndex) commandAllows(c *command) matches {
 		found = append(found, x.exactAllows.matching(form)...)
 		form = rule.CollapseBlanks(form)
 		found = append(found, x.wildAllows.matching(form)...)
-		if inner, ok := strings.CutPrefix(form, "xargs "); ok && !listed(" rm rmdir ", strings.SplitN(inner, " ", 2)[0]) {
-			// xargs adds arguments, so only a rule that takes any may approve it.
-			found = append(found, x.wildAllows.matching(inner).where(func(r *entry) bool { return strings.HasSuffix(r.Specifier, "*") })...)
+		if program, _, _ := strings.Cut(strings.TrimPrefix(form, "xargs "), " "); !listed(notBehindXargs, program) {
+			found = append(found, x.wildAllows.behindXargs(form)...)
 		}
 	}
 	return found
 }
 
-// lineGuards returns the deny and ask rules that match l as a whole. Wildcards
-// are tried on the whole only where it has a pipe or the client cannot analyse it.
-func (x *commandIndex) lineGuards(l *line) matches {
+// lineGuards returns the deny and ask rules that spell out l or a stage of it, and
+// the wildcards that match the whole of a pipeline or of a line that the client cannot analyse.
+func (x *commandIndex) lineGuards(l *line) (spelledOut, wild matches) {
 	if x.exactGuards.isEmpty() && x.wildGuards.isEmpty() {
-		return nil
+		return nil, nil
 	}
-	if l.opaque == "" && len(l.stages) == 1 {
-		return slices.Concat(x.exactGuards.matching(l.text), x.wildGuards.matching(l.text).where(func(r *entry) bool { return spells(r, l.text) }))
+	for _, form := range lineForms(l) {
+		for _, r := range x.guards(form) {
+			if spells(r, form) {
+				spelledOut = append(spelledOut, r)
+			} else {
+				wild = append(wild, r)
+			}
+		}
 	}
-	found := x.exactGuards.matching(l.text)
+	for _, s := range l.stages {
+		spelledOut = append(spelledOut, x.exactGuards.matching(l.stageText(s))...)
+	}
+	if len(l.stages) > 1 {
+		spelledOut = append(spelledOut, x.exactGuards.matching(l.text)...)
+	}
+	if len(l.stages) == 1 && (l.opaque == "" || len(l.commands) == 1) {
+		return spelledOut, nil
+	}
+	return spelledOut, wild
+}
+
+// lineForms returns l without redirects and with even spacing, and that without its first command's wrappers.
+func lineForms(l *line) []string {
+	first := l.stages[0].first
+	if first != nil && len(l.commands) == 1 {
+		return []string{l.text}
+	}
 	var rest strings.Builder
 	for i, s := range l.stages {
-		found = append(found, x.exactGuards.matching(l.stageText(s))...)
 		if i > 0 {
 			rest.WriteString(" |")
 			if strings.HasSuffix(l.text[:s.start], "&") {
@@ -107,21 +161,20 @@ func (x *commandIndex) lineGuards(l *line) matches {
 		}
 		rest.WriteString(s.rest)
 	}
-	first := l.stages[0].first
 	if first == nil {
-		return append(found, x.guards(l.text, rest.String())...)
+		return []string{l.text, rest.String()}
 	}
 	words := first.words[first.assignments:]
 	for length, _ := harmlessWrapper(words); length > 0; length, _ = harmlessWrapper(words) {
 		words = words[length:]
 	}
-	return append(found, x.guards(first.text+rest.String(), joinTexts(words)+rest.String())...)
+	return slices.Compact([]string{first.text + rest.String(), joinTexts(words) + rest.String()})
 }
 
-// spells reports whether r is text followed by :*, which the client also compares with a whole line.
+// spells reports whether r, which matches text, has all of it written out: as an exact rule, or before :*.
 func spells(r *entry, text string) bool {
 	stem, found := strings.CutSuffix(r.Specifier, ":*")
-	return found && stem == text
+	return r.Exact || found && stem == text
 }
 
 // stageAllows returns the allow rules that spell out a whole stage, operators and redirects included.

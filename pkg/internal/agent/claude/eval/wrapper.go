@@ -259,7 +259,7 @@ func unwrapForGuard(words []word) (inner []word, asTyped bool) {
 		return words[length:], true
 	}
 	if r, ok := runnerNamed(first.value); ok {
-		return r.inner(words), first.value == "xargs"
+		return r.inner(words), false
 	}
 	return nil, false
 }
