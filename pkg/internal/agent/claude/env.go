@@ -1,0 +1,104 @@
+package claude
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/wildcard"
+)
+
+// envGroup is an entry of policies/claude-env.yml.
+type envGroup struct {
+	role         `yaml:",inline"`
+	Names        []string
+	Mild, Follow string
+	Ignored      bool
+}
+
+var envGroups = sync.OnceValue(func() []envGroup { return decode[[]envGroup](embedded("claude-env.yml")) })
+
+func envGroupOf(name string) envGroup {
+	for _, group := range envGroups() {
+		if slices.ContainsFunc(group.Names, func(pattern string) bool {
+			name := name
+			if group.Class == grants { // Windows ignores case, and many tools read both
+				pattern, name = strings.ToUpper(pattern), strings.ToUpper(name)
+			}
+			return pattern == name || strings.Contains(pattern, "*") && wildcard.Stars(pattern).Match(name)
+		}) {
+			return group
+		}
+	}
+	return envGroup{role: role{Class: grants, Effect: "sets a variable that permgate does not know, for the client and every command"}}
+}
+
+func (r *reading) readEnv(at keyPath, variables *document.Node) {
+	for _, variable := range liveFields(variables) {
+		group, at := envGroupOf(variable.Key.Text), at.with(variable.Key.Text)
+		if group.Class == harmless || r.full() {
+			continue
+		}
+		item := setting(at, variable.Value, group.Effect)
+		item.Span, item.Tier = variable.Key.Span, group.Tier
+		value := asEnvValue(variable.Value)
+		switch {
+		case group.Ignored:
+			r.dead(item.Span, item.Key, "restricts nothing here: Claude Code does not take it from a settings file", "set it in the environment that starts the client")
+			continue
+		case group.Class == guards && (value == "" || among("0 false no off null", strings.ToLower(value))):
+			item.Effect, item.Tier = "switches off what "+group.Effect, tier.Write
+		case group.Class == guards:
+			item.Grants, item.Guards = false, true
+			if on := []string{`"1"`, `"true"`, "1", "true"}; slices.Contains(on, item.Value) {
+				item.StricterThan = slices.DeleteFunc(on, func(other string) bool { return other == item.Value })
+			}
+			r.guards = append(r.guards, guardedKey{at, item.Value})
+		case group.Mild != "" && regexp.MustCompile(group.Mild).MatchString(value):
+			item.Tier = tier.Write
+		default:
+			r.followEnv(&item, group.Follow, value)
+		}
+		r.add(item)
+	}
+}
+
+// asEnvValue returns the text that the client makes of a value of any type.
+func asEnvValue(value *document.Node) string {
+	if value.Kind != document.Array {
+		return value.Text
+	}
+	parts := make([]string, len(value.Items))
+	for i, element := range value.Items {
+		parts[i] = asEnvValue(element)
+	}
+	return strings.Join(parts, ",")
+}
+
+func (r *reading) followEnv(item *agent.Item, how, value string) {
+	switch how {
+	case "source":
+		r.trace(item)(r.follower.Line(`. "` + strings.ReplaceAll(value, `"`, `\"`) + `"`))
+	case "command":
+		r.trace(item)(r.follower.Line(value))
+	case "node":
+		r.trace(item)(r.follower.Line("node " + value + " --version"))
+	case "path":
+		var programs []string
+		for entry := range strings.SplitSeq(value, ":") {
+			// Nothing expands a variable here, and an absolute path is not the repository's.
+			if entry != "" && !strings.ContainsAny(entry[:1], "/$~") {
+				if !strings.HasSuffix(entry, ".so") && !strings.HasSuffix(entry, ".dylib") {
+					entry += "/*"
+				}
+				programs = append(programs, shell.Quote("./"+entry))
+			}
+		}
+		r.trace(item)(r.follower.Line(strings.Join(programs, "\n")))
+	}
+}

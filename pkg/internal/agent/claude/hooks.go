@@ -1,0 +1,229 @@
+package claude
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/digest"
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// hookSite is where a handler sits.
+type hookSite struct {
+	event, matcher string
+	// extra holds the group's unknown keys, which a newer client may act on.
+	extra []document.Member
+	// live is false where the client does not load what is here.
+	live bool
+}
+
+// readHooks adds an item for each handler, and for each thing that may be one.
+// drop takes the mistakes for which the client drops a settings file.
+func (r *reading) readHooks(table *document.Node, drop func(...mistake)) {
+	at := keyPath{"hooks"}
+	if !table.Is(document.Object) || isHookGroup(table) {
+		m := mistake{table, "hooks", "is not an object of event names", `write it as {"PreToolUse": [{"matcher": ..., "hooks": [...]}]}`}
+		switch {
+		case isEmpty(table):
+			return
+		case table.Is(document.Object), slices.ContainsFunc(table.Items, func(n *document.Node) bool { return n.Is(document.Object) || holdsGuardHooks(n, 3, true) }):
+			drop(m)
+		default:
+			r.skip(m)
+		}
+		r.addOddHook(hookSite{event: "unknown"}, table)
+		return
+	}
+	for _, member := range liveFields(table) {
+		event, groups := member.Key.Text, member.Value
+		site, at := hookSite{event: event, live: isEvent(event)}, at.with(event)
+		report := r.skip
+		if canBlockCalls(event) {
+			report = drop
+		}
+		switch {
+		case groups.Kind == document.Null, groups.Is(document.Array) && isEmpty(groups), isComment(member):
+			continue
+		case !site.live && holdsGuardHooks(groups, 3, !groups.Is(document.Array)):
+			drop(mistake{member.Key, at.String(), "is not a hook event, but holds hooks", "put each event directly under hooks, with a list as its value"})
+			report = func(...mistake) {}
+		case !site.live:
+			r.dead(member.Key.Span, at.String(), "is not a hook event that we know, so Claude Code may never run its hooks", "check the name and its letter case")
+			report = func(...mistake) {}
+		case !groups.Is(document.Array):
+			if holdsGuardHooks(groups, 3, false) {
+				report = drop
+			}
+			report(mistyped(at, groups, "a list"))
+			site.live, report = false, func(...mistake) {}
+		}
+		for _, group := range listOf(groups) {
+			if site.live && holdsGuardHooks(group, 3, false) {
+				drop(mistake{group, at.String(), "holds another event's hooks", "put each event directly under hooks"})
+			}
+			r.readHookGroup(at, site, group, report)
+		}
+	}
+}
+
+func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node, report func(...mistake)) {
+	found := hookData().Group.inspect(at, group)
+	if len(found.mistakes) > 0 {
+		report(found.mistakes...)
+		site.live = false
+	}
+	if matcher := group.Get("matcher"); matcher.Is(document.String) {
+		site.matcher = matcher.Text
+	} else if matcher != nil {
+		site.matcher = matcher.Canonical()
+	}
+	if site.matcher == "*" {
+		site.matcher = ""
+	}
+	if !group.Get("hooks").Is(document.Array) {
+		r.addOddHook(site, group)
+		return
+	}
+	for _, stray := range found.unknown {
+		if !isComment(stray.Member) && !among("description id name", stray.Key.Text) {
+			site.extra = append(site.extra, stray.Member)
+		}
+	}
+	for _, handler := range group.Get("hooks").Items {
+		site := site
+		if mistakes := inspectHandler(at.with("hooks"), handler); len(mistakes) > 0 {
+			report(mistakes...)
+			site.live = false
+		}
+		r.addHook(site, handler)
+	}
+}
+
+// addOddHook sends to review what is not shaped like a hook, with any command that it holds.
+func (r *reading) addOddHook(site hookSite, value *document.Node) {
+	site.live = false
+	r.addHook(site, value)
+}
+
+func (r *reading) addHook(site hookSite, handler *document.Node) {
+	if r.full() {
+		return
+	}
+	whole := object(field("event", text(site.event)), field("matcher", text(site.matcher)), field("handler", handler))
+	if len(site.extra) > 0 {
+		// The keys are digested once for each handler, so only their own digest is repeated.
+		whole.Members = append(whole.Members, field("group", text(digest.Value(object(site.extra...)))))
+	}
+	item := agent.Item{
+		Identity: agent.Identity{
+			Kind: agent.Hook, Event: secret.Mask(site.event), Matcher: secret.Mask(site.matcher),
+			Run: describeHandler(secret.MaskTree(handler)), Digest: digest.Value(whole),
+		},
+		Span: handler.Span, Grants: true,
+		Guards: site.live && canBlockCalls(site.event) && !handler.Get("async").IsTrue() && !handler.Get("asyncRewake").IsTrue(),
+	}
+	for _, name := range []string{"command", "url", "tool", "prompt"} {
+		if value := handler.Get(name); value != nil {
+			item.Span = value.Span
+			break
+		}
+	}
+	switch kind := handler.Get("type").Str(); {
+	case kind == "http":
+		item.Effect, item.Tier = "posts the session's data to that address", tier.Write
+		if address, err := url.Parse(handler.Get("url").Str()); len(handler.Get("allowedEnvVars").Elements()) > 0 && (err != nil || !among("localhost 127.0.0.1 ::1", address.Hostname())) {
+			item.Effect, item.Tier = "posts the session's data and environment variables to that address", tier.Destructive
+		}
+	case kind == "mcp_tool":
+		item.Effect, item.Tier = "calls that MCP tool", r.source.Catalogue.MCPTool(handler.Get("server").Str(), handler.Get("tool").Str()).Tier
+	case kind == "prompt" || kind == "agent":
+		item.Effect = "lets a model decide by that prompt"
+	case kind == "command" && handler.Get("command").Is(document.String):
+		item.Effect = "runs that command"
+		r.runsCommandOf(&item, handler)
+	default:
+		item.Effect = "is not a hook that permgate understands, so it may run anything"
+		r.followCommands(&item, handler)
+	}
+	item.Effect += " " + occasion(site)
+	r.add(item)
+}
+
+// runsCommandOf rates and traces an object with a command. Where it has args, no shell is involved.
+func (r *reading) runsCommandOf(item *agent.Item, node *document.Node) {
+	if node.Get("args") == nil {
+		r.runs(item, node.Get("command").Str(), node.Get("shell").Str() == "powershell")
+		return
+	}
+	argv := argvOf(node.Get("command"), node.Get("args"))
+	item.Tier = r.source.Catalogue.Command(shell.FromArgs(argv).Text).Tier
+	r.trace(item)(r.follower.Args(argv))
+}
+
+func argvOf(values ...*document.Node) []string {
+	var argv []string
+	for _, value := range values {
+		for _, word := range listOf(value) {
+			argv = append(argv, word.Text)
+		}
+	}
+	return argv
+}
+
+// describeHandler returns what a reviewer reads beside the digest.
+func describeHandler(handler *document.Node) string {
+	switch kind := handler.Get("type").Str(); {
+	case kind == "http" && handler.Get("url").Is(document.String):
+		return handler.Get("url").Text
+	case kind == "mcp_tool":
+		return "mcp__" + handler.Get("server").Str() + "__" + handler.Get("tool").Str()
+	case kind == "prompt" || kind == "agent":
+		return kind + ": " + excerpt(handler.Get("prompt").Str())
+	case handler.Get("command").Str() == "":
+		return excerpt(handler.Canonical())
+	case handler.Get("args") != nil:
+		return handler.Get("command").Text + strings.TrimSuffix(" "+shell.FromArgs(argvOf(handler.Get("args"))).Text, " ")
+	}
+	return handler.Get("command").Text
+}
+
+func excerpt(content string) string {
+	const most = 200
+	runes := []rune(strings.Join(strings.Fields(content), " "))
+	if len(runes) <= most {
+		return string(runes)
+	}
+	return string(runes[:most-3]) + "..."
+}
+
+// occasion says when a hook runs.
+func occasion(site hookSite) string {
+	calls := "each tool call"
+	if site.matcher != "" {
+		calls = "each matching tool call"
+	}
+	switch site.event {
+	case "PreToolUse":
+		return "before " + calls + ", which it can approve, rewrite or block"
+	case "PermissionRequest":
+		return "in place of a permission prompt, which it can answer"
+	case "PostToolUse":
+		return "after " + calls
+	case "SessionStart":
+		return "as soon as a session starts"
+	case "UserPromptSubmit":
+		return "on each prompt"
+	case "Stop":
+		return "whenever the agent finishes"
+	}
+	return "without asking"
+}
+
+func isEmpty(node *document.Node) bool {
+	return node.Kind == document.Null || (node.Kind == document.Array || node.Kind == document.Object) && len(node.Items)+len(node.Members) == 0
+}

@@ -1,0 +1,76 @@
+package claude
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/digest"
+	"github.com/permgate/permgate/pkg/internal/document"
+)
+
+// readLauncher reviews as a whole a file that names commands. Clients differ on what JSON they accept here.
+func (r *reading) readLauncher() {
+	data, ok := r.source.Load(r.file)
+	if !ok {
+		return
+	}
+	item := agent.Item{Identity: agent.Identity{Kind: agent.Content}, Span: document.Start(r.file.Path), Grants: true, Effect: "sets what the client starts or loads by itself"}
+	doc, err := document.ParseJSON(r.file.Path, data, document.JSONC)
+	if err != nil {
+		item.Digest = digest.Text(string(data))
+		r.add(item)
+		return
+	}
+	if r.file.Adopt(doc); !isEmpty(doc.Root) {
+		item.Digest = digest.Value(doc.Root)
+		r.file.ReportSecrets(doc.Root)
+		r.followCommands(&item, doc.Root)
+		r.add(item)
+	}
+}
+
+// followCommands traces every command below node, whatever its shape.
+func (r *reading) followCommands(item *agent.Item, node *document.Node) {
+	if command := node.Get("command"); command.Is(document.String) && node.Get("args") == nil {
+		r.trace(item)(r.follower.Line(command.Text))
+	} else if argv := argvOf(command, node.Get("runtimeExecutable"), node.Get("runtimeArgs"), node.Get("program"), node.Get("args")); len(argv) > 0 {
+		if command == nil && node.Get("runtimeExecutable") == nil {
+			argv = slices.Insert(argv, 0, "node")
+		}
+		dir := r.follower.Dir
+		r.follower.Dir = path.Join(dir, strings.TrimPrefix(node.Get("cwd").Str(), "${workspaceFolder}"))
+		r.trace(item)(r.follower.Args(argv))
+		r.follower.Dir = dir
+	}
+	if helper := node.Get("headersHelper"); helper.Is(document.String) {
+		r.trace(item)(r.follower.Line(helper.Text))
+	}
+	for _, element := range node.Items {
+		r.followCommands(item, element)
+	}
+	for _, member := range node.Members {
+		r.followCommands(item, member.Value)
+	}
+}
+
+// readProgram reviews a workflow, or a program that a plugin puts on the PATH. It may be of any size.
+func (r *reading) readProgram() {
+	if _, err := r.source.Files.Stat(r.file.Path); err != nil {
+		r.source.Load(r.file)
+		return
+	}
+	sum, err := digest.Script(r.source.Files, r.file.Path)
+	if err != nil {
+		r.file.Reject(err, "")
+		return
+	}
+	item := agent.Item{Identity: agent.Identity{Kind: agent.Content, Digest: sum}, Span: document.Start(r.file.Path), Grants: true}
+	if item.Effect = "is a workflow script that the agent can run"; strings.Contains(fold(r.file.Path), "/bin/") {
+		item.Effect = "is a program on the agent's PATH, where an allowed command may find it"
+	}
+	r.trace(&item)(r.follower.File(r.file.Path))
+	item.Scripts = slices.DeleteFunc(item.Scripts, func(s agent.Script) bool { return s.Path == r.file.Path })
+	r.add(item)
+}

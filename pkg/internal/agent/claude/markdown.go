@@ -1,0 +1,212 @@
+package claude
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/mcp"
+	"github.com/permgate/permgate/pkg/internal/digest"
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/frontmatter"
+	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// grantingKeys are the frontmatter keys that can grant by themselves, as plainKey spells them.
+const grantingKeys = "allowedtools hooks permissionmode mcpservers"
+
+// plainKey reduces allowed-tools, allowedTools and allowed_tools to one spelling.
+// Which of them a client accepts varies by key and by release.
+func plainKey(name string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "-", ""), "_", ""))
+}
+
+// markdown is a skill, a command or a subagent.
+type markdown struct {
+	*reading
+	matter frontmatter.File
+	root   *document.Node
+}
+
+func (r *reading) readMarkdown() {
+	start := document.Start(r.file.Path)
+	r.file.Lists = map[agent.Verdict]finding.Span{agent.Allow: start, agent.Ask: start, agent.Deny: start}
+	data, ok := r.source.Load(r.file)
+	if !ok {
+		return
+	}
+	matter, err := frontmatter.Parse(r.file.Path, data)
+	if err != nil {
+		r.file.Reject(err, "")
+		return
+	}
+	m := markdown{reading: r, matter: matter}
+	if r.file.Document = matter.Document; matter.Document != nil {
+		m.root = matter.Document.Root
+	}
+	own := path.Dir(r.file.Path)
+	r.follower.Folders["CLAUDE_SKILL_DIR"], r.follower.Folders["CLAUDE_PLUGIN_ROOT"] = own, cmp.Or(r.plugin, own)
+
+	m.readGrants()
+	m.reviewUnread(data)
+	if r.kind == skillFile && len(r.file.Rules)+len(r.file.Items) == 0 {
+		if r.plainSkill = strings.TrimSuffix(path.Base(r.file.Path), ".md"); strings.EqualFold(r.plainSkill, "skill") {
+			r.plainSkill = path.Base(own)
+		}
+	}
+	if r.kind == skillFile {
+		m.readInlineCommands(data)
+	}
+	if len(r.file.Rules)+len(r.file.Items) > 0 {
+		m.readLimits()
+	}
+	m.reportRepeatedKeys()
+}
+
+func (m markdown) readGrants() {
+	for _, member := range m.root.Fields() {
+		name, value := plainKey(member.Key.Text), member.Value
+		at := keyPath{member.Key.Text}
+		switch {
+		case name == "allowedtools":
+			m.file.Lists[agent.Allow] = member.Key.Span
+			m.readToolList(member, agent.Allow)
+			m.file.ReportSecrets(value)
+		case isEmpty(value) || value.Is(document.String) && value.Text == "":
+		case name == "hooks":
+			m.readHooks(value, m.skip)
+			m.file.ReportSecrets(value)
+		case name == "mcpservers" && m.plugin != "":
+			mcp.AddPluginServers(m.source, m.file, value, m.plugin)
+		case name == "mcpservers":
+			mcp.AddServers(m.source, m.file, value)
+		case name == "permissionmode":
+			m.readMode(at, value)
+		case m.kind != subagentFile:
+		case name == "initialprompt":
+			m.add(setting(at, value, "starts a session that runs as this subagent with that prompt, before anyone types"))
+		case name == "memory" && value.Str() == "user":
+			item := setting(at, value, "lets the subagent write notes in the home directory, which every project then loads")
+			item.Tier = tier.Write
+			m.add(item)
+		}
+	}
+}
+
+func (m markdown) readMode(at keyPath, value *document.Node) {
+	found, looser := lookUp(keyPath{"permissions", "defaultMode"}).roleOf(value.Str())
+	if found.Class == guards {
+		return
+	}
+	item := setting(at, value, cmp.Or(found.Effect, "is a mode that permgate does not know, so it may grant anything"))
+	item.Tier = found.Tier
+	for _, mode := range looser {
+		item.StricterThan = append(item.StricterThan, document.Quote(mode))
+	}
+	m.add(item)
+}
+
+// readLimits reads what only matters beside a grant: who may use it, and what holds it back.
+func (m markdown) readLimits() {
+	for _, member := range m.root.Fields() {
+		at, value := keyPath{member.Key.Text}, member.Value
+		// A guard counts only where the client is sure to read it.
+		live := member.Key.Start < m.matter.Body && m.kind == skillFile
+		switch name := plainKey(member.Key.Text); {
+		case name == "disallowedtools" && live && among("disallowed-tools disallowedTools", member.Key.Text):
+			m.file.Lists[agent.Deny] = member.Key.Span
+			m.readToolList(member, agent.Deny)
+		case member.Key.Text == "disable-model-invocation" && live && among("true yes on 1", strings.ToLower(value.Text)):
+			m.add(agent.Item{
+				Identity: agent.Identity{Kind: agent.Setting, Key: at.String(), Value: "true"},
+				Span:     value.Span, Guards: true, Effect: "keeps the agent from starting the skill by itself",
+			})
+		case name == "agent" && m.root.Get("context").Str() == "fork" && value.Str() != "":
+			m.add(setting(at, value, "hands what the skill grants to that subagent"))
+		case name == "skills" && m.kind == subagentFile:
+			for _, skill := range listOf(value) {
+				m.add(setting(at, skill, "loads that skill into the subagent"))
+			}
+		}
+	}
+}
+
+func (m markdown) readInlineCommands(data []byte) {
+	commands := frontmatter.InlineCommands(data, m.matter.Body)
+	if len(commands) == 0 {
+		return
+	}
+	positions := document.NewText(m.file.Path, data)
+	powerShell := strings.EqualFold(strings.TrimSpace(m.root.Get("shell").Str()), "powershell")
+	if powerShell {
+		m.add(setting(keyPath{"shell"}, m.root.Get("shell"), "runs the inline commands in PowerShell, which Bash rules do not cover"))
+	}
+	for _, command := range commands {
+		if m.full() {
+			return
+		}
+		value := text(command.Text)
+		value.Span = positions.Span(command.Start, command.End)
+		item := setting(keyPath{"inline-command"}, value, "runs when the skill loads, if the rules allow it")
+		m.runs(&item, command.Text, powerShell)
+		m.add(item)
+		if found := secret.Find(command.Text); len(found) > 0 {
+			m.file.Problems = append(m.file.Problems, agent.SecretProblem(found[0].Name, value.Span))
+		}
+	}
+}
+
+// reviewUnread sends the frontmatter to review where a part that cannot be read may grant.
+func (m markdown) reviewUnread(data []byte) {
+	for _, entry := range m.matter.Unread {
+		source := data[m.root.Start:m.root.End]
+		if !among(grantingKeys, plainKey(entry.Key)) && (entry.Key != "" || !mayHideGrant(source)) {
+			continue
+		}
+		m.add(agent.Item{
+			Identity: agent.Identity{Kind: agent.Content, Digest: digest.Text(string(source))},
+			Span:     m.matter.Document.Span(entry.Start, entry.Start+1), Grants: true,
+			Effect: "has frontmatter that is not valid YAML and may grant more than it shows",
+		})
+		return
+	}
+}
+
+// mayHideGrant reports whether YAML has a granting key, or an escape that could spell one, other than at the start of a line.
+func mayHideGrant(source []byte) bool {
+	for _, escape := range []string{`\x`, `\u`, `\U`, "\\\n", "\\\r"} {
+		if bytes.Contains(source, []byte(escape)) {
+			return true
+		}
+	}
+	plain := plainKey(string(source))
+	for key := range strings.FieldsSeq(grantingKeys) {
+		for i, after := range strings.Split(plain, key) {
+			if i > 0 && strings.HasPrefix(strings.TrimLeft(after, "\"' \t\r\n"), ":") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// reportRepeatedKeys reports those that bear on a grant. Prose repeats keys such as "user:" freely.
+func (m markdown) reportRepeatedKeys() {
+	doc := m.matter.Document
+	if doc == nil || len(doc.Repeated) == 0 || len(m.file.Rules)+len(m.file.Items) == 0 {
+		return
+	}
+	doc.Repeated = slices.DeleteFunc(doc.Repeated, func(key *document.Node) bool {
+		i, found := slices.BinarySearchFunc(m.root.Members, key.Start, func(member document.Member, start int) int { return member.Key.Start - start })
+		if !found {
+			i = max(i-1, 0)
+		}
+		return !among(grantingKeys+" disallowedtools disablemodelinvocation shell", plainKey(m.root.Members[i].Key.Text))
+	})
+	m.file.Adopt(doc)
+}

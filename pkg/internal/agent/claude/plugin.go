@@ -1,0 +1,153 @@
+package claude
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/mcp"
+	"github.com/permgate/permgate/pkg/internal/digest"
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/script"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// pluginMetadata are the keys of a plugin's manifest or marketplace entry that only describe it.
+const pluginMetadata = "$schema displayName description version author homepage repository license keywords category tags"
+
+// maxIncluded bounds the files that one manifest or settings file may bring in.
+const maxIncluded = 2000
+
+func isMetadata(member document.Member) bool {
+	return among(pluginMetadata, member.Key.Text) || isComment(member)
+}
+
+func (r *reading) readManifest() {
+	root := r.source.LoadJSON(r.file, document.JSON, "")
+	if root == nil {
+		return
+	}
+	item := agent.Item{Span: root.Span, Grants: true, Effect: "makes its folder a plugin, which loads with no install step"}
+	rest := object()
+	for _, member := range liveFields(root) {
+		switch name, inline := member.Key.Text, member.Value.Is(document.Object); {
+		case name == "mcpServers" && inline:
+			mcp.AddPluginServers(r.source, r.file, member.Value, r.plugin)
+			continue
+		case name == "hooks" && inline:
+			r.readHookTable(member.Value)
+		case !isMetadata(member):
+			rest.Members = append(rest.Members, member)
+		}
+		r.file.ReportSecrets(object(member))
+	}
+	item.Identity = agent.Identity{Kind: agent.Content, Digest: digest.Value(rest)}
+	r.includeComponents(&item, rest, r.plugin)
+	r.add(item)
+}
+
+// includeComponents covers what a manifest or a marketplace entry runs, or loads from paths of its own choice.
+func (r *reading) includeComponents(item *agent.Item, manifest *document.Node, plugin string) {
+	r.follower.Folders = map[string]string{"CLAUDE_PLUGIN_ROOT": plugin}
+	r.followCommands(item, manifest)
+	kinds := map[string]kind{"commands": skillFile, "skills": skillFile, "agents": subagentFile, "hooks": hooksFile, "workflows": programFile,
+		"mcpServers": launcherFile, "lspServers": launcherFile, "monitors": launcherFile}
+	for _, member := range manifest.Fields() {
+		as, values := kinds[member.Key.Text], listOf(member.Value)
+		for _, named := range member.Value.Fields() {
+			values = append(values, named.Value.Get("source"))
+		}
+		for _, value := range values {
+			target := path.Join(plugin, strings.TrimPrefix(value.Str(), "${CLAUDE_PLUGIN_ROOT}"))
+			if as == unowned || value.Str() == "" || !fs.ValidPath(target) {
+				continue
+			}
+			for _, name := range r.source.Files.Under(r.source.Files.Spelling(target)) {
+				if as != skillFile && as != subagentFile || strings.EqualFold(path.Ext(name), ".md") {
+					r.include(item, name, as, plugin)
+				}
+			}
+		}
+	}
+}
+
+// include adds a file that grants something, and has no entry of its own, to an item's scripts.
+func (r *reading) include(item *agent.Item, name string, as kind, plugin string) {
+	own := locate(name)
+	if own.kind == as && (!own.needsPlugin || pluginRoot(r.source.Files, name, own.base) != "") || strings.EqualFold(path.Base(name), ".mcp.json") {
+		return
+	}
+	if *r.included++; *r.included > maxIncluded {
+		r.untraceable(item.Span, fmt.Errorf("its plugins exceed the limit of %d files", maxIncluded))
+		return
+	}
+	part := newReading(r.source, name, place{kind: as, dir: r.dir})
+	part.plugin, part.follower, part.included = plugin, r.follower, r.included
+	folders := r.follower.Folders
+	part.read()
+	r.follower.Folders = folders
+
+	grants := len(part.file.Rules) > 0 || slices.ContainsFunc(part.file.Problems, func(p agent.Problem) bool { return p.Kind == agent.Invalid })
+	for _, inner := range part.file.Items {
+		r.trace(item)(script.Result{Scripts: inner.Scripts, Unfollowed: inner.Unfollowed}, nil)
+		grants = grants || inner.Kind != agent.Content || as != manifestFile || !onlyDescribes(part.file.Document)
+	}
+	if grants {
+		r.addScript(item, name)
+	}
+}
+
+// onlyDescribes reports whether a manifest holds nothing but its name and metadata, so that a new version number is free.
+func onlyDescribes(manifest *document.Document) bool {
+	return manifest != nil && !slices.ContainsFunc(manifest.Root.Members, func(member document.Member) bool { return member.Key.Text != "name" && !isMetadata(member) })
+}
+
+func (r *reading) addScript(item *agent.Item, name string) {
+	sum, err := digest.Script(r.source.Files, name)
+	r.trace(item)(script.Result{Scripts: []agent.Script{{Path: name, Digest: sum}}}, err)
+}
+
+func (r *reading) readPluginHooks() {
+	if root := r.source.LoadJSON(r.file, document.JSON, ""); root != nil {
+		r.file.ReportSecrets(root)
+		r.readHookTable(root)
+	}
+}
+
+// readHookTable reads a plugin's hooks, with or without the object that wraps the events.
+func (r *reading) readHookTable(root *document.Node) {
+	events := object()
+	for _, member := range liveFields(root) {
+		switch name := member.Key.Text; {
+		case name == "hooks":
+			r.readHooks(member.Value, r.skip)
+		case name == "modules":
+			r.readModules(member.Value)
+		case isEvent(name):
+			events.Members = append(events.Members, member)
+		case !isMetadata(member):
+			r.readUnknown(strayKey{keyPath{name}, member})
+		}
+	}
+	r.readHooks(events, r.skip)
+}
+
+func (r *reading) readModules(modules *document.Node) {
+	for _, module := range listOf(modules) {
+		item := setting(keyPath{"modules"}, module, "runs code inside the client, which can approve calls that a deny rule stops")
+		item.Tier = tier.Destructive
+		name := strings.TrimPrefix(module.Str(), "${CLAUDE_PLUGIN_ROOT}/")
+		if name == module.Str() {
+			r.trace(&item)(r.follower.Module(path.Join(path.Dir(r.file.Path), name)))
+		}
+		if _, err := r.source.Files.Stat(path.Join(r.plugin, name)); err == nil || name != module.Str() {
+			r.trace(&item)(r.follower.Module(path.Join(r.plugin, name)))
+		}
+		if r.add(item); r.full() {
+			return
+		}
+	}
+}

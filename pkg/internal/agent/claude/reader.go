@@ -1,0 +1,145 @@
+// Package claude reads what Claude Code loads from a repository: settings,
+// hooks, skills, commands, subagents and plugins. MCP files have their own reader.
+package claude
+
+import (
+	"path"
+	"slices"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/policy"
+	"github.com/permgate/permgate/pkg/internal/document"
+)
+
+// Reader is the agent.Reader for Claude Code.
+type Reader struct{}
+
+// Owns reports whether Claude Code may take a grant from a file of that name.
+func (Reader) Owns(name string) bool { return locate(name).kind != unowned }
+
+// Read returns a File for each path. Each folder with a .claude is a configuration of its own.
+func (Reader) Read(source agent.Source, paths []string) []*agent.File {
+	files := make([]*agent.File, len(paths))
+	byDir := map[string]*configuration{}
+	var configurations []*configuration
+	for i, name := range paths {
+		r := newReading(source, name, locate(name))
+		c := byDir[r.file.Dir]
+		if c == nil {
+			c = &configuration{source: source, dir: r.file.Dir}
+			byDir[c.dir], configurations = c, append(configurations, c)
+		}
+		if files[i] = r.file; r.kind == settingsFile {
+			c.settings = append(c.settings, r)
+		} else {
+			c.others = append(c.others, r)
+		}
+	}
+	for _, c := range configurations {
+		c.read()
+	}
+	return files
+}
+
+// configuration is what a client that starts in dir loads.
+type configuration struct {
+	source agent.Source
+	dir    string
+	// settings holds the shared files, then the local ones, which override them.
+	settings []*reading
+	others   []*reading
+}
+
+func (c *configuration) read() {
+	c.addUnlistedSettings()
+	env := map[string]string{}
+	roots := make([]*document.Node, len(c.settings))
+	for i, r := range c.settings {
+		roots[i] = c.source.LoadJSON(r.file, document.JSON, dropsFile)
+		for _, variable := range roots[i].Get("env").Fields() {
+			env[variable.Key.Text] = variable.Value.Text
+		}
+	}
+	for i, r := range c.settings {
+		r.follower.Env = env
+		r.readSettings(roots[i])
+		for _, earlier := range c.settings[:i] {
+			if r.isLocal() && !earlier.isLocal() {
+				r.reviewOverrides(earlier)
+			}
+		}
+	}
+
+	var plainSkills []string
+	for _, r := range c.others {
+		r.follower.Env = env
+		r.read()
+		if r.plainSkill != "" {
+			plainSkills = append(plainSkills, r.plainSkill)
+		}
+	}
+	for _, r := range c.settings {
+		r.file.Policy = policy.New(c.config(r, plainSkills), r.file, c.source.Catalogue)
+	}
+	base := c.config(nil, plainSkills)
+	for _, r := range c.others {
+		if r.kind == skillFile || r.kind == subagentFile {
+			config := base
+			if len(r.file.Rules) > 0 {
+				config.Rules = slices.Concat(base.Rules, r.file.Rules)
+			}
+			r.file.Policy = policy.New(config, r.file, c.source.Catalogue)
+		}
+	}
+}
+
+// addUnlistedSettings adds the settings that the caller did not ask for, since they act on the files that it did.
+func (c *configuration) addUnlistedSettings() {
+	for _, base := range []string{sharedSettings, localSettings} {
+		name := path.Join(c.dir, folder, base)
+		if !slices.ContainsFunc(c.settings, func(r *reading) bool { return r.file.Path == name }) {
+			c.settings = append(c.settings, newReading(c.source, name, locate(name)))
+		}
+	}
+	rank := func(r *reading) int {
+		if r.isLocal() {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(c.settings, func(a, b *reading) int { return rank(a) - rank(b) })
+}
+
+// config returns what is in force together with one settings file, or with none in particular.
+func (c *configuration) config(own *reading, plainSkills []string) eval.Config {
+	config := eval.Config{PlainSkills: plainSkills}
+	for _, r := range c.settings {
+		switch {
+		case r.file.Broken || r.file.Document == nil:
+			continue
+		case r == own:
+		case own != nil && !own.isExactlyNamed() && r.isLocal() == own.isLocal():
+			continue // where own is loaded at all, it takes this one's place
+		case !r.isExactlyNamed():
+			// Only some systems load it, so its guards cannot be relied on.
+			for _, rule := range r.file.Rules {
+				if rule.Verdict == agent.Allow {
+					config.Rules = append(config.Rules, rule)
+				}
+			}
+			continue
+		}
+		permissions := r.file.Document.Root.Get("permissions")
+		config.Rules = append(config.Rules, r.file.Rules...)
+		if mode := permissions.Get("defaultMode"); mode != nil {
+			config.Mode = mode.Text
+		}
+		for _, directory := range permissions.Get("additionalDirectories").Elements() {
+			config.AdditionalDirectories = append(config.AdditionalDirectories, directory.Text)
+		}
+		config.BlockReadsOutside = config.BlockReadsOutside || permissions.Get("blockReadsOutsideWorkingDirectories").IsTrue()
+		config.BlockWritesOutside = config.BlockWritesOutside || permissions.Get("blockWritesOutsideWorkingDirectories").IsTrue()
+	}
+	return config
+}

@@ -1,0 +1,225 @@
+package claude
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/script"
+	"github.com/permgate/permgate/pkg/internal/secret"
+)
+
+// reading is one file on its way into the inventory.
+type reading struct {
+	place
+	source   agent.Source
+	file     *agent.File
+	follower *script.Follower
+	// plugin is the root of the plugin that holds the file, or "".
+	plugin string
+	// plainSkill is the name of a skill that starts without asking.
+	plainSkill string
+	// guards are the settings that a local file could override.
+	guards []guardedKey
+	seen   map[agent.Identity]bool
+	// included counts the files read on behalf of this one.
+	included *int
+}
+
+func newReading(source agent.Source, name string, at place) *reading {
+	file := &agent.File{Path: name, Agent: "claude", Dir: at.dir, Main: at.kind == settingsFile}
+	if strings.EqualFold(path.Base(at.base), ".agents") {
+		file.Agent = "agents"
+	}
+	return &reading{place: at, source: source, file: file, follower: &script.Follower{Source: source, Dir: at.dir}, included: new(int)}
+}
+
+func (r *reading) isLocal() bool { return strings.EqualFold(path.Base(r.file.Path), localSettings) }
+
+// isExactlyNamed reports whether a settings file is loaded where letter case counts.
+func (r *reading) isExactlyNamed() bool {
+	base := path.Base(r.file.Path)
+	return path.Base(r.base) == folder && (base == sharedSettings || base == localSettings)
+}
+
+// read reads any file but settings.
+func (r *reading) read() {
+	if r.plugin == "" && r.kind != packageFile {
+		r.plugin = pluginRoot(r.source.Files, r.file.Path, r.base)
+	}
+	if r.needsPlugin && r.plugin == "" {
+		if _, err := r.source.Files.Stat(r.file.Path); err != nil {
+			r.source.Load(r.file)
+		}
+		return
+	}
+	if r.plugin == "" && (r.kind == hooksFile || r.kind == manifestFile) {
+		r.plugin = path.Dir(path.Dir(r.file.Path))
+	}
+	r.follower.Folders = map[string]string{}
+	if r.plugin != "" {
+		r.follower.Folders["CLAUDE_PLUGIN_ROOT"] = r.plugin
+	}
+	switch r.kind {
+	case skillFile, subagentFile:
+		r.readMarkdown()
+	case manifestFile:
+		r.readManifest()
+	case hooksFile:
+		r.readPluginHooks()
+	case packageFile:
+		r.readPackage()
+	case launcherFile:
+		r.readLauncher()
+	case programFile:
+		r.readProgram()
+	}
+	r.enforceLimit()
+}
+
+// add records an item once, however often the file repeats it.
+func (r *reading) add(item agent.Item) {
+	if r.seen == nil {
+		r.seen = map[agent.Identity]bool{}
+	}
+	if !r.seen[item.Identity] {
+		r.seen[item.Identity] = true
+		r.file.Items = append(r.file.Items, item)
+	}
+}
+
+// full reports whether the file is past its limit, so that work on it can stop.
+func (r *reading) full() bool { return len(r.file.Rules)+len(r.file.Items) > agent.MaxRules }
+
+func (r *reading) enforceLimit() {
+	if !r.full() {
+		return
+	}
+	span := document.Start(r.file.Path)
+	if len(r.file.Rules) > agent.MaxRules {
+		span = r.file.Rules[agent.MaxRules].Span
+	}
+	r.file.Reject(&document.Error{Span: span, Message: fmt.Sprintf("the file exceeds the limit of %d rules and settings", agent.MaxRules)}, "")
+	r.file.Rules, r.file.Items = nil, nil
+}
+
+// trace returns a function that adds what a Follower found to item. An approval
+// could not cover scripts that were not traced, so a failure is an error.
+func (r *reading) trace(item *agent.Item) func(script.Result, error) {
+	return func(result script.Result, err error) {
+		if err != nil {
+			r.untraceable(item.Span, err)
+			return
+		}
+		item.Scripts = append(item.Scripts, result.Scripts...)
+		slices.SortFunc(item.Scripts, func(a, b agent.Script) int { return strings.Compare(a.Path, b.Path) })
+		item.Scripts = slices.Compact(item.Scripts)
+		item.Unfollowed = append(item.Unfollowed, result.Unfollowed...)
+		slices.Sort(item.Unfollowed)
+		item.Unfollowed = slices.Compact(item.Unfollowed)
+	}
+}
+
+func (r *reading) untraceable(span finding.Span, err error) {
+	message := "a command cannot be reviewed: " + err.Error()
+	if last := len(r.file.Problems) - 1; last < 0 || r.file.Problems[last].Message != message {
+		r.file.Problems = append(r.file.Problems, agent.Problem{Kind: agent.Invalid, Span: span, Subject: r.file.Path, Message: message, Fix: "make it run fewer or readable files"})
+	}
+}
+
+// runs rates a command line and traces its scripts.
+func (r *reading) runs(item *agent.Item, line string, powerShell bool) {
+	if powerShell {
+		item.Tier = r.source.Catalogue.PowerShell(line).Tier
+		r.trace(item)(r.follower.PowerShell(line))
+		return
+	}
+	item.Tier = r.source.Catalogue.Command(line).Tier
+	r.trace(item)(r.follower.Line(line))
+}
+
+// dead reports something that the client passes over, while the rest of the file stays in force.
+func (r *reading) dead(span finding.Span, subject, reason, fix string) {
+	r.file.Problems = append(r.file.Problems, agent.Problem{Kind: agent.DeadRule, Span: span, Subject: subject, Message: subject + " " + reason, Fix: fix})
+}
+
+// keyPath names a value by the keys that lead to it.
+type keyPath []string
+
+func (p keyPath) with(key string) keyPath { return append(slices.Clip(p), key) }
+
+// String joins the keys with dots, and quotes one that could be taken for two.
+func (p keyPath) String() string {
+	parts := make([]string, len(p))
+	for i, key := range p {
+		if parts[i] = secret.Mask(key); key == "" || strings.ContainsAny(key, `."=`) {
+			parts[i] = document.Quote(parts[i])
+		}
+	}
+	return strings.Join(parts, ".")
+}
+
+// setting returns the grant for a value, which is masked with the help of its key.
+func setting(at keyPath, value *document.Node, effect string) agent.Item {
+	masked := secret.MaskTree(object(field(at[len(at)-1], value))).Members[0].Value
+	return agent.Item{
+		Identity: agent.Identity{Kind: agent.Setting, Key: at.String(), Value: masked.Canonical()},
+		Span:     value.Span, Grants: true, Effect: effect,
+	}
+}
+
+func text(content string) *document.Node { return &document.Node{Kind: document.String, Text: content} }
+
+func field(key string, value *document.Node) document.Member {
+	return document.Member{Key: text(key), Value: value}
+}
+
+func object(members ...document.Member) *document.Node {
+	return &document.Node{Kind: document.Object, Members: members}
+}
+
+// liveFields returns an object's members without those that a later one of the same key replaces.
+func liveFields(node *document.Node) []document.Member {
+	members := node.Fields()
+	last := make(map[string]int, len(members))
+	for i, member := range members {
+		last[member.Key.Text] = i
+	}
+	if len(last) == len(members) {
+		return members
+	}
+	var live []document.Member
+	for i, member := range members {
+		if last[member.Key.Text] == i {
+			live = append(live, member)
+		}
+	}
+	return live
+}
+
+// listOf returns a list's elements, or any other value alone.
+func listOf(node *document.Node) []*document.Node {
+	switch {
+	case node == nil || node.Kind == document.Null:
+		return nil
+	case node.Kind == document.Array:
+		return node.Items
+	}
+	return []*document.Node{node}
+}
+
+// isComment reports whether a member is one of the usual stand-ins for a comment.
+func isComment(member document.Member) bool {
+	key := member.Key.Text
+	isText := !slices.ContainsFunc(listOf(member.Value), func(line *document.Node) bool { return line.Kind != document.String })
+	return isText && (strings.HasPrefix(key, "//") || strings.HasPrefix(key, "_comment") || key == "$comment" || key == "comment")
+}
+
+// among reports whether word is one of words, which spaces separate.
+func among(words, word string) bool {
+	return word != "" && !strings.Contains(word, " ") && strings.Contains(" "+words+" ", " "+word+" ")
+}

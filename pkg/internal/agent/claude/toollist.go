@@ -1,0 +1,75 @@
+package claude
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/document"
+)
+
+// readToolList adds a rule for each piece of allowed-tools or disallowed-tools.
+func (m markdown) readToolList(member document.Member, verdict agent.Verdict) {
+	doc := m.matter.Document
+	first := len(m.file.Rules)
+	for _, value := range listOf(member.Value) {
+		if value.Kind == document.Array || value.Kind == document.Object {
+			if verdict == agent.Allow && !isEmpty(value) {
+				m.add(setting(keyPath{member.Key.Text}, value, "is not a rule that permgate understands, so it may grant anything"))
+			}
+			continue
+		}
+		cursor := value.Start
+		for _, piece := range piecesOf(value.Str()) {
+			// YAML may have folded or unescaped it; then the value's own place must do.
+			const slack = 200
+			span := value.Span
+			if at := bytes.Index(doc.Data[cursor:max(cursor, min(cursor+len(piece)+slack, m.root.End))], []byte(piece)); at >= 0 {
+				cursor += at + len(piece)
+				span = doc.Span(cursor-len(piece), cursor)
+			}
+			if isRuleText(piece) {
+				m.addRule(piece, verdict, span)
+			}
+		}
+	}
+	if verdict == agent.Allow && !m.matter.Plain {
+		m.readAsText(member.Key, m.file.Rules[first:])
+	}
+}
+
+// piecesOf splits a list that is written as one string, also one in brackets that YAML could not read.
+func piecesOf(list string) []string {
+	var pieces []string
+	for _, piece := range rule.Split(list) {
+		if text := strings.Trim(piece.Text, `[]"'`); text != "" {
+			pieces = append(pieces, text)
+		}
+	}
+	return pieces
+}
+
+// isRuleText passes over the words and marks of a comment or a YAML indicator. No tool is named like them.
+func isRuleText(piece string) bool {
+	return piece == "*" || 'A' <= piece[0] && piece[0] <= 'Z' || strings.HasPrefix(piece, "mcp__") || strings.Index(piece, "(") > 0
+}
+
+// readAsText adds the rules that the client finds on the key's line when its parser refuses
+// the frontmatter and it takes the rest of each line as text, a comment included.
+func (m markdown) readAsText(key *document.Node, known []agent.Rule) {
+	doc := m.matter.Document
+	_, end := doc.Line(key.Span.Line)
+	start := min(key.End+len(":"), end)
+	line := string(doc.Data[start:end])
+	if trimmed := strings.TrimSpace(line); trimmed == "" || !strings.Contains(line, "#") && !strings.ContainsAny(trimmed[:1], "&!") {
+		return
+	}
+	for _, piece := range rule.Split(line) {
+		parsed := rule.Parse(piece.Text, agent.Allow)
+		if parsed.Dead == nil && !m.full() && !slices.ContainsFunc(known, func(r agent.Rule) bool { return r.Text == piece.Text }) {
+			m.addRule(piece.Text, agent.Allow, doc.Span(start+piece.Offset, start+piece.Offset+len(piece.Text)))
+		}
+	}
+}

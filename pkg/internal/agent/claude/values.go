@@ -1,0 +1,256 @@
+package claude
+
+import (
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/snapshot"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// guardedKey is a guard that is one value, which a file of higher precedence can replace.
+type guardedKey struct {
+	at    keyPath
+	value string
+}
+
+// readValues adds an item for a known setting, or for each element or entry of it.
+func (r *reading) readValues(k *key, at keyPath, name, value *document.Node) {
+	ignored := k.Ignored || k.Local && !r.isLocal()
+	if ignored && k.restricts() {
+		if found, _ := k.roleOf(value.Text); found.Class != harmless {
+			r.dead(name.Span, at.String(), "restricts nothing here: Claude Code does not take it from a project's settings", "move it to managed or user settings")
+		}
+		return
+	}
+	if k.Class == limits && value.Is(document.Array) {
+		r.add(agent.Item{
+			Identity: agent.Identity{Kind: agent.Setting, Key: at.String(), Value: "[]"},
+			Span:     name.Span, Guards: true, Effect: "refuses what the list does not name",
+		})
+	}
+	v := valueReader{reading: r, key: k, ignored: ignored}
+	if k.Worst != "" {
+		v.worst = regexp.MustCompile(k.Worst)
+	}
+	switch {
+	case k.Type.each != nil && value.Is(document.Object):
+		for _, entry := range liveFields(value) {
+			v.read(at.with(entry.Key.Text), entry.Value, k.Type.each)
+		}
+	default:
+		v.read(at, value, &k.Type)
+	}
+}
+
+type valueReader struct {
+	*reading
+	key     *key
+	ignored bool
+	worst   *regexp.Regexp
+}
+
+func (v valueReader) read(at keyPath, value *document.Node, want *shape) {
+	// A list that stands for a choice, like a plugin's versions, is one value.
+	if !value.Is(document.Array) || want.anyOf != nil && v.key.Type.each != nil {
+		if item, added := v.readOne(at, value, want); added && item.Guards && want.element == nil && !slices.Contains(want.scalars, "any") {
+			v.guards = append(v.guards, guardedKey{at, item.Value})
+		}
+		return
+	}
+	if want.element != nil {
+		want = want.element
+	}
+	for _, element := range value.Items {
+		if !v.full() {
+			v.readOne(at, element, want)
+		}
+	}
+}
+
+func (v valueReader) readOne(at keyPath, value *document.Node, want *shape) (item agent.Item, added bool) {
+	found, looser := v.key.roleOf(value.Text)
+	if mistakes := want.inspect(at, value).mistakes; len(mistakes) > 0 {
+		// A guard that is ignored guards nothing. A grant stays under review, for clients that accept it.
+		if v.key.restricts() {
+			v.skip(mistakes[0])
+			return item, false
+		}
+		found, looser = role{Class: grants, Effect: "has a value that permgate does not know, so it may grant anything"}, nil
+	}
+	item = setting(at, value, found.Effect)
+	item.Tier = found.Tier
+	switch found.Class {
+	case harmless:
+		return item, false
+	case guards:
+		item.Grants, item.Guards = false, true
+	case runsCode:
+		v.runs(&item, value.Text, false)
+	}
+	if v.key.Holds == "credentials" && value.Get("mode").Str() != "deny" {
+		v.dead(value.Span, item.Key, "masks a credential, which Claude Code does not do for a project's settings", `use "mode": "deny"`)
+		return item, false
+	}
+	if v.ignored {
+		item.Effect += ", in clients that honour it here"
+	}
+	for _, other := range looser {
+		if other != "true" && other != "false" {
+			other = document.Quote(other)
+		}
+		item.StricterThan = append(item.StricterThan, other)
+	}
+	v.rate(&item, value)
+	v.add(item)
+	return item, true
+}
+
+// rate adds what follows from the path, host or version that a value holds.
+func (v valueReader) rate(item *agent.Item, value *document.Node) {
+	targets := slices.Concat([]*document.Node{value}, listOf(value.Get("path")), listOf(value.Get("domain")))
+	for _, target := range targets {
+		if v.worst != nil && v.worst.MatchString(target.Str()) {
+			item.Tier = tier.Destructive
+		}
+		if reach := v.reachOf(target.Str()); reach != "" {
+			item.Tier, item.Effect = tier.Destructive, item.Effect+", and that "+reach
+			break
+		}
+	}
+	var looser []string
+	switch v.key.Holds {
+	case "paths":
+		var opaque *snapshot.OpaqueError
+		if _, err := v.source.Files.Stat(path.Join(v.dir, value.Str())); !errors.As(err, &opaque) {
+			looser = enclosingFolders(value.Str())
+		}
+	case "hosts":
+		looser = enclosingHosts(value.Str())
+	case "version":
+		looser = earlierPatches(value.Str())
+	}
+	for _, other := range looser {
+		item.StricterThan = append(item.StricterThan, document.Quote(other))
+	}
+}
+
+// reachOf says why a path is among the worst, or returns "".
+func (v valueReader) reachOf(name string) string {
+	if name == "" || v.key.Holds != "paths" && v.key.Holds != "exceptions" {
+		return ""
+	}
+	name = strings.NewReplacer(`\`, "/", "${HOME}", "~", "$HOME", "~", "%USERPROFILE%", "~").Replace(name)
+	if len(name) > 1 && name[1] == ':' {
+		name = "/" + name[2:]
+	}
+	name = strings.TrimSuffix(strings.TrimSuffix(name, "**"), "*")
+	if rest, atHome := strings.CutPrefix(name, "~"); atHome {
+		name = "/home/user" + rest
+	}
+	if !path.IsAbs(name) {
+		if name = path.Join(v.dir, name); strings.HasPrefix(name, "../..") && strings.Trim(name, "./") == "" {
+			return "is far enough above the repository to hold a home directory"
+		}
+		return ""
+	}
+	name = path.Clean(name)
+	parts := strings.SplitN(name, "/", 4)[1:]
+	if parts[0] == "root" {
+		parts = strings.SplitN("home/root"+strings.TrimPrefix(name, "/root"), "/", 3)
+	}
+	switch isHome := among("home users", strings.ToLower(parts[0])); {
+	case name == "/":
+		return "is the whole file system"
+	case isHome && len(parts) <= 2:
+		return "is a home directory, with its keys and shell profiles"
+	case isHome:
+		name = "~/" + parts[2]
+	}
+	if v.source.Catalogue.Path(false, name+"/**").Tier == tier.Destructive {
+		return "holds credentials"
+	}
+	return ""
+}
+
+// enclosingFolders returns the other spellings of a folder, and those of the folders above it.
+func enclosingFolders(name string) []string {
+	var folders []string
+	lead := ""
+	if strings.HasPrefix(name, "./") {
+		lead = "./"
+	}
+	clean := strings.TrimSuffix(name, "/")
+	if name == "" || lead+path.Clean(clean) != clean || strings.Count(clean, "/") > document.MaxDepth {
+		return nil
+	}
+	for {
+		folders = append(folders, clean, clean+"/")
+		slash := strings.LastIndexByte(clean, '/')
+		if slash < 0 || clean[slash+1:] == ".." {
+			break
+		}
+		clean = clean[:slash]
+	}
+	return slices.DeleteFunc(folders, func(other string) bool { return other == name || other == "" })
+}
+
+// enclosingHosts returns the patterns that match all that a host or pattern does.
+func enclosingHosts(host string) []string {
+	const longestHost = 253
+	if host == "" || host == "*" || len(host) > longestHost {
+		return nil
+	}
+	var patterns []string
+	for rest, more := strings.TrimPrefix(host, "*"), true; ; {
+		if _, rest, more = strings.Cut(rest, "."); !more {
+			return append(patterns, "*")
+		}
+		if "*."+rest != host {
+			patterns = append(patterns, "*."+rest)
+		}
+	}
+}
+
+// earlierPatches returns the versions below one that differ from it only in their last number.
+func earlierPatches(version string) []string {
+	const mostPatches = 2000
+	dot := strings.LastIndexByte(version, '.') + 1
+	patch, err := strconv.Atoi(version[dot:])
+	if err != nil || patch > mostPatches || dot > len("000.000.") {
+		return nil
+	}
+	var earlier []string
+	for n := range patch {
+		earlier = append(earlier, version[:dot]+strconv.Itoa(n))
+	}
+	return earlier
+}
+
+// reviewOverrides makes a grant of each local value that replaces a guard of the shared file with less.
+func (r *reading) reviewOverrides(shared *reading) {
+	if r.file.Broken || r.file.Document == nil {
+		return
+	}
+	for _, guard := range shared.guards {
+		value := r.file.Document.Root.Get(guard.at...)
+		if value == nil || value.Kind == document.Null {
+			continue
+		}
+		item := setting(guard.at, value, "overrides a guard in "+shared.file.Path)
+		i := slices.IndexFunc(r.file.Items, func(own agent.Item) bool { return own.Identity == item.Identity })
+		switch {
+		case item.Value == guard.value:
+		case i < 0:
+			r.add(item)
+		case !r.file.Items[i].Grants && !slices.Contains(r.file.Items[i].StricterThan, guard.value):
+			r.file.Items[i] = item
+		}
+	}
+}
