@@ -37,16 +37,19 @@ type role struct {
 
 // key is an entry of policies/claude-settings.yml.
 type key struct {
-	role     `yaml:",inline"`
-	Type     shape
-	Requires []string
-	When     string
-	Values   []struct {
-		Is   []string
-		role `yaml:",inline"`
-	}
+	role                                         `yaml:",inline"`
+	Type                                         shape
+	Requires                                     []string
+	When                                         string
+	Values                                       []choice
 	Holds, Worst                                 string
 	Lenient, Nullable, Unordered, Ignored, Local bool
+}
+
+// choice is the role of some values of a key.
+type choice struct {
+	Is   []string
+	role `yaml:",inline"`
 }
 
 // keyTable parses each entry when it is first needed, since a file uses few of them.
@@ -123,8 +126,8 @@ func nearlyEqual(a, b string) bool {
 
 // roleOf returns what one value or element does, and the values that are looser.
 func (k *key) roleOf(value string) (found role, looser []string) {
-	for i, choice := range k.Values {
-		if !slices.Contains(choice.Is, value) {
+	for i, c := range k.Values {
+		if !slices.Contains(c.Is, value) {
 			continue
 		}
 		for j, other := range k.Values[i:] {
@@ -132,7 +135,7 @@ func (k *key) roleOf(value string) (found role, looser []string) {
 				looser = append(looser, other.Is...)
 			}
 		}
-		return choice.role, slices.DeleteFunc(looser, func(other string) bool { return other == value })
+		return c.role, slices.DeleteFunc(looser, func(other string) bool { return other == value })
 	}
 	if k.Class == "" || k.When != "" && k.When != value {
 		return role{Class: harmless}, nil

@@ -165,7 +165,7 @@ func (m markdown) readInlineCommands(data []byte) {
 func (m markdown) reviewUnread(data []byte) {
 	for _, entry := range m.matter.Unread {
 		source := data[m.root.Start:m.root.End]
-		if !among(grantingKeys, plainKey(entry.Key)) && (entry.Key != "" || !mayHideGrant(source)) {
+		if !among(grantingKeys, plainKey(entry.Key)) && (entry.Key != "" || !mayHideGrant(data[entry.Start:entry.End], source)) {
 			continue
 		}
 		m.add(agent.Item{
@@ -177,22 +177,16 @@ func (m markdown) reviewUnread(data []byte) {
 	}
 }
 
-// mayHideGrant reports whether YAML has a granting key, or an escape that could spell one, other than at the start of a line.
-func mayHideGrant(source []byte) bool {
-	for _, escape := range []string{`\x`, `\u`, `\U`, "\\\n", "\\\r"} {
-		if bytes.Contains(source, []byte(escape)) {
-			return true
-		}
+// mayHideGrant reports whether an entry whose key is unknown could supply a granting key.
+func mayHideGrant(entry, whole []byte) bool {
+	// A flow mapping, an explicit key, a merge or an alias reaches beyond its own lines.
+	if entry = bytes.TrimSpace(entry); bytes.HasPrefix(entry, []byte("{")) || bytes.HasPrefix(entry, []byte("?")) ||
+		bytes.Contains(entry, []byte("*")) && bytes.Contains(entry, []byte(":")) && bytes.Contains(whole, []byte("&")) {
+		entry = whole
 	}
-	plain := plainKey(string(source))
-	for key := range strings.FieldsSeq(grantingKeys) {
-		for i, after := range strings.Split(plain, key) {
-			if i > 0 && strings.HasPrefix(strings.TrimLeft(after, "\"' \t\r\n"), ":") {
-				return true
-			}
-		}
-	}
-	return false
+	plain := plainKey(string(entry))
+	spellings := append(strings.Fields(grantingKeys), `\x`, `\u`, "\\\n", "\\\r")
+	return strings.Contains(plain, ":") && slices.ContainsFunc(spellings, func(spelling string) bool { return strings.Contains(plain, spelling) })
 }
 
 // reportRepeatedKeys reports those that bear on a grant. Prose repeats keys such as "user:" freely.

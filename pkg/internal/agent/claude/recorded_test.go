@@ -43,3 +43,28 @@ func TestRecordedSettingsAreDroppedAlike(t *testing.T) {
 		}
 	}
 }
+
+// Each line is a skill, and whether the real client then allowed "frob a", or tried to run it as an inline command.
+func TestRecordedSkillsHideNothing(t *testing.T) {
+	for _, c := range recordings[struct {
+		Topic, Path, Content string
+		Allows, Runs         *bool
+	}](t, "skills.jsonl") {
+		file := readTree(tree{c.Path: c.Content})[c.Path]
+		switch {
+		case c.Runs != nil:
+			runs := slices.ContainsFunc(file.Items, func(item agent.Item) bool {
+				return item.Key == "inline-command" && strings.Contains(item.Value, "frob a")
+			})
+			if runs != *c.Runs {
+				t.Errorf("%s: the client runs it: %v; got %q", c.Topic, *c.Runs, summary(file))
+			}
+		case *c.Allows:
+			// Where the client reads nothing, a grant may still be reported.
+			unread := slices.ContainsFunc(file.Items, func(item agent.Item) bool { return item.Kind == agent.Content })
+			if !unread && file.Policy.Decide(agent.Call{Input: "frob a"}).Verdict != agent.Allow {
+				t.Errorf("%s: the client allows it; got %q", c.Topic, summary(file))
+			}
+		}
+	}
+}

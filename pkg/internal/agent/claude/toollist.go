@@ -2,8 +2,8 @@ package claude
 
 import (
 	"bytes"
-	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
@@ -43,10 +43,27 @@ func (m markdown) readToolList(member document.Member, verdict agent.Verdict) {
 // piecesOf splits a list that is written as one string, also one in brackets that YAML could not read.
 func piecesOf(list string) []string {
 	var pieces []string
-	for _, piece := range rule.Split(list) {
-		if text := strings.Trim(piece.Text, `[]"'`); text != "" {
+	for _, piece := range split(list) {
+		if text := strings.TrimFunc(piece.Text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("[]\"'\uFEFF", r) }); text != "" {
 			pieces = append(pieces, text)
 		}
+	}
+	return pieces
+}
+
+// split is rule.Split as the client does it here, where parentheses do not nest:
+// "Bash(a (b) Read c)" grants Read.
+func split(list string) []rule.Piece {
+	flat, open := []byte(list), false
+	for i, char := range flat {
+		if char == '(' && open {
+			flat[i] = '_'
+		}
+		open = char == '(' || open && char != ')'
+	}
+	pieces := rule.Split(string(flat))
+	for i, piece := range pieces {
+		pieces[i].Text = list[piece.Offset : piece.Offset+len(piece.Text)]
 	}
 	return pieces
 }
@@ -66,10 +83,14 @@ func (m markdown) readAsText(key *document.Node, known []agent.Rule) {
 	if trimmed := strings.TrimSpace(line); trimmed == "" || !strings.Contains(line, "#") && !strings.ContainsAny(trimmed[:1], "&!") {
 		return
 	}
-	for _, piece := range rule.Split(line) {
-		parsed := rule.Parse(piece.Text, agent.Allow)
-		if parsed.Dead == nil && !m.full() && !slices.ContainsFunc(known, func(r agent.Rule) bool { return r.Text == piece.Text }) {
-			m.addRule(piece.Text, agent.Allow, doc.Span(start+piece.Offset, start+piece.Offset+len(piece.Text)))
+	seen := map[string]bool{}
+	for _, r := range known {
+		seen[r.Text] = true
+	}
+	for _, piece := range split(line) {
+		text := strings.TrimSpace(piece.Text)
+		if parsed := rule.Parse(text, agent.Allow); !seen[text] && parsed.Kind != rule.Ignored && (parsed.Dead == nil || parsed.Specifier != "") {
+			m.addRule(text, agent.Allow, doc.Span(start+piece.Offset, start+piece.Offset+len(piece.Text)))
 		}
 	}
 }
