@@ -1,5 +1,154 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
 
-func skillCommand(*app) *cobra.Command { return &cobra.Command{Use: "skill"} }
+	"github.com/spf13/cobra"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/skill"
+	"github.com/permgate/permgate/pkg/internal/skill/audit"
+	"github.com/permgate/permgate/pkg/internal/skill/request"
+	"github.com/permgate/permgate/pkg/internal/skill/risk"
+	"github.com/permgate/permgate/pkg/internal/snapshot"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+const skillPathHelp = `A PATH is a skill's folder or SKILL.md, a folder of skills, a JSON request, or -
+for a request on standard input. The default is every skill in the repository.`
+
+func skillCommand(a *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "skill",
+		Short: "Hold what skills declare against what their code does",
+		Args:  cobra.NoArgs,
+		RunE:  func(*cobra.Command, []string) error { return errors.New("use skill audit, skill sandbox or skill verify") },
+	}
+	command.AddCommand(skillAuditCommand(a), skillSandboxCommand(a), skillVerifyCommand(a))
+	return command
+}
+
+// skillList is the JSON output of audit and sandbox.
+type skillList[T any] struct {
+	Version int `json:"version"`
+	Skills  []T `json:"skills"`
+}
+
+// skillLoader adds the flags that audit and sandbox share, and returns the function that reads their arguments.
+func skillLoader(a *app, command *cobra.Command) func(paths []string) ([]*audit.Skill, error) {
+	flags := command.Flags()
+	age := flags.Float64("skill-age-days", 0, "the skill's age in `days` (default: no effect on the score)")
+	trust := flags.Float64("author-trust", 0, "trust in its author, a `number` from 0 to 1 (default: no effect on the score)")
+	return func(paths []string) ([]*audit.Skill, error) {
+		var given risk.Context
+		if flags.Changed("skill-age-days") {
+			given.AgeDays = age
+		}
+		if flags.Changed("author-trust") {
+			given.Trust = trust
+		}
+		switch {
+		case *age < 0 || math.IsNaN(*age):
+			return nil, errors.New("--skill-age-days must be 0 or more")
+		case *trust < 0 || *trust > 1 || math.IsNaN(*trust):
+			return nil, errors.New("--author-trust must be from 0 to 1")
+		}
+		skills, err := a.skills(paths)
+		for _, loaded := range skills {
+			loaded.Context = given.Over(loaded.Context)
+		}
+		return skills, err
+	}
+}
+
+func (a *app) skills(paths []string) ([]*audit.Skill, error) {
+	if len(paths) == 0 {
+		root, err := a.root()
+		if err != nil {
+			return nil, err
+		}
+		return skillsUnder(root, ".", "")
+	}
+	var all []*audit.Skill
+	for _, name := range paths {
+		skills, err := a.skillsAt(name)
+		if err != nil {
+			return nil, err
+		}
+		if len(skills) == 0 {
+			return nil, fmt.Errorf("%s holds no SKILL.md", name)
+		}
+		all = append(all, skills...)
+	}
+	return all, nil
+}
+
+func (a *app) skillsAt(name string) ([]*audit.Skill, error) {
+	place := a.skillInputPath(name)
+	switch info, err := os.Stat(place); {
+	case name == "-" || err != nil: // reading it gives the reason
+	case info.IsDir():
+		return skillsUnder(place, name, "")
+	case skill.IsManifest(filepath.ToSlash(name)):
+		return skillsUnder(filepath.Dir(place), filepath.Dir(name), filepath.Base(name))
+	}
+	name, data, err := a.readSkillInput(name)
+	if err != nil {
+		return nil, err
+	}
+	return request.Read(name, data, tier.Builtin())
+}
+
+// skillsUnder reads the skills in dir, which the user knows as shown, or only the one whose SKILL.md is given.
+func skillsUnder(dir, shown, only string) ([]*audit.Skill, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	files, err := snapshot.WorkTree(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer files.Close()
+	var skills []*audit.Skill
+	for _, manifest := range skill.Find(files) {
+		if only != "" && manifest != only {
+			continue
+		}
+		loaded := skill.Load(agent.Source{Files: files, Catalogue: tier.Builtin()}, manifest, filepath.ToSlash(shown))
+		if loaded.ID == "." || loaded.ID == ".." {
+			loaded.ID = filepath.Base(dir)
+		}
+		skills = append(skills, loaded)
+	}
+	return skills, nil
+}
+
+// skillInputPath resolves an argument against -C.
+func (a *app) skillInputPath(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(a.dir, name)
+}
+
+// readSkillInput reads a file, or standard input for -, and returns its name for messages.
+func (a *app) readSkillInput(arg string) (name string, data []byte, err error) {
+	name, content := "stdin", a.stdin
+	if arg != "-" {
+		file, err := os.Open(a.skillInputPath(arg))
+		if err != nil {
+			return "", nil, err
+		}
+		defer func() { _ = file.Close() }()
+		name, content = filepath.ToSlash(arg), file
+	}
+	if data, err = snapshot.ReadLimited(content, snapshot.MaxFileSize); err != nil {
+		return "", nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return name, data, nil
+}

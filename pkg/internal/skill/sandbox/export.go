@@ -52,7 +52,7 @@ type places struct {
 func (p Policy) Claude() (settings Claude, gaps []string) {
 	settings.Sandbox.Enabled, settings.Sandbox.FailIfUnavailable = true, true
 	settings.Sandbox.Runtime, gaps = p.Runtime()
-	return settings, append(gaps, "Claude Code sandboxes only Bash, for the whole session; the project stays writable, and another host prompts instead of failing")
+	return settings, append(gaps, "not enforced: tools other than Bash, writes inside the project, and other hosts, for which Claude Code prompts")
 }
 
 // Runtime returns the policy as sandbox-runtime's settings, and what they cannot enforce.
@@ -62,15 +62,15 @@ func (p Policy) Runtime() (settings Runtime, gaps []string) {
 	network.AllowedDomains, network.DeniedDomains, files.AllowWrite = []string{}, []string{}, []string{}
 	files.DenyRead, files.DenyWrite = strings.Fields(usual.DenyRead), strings.Fields(usual.DenyWrite)
 	gaps = []string{
-		fmt.Sprintf("the limits of %d network calls, %d file operations and %d seconds; permgate skill verify checks them afterwards", p.MaxNetworkCalls, p.MaxFileOps, p.TimeoutSeconds),
-		"which programs run, and which files and variables are read beyond those denied by name",
+		fmt.Sprintf("not enforced: the limits of %d network calls, %d file operations and %d seconds; permgate skill verify checks them afterwards", p.MaxNetworkCalls, p.MaxFileOps, p.TimeoutSeconds),
+		"not enforced: which programs run, and which files and variables are read beyond those denied by name",
 	}
 	for _, denied := range p.Denied {
 		settings.deny(denied)
 	}
 	for _, allowed := range p.Allowed {
 		if gap := settings.allow(allowed); gap != "" {
-			gaps = append(gaps, fmt.Sprintf("%s: %s", allowed, gap))
+			gaps = append(gaps, fmt.Sprintf("note: %s: %s", allowed, gap))
 		}
 	}
 	for _, list := range []*[]string{&network.AllowedDomains, &files.DenyRead, &files.AllowRead, &files.AllowWrite, &files.DenyWrite} {

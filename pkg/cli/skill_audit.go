@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/permgate/permgate/pkg/internal/escape"
+	"github.com/permgate/permgate/pkg/internal/skill/audit"
+	"github.com/permgate/permgate/pkg/internal/skill/permission"
+	"github.com/permgate/permgate/pkg/internal/skill/risk"
+)
+
+func skillAuditCommand(a *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "audit [PATH...]",
+		Short: "Compare skills' declarations with their code, and score the risk",
+		Long: "Compare skills' declarations with their code, and score the risk. Nothing is run.\n\n" + skillPathHelp + `
+
+The exit status is 1 if a requested permission is refused, or if code reaches a
+credential or memory file that it does not declare.`,
+		Example: `  permgate skill audit
+  permgate skill audit .claude/skills/notes --author-trust 0.2
+  permgate skill audit --format json - < request.json`,
+	}
+	load, format := skillLoader(a, command), formatFlag(command, "text", "json")
+	matrix := command.Flags().Bool("matrix", false, "print the risk tables instead")
+	command.RunE = func(_ *cobra.Command, paths []string) error {
+		if *matrix {
+			if len(paths) > 0 {
+				return errors.New("--matrix takes no PATH")
+			}
+			return writeRiskMatrix(a.stdout, *format)
+		}
+		skills, err := load(paths)
+		if err != nil {
+			return err
+		}
+		reports := []audit.Report{}
+		for _, loaded := range skills {
+			reports = append(reports, audit.Run(loaded))
+		}
+		if err := writeAudits(a.stdout, *format, reports); err != nil || !slices.ContainsFunc(reports, audit.Report.Fails) {
+			return err
+		}
+		return errFindings
+	}
+	return command
+}
+
+func writeAudits(w io.Writer, format string, reports []audit.Report) error {
+	if format == "json" {
+		return escape.WriteJSON(w, skillList[audit.Report]{1, reports})
+	}
+	if len(reports) == 0 {
+		fmt.Fprintln(w, "no skills found")
+	}
+	for i, report := range reports {
+		if i > 0 {
+			fmt.Fprintln(w)
+		}
+		report.WriteText(w)
+	}
+	return nil
+}
+
+func writeRiskMatrix(w io.Writer, format string) error {
+	model, matrix := risk.Builtin(), risk.Matrix()
+	if format == "json" {
+		return escape.WriteJSON(w, struct {
+			Version int `json:"version"`
+			*risk.Model
+			Matrix map[permission.Resource]map[permission.Level]float64 `json:"matrix"`
+		}{1, model, matrix})
+	}
+	fmt.Fprintf(w, "%-18s", "")
+	for _, level := range permission.Levels() {
+		fmt.Fprintf(w, "%14s", fmt.Sprintf("%s (%g)", level, model.Access[level]))
+	}
+	for _, resource := range permission.Resources() {
+		fmt.Fprintf(w, "\n%-18s", fmt.Sprintf("%s (%g)", resource, model.Sensitivity[resource]))
+		for _, level := range permission.Levels() {
+			fmt.Fprintf(w, "%14.2f", matrix[resource][level])
+		}
+	}
+	fmt.Fprintf(w, "\n\nEach cell scores one exact, justified permission. From %g a request is refused.\nWeights: %s\n", model.Threshold, model.Weights)
+	return nil
+}

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/permgate/permgate/pkg/internal/escape"
+	"github.com/permgate/permgate/pkg/internal/skill/sandbox"
+)
+
+func skillSandboxCommand(a *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "sandbox [PATH...]",
+		Short: "Write a policy that allows a skill only what it declares and needs",
+		Long: "Write a policy that allows a skill only what it declares and needs.\n\n" + skillPathHelp + `
+
+The formats srt and claude are settings for sandbox-runtime and Claude Code. They
+take one skill, and list on standard error what they cannot enforce.`,
+		Example: `  permgate skill sandbox .claude/skills/notes --format srt > srt.json
+  permgate skill sandbox request.json --format json > policy.json`,
+	}
+	load, format := skillLoader(a, command), formatFlag(command, "text", "json", "srt", "claude")
+	undeclared := command.Flags().Bool("allow-undeclared", false, "also allow what the code does without declaring it, except to credentials and memory files")
+	command.RunE = func(_ *cobra.Command, paths []string) error {
+		skills, err := load(paths)
+		if err != nil {
+			return err
+		}
+		policies := []sandbox.Policy{}
+		for _, loaded := range skills {
+			policies = append(policies, sandbox.New(loaded, *undeclared))
+		}
+		switch *format {
+		case "json":
+			return escape.WriteJSON(a.stdout, skillList[sandbox.Policy]{1, policies})
+		case "srt":
+			return exportSandbox(a, policies, sandbox.Policy.Runtime)
+		case "claude":
+			return exportSandbox(a, policies, sandbox.Policy.Claude)
+		}
+		if len(policies) == 0 {
+			fmt.Fprintln(a.stdout, "no skills found")
+		}
+		for i, policy := range policies {
+			if i > 0 {
+				fmt.Fprintln(a.stdout)
+			}
+			policy.WriteText(a.stdout)
+		}
+		return nil
+	}
+	return command
+}
+
+func exportSandbox[Settings any](a *app, policies []sandbox.Policy, export func(sandbox.Policy) (Settings, []string)) error {
+	if len(policies) != 1 {
+		return fmt.Errorf("a sandbox is for one skill, and %d were found: name its folder", len(policies))
+	}
+	settings, gaps := export(policies[0])
+	for _, note := range policies[0].Notes {
+		fmt.Fprintln(a.stderr, "note:", escape.Terminal(note))
+	}
+	for _, gap := range gaps {
+		fmt.Fprintln(a.stderr, escape.Terminal(gap))
+	}
+	return escape.WriteJSON(a.stdout, settings)
+}
