@@ -238,7 +238,7 @@ func inlineCode(program string, args []word) (code word, inline bool) {
 		rest := args[i+1:]
 		switch {
 		case program == "cmd" && among(flag, "/c /k"),
-			among(program, "powershell pwsh") && len(flag) > 1 && (strings.HasPrefix("-command", flag) || strings.HasPrefix("-encodedcommand", flag) || flag == "-ec"):
+			among(program, "powershell pwsh") && (abbreviates(flag, "-command") || abbreviates(flag, "-encodedcommand") || flag == "-ec"):
 		case among(program, "cmd powershell pwsh"):
 			if among(flag, "-file -f") {
 				return word{}, false
@@ -263,6 +263,8 @@ func inlineCode(program string, args []word) (code word, inline bool) {
 	}
 	return word{}, false
 }
+
+func abbreviates(flag, full string) bool { return len(flag) > 1 && strings.HasPrefix(full, flag) }
 
 // inspectLine inspects each command of a shell's inline code.
 func (s *server) inspectLine(program string, code word) {

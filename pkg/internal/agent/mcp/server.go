@@ -45,6 +45,9 @@ type reading struct {
 	inputs       map[string]*document.Node
 	allowed      map[string]*document.Node
 	dependencies map[string]map[string]bool
+	layers       *string
+	// searched counts the bytes of layers that have been looked through.
+	searched int
 }
 
 func newReading(source agent.Source, file *agent.File, pluginRoot string) *reading {
@@ -115,7 +118,13 @@ func (r *reading) add(key, definition *document.Node) {
 	definition = withReferences(definition)
 	s := &server{reading: r, raw: definition, masked: secret.MaskTree(definition), reached: map[agent.Capability]bool{}, said: map[string]bool{}, budget: maxCommands}
 	s.item = agent.Item{Identity: agent.Identity{Kind: agent.Server, Name: secret.Mask(key.Text)}, Span: key.Span, Grants: true}
+	caveat := ""
 	claimedOff, off := switchedOff(r.file.Agent, definition)
+	if claimedOff && !off {
+		caveat = "; this client is not known to obey the flag that disables it"
+	} else if off && r.enabledElsewhere(key.Text) {
+		off, caveat = false, "; it is disabled here, but the client merges in settings that may enable it"
+	}
 	if !off {
 		s.item.Name = r.distinct(s.item.Name)
 	}
@@ -136,7 +145,8 @@ func (r *reading) add(key, definition *document.Node) {
 	s.checkSecrets(true)
 	s.checkApprovals()
 	s.follow(tracer)
-	s.describe(command.text, claimedOff)
+	s.describe(command.text)
+	s.item.Effect += caveat
 	r.file.Items = append(r.file.Items, s.item)
 }
 
@@ -193,7 +203,7 @@ func (s *server) reviewed() *document.Node {
 	return &definition
 }
 
-func (s *server) describe(command string, claimedOff bool) {
+func (s *server) describe(command string) {
 	var does, run []string
 	if command != "" {
 		does, run = append(does, "runs "+command), append(run, command)
@@ -206,9 +216,6 @@ func (s *server) describe(command string, claimedOff bool) {
 	}
 	s.item.Run = secret.Mask(strings.Join(run, " and "))
 	s.item.Effect = secret.Mask(strings.Join(does, " and "))
-	if claimedOff {
-		s.item.Effect += "; this client is not known to obey the flag that disables it"
-	}
 }
 
 // reach records a capability, once.

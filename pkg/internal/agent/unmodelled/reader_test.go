@@ -120,6 +120,25 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestAnotherLayerMayEnableAServer(t *testing.T) {
+	const disabled = "[mcp_servers.docs]\ncommand = 'srv'\nenabled = false"
+	for nested, want := range map[string]string{
+		"[mcp_servers.docs]\nenabled = true":           "server:docs",
+		"[mcp_servers.\"\\u0064ocs\"]\nenabled = true": "server:docs",
+		"[mcp_servers.other]\nenabled = true":          "",
+		disabled:                                       "",
+	} {
+		files := snapshot.FromFiles(map[string]string{codex: disabled, "web/" + codex: nested})
+		if got := summary(Reader{}.Read(agent.Source{Files: files, Catalogue: tier.Builtin()}, []string{codex})[0]); got != want {
+			t.Errorf("beside %q: got %q, want %q", nested, got, want)
+		}
+	}
+	file := read(zed, `{"context_servers": {"a": {"command": "srv", "enabled": false}}, "linux": {"context_servers": {"a": {"enabled": true}}}}`)
+	if got, want := summary(file), "server:a server:a#2"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestDigest(t *testing.T) {
 	for _, test := range []struct {
 		path, before, after string
