@@ -13,9 +13,13 @@ type analysis struct {
 	*policy
 	budget *wildcard.Budget
 	err    error
+	// sensitive keeps the catalogue's tier-4 paths, by whether they are written.
+	sensitive map[bool][]string
 }
 
-func (p *policy) analyse() *analysis { return &analysis{policy: p, budget: wildcard.NewBudget()} }
+func (p *policy) analyse() *analysis {
+	return &analysis{policy: p, budget: wildcard.NewBudget(), sensitive: map[bool][]string{}}
+}
 
 // callCost weighs one use of the evaluator against a plain step.
 const callCost = 100

@@ -118,7 +118,11 @@ func (a *assessor) command(e *entry) agent.Assessment {
 	if reach.Example == "" {
 		call, found := a.first(approves, a.made(e.regions, a.guards))
 		if !found {
-			return a.idle(e)
+			idle := a.idle(e)
+			if reach.Tier != tier.Unclassified {
+				idle.Tier = reach.Tier
+			}
+			return idle
 		}
 		reach.Rating, reach.Example = a.catalogue.Command(call.Input), call.Input
 	}
@@ -136,17 +140,13 @@ func (a *assessor) command(e *entry) agent.Assessment {
 
 func (a *assessor) files(e *entry) agent.Assessment {
 	approves := a.approver(e)
-	// The project can be read without a rule, so its secrets count only against a rule that names them.
+	// Any rule for much of the project takes in a .env, so its secrets count only against a rule that names them.
+	namesSecret := e.Kind == rule.File && a.catalogue.Path(e.Tool == "Edit", strings.TrimPrefix(e.Specifier, "/")).Tier == tier.Destructive
 	sensitive := slices.DeleteFunc(slices.Collect(a.known(e)), func(call agent.Call) bool {
 		in, _ := locate(call.Input)
-		return in == projectFiles && call.Tool == "Read"
+		return in == projectFiles && !namesSecret
 	})
 	ordinary := slices.Collect(a.made(e.demanded(), a.guards))
-	if e.Kind == rule.WholeTool && e.Tool != "Read" && e.Tool != "Write" {
-		for _, file := range tier.SensitivePaths(true) {
-			sensitive = append(sensitive, agent.Call{Tool: e.Tool, Input: file})
-		}
-	}
 	worst, call, found := a.worst(approves, slices.Concat(sensitive, ordinary))
 	if !found {
 		return a.idle(e)

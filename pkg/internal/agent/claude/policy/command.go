@@ -41,7 +41,9 @@ func probes(e *entry, word string) []agent.Call {
 		command := pattern.Fill(word)
 		calls = append(calls, agent.Call{Tool: e.Tool, Input: command})
 		if !pattern.IsLiteral() {
-			calls = append(calls, agent.Call{Tool: e.Tool, Input: pattern.Fill("--" + word)})
+			for _, start := range [...]string{"--", "./", "../"} {
+				calls = append(calls, agent.Call{Tool: e.Tool, Input: pattern.Fill(start + word)})
+			}
 		}
 		if e.Tool == "Bash" {
 			calls = append(calls, bash("xargs "+command))

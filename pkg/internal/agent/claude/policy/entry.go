@@ -126,7 +126,9 @@ func (e *entry) isNegation() bool { return e.Kind == rule.File && e.Path.Negated
 // meaning returns the key that respellings of a rule share.
 func meaning(r *rule.Rule) string {
 	key := []byte{'0' + byte(r.Kind)}
-	for _, flag := range [...]bool{r.Exact, r.Prefix, r.ProjectOnly, r.Path.Negated, r.Path.FolderOnly} {
+	// The client also compares what precedes a :* with a whole line, which it does not for " *".
+	spellsLine := r.Prefix && strings.HasSuffix(r.Specifier, ":*") && strings.ContainsAny(r.Specifier, ";&|<>\n")
+	for _, flag := range [...]bool{r.Exact, r.Prefix, spellsLine, r.ProjectOnly, r.Path.Negated, r.Path.FolderOnly} {
 		if flag {
 			key = append(key, '+')
 		} else {

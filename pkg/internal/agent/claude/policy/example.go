@@ -156,13 +156,46 @@ func (a *analysis) knownIn(r *region) []string {
 		return slices.DeleteFunc(slices.Concat(powerShellExamples(), a.catalogue.Examples(commandPatterns(r.entry))), func(command string) bool {
 			return !matchesAny(commandPatterns(r.entry), rule.PowerShellText(command))
 		})
-	case r.realm.isFiles() && (r.tool == "Read" || r.tool == "Write"):
-		return slices.DeleteFunc(slices.Clone(tier.SensitivePaths(r.tool == "Write")), func(file string) bool {
-			in, rest := locate(file)
-			return in != r.realm || !a.holds(r, rest)
-		})
+	case r.realm.isFiles() && r.tool != "NotebookEdit":
+		var files []string
+		home := homeIn(r.entry)
+		for _, file := range a.sensitivePaths(r.tool != "Read") {
+			if rest, found := strings.CutPrefix(file, "~/"); found && home != "" {
+				file = home + "/" + rest
+			}
+			if in, rest := locate(file); in == r.realm && a.holds(r, rest) {
+				files = append(files, file)
+			}
+		}
+		return files
 	}
 	return nil
+}
+
+func (a *analysis) sensitivePaths(write bool) []string {
+	if a.sensitive[write] == nil {
+		a.sensitive[write] = tier.SensitivePaths(write)
+	}
+	return a.sensitive[write]
+}
+
+// homeIn returns the home folder that an absolute path rule names or lies above, or "".
+func homeIn(e *entry) string {
+	if e.Kind != rule.File || e.Path.Anchor != rule.Root {
+		return ""
+	}
+	segments := strings.Split(strings.Trim(e.Specifier, "/")+"/*", "/")
+	if segments[0] == "root" {
+		return "/root"
+	}
+	at := slices.IndexFunc(segments, func(name string) bool { return name == "home" || strings.EqualFold(name, "Users") })
+	if at < 0 {
+		return ""
+	}
+	if strings.Contains(segments[at+1], "*") {
+		segments[at+1] = "dev"
+	}
+	return "/" + strings.Join(segments[:at+2], "/")
 }
 
 // made yields, for each of regions, a call made from its pattern that no cover holds.
