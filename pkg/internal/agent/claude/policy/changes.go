@@ -9,6 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/policy/pathset"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/document"
 )
@@ -18,34 +19,41 @@ func (p *policy) Changes(before agent.Policy) ([]agent.Change, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s can be compared only with another of Claude Code's files", p.file.Path)
 	}
-	type cause struct {
+	type heading struct {
 		subject string
 		wider   bool
 	}
 	var changes []agent.Change
-	reported := map[cause]bool{}
-	for _, c := range [...]*comparison{compare(p, old), compare(old, p)} {
-		isNew := c.policy == p
+	reported := map[heading]bool{}
+	report := func(culprit *entry, remains bool, call agent.Call) {
+		now := p.Decide(call)
+		change := agent.Change{Subject: culprit.Text, Example: call, Before: old.client.Verdict(call), After: now.Verdict, Tier: now.Tier}
+		if change.Span = culprit.source.Span; !remains {
+			change.Span = p.listSpan(culprit.List)
+		}
+		if key := (heading{change.Subject, change.Wider()}); !reported[key] {
+			reported[key], changes = true, append(changes, change)
+		}
+	}
+	for side, c := range [...]*comparison{compare(p, old), compare(old, p)} {
+		isNew := side == 0
 		for _, e := range c.unmatched() {
 			// A dead allow that is added may still approve something. No other dead rule is worth a line.
 			if role(&e.Rule) == agent.Inert || e.Dead != nil && !isNew {
 				continue
 			}
-			call, found := c.effect(e)
-			if !found {
+			twin := c.counterpart()[identity{list: e.List, meaning: e.meaning}]
+			if twin == nil {
+				if call, found := c.effect(e); found {
+					report(e, isNew, call)
+				}
 				continue
 			}
-			now := p.Decide(call)
-			change := agent.Change{Example: call, Before: old.client.Verdict(call), After: now.Verdict, Tier: now.Tier}
-			culprit, inFile := e, isNew
-			if negation := c.negationFor(e, call); negation != nil {
-				culprit, inFile = negation, !isNew
-			}
-			if change.Subject, change.Span = culprit.Text, culprit.source.Span; !inFile {
-				change.Span = p.listSpan(e.List)
-			}
-			if key := (cause{change.Subject, change.Wider()}); !reported[key] {
-				reported[key], changes = true, append(changes, change)
+			// The rule is on both sides, so the cause is a negation that reaches it only on the other.
+			for _, negation := range slices.Backward(twin.exceptions.rules) {
+				if call, found := c.takenBack(e, negation); found {
+					report(negation, !isNew, call)
+				}
 			}
 		}
 		if c.err != nil {
@@ -173,10 +181,36 @@ func (c *comparison) uncovered(e *entry) iter.Seq[agent.Call] {
 	}
 }
 
-// negationFor returns the other side's negation that takes call back from its copy of e, or nil.
-func (c *comparison) negationFor(e *entry, call agent.Call) *entry {
-	if twin := c.counterpart()[identity{list: e.List, meaning: e.meaning}]; twin != nil {
-		return c.releaser(twin, call.Input)
+// takenBack returns a call that e decides here, and that the other side's negation takes back from it.
+func (c *comparison) takenBack(e, negation *entry) (agent.Call, bool) {
+	if !c.spend(len(e.exceptions.rules)) || slices.ContainsFunc(e.exceptions.rules, func(own *entry) bool { return own.meaning == negation.meaning }) {
+		return agent.Call{}, false
 	}
-	return nil
+	set := &pathset.Set{Glob: globOf(negation.Path)}
+	named := func(r *region) []*region { return []*region{{space: r.space, entry: negation, paths: set}} }
+	there := c.other.client
+	if e.isAllow() {
+		flips := func(call agent.Call) bool {
+			return c.client.Verdict(call) == agent.Allow && there.Verdict(call) != agent.Allow
+		}
+		return c.first(flips, c.shared(e.regions, named, cover{c.other.rules(), (*entry).isAllow}, cover{c.rules(), (*entry).isGuard}))
+	}
+	looser := func(call agent.Call) bool { return there.Verdict(call) < e.List && c.client.Verdict(call) >= e.List }
+	strict := cover{c.other.rules(), atLeast(e.List)}
+	return c.first(looser, c.shared(e.demanded(), named, cover{c.other.rules(), (*entry).isGuard}), c.shared(e.demanded(), named, strict),
+		c.amongAllows(e, set))
+}
+
+// amongAllows yields calls in e and in set that the other side's allow rules approve.
+func (c *comparison) amongAllows(e *entry, set *pathset.Set) iter.Seq[agent.Call] {
+	return func(yield func(agent.Call) bool) {
+		for _, r := range e.demanded() {
+			for _, allow := range c.near(c.other.rules(), (*entry).isAllow, r) {
+				within := []*region{r, allow, {space: r.space, paths: set}}
+				if input, _, found := c.outside(within, cover{c.other.rules(), (*entry).isGuard}); found && !yield(c.call(r, input)) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -16,7 +16,7 @@ func TestCoverage(t *testing.T) {
 		{"Bash(git status)", "Bash(git:*)", []int{0}},
 		{"Bash(git *)", "Bash(git log *) ¦ Bash(git diff *)", nil},
 		{"Bash(git*)", "Bash(git *)", nil},
-		{"Bash(make *)", "Bash(make) ¦ Bash(make **)", []int{0, 1}},
+		{"Bash(make *)", "Bash(make) ¦ Bash(make **)", nil}, // xargs make
 		{"Bash(make *)", "Bash(make **)", nil},
 		{"Bash(make *)", "Bash(make) ¦ Bash(make x) ¦ Bash(make \U000F0000)", nil},
 		{"Bash(npm run build)", "Bash", []int{0}},

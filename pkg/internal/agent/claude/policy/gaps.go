@@ -2,7 +2,6 @@ package policy
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -144,7 +143,7 @@ func (a *analysis) exceptionFor(e *entry, live *ruleSet) *entry {
 // releaser returns the first negation that takes file back from e, which without any would match it, or nil.
 func (a *analysis) releaser(e *entry, file string) *entry {
 	matches := func(glob pathset.Glob) bool {
-		held, err := (&pathset.Set{Glob: glob}).Contains(strings.TrimPrefix(file, "./"), a.budget)
+		held, err := (&pathset.Set{Glob: glob}).Contains(file, a.budget)
 		return a.check(err) && held
 	}
 	if len(e.exceptions.rules) == 0 || !matches(globOf(e.Path)) {
