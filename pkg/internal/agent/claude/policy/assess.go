@@ -44,21 +44,16 @@ func (a *assessor) assess(e *entry) agent.Assessment {
 	switch {
 	case len(e.regions) == 0 || isClutter(&e.Rule):
 		return a.idle(e)
-	case e.governs("Bash"):
+	case e.regions[0].realm == commands:
 		return a.command(e)
 	case e.regions[0].realm.isFiles():
 		return a.files(e)
 	}
-	approves := a.approver(e)
-	worst, call, found := a.worst(approves, slices.Concat(slices.Collect(a.known(e)), slices.Collect(a.made(e.regions, a.guards))))
+	call, found := a.first(a.approver(e), a.made(e.regions, a.guards))
 	if !found {
 		return a.idle(e)
 	}
-	// A pattern can be worse than any one name made from it.
-	if whole := a.rateWhole(e); whole.Tier.Rank() > worst.Tier.Rank() || e.Kind != rule.Command {
-		worst = whole
-	}
-	return rated(worst, call)
+	return rated(a.rateWhole(e), call)
 }
 
 func rated(rating tier.Rating, example agent.Call) agent.Assessment {
@@ -77,31 +72,23 @@ func (a *assessor) idle(e *entry) agent.Assessment {
 	return agent.Assessment{Effect: "approves no call that we know of in today's client"}
 }
 
-// worst returns the call of the highest tier that passes test. The earliest wins a tie.
+// worst returns the call on a file of the highest tier that passes test. The earliest wins a tie.
 func (a *analysis) worst(test func(agent.Call) bool, calls []agent.Call) (worst tier.Rating, example agent.Call, found bool) {
 	for _, call := range calls {
-		if rating := a.rate(call); (!found || rating.Tier.Rank() > worst.Tier.Rank()) && a.spend(callCost) && test(call) {
+		if found && worst.Tier == tier.Destructive || !a.spend(callCost) {
+			break
+		}
+		rating := a.catalogue.Path(call.Tool != "Read", call.Input)
+		if (!found || rating.Tier.Rank() > worst.Tier.Rank()) && test(call) {
 			worst, example, found = rating, call, true
 		}
 	}
 	return worst, example, found
 }
 
-func (p *policy) rate(call agent.Call) tier.Rating {
-	switch {
-	case call.Tool == "PowerShell":
-		return p.catalogue.PowerShell(call.Input)
-	case rule.PathTool(call.Tool) != "":
-		return p.catalogue.Path(rule.PathTool(call.Tool) == "Edit", call.Input)
-	}
-	return tier.Rating{}
-}
-
 // rateWhole rates a rule for hosts, tools, skills or subagents by its own pattern.
 func (p *policy) rateWhole(e *entry) tier.Rating {
 	switch {
-	case e.Kind == rule.Command:
-		return tier.Rating{Tier: tier.ReadOnly}
 	case e.Kind == rule.Domain:
 		return p.catalogue.Host(e.Host.String())
 	case strings.HasPrefix(e.Tool, "mcp__"):
@@ -113,10 +100,11 @@ func (p *policy) rateWhole(e *entry) tier.Rating {
 
 func (a *assessor) command(e *entry) agent.Assessment {
 	approves := a.approver(e)
-	runs := func(command string) bool { return a.spend(callCost) && approves(bash(command)) }
-	reach := a.catalogue.Admits(commandPatterns(e), runs)
+	call := func(command string) agent.Call { return agent.Call{Tool: e.Tool, Input: command} }
+	runs := func(command string) bool { return a.spend(callCost) && approves(call(command)) }
+	reach := a.catalogueFor(e.Tool).Admits(commandPatterns(e), runs)
 	if reach.Example == "" {
-		call, found := a.first(approves, a.made(e.regions, a.guards))
+		made, found := a.first(approves, a.made(e.regions, a.guards))
 		if !found {
 			idle := a.idle(e)
 			if reach.Tier != tier.Unclassified {
@@ -124,15 +112,15 @@ func (a *assessor) command(e *entry) agent.Assessment {
 			}
 			return idle
 		}
-		reach.Rating, reach.Example = a.catalogue.Command(call.Input), call.Input
+		reach.Rating, reach.Example = a.catalogueFor(e.Tool).Command(made.Input), made.Input
 	}
-	assessment := rated(reach.Rating, bash(reach.Example))
+	assessment := rated(reach.Rating, call(reach.Example))
 	for _, escape := range reach.Escapes {
-		deny := a.missing(a.spell(escape.Deny))
-		assessment.Escapes = append(assessment.Escapes, agent.Escape{Example: bash(escape.Example), Effect: escape.Reason + " without asking", Deny: deny})
+		deny := a.missing(a.spell(e.Tool, escape.Deny))
+		assessment.Escapes = append(assessment.Escapes, agent.Escape{Example: call(escape.Example), Effect: escape.Reason + " without asking", Deny: deny})
 	}
 	if reach.Tier == tier.Destructive {
-		assessment.Notes = a.misses(reach)
+		assessment.Notes = a.misses(e.Tool, reach)
 		assessment.Deny, assessment.Advice = a.closeCommand(e, reach, runs)
 	}
 	return assessment

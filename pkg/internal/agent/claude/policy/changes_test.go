@@ -64,7 +64,7 @@ func TestChanges(t *testing.T) {
 		{"", "allow Skill(ship)", "Skill(ship): Skill ship ask>allow"},
 		{"deny Agent(Explore)", "", "Agent(Explore): Agent Explore deny>allow"},
 		{"deny WebSearch", "", "WebSearch: WebSearch deny>ask"},
-		{"", "allow PowerShell(Set-Frob *)", "PowerShell(Set-Frob *): PowerShell Set-Frob ask>allow"},
+		{"", "allow PowerShell(frob *)", "PowerShell(frob *): PowerShell frob ask>allow"},
 	} {
 		if got := changesOf(t, policyOf(test.before), policyOf(test.after)); got != test.want {
 			t.Errorf("%s to %s:\n got %s\nwant %s", test.before, test.after, got, test.want)

@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/tier"
 	"github.com/permgate/permgate/pkg/internal/wildcard"
 )
 
@@ -16,6 +17,14 @@ func bash(command string) agent.Call { return agent.Call{Tool: "Bash", Input: co
 // governs reports whether e matches commands of tool.
 func (e *entry) governs(tool string) bool {
 	return slices.ContainsFunc(e.regions, func(r *region) bool { return r.space == space{tool, commands} })
+}
+
+// catalogueFor returns the catalogue as it reads the commands of tool.
+func (p *policy) catalogueFor(tool string) *tier.Catalogue {
+	if tool == "PowerShell" {
+		return p.catalogue.ForPowerShell()
+	}
+	return p.catalogue
 }
 
 // commandPatterns returns the commands of a rule that governs some.

@@ -26,10 +26,10 @@ func (a *assessor) closeCommand(e *entry, reach tier.Reach, runs func(string) bo
 			return nil, noDenyCloses
 		}
 		patterns = append(patterns, reach.Deny...)
-		deny = a.missing(a.spell(patterns))
+		deny = a.missing(a.spell(e.Tool, patterns))
 		denied := a.evaluator(listOf(agent.Deny, deny...)...)
-		reach = a.catalogue.Admits(commandPatterns(e), func(command string) bool {
-			return denied.Verdict(bash(command)) != agent.Deny && runs(command)
+		reach = a.catalogueFor(e.Tool).Admits(commandPatterns(e), func(command string) bool {
+			return denied.Verdict(agent.Call{Tool: e.Tool, Input: command}) != agent.Deny && runs(command)
 		})
 	}
 	if reach.Example == "" {
@@ -39,7 +39,7 @@ func (a *assessor) closeCommand(e *entry, reach tier.Reach, runs func(string) bo
 }
 
 // spell turns the catalogue's patterns, in which nothing is implied, into rules that match just that.
-func (a *analysis) spell(patterns []string) []string {
+func (a *analysis) spell(tool string, patterns []string) []string {
 	var rules []string
 	for _, pattern := range patterns {
 		if slices.Contains(patterns, pattern+" *") && !strings.Contains(pattern, "*") {
@@ -48,10 +48,10 @@ func (a *analysis) spell(patterns []string) []string {
 		bare, takesArguments := strings.CutSuffix(pattern, " *")
 		impliesBare := takesArguments && !strings.Contains(bare, "*") && !slices.Contains(patterns, bare)
 		// A second * takes the special meaning from a final :*, and from a final " *" the bare command.
-		if strings.HasSuffix(pattern, ":*") || impliesBare && a.isOrdinary(bare) {
+		if strings.HasSuffix(pattern, ":*") || impliesBare && a.isOrdinary(tool, bare) {
 			pattern += "*"
 		}
-		if text := rule.Spell("Bash", pattern); !slices.Contains(rules, text) && rule.Parse(text, agent.Deny).Dead == nil {
+		if text := rule.Spell(tool, pattern); !slices.Contains(rules, text) && rule.Parse(text, agent.Deny).Dead == nil {
 			rules = append(rules, text)
 		}
 	}
@@ -59,8 +59,8 @@ func (a *analysis) spell(patterns []string) []string {
 }
 
 // isOrdinary reports whether someone would run command as it stands. One that ends in a flag lacks its argument.
-func (a *analysis) isOrdinary(command string) bool {
-	return !strings.HasPrefix(command[strings.LastIndexByte(command, ' ')+1:], "-") && a.catalogue.Command(command).Tier != tier.Destructive
+func (a *analysis) isOrdinary(tool, command string) bool {
+	return !strings.HasPrefix(command[strings.LastIndexByte(command, ' ')+1:], "-") && a.catalogueFor(tool).Command(command).Tier != tier.Destructive
 }
 
 // missing returns those of the deny rules that add something to the live guards and to each other.
@@ -123,18 +123,18 @@ type neighbour struct {
 const mostNeighbours = 64
 
 // misses says how a guard that was written to stop the same thing misses this spelling.
-func (a *assessor) misses(reach tier.Reach) []string {
+func (a *assessor) misses(tool string, reach tier.Reach) []string {
 	if a.neighbours == nil {
 		a.neighbours = map[string][]*neighbour{}
 		for _, e := range a.rules().entries {
-			if e.isGuard() && e.Kind == rule.Command && e.Tool == "Bash" && e.Dead == nil {
+			if e.isGuard() && e.Kind == rule.Command && e.Dead == nil {
 				a.meet(e)
 			}
 		}
 	}
 	program, _, _ := strings.Cut(reach.Example, " ")
 	for _, guard := range a.neighbours[program] {
-		if guard.stops() == reach.Reason {
+		if guard.Tool == tool && guard.stops() == reach.Reason {
 			return []string{fmt.Sprintf("%s %s.", a.cite(guard.entry), miss(guard.entry, reach.Example))}
 		}
 	}
@@ -147,7 +147,7 @@ func (a *assessor) meet(guard *entry) {
 		return
 	}
 	a.neighbours[program] = append(a.neighbours[program], &neighbour{guard, sync.OnceValue(func() string {
-		return a.catalogue.Admits(guard.Patterns, func(string) bool { return true }).Reason
+		return a.catalogueFor(guard.Tool).Admits(guard.Patterns, func(string) bool { return true }).Reason
 	})})
 }
 
