@@ -3,6 +3,7 @@ package usage
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,55 +59,12 @@ type outcome struct {
 	rows   []*row
 	asks   bool
 	prompt *promptKind
-	// overflows marks a call with a row that no table had room for.
-	overflows bool
 }
 
 // promptKind counts the prompts that the same rules would remove.
 type promptKind struct {
 	example agent.Call
 	count   int
-}
-
-// rowKey tells rows apart. One pattern has several rows where its calls differ in tier or status.
-type rowKey struct {
-	pattern string
-	tier    tier.Tier
-	status  Status
-	partial bool
-	// needless marks what the client runs without a rule.
-	needless bool
-	// rule is the allow, ask or deny rule that decides, and reason says why a tier is 4.
-	rule, reason string
-}
-
-type row struct {
-	rowKey
-	// example is masked, and tool is the one that it was given to.
-	tool, example string
-	deny          []string
-	// count leaves out the refused calls.
-	count, refused int
-}
-
-type table struct {
-	rows map[rowKey]*row
-	// overflow marks a table that had no room for a row.
-	overflow bool
-}
-
-// find returns the row for key, and whether it is new. It is nil where the table is full.
-func (t *table) find(key rowKey, tool, example string) (found *row, isNew bool) {
-	if found = t.rows[key]; found != nil {
-		return found, false
-	}
-	if len(t.rows) >= mostRows && (key.tier != tier.Destructive || len(t.rows) >= mostRows+mostDestructiveRows) {
-		t.overflow = true
-		return nil, false
-	}
-	found = &row{rowKey: key, tool: tool, example: shorten(example)}
-	t.rows[key] = found
-	return found, true
 }
 
 // NewAnalysis returns an empty Analysis.
@@ -167,10 +125,10 @@ func (a *Analysis) outcome(call *Call) *outcome {
 	result := a.judge(call)
 	if a.judged++; a.judged == exactCalls {
 		a.shapes, a.lines, a.parts = newShaper(a.rules, a.own), memo[*outcome]{limit: a.lines.limit}, memo[*row]{}
+		a.learn(slices.Collect(maps.Values(a.patterns.rows))...)
 	}
-	if a.learn(result.rows...) && !result.overflows {
-		a.lines.put(a.lineKey(call), result, 48+8*len(result.rows))
-	}
+	a.learn(result.rows...)
+	a.lines.put(a.lineKey(call), result, 48+8*len(result.rows))
 	return result
 }
 
@@ -200,9 +158,13 @@ func (a *Analysis) withShape(input string) []byte {
 	return a.key
 }
 
-// learn reports whether calls of the same shape can be counted in these rows.
-func (a *Analysis) learn(rows ...*row) bool {
-	return a.shapes == nil || !slices.ContainsFunc(rows, func(r *row) bool { return !a.shapes.learn(r.pattern) })
+// learn keeps calls of other patterns from having the same shape as those of these rows.
+func (a *Analysis) learn(rows ...*row) {
+	for _, r := range rows {
+		if a.shapes != nil {
+			a.shapes.learn(r.pattern)
+		}
+	}
 }
 
 func (a *Analysis) judge(call *Call) *outcome {
@@ -248,9 +210,7 @@ func (a *Analysis) rateOther(call agent.Call) tier.Rating {
 }
 
 func (o *outcome) add(r *row) {
-	if r == nil {
-		o.overflows = true
-	} else if !slices.Contains(o.rows, r) {
+	if r != nil && !slices.Contains(o.rows, r) {
 		o.rows = append(o.rows, r)
 	}
 }
@@ -263,11 +223,12 @@ func (a *Analysis) judgeLine(result *outcome, call *Call, typed agent.Call, asTy
 	steps := a.steps(line, decision)
 	var chain strings.Builder
 	var needs []string
-	removable := result.asks && !call.Truncated
+	removable, whole := result.asks && !call.Truncated, true
 	for i, next := range steps {
-		found := a.stepRow(call.Tool, next, call.Truncated && i == len(steps)-1)
+		found := a.stepRow(next, call.Truncated && i == len(steps)-1)
 		if result.add(found); found == nil {
-			return
+			whole = false
+			continue
 		}
 		if found.status == New && !found.needless {
 			removable = removable && isMild(found.tier)
@@ -278,6 +239,9 @@ func (a *Analysis) judgeLine(result *outcome, call *Call, typed agent.Call, asTy
 		}
 		_, specifier, _ := strings.Cut(found.pattern, "(")
 		chain.WriteString(strings.TrimSuffix(strings.TrimSuffix(specifier, ")"), " *"))
+	}
+	if !whole {
+		return
 	}
 	if len(steps) > 1 || len(steps) == 0 && decision.Tier != tier.ReadOnly {
 		// With no steps the line does not parse, or only redirects.
@@ -299,7 +263,8 @@ func joiner(next step) string {
 }
 
 // stepRow judges one command on its own, as the rule for it would.
-func (a *Analysis) stepRow(tool string, next step, partial bool) *row {
+func (a *Analysis) stepRow(next step, partial bool) *row {
+	tool := next.tool
 	key := func() []byte {
 		a.key = fmt.Append(a.key[:0], tool, next.Tier, partial, next.Reason)
 		return a.withShape(next.Text)
@@ -309,53 +274,20 @@ func (a *Analysis) stepRow(tool string, next step, partial bool) *row {
 	}
 	decision := a.decide(agent.Call{Tool: tool, Input: next.Text})
 	pattern := rule.Spell(ruleTool(tool), a.commandPattern(next))
-	found, _ := a.patterns.find(keyFor(pattern, next.Rating, decision).cut(partial), tool, next.source)
+	example := next.source
+	if isMild(next.Tier) {
+		example = next.Text
+	}
+	found, _ := a.patterns.find(keyFor(pattern, next.Rating, decision).cut(partial), tool, example)
 	if found == nil {
 		return nil
 	}
-	if next.Tier == tier.Destructive && found.deny == nil && tool != "PowerShell" {
-		found.deny = bashRules(a.catalogue.Denies(secret.Mask(next.source)))
+	if next.Tier == tier.Destructive && found.deny == nil {
+		found.deny = a.denies(tool, secret.Mask(next.source), a.subject(next))
 	}
-	if a.learn(found) {
-		a.parts.put(key(), found, 8)
-	}
+	a.learn(found)
+	a.parts.put(key(), found, 8)
 	return found
-}
-
-func keyFor(pattern string, rating tier.Rating, decision agent.Decision) rowKey {
-	key := rowKey{pattern: shorten(pattern), tier: rating.Tier, status: New}
-	if rating.Tier == tier.Destructive {
-		key.reason = rating.Reason
-	}
-	if deny := denial(decision.Parts...); deny != nil {
-		key.status, key.rule = Denied, deny.Text
-		return key
-	}
-	wanted := agent.Ask
-	if decision.Verdict == agent.Allow {
-		wanted, key.needless = agent.Allow, true
-	}
-	for _, part := range decision.Parts {
-		at := slices.IndexFunc(part.Matches, func(r agent.Rule) bool { return r.Verdict == wanted })
-		if at < 0 {
-			continue
-		}
-		if key.rule = part.Matches[at].Text; wanted == agent.Allow {
-			key.status, key.needless = Covered, false
-		}
-		break
-	}
-	return key
-}
-
-// cut returns the key for a command whose end is unknown, which is one tier up.
-func (k rowKey) cut(partial bool) rowKey {
-	if k.partial = partial; partial && k.tier != tier.Unclassified && k.tier != tier.Destructive {
-		if k.tier++; k.tier == tier.Destructive {
-			k.reason = "writes, and the logger cut off its end"
-		}
-	}
-	return k
 }
 
 func isMild(t tier.Tier) bool { return t == tier.ReadOnly || t == tier.Workspace }

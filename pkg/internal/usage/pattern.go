@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/shell"
 	"github.com/permgate/permgate/pkg/internal/tier"
 )
@@ -22,7 +23,53 @@ func (s settings) head(next step) string {
 	if next.Name() == "sudo" { // whatever follows, the rule to write is about sudo
 		return "sudo"
 	}
-	return cmp.Or(s.catalogue.Head(next.Command), next.Name())
+	command := next.Command
+	// The client looks through these, so the rule for what they run is enough.
+	for slices.Contains([]string{"timeout", "time", "nice", "nohup", "stdbuf"}, command.Name()) {
+		inner := s.catalogue.Inner(command)
+		if len(inner) != 1 {
+			break
+		}
+		command = inner[0]
+	}
+	return cmp.Or(s.catalogueFor(next.tool).Head(command), command.Name())
+}
+
+// subject names a step without the folder that its program is in.
+func (s settings) subject(next step) string {
+	head := s.head(next)
+	program, _, _ := strings.Cut(head, " ")
+	return shorten(replaceHomes(head[strings.LastIndexByte(program, '/')+1:], "~"))
+}
+
+// denies returns the rules that stop a tier-4 command. Where the catalogue can
+// only repeat the command, the rule leaves out what is personal or true of one call.
+func (s settings) denies(tool, line, subject string) []string {
+	var patterns []string
+	for _, pattern := range s.catalogueFor(tool).Denies(line) {
+		if !strings.Contains(line, pattern) {
+			patterns = appendNew(patterns, pattern)
+			continue
+		}
+		if s.rate(tool, pattern).Tier != tier.Destructive {
+			continue // the harm is in a variable or a redirection, which rules do not see
+		}
+		general := strings.ReplaceAll(replaceHomes(pattern, "*"), "~/", "*/")
+		if edits, parsed := commandEdits(general, ""); parsed && len(edits) == 0 {
+			patterns = appendNew(patterns, general)
+		} else if strings.HasSuffix(subject, " -c") || strings.HasSuffix(subject, " -e") { // the rest is code
+			patterns = appendNew(patterns, subject+" *")
+		}
+	}
+	return spell(ruleTool(tool), patterns)
+}
+
+func spell(tool string, patterns []string) []string {
+	rules := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		rules[i] = rule.Spell(tool, pattern)
+	}
+	return rules
 }
 
 // endpointPattern keeps the kind of endpoint that gh api reads, and leaves out whose it is.

@@ -58,7 +58,7 @@ func (w *witness) reduce(call agent.Call, project string) string {
 	r := reducer{text: call.Input, same: func(text string) bool {
 		text = strings.TrimSpace(secret.Mask(text))
 		got := w.examine(agent.Call{Tool: call.Tool, Input: text})
-		return text != "" && (got.tier == want.tier || !parsed) && slices.Equal(got.facts(), facts)
+		return text != "" && got.destructive == want.destructive && slices.Equal(got.facts(), facts)
 	}}
 	r.apply(edits)
 	return strings.TrimSpace(secret.Mask(r.text))

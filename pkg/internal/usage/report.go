@@ -10,7 +10,6 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
-	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/secret"
 	"github.com/permgate/permgate/pkg/internal/tier"
 )
@@ -175,9 +174,28 @@ func (a *Analysis) listPatterns(report *Report, options ReportOptions) {
 		report.Patterns = append(report.Patterns, pattern)
 	}
 	report.CoveredPatterns = len(covered)
+	a.noteCollateral(report, rows)
 	slices.Sort(report.Allow)
 	if advisor.assessed > mostAssessed {
 		report.Notes = append(report.Notes, fmt.Sprintf("only the first %d new patterns were checked for what else they admit, and no others are proposed", mostAssessed))
+	}
+}
+
+// noteCollateral warns of the proposed deny rules that would also stop everyday calls in the log.
+func (a *Analysis) noteCollateral(report *Report, rows []*row) {
+	if len(report.Deny) == 0 {
+		return
+	}
+	denying, noted := eval.New(eval.Config{Rules: asRules(report.Deny, agent.Deny)}, a.catalogue), map[string]bool{}
+	for _, r := range rows {
+		call := agent.Call{Tool: r.tool, Input: r.example}
+		if r.count == 0 || r.status == Denied || r.tier == tier.Destructive || denying.Verdict(call) != agent.Deny {
+			continue
+		}
+		if deny := denial(denying.Decide(call).Parts...); deny != nil && !noted[deny.Text] {
+			noted[deny.Text] = true
+			report.Notes = append(report.Notes, "the deny rule "+deny.Text+" would also stop "+abridge(r.example, 80))
+		}
 	}
 }
 
@@ -217,81 +235,6 @@ func (r *row) shown() Pattern {
 		Pattern: r.pattern, Tier: r.tier, Count: r.count, Example: r.example, Status: r.status,
 		Rule: secret.Mask(r.rule), Reason: r.reason, Partial: r.partial,
 	}
-}
-
-// advisor says what would follow from allowing a pattern.
-type advisor struct {
-	settings
-	guards   []agent.Rule
-	refused  []*row
-	assessed int
-}
-
-// asks reports whether an ask rule decides the row, which is somebody's choice and not ours to undo.
-func (*advisor) asks(r *row) bool { return r.status == New && r.rule != "" }
-
-func (v *advisor) advise(pattern *Pattern, r *row) {
-	switch {
-	case r.tier == tier.Destructive:
-		pattern.Deny = v.missing(r.deny)
-		if r.status == Covered {
-			pattern.Note = pattern.Rule + " allows it today"
-		}
-	case r.status == Covered:
-	case r.needless:
-		pattern.Note = "the client runs this without a rule"
-	case r.partial:
-		pattern.Note = "the logger cut it off, so it is rated one tier up"
-	case strings.Contains(r.pattern, secret.Placeholder), strings.ContainsAny(strings.TrimSuffix(r.pattern, " *)"), "$`\\\n"), strings.HasSuffix(r.pattern, "..."):
-		pattern.Note = "no rule can be written for it as it stands"
-	case !v.asks(r):
-		if v.assessed++; v.assessed <= mostAssessed {
-			v.assess(pattern, r)
-		}
-	}
-	if v.asks(r) {
-		pattern.Note = pattern.Rule + " asks for it, whatever is allowed"
-	}
-}
-
-func (v *advisor) assess(pattern *Pattern, r *row) {
-	with := eval.New(eval.Config{Rules: slices.Concat(v.guards, asRules([]string{r.pattern}, agent.Allow))}, v.catalogue)
-	runs := func(input string) bool { return with.Verdict(agent.Call{Tool: r.tool, Input: input}) == agent.Allow }
-	parsed := rule.Parse(r.pattern, agent.Allow)
-	if !runs(r.example) && (parsed.Kind != rule.Command || !runs(parsed.Patterns[len(parsed.Patterns)-1].Fill(standIn))) {
-		pattern.Note = "the client never honours this rule; allow the exact command instead"
-		return
-	}
-	pattern.Proposed = isMild(r.tier)
-	if parsed.Kind == rule.Command && parsed.Tool == "Bash" {
-		if reach := v.catalogue.Admits(parsed.Patterns, runs); reach.Example != "" && reach.Tier != tier.Unclassified && reach.Tier.Rank() > r.tier.Rank() {
-			pattern.Admits = &Reach{reach.Tier, reach.Reason, secret.Mask(reach.Example)}
-			pattern.Deny = v.missing(bashRules(reach.Deny))
-			if reach.Tier == tier.Destructive && len(pattern.Deny) == 0 {
-				pattern.Proposed, pattern.Note = false, "no deny rule can close it; allow the exact command instead"
-			}
-		}
-	}
-	if slices.ContainsFunc(v.refused, func(other *row) bool {
-		return other.pattern == r.pattern || other.tool == r.tool && runs(other.example)
-	}) {
-		pattern.Proposed, pattern.Note = false, "it would allow a call that was refused"
-	}
-}
-
-// missing returns those of the deny rules that the settings lack.
-func (v *advisor) missing(deny []string) []string {
-	return slices.DeleteFunc(slices.Clone(deny), func(text string) bool {
-		return slices.ContainsFunc(v.guards, func(r agent.Rule) bool { return r.Verdict == agent.Deny && r.Text == text })
-	})
-}
-
-func asRules(texts []string, list agent.Verdict) []agent.Rule {
-	rules := make([]agent.Rule, len(texts))
-	for i, text := range texts {
-		rules[i] = agent.Rule{Text: text, Verdict: list}
-	}
-	return rules
 }
 
 func appendNew(list []string, texts ...string) []string {

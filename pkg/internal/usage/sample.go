@@ -49,10 +49,9 @@ func compareCandidates(a, b candidate) int {
 
 // NewSample returns an empty Sample for the settings among files.
 func NewSample(files []*agent.File, catalogue *tier.Catalogue) *Sample {
-	return &Sample{
-		witness: newWitness(files, catalogue),
-		facts:   map[string][]candidate{}, outlines: map[string][]candidate{}, causes: map[string]bool{},
-	}
+	w := newWitness(files, catalogue)
+	w.outlines = true
+	return &Sample{witness: w, facts: map[string][]candidate{}, outlines: map[string][]candidate{}, causes: map[string]bool{}}
 }
 
 // Add considers a call.

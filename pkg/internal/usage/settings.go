@@ -1,8 +1,6 @@
 package usage
 
 import (
-	"strings"
-
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/shell"
@@ -49,13 +47,15 @@ func denial(parts ...agent.Part) *agent.Rule {
 	return nil
 }
 
-// rate rates a command line of one of the shell tools.
-func (s settings) rate(tool, line string) tier.Rating {
+func (s settings) catalogueFor(tool string) *tier.Catalogue {
 	if tool == "PowerShell" {
-		return s.catalogue.PowerShell(line)
+		return s.catalogue.ForPowerShell()
 	}
-	return s.catalogue.Command(line)
+	return s.catalogue
 }
+
+// rate rates a command line of one of the shell tools.
+func (s settings) rate(tool, line string) tier.Rating { return s.catalogueFor(tool).Command(line) }
 
 // ruleTool returns the tool whose rules govern a shell tool.
 func ruleTool(tool string) string {
@@ -69,6 +69,7 @@ func ruleTool(tool string) string {
 type step struct {
 	shell.Command
 	tier.Rating
+	tool string
 	// source is the command with the pipe and redirections that its rating depends on.
 	source string
 }
@@ -76,22 +77,17 @@ type step struct {
 // steps returns the commands of a line that a rule would be written for: not cd,
 // and not what is substituted into an argument, unless that is destructive.
 func (s settings) steps(call agent.Call, decision agent.Decision) []step {
-	var commands []shell.Command
+	parse := shell.Commands
 	if call.Tool == "PowerShell" {
-		for _, part := range decision.Parts {
-			command := shell.FromArgs(strings.Fields(part.Text))
-			command.Text = part.Text
-			commands = append(commands, command)
-		}
-	} else {
-		commands, _ = shell.Commands(call.Input) // a line that does not parse has no steps
+		parse = shell.PowerShellCommands
 	}
+	commands, _ := parse(call.Input) // a line that does not parse has no steps
 	var steps []step
 	for _, command := range commands {
 		if name := command.Name(); name == "" || name == "cd" {
 			continue
 		}
-		next := step{Command: command, source: withRedirects(command)}
+		next := step{Command: command, tool: call.Tool, source: withRedirects(command)}
 		if len(commands) == 1 {
 			next.source = call.Input
 		}
@@ -115,7 +111,7 @@ func withRedirects(command shell.Command) string {
 	for _, redirect := range command.Redirects {
 		if redirect.Inline() {
 			text += " <<< " + shell.Quote(redirect.Target.Value)
-		} else {
+		} else if redirect.Writes() || redirect.Reads() {
 			text += " " + redirect.Op + redirect.Target.Text
 		}
 	}

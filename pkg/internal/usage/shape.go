@@ -8,11 +8,8 @@ import (
 	"github.com/permgate/permgate/policies"
 )
 
-const (
-	// hole stands in a shape for what makes no difference.
-	hole        = '\x02'
-	mostLearned = 30_000
-)
+// hole stands in a shape for what makes no difference.
+const hole = '\x02'
 
 // shaper gives one key to commands that differ only in names, numbers and
 // messages of which neither a rule nor the catalogue knows. Judging a command
@@ -21,16 +18,16 @@ const (
 type shaper struct {
 	// known is what matters in a command, and inMessage what matters in a commit message too.
 	known, inMessage vocabulary
-	learned          int
 }
 
 // vocabulary is held in lower case.
 type vocabulary struct {
 	// words count where they are a whole argument, and runs wherever they are a whole run of letters and digits.
 	words, runs map[string]bool
-	// fragments touch a wildcard, so they count inside a run too. They are indexed by their first byte.
-	fragments [128][]string
-	folded    []byte
+	// prefixes are followed by a wildcard, so they count at the start of a run, and
+	// fragments follow one, so they count anywhere. Both are indexed by their first byte.
+	prefixes, fragments [128][]string
+	folded              []byte
 }
 
 func newShaper(rules []agent.Rule, ownCommands []string) *shaper {
@@ -75,7 +72,7 @@ func (s *shaper) addCatalogue(data string) {
 		}
 		for condition := range strings.FieldsSeq(conditions) {
 			if _, expression, found := strings.Cut(condition, "re:"); found {
-				s.known.addRuns(strings.NewReplacer(`\b`, "*", `\d`, "*", `\w`, "*", `\s`, "*").Replace(expression))
+				s.known.addExpression(expression)
 				continue
 			}
 			for _, prefix := range []string{"not:", "^", "last:", "~"} {
@@ -107,22 +104,31 @@ func (v *vocabulary) addRuns(text string) {
 		}
 		run := text[start:end]
 		v.runs[run] = true
-		isOpen := start > 0 && isWildcard(text[start-1]) || end < len(text) && isWildcard(text[end])
-		if first := run[0] & 0x7f; isOpen {
+		if first := run[0]; start > 0 && isWildcard(text[start-1]) {
 			v.fragments[first] = appendNew(v.fragments[first], run)
+		} else if end < len(text) && isWildcard(text[end]) {
+			v.prefixes[first] = appendNew(v.prefixes[first], run)
 		}
 		start = end
 	}
 }
 
+// addExpression takes the literal runs of a regular expression. Nothing may anchor them, so the longer ones are fragments.
+func (v *vocabulary) addExpression(expression string) {
+	for run := range strings.FieldsFuncSeq(expression, func(r rune) bool { return r >= 0x80 || !isWordByte(byte(r)) }) {
+		if len(run) >= 5 {
+			run = "*" + run
+		}
+		if len(run) > 1 {
+			v.addRuns(run)
+		}
+	}
+}
+
 func isWildcard(c byte) bool { return c == '*' || c == '?' || c == '[' || c == ']' }
 
-// learn makes the words of a pattern count, since they tell rows apart. It reports false once it has no room.
-func (s *shaper) learn(pattern string) bool {
-	if s.learned > mostLearned {
-		return false
-	}
-	before := len(s.known.words) + len(s.known.runs)
+// learn makes the words of a pattern count, since they tell rows apart.
+func (s *shaper) learn(pattern string) {
 	for word := range strings.FieldsSeq(strings.ReplaceAll(pattern, "*", " ")) {
 		// A path or a host is only a part of the argument that it came from.
 		if strings.Contains(word, "/") || strings.HasPrefix(word, "WebFetch(") {
@@ -131,8 +137,6 @@ func (s *shaper) learn(pattern string) bool {
 			s.known.addWords(word)
 		}
 	}
-	s.learned += len(s.known.words) + len(s.known.runs) - before
-	return true
 }
 
 // append adds the shape of text to key.
@@ -140,6 +144,9 @@ func (s *shaper) append(key []byte, text string) []byte {
 	// Any file mode may matter.
 	if strings.Contains(text, "chmod ") {
 		return append(key, text...)
+	}
+	if start, end := writtenFile(text); end > start {
+		return s.append(s.appendMessage(s.append(key, text[:start]), text[start:end]), text[end:])
 	}
 	for at := 0; at < len(text); {
 		if endsWord(text[at]) {
@@ -158,7 +165,7 @@ func (s *shaper) append(key []byte, text string) []byte {
 			if size := messageSize(word, text[end:]); size > 0 {
 				key, end = s.appendMessage(key, text[end:end+size]), end+size
 			}
-		case end < len(text) && text[end] == '=', s.known.words[string(s.known.fold(word))]:
+		case end < len(text) && text[end] == '=', isCluster(word), s.known.words[string(s.known.fold(word))]:
 			key = append(key, word...)
 		default:
 			key = s.known.appendRuns(key, word)
@@ -168,6 +175,24 @@ func (s *shaper) append(key []byte, text string) []byte {
 	return key
 }
 
+// writtenFile returns where the content is in a text that starts with cat > FILE <<'EOF'.
+func writtenFile(text string) (start, end int) {
+	if !strings.HasPrefix(text, "cat >") {
+		return 0, 0
+	}
+	first, body, found := strings.Cut(text, "\n")
+	if !found || !strings.HasSuffix(first, "'EOF'") || !strings.Contains(first, "<<") || strings.ContainsAny(first, "|;&(-") {
+		return 0, 0
+	}
+	if size := strings.Index("\n"+body+"\n", "\nEOF\n"); size >= 0 {
+		return len(first), len(first) + size
+	}
+	return len(first), len(text)
+}
+
+// isCluster reports whether a word may be options without a dash, as in tar xzf and sed 1e.
+func isCluster(word string) bool { return len(word) <= 4 && !isDigit(word[len(word)-1]) }
+
 // appendFlag keeps a flag whole, unless it is a count such as -20.
 func appendFlag(key []byte, flag string) []byte {
 	if len(flag) > 2 && strings.Trim(flag[1:], "0123456789") == "" {
@@ -176,32 +201,35 @@ func appendFlag(key []byte, flag string) []byte {
 	return append(key, flag...)
 }
 
-// messageSize returns how much of rest is the quoted prose that flag takes, or 0.
+// messageSize returns how much of rest is the quoted prose that flag takes, less what closes it, or 0.
 func messageSize(flag, rest string) int {
 	if flag != "-m" && flag != "-am" && flag != "--message" && flag != "--title" && flag != "--body" || len(rest) < 3 || rest[0] != ' ' && rest[0] != '=' {
 		return 0
 	}
 	const opening, closing = `"$(cat <<'EOF'` + "\n", "\nEOF\n"
 	if strings.HasPrefix(rest[1:], opening) {
-		if end := strings.Index(rest, closing); end > 0 && strings.HasPrefix(rest[end+len(closing):], `)"`) {
-			return end + len(closing) + len(`)"`)
+		switch end := strings.Index(rest, closing); {
+		case end < 0: // the logger cut it off
+			return len(rest)
+		case strings.HasPrefix(rest[end+len(closing):], `)"`):
+			return end + len(closing)
 		}
 		return 0
 	}
 	if rest[1] != '"' && rest[1] != '\'' {
 		return 0
 	}
-	message, _, closed := strings.Cut(rest[2:], rest[1:2])
-	if !closed || !strings.Contains(message, " ") || strings.ContainsAny(message, "$`\\") {
+	message, _, _ := strings.Cut(rest[2:], rest[1:2])
+	if !strings.Contains(message, " ") || strings.ContainsAny(message, "$`\\") {
 		return 0
 	}
-	return len(message) + len(` ""`)
+	return len(` "`) + len(message)
 }
 
 // appendMessage keeps of a message the runs that a rule could see, and which of the characters that unsettle the client it has.
 func (s *shaper) appendMessage(key []byte, message string) []byte {
-	key = append(key, message[:2]...)
-	for _, c := range []byte("\n$`\\#") {
+	key = append(key, message[0], hole)
+	for _, c := range []byte("\n$`\\#\"") {
 		if strings.IndexByte(message, c) >= 0 {
 			key = append(key, c)
 		}
@@ -211,7 +239,7 @@ func (s *shaper) appendMessage(key []byte, message string) []byte {
 			key, start = s.inMessage.appendRun(key, message[start:end]), end
 		}
 	}
-	return append(key, message[1])
+	return key
 }
 
 // appendRuns adds a word's punctuation and known runs.
@@ -239,13 +267,14 @@ func (v *vocabulary) appendRuns(key []byte, word string) []byte {
 	return key
 }
 
-// isNamedByPlace reports whether the run after before is a variable, a dot file, an extension or a program.
+// isNamedByPlace reports whether the run after before is a variable, a dot file, an extension, a program or a host.
 func isNamedByPlace(before string) bool {
 	if before == "" {
 		return false
 	}
 	last := before[len(before)-1]
-	return last == '$' || last == '{' || last == '.' && !strings.ContainsAny(before[max(len(before)-2, 0):], "0123456789") || strings.HasSuffix(before, "bin/")
+	return last == '$' || last == '{' || last == '.' && !strings.ContainsAny(before[max(len(before)-2, 0):], "0123456789") ||
+		strings.HasSuffix(before, "bin/") || strings.HasSuffix(before, "://")
 }
 
 func (v *vocabulary) appendRun(key []byte, run string) []byte {
@@ -254,8 +283,13 @@ func (v *vocabulary) appendRun(key []byte, run string) []byte {
 		return append(key, run...)
 	}
 	keepUntil := 0
+	for _, prefix := range v.prefixes[folded[0]] {
+		if len(prefix) <= len(folded) && string(folded[:len(prefix)]) == prefix {
+			keepUntil = max(keepUntil, len(prefix))
+		}
+	}
 	for i, c := range folded {
-		for _, fragment := range v.fragments[c&0x7f] {
+		for _, fragment := range v.fragments[c] {
 			if end := i + len(fragment); end <= len(folded) && folded[end-1] == fragment[len(fragment)-1] && string(folded[i:end]) == fragment {
 				keepUntil = max(keepUntil, end)
 			}

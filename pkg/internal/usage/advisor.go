@@ -1,0 +1,87 @@
+package usage
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// advisor says what would follow from allowing a pattern.
+type advisor struct {
+	settings
+	guards   []agent.Rule
+	refused  []*row
+	assessed int
+}
+
+// asks reports whether an ask rule decides the row, which is somebody's choice and not ours to undo.
+func (*advisor) asks(r *row) bool { return r.status == New && r.rule != "" }
+
+func (v *advisor) advise(pattern *Pattern, r *row) {
+	switch {
+	case r.tier == tier.Destructive:
+		pattern.Deny = v.missing(r.deny)
+		if r.status == Covered {
+			pattern.Note = pattern.Rule + " allows it today"
+		}
+	case r.status == Covered:
+	case r.needless:
+		pattern.Note = "the client runs this without a rule"
+	case r.partial:
+		pattern.Note = "the logger cut it off, so it is rated one tier up"
+	case strings.Contains(r.pattern, secret.Placeholder), strings.ContainsAny(strings.TrimSuffix(r.pattern, " *)"), "$`\\\n"), strings.HasSuffix(r.pattern, "..."):
+		pattern.Note = "no rule can be written for it as it stands"
+	case !v.asks(r):
+		if v.assessed++; v.assessed <= mostAssessed {
+			v.assess(pattern, r)
+		}
+	}
+	if v.asks(r) {
+		pattern.Note = pattern.Rule + " asks for it, whatever is allowed"
+	}
+}
+
+func (v *advisor) assess(pattern *Pattern, r *row) {
+	with := eval.New(eval.Config{Rules: slices.Concat(v.guards, asRules([]string{r.pattern}, agent.Allow))}, v.catalogue)
+	runs := func(input string) bool { return with.Verdict(agent.Call{Tool: r.tool, Input: input}) == agent.Allow }
+	parsed := rule.Parse(r.pattern, agent.Allow)
+	if !runs(r.example) && (parsed.Kind != rule.Command || !runs(parsed.Patterns[len(parsed.Patterns)-1].Fill(standIn))) {
+		pattern.Note = "the client never honours this rule; allow the exact command instead"
+		return
+	}
+	pattern.Proposed = isMild(r.tier)
+	if parsed.Kind == rule.Command {
+		if reach := v.catalogueFor(r.tool).Admits(parsed.Patterns, runs); reach.Example != "" && reach.Tier != tier.Unclassified && reach.Tier.Rank() > r.tier.Rank() {
+			pattern.Admits = &Reach{reach.Tier, reach.Reason, secret.Mask(reach.Example)}
+			pattern.Deny = v.missing(spell(parsed.Tool, reach.Deny))
+			if len(pattern.Deny) == 0 && (reach.Tier == tier.Destructive || reach.Tier == tier.Write && r.tier == tier.ReadOnly) {
+				pattern.Proposed, pattern.Note = false, "we know no deny rules that close it; allow exact commands instead"
+			}
+		}
+	}
+	if slices.ContainsFunc(v.refused, func(other *row) bool {
+		return other.pattern == r.pattern || other.tool == r.tool && runs(other.example)
+	}) {
+		pattern.Proposed, pattern.Note = false, "it would allow a call that was refused"
+	}
+}
+
+// missing returns those of the deny rules that the settings lack.
+func (v *advisor) missing(deny []string) []string {
+	return slices.DeleteFunc(slices.Clone(deny), func(text string) bool {
+		return slices.ContainsFunc(v.guards, func(r agent.Rule) bool { return r.Verdict == agent.Deny && r.Text == text })
+	})
+}
+
+func asRules(texts []string, list agent.Verdict) []agent.Rule {
+	rules := make([]agent.Rule, len(texts))
+	for i, text := range texts {
+		rules[i] = agent.Rule{Text: text, Verdict: list}
+	}
+	return rules
+}

@@ -1,0 +1,85 @@
+package usage
+
+import (
+	"slices"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// rowKey tells rows apart. One pattern has several rows where its calls differ in tier or status.
+type rowKey struct {
+	pattern string
+	tier    tier.Tier
+	status  Status
+	partial bool
+	// needless marks what the client runs without a rule.
+	needless bool
+	// rule is the allow, ask or deny rule that decides, and reason says why a tier is 4.
+	rule, reason string
+}
+
+type row struct {
+	rowKey
+	// example is masked, and tool is the one that it was given to.
+	tool, example string
+	deny          []string
+	// count leaves out the refused calls.
+	count, refused int
+}
+
+type table struct {
+	rows map[rowKey]*row
+	// overflow marks a table that had no room for a row.
+	overflow bool
+}
+
+// find returns the row for key, and whether it is new. It is nil where the table is full.
+func (t *table) find(key rowKey, tool, example string) (found *row, isNew bool) {
+	if found = t.rows[key]; found != nil {
+		return found, false
+	}
+	if len(t.rows) >= mostRows && (key.tier != tier.Destructive || len(t.rows) >= mostRows+mostDestructiveRows) {
+		t.overflow = true
+		return nil, false
+	}
+	found = &row{rowKey: key, tool: tool, example: shorten(example)}
+	t.rows[key] = found
+	return found, true
+}
+
+func keyFor(pattern string, rating tier.Rating, decision agent.Decision) rowKey {
+	key := rowKey{pattern: shorten(pattern), tier: rating.Tier, status: New}
+	if rating.Tier == tier.Destructive {
+		key.reason = rating.Reason
+	}
+	if deny := denial(decision.Parts...); deny != nil {
+		key.status, key.rule = Denied, deny.Text
+		return key
+	}
+	wanted := agent.Ask
+	if decision.Verdict == agent.Allow {
+		wanted, key.needless = agent.Allow, true
+	}
+	for _, part := range decision.Parts {
+		at := slices.IndexFunc(part.Matches, func(r agent.Rule) bool { return r.Verdict == wanted })
+		if at < 0 {
+			continue
+		}
+		if key.rule = part.Matches[at].Text; wanted == agent.Allow {
+			key.status, key.needless = Covered, false
+		}
+		break
+	}
+	return key
+}
+
+// cut returns the key for a command whose end is unknown, which is one tier up.
+func (k rowKey) cut(partial bool) rowKey {
+	if k.partial = partial; partial && k.tier != tier.Unclassified && k.tier != tier.Destructive {
+		if k.tier++; k.tier == tier.Destructive {
+			k.reason = "writes, and the logger cut off its end"
+		}
+	}
+	return k
+}

@@ -1,0 +1,159 @@
+package usage
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/tier"
+)
+
+// evidence is all that one call contributes to an Audit.
+type evidence struct {
+	// tools are those whose rules could have matched, and rules the watched ones that did. Both are sorted.
+	tools, rules []string
+	causes       []cause
+	// outline tells apart the calls that a sample should each hold. No finding depends on it.
+	outline []string
+	// destructive holds for a denied call too, which becomes a finding if its rule is removed.
+	destructive bool
+}
+
+// cause is a destructive command. Spellings that the same deny rules stop share a key.
+type cause struct {
+	key, subject, reason string
+	deny                 []string
+}
+
+// facts lists the evidence so that two sets of calls with the same facts give the same findings.
+func (e *evidence) facts() []string {
+	facts := slices.Concat(e.tools, e.rules)
+	for _, c := range e.causes {
+		facts = append(facts, c.key+"\x00"+c.subject)
+	}
+	return facts
+}
+
+// witness finds the evidence in calls.
+type witness struct {
+	settings
+	// watched gives the tool of each allow rule that a log can show to be unused.
+	watched map[string]string
+	denied  map[string]bool
+	// outlines asks for evidence.outline, which takes a second reading of each command.
+	outlines bool
+	cache    memo[*evidence]
+	key      []byte
+}
+
+func newWitness(files []*agent.File, catalogue *tier.Catalogue) *witness {
+	w := &witness{settings: rootSettings(files, catalogue), watched: map[string]string{}, denied: map[string]bool{}}
+	for _, r := range w.rules {
+		switch r.Verdict {
+		case agent.Deny:
+			w.denied[r.Text] = true
+		case agent.Allow:
+			// A dead rule has its own finding. Secrets and home folders are kept out of logs, so their rules cannot be seen to match.
+			personal := strings.Contains(r.Text, "/home/") || strings.Contains(r.Text, "Users") || strings.Contains(r.Text, "/root/")
+			if parsed := rule.Parse(r.Text, agent.Allow); parsed.Dead == nil && !personal && secret.Mask(r.Text) == r.Text {
+				w.watched[r.Text] = parsed.Tool
+			}
+		}
+	}
+	return w
+}
+
+// see returns the call as it is judged, and its evidence, which is nil where it has none.
+func (w *witness) see(call *Call) (agent.Call, *evidence) {
+	judged, usable := call.portable()
+	if !usable || call.Repeat {
+		return judged, nil
+	}
+	if call.Truncated && isShell(call.Tool) {
+		judged.Input = cmp.Or(w.completed(call), judged.Input)
+	}
+	judged.Input = secret.Mask(judged.Input)
+	w.key = append(append(append(w.key[:0], judged.Tool...), 0), judged.Input...)
+	seen, found := w.cache.get(w.key)
+	if !found {
+		seen = w.examine(judged)
+		w.cache.put(w.key, seen, 256+len(judged.Input))
+	}
+	return judged, seen
+}
+
+// completed returns the command of an exact allow rule that a cut-off command is the start of, or "".
+func (w *witness) completed(call *Call) string {
+	start := strings.TrimRight(call.Input, "\\\uFFFD")
+	for _, r := range w.rules {
+		if len(r.Text) > len(start) && start != "" && w.watched[r.Text] == call.Tool && strings.Contains(r.Text, start[:min(len(start), 16)]) {
+			if parsed := rule.Parse(r.Text, agent.Allow); parsed.Exact && strings.HasPrefix(parsed.Specifier, start) {
+				return parsed.Specifier
+			}
+		}
+	}
+	return ""
+}
+
+func (w *witness) examine(call agent.Call) *evidence {
+	decision := w.decide(call)
+	e := &evidence{tools: []string{ruleTool(call.Tool)}, destructive: decision.Tier == tier.Destructive}
+	if call.Tool == "Task" {
+		e.tools[0] = "Agent"
+	} else if rule.PathTool(call.Tool) == "Edit" && call.Tool != "Edit" {
+		e.tools = append(e.tools, "Edit")
+	}
+	matched := map[string]bool{}
+	for _, part := range decision.Parts {
+		for _, match := range part.Matches {
+			if _, watched := w.watched[match.Text]; watched && match.Verdict == agent.Allow {
+				matched[match.Text] = true
+			}
+		}
+	}
+	e.rules = slices.Sorted(maps.Keys(matched))
+	if !isShell(call.Tool) {
+		e.outline = []string{fmt.Sprint(call.Tool, decision.Tier)}
+		if rule.PathTool(call.Tool) == "" {
+			e.outline[0] += call.Input
+		}
+		return e
+	}
+	if !e.destructive && !w.outlines {
+		return e
+	}
+	steps := w.steps(call, decision)
+	for _, s := range steps {
+		e.outline = append(e.outline, fmt.Sprint(call.Tool, s.Tier, w.subject(s)))
+	}
+	if e.destructive && denial(decision.Parts...) == nil {
+		e.causes = w.causes(call, steps)
+	}
+	return e
+}
+
+func (w *witness) causes(call agent.Call, steps []step) []cause {
+	var causes []cause
+	add := func(subject, line string, rating tier.Rating) {
+		c := cause{subject: subject, reason: rating.Reason}
+		c.deny = slices.DeleteFunc(w.denies(call.Tool, line, subject), func(text string) bool { return w.denied[text] })
+		c.key = c.reason + "\x00" + cmp.Or(strings.Join(c.deny, "\x00"), subject)
+		if !slices.ContainsFunc(causes, func(other cause) bool { return other.key == c.key }) {
+			causes = append(causes, c)
+		}
+	}
+	for _, s := range steps {
+		if s.Tier == tier.Destructive {
+			add(w.subject(s), s.source, s.Rating)
+		}
+	}
+	if len(causes) == 0 { // only the commands together are destructive
+		add(ruleTool(call.Tool), call.Input, w.rate(call.Tool, call.Input))
+	}
+	return causes
+}
