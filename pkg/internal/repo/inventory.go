@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/agent/opencode"
 	"github.com/permgate/permgate/pkg/internal/agent/pi"
@@ -17,7 +18,7 @@ import (
 )
 
 // readers lists every agent. The first that owns a path reads it.
-var readers = []agent.Reader{mcp.Reader{}, opencode.Reader{}, pi.Reader{}, unmodelled.Reader{}}
+var readers = []agent.Reader{mcp.Reader{}, claude.Reader{}, opencode.Reader{}, pi.Reader{}, unmodelled.Reader{}}
 
 // owner returns the index of the reader for a path, or -1.
 func owner(path string) int {

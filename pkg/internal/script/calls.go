@@ -43,6 +43,7 @@ type foreign struct {
 	language    language
 	in          *scope
 	definitions map[string][]int
+	variables   map[string]operand
 }
 
 // operand is an expression's possible values, or its elements if it is a list.
@@ -122,21 +123,26 @@ func (f *foreign) launch(argv []operand) {
 // variable returns what a name is assigned anywhere in the text.
 func (f *foreign) variable(name string, depth int) operand {
 	if f.definitions == nil {
-		f.definitions = map[string][]int{}
+		f.definitions, f.variables = map[string][]int{}, map[string]operand{}
 		for _, match := range definition().FindAllStringSubmatchIndex(f.content, -1) {
 			if name := f.content[match[2]:match[3]]; len(f.definitions[name]) < 4 {
 				f.definitions[name] = append(f.definitions[name], match[1]-1)
 			}
 		}
 	}
-	var all operand
+	all, known := f.variables[name]
+	if known {
+		return all
+	}
+	f.variables[name] = all // a name may be defined by itself
 	for _, offset := range f.definitions[name] {
-		value := f.at(offset, depth+4).expression()
+		value := f.at(offset, depth+1).expression()
 		all.values = union(all.values, value.values)
 		if all.elements == nil {
 			all.elements = value.elements
 		}
 	}
+	f.variables[name] = all
 	return all
 }
 
@@ -211,7 +217,8 @@ func (r *expressionReader) expression() operand {
 			left.values = union(left.values, r.term().values)
 		case r.take("+"):
 			right := r.term()
-			left = operand{combine(left.known(), right.known(), concatenate), slices.Concat(left.elements, right.elements)}
+			words := slices.Concat(left.elements, right.elements)
+			left = operand{combine(left.known(), right.known(), concatenate), words[:min(len(words), maxExpression)]}
 		case r.language == python && r.take("/"):
 			left = operand{values: combine(left.known(), r.term().known(), joinPath)}
 		default:

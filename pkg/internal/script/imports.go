@@ -32,7 +32,7 @@ func (t *tracer) here(in *scope) []string {
 // python traces imports and launched commands. A module that is not in the
 // repository is not recorded: once it is added, it is a new script anyway.
 func (t *tracer) python(content string, in *scope) {
-	if len(in.modules) == 0 || !t.importing {
+	if len(in.modules) == 0 {
 		in.modules = union(t.here(in), searchFolders("PYTHONPATH", in))
 	}
 	t.calls(content, python, in)

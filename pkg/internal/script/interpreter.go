@@ -77,7 +77,7 @@ func listed(list, flag string) bool {
 
 // interpret finds the program that an interpreter is given.
 func (t *tracer) interpret(i interpreter, c call, outer *scope) {
-	in := outer.subshell()
+	in := outer.passing(nil)
 	args := c.args[1:]
 	subcommand := i.subcommands == ""
 	for len(args) > 0 {

@@ -22,6 +22,8 @@ type scope struct {
 	// program is $0 and file the one being read, from the root; they differ in a sourced file.
 	program, file string
 	sourcing      []string
+	// sourced holds the files that this shell has read, each of which needs tracing once.
+	sourced map[string]bool
 	// args are $1 and on, or nil where unknown. passed are those of the next program to start.
 	args, passed []string
 	functions    map[string]*function
@@ -49,12 +51,21 @@ func (s *scope) subshell() *scope {
 // passing returns the scope from which a program is started with args.
 func (s *scope) passing(args []string) *scope {
 	sub := s.subshell()
-	sub.passed = append([]string{}, args...)
+	sub.passed, sub.modules = append([]string{}, args...), nil
 	return sub
 }
 
 // source runs read as the shell does a sourced file.
 func (s *scope) source(name string, read func()) {
+	for same := s; same != nil && same.program == s.program; same = same.parent {
+		if same.sourced[name] {
+			return
+		}
+	}
+	if s.sourced == nil {
+		s.sourced = map[string]bool{}
+	}
+	s.sourced[name] = true
 	s.sourcing = append(s.sourcing, s.file)
 	s.file = name
 	read()

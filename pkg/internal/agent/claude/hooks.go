@@ -16,8 +16,8 @@ import (
 // hookSite is where a handler sits.
 type hookSite struct {
 	event, matcher string
-	// extra holds the group's unknown keys, which a newer client may act on.
-	extra []document.Member
+	// extra is the digest of the group's unknown keys, which a newer client may act on.
+	extra string
 	// live is false where the client does not load what is here.
 	live bool
 }
@@ -36,7 +36,7 @@ func (r *reading) readHooks(table *document.Node, drop func(...mistake)) {
 		default:
 			r.skip(m)
 		}
-		r.addOddHook(hookSite{event: "unknown"}, table)
+		r.addHook(hookSite{event: "unknown"}, table)
 		return
 	}
 	for _, member := range liveFields(table) {
@@ -86,13 +86,17 @@ func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node,
 		site.matcher = ""
 	}
 	if !group.Get("hooks").Is(document.Array) {
-		r.addOddHook(site, group)
+		r.addHook(site, group)
 		return
 	}
+	extra := object()
 	for _, stray := range found.unknown {
 		if !isComment(stray.Member) && !among("description id name", stray.Key.Text) {
-			site.extra = append(site.extra, stray.Member)
+			extra.Members = append(extra.Members, stray.Member)
 		}
+	}
+	if !isEmpty(extra) {
+		site.extra = digest.Value(extra)
 	}
 	for _, handler := range group.Get("hooks").Items {
 		site := site
@@ -104,20 +108,14 @@ func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node,
 	}
 }
 
-// addOddHook sends to review what is not shaped like a hook, with any command that it holds.
-func (r *reading) addOddHook(site hookSite, value *document.Node) {
-	site.live = false
-	r.addHook(site, value)
-}
-
+// addHook adds an item for a handler, or for anything that stands where handlers should.
 func (r *reading) addHook(site hookSite, handler *document.Node) {
 	if r.full() {
 		return
 	}
 	whole := object(field("event", text(site.event)), field("matcher", text(site.matcher)), field("handler", handler))
-	if len(site.extra) > 0 {
-		// The keys are digested once for each handler, so only their own digest is repeated.
-		whole.Members = append(whole.Members, field("group", text(digest.Value(object(site.extra...)))))
+	if site.extra != "" {
+		whole.Members = append(whole.Members, field("group", text(site.extra)))
 	}
 	item := agent.Item{
 		Identity: agent.Identity{

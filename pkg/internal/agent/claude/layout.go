@@ -1,6 +1,8 @@
 package claude
 
 import (
+	"errors"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -121,18 +123,29 @@ func pluginPart(parts []string) kind {
 	return unowned
 }
 
-// pluginRoot returns the innermost folder above name, up to base, that has a plugin manifest, or "".
-func pluginRoot(files *snapshot.Snapshot, name, base string) string {
-	for dir := path.Dir(name); len(dir) >= len(base) && dir != "."; dir = path.Dir(dir) {
-		if hasManifest(files, dir) {
-			return dir
+// inPlugin returns the kind of a file once it is known which folders above it
+// have a plugin manifest, and the root of the plugin that it belongs to, or "".
+func (p place) inPlugin(files *snapshot.Snapshot, name string) (found kind, root string) {
+	for dir := path.Dir(name); p.base != "" && p.kind != packageFile && len(dir) >= len(p.base); dir = path.Dir(dir) {
+		if !hasManifest(files, dir) {
+			continue
+		}
+		parts := strings.Split(fold(name[len(dir)+1:]), "/")
+		switch part := pluginPart(parts); {
+		case !p.needsPlugin, p.kind == skillFile && parts[len(parts)-1] == "skill.md":
+			return p.kind, dir
+		case part != unowned:
+			return part, dir
 		}
 	}
-	return ""
+	if p.needsPlugin {
+		return unowned, ""
+	}
+	return p.kind, ""
 }
 
 func hasManifest(files *snapshot.Snapshot, dir string) bool {
-	if files.IsFolder(path.Join(dir, path.Dir(pluginManifest))) {
+	if _, err := files.Stat(path.Join(dir, pluginManifest)); !errors.Is(err, fs.ErrNotExist) {
 		return true
 	}
 	// Another letter case: such entries sort together, among those of dir that start with a dot.

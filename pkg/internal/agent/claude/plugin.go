@@ -76,8 +76,7 @@ func (r *reading) includeComponents(item *agent.Item, manifest *document.Node, p
 
 // include adds a file that grants something, and has no entry of its own, to an item's scripts.
 func (r *reading) include(item *agent.Item, name string, as kind, plugin string) {
-	own := locate(name)
-	if own.kind == as && (!own.needsPlugin || pluginRoot(r.source.Files, name, own.base) != "") || strings.EqualFold(path.Base(name), ".mcp.json") {
+	if own, _ := locate(name).inPlugin(r.source.Files, name); own == as || strings.EqualFold(path.Base(name), ".mcp.json") {
 		return
 	}
 	if *r.included++; *r.included > maxIncluded {

@@ -33,6 +33,7 @@ func TestPlugins(t *testing.T) {
 		p + "commands/c.md":    "---\nallowed-tools: Read\n---\n",
 		p + "more/d.md":        "---\nallowed-tools: Bash\n---\n",
 		p + "more/prose.md":    "Only words.",
+		p + "docs/bin/example": "",
 		p + "more.json":        `{"hooks": ` + stopHook + `}`,
 		p + "hooks/mod.ts":     `import "./util.ts"`,
 		p + "hooks/hooks.json": `{"description": "d", "modules": ["./mod.ts"], "hooks": ` + stopHook + `}`,

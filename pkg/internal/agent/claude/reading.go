@@ -48,10 +48,10 @@ func (r *reading) isExactlyNamed() bool {
 
 // read reads any file but settings.
 func (r *reading) read() {
-	if r.plugin == "" && r.kind != packageFile {
-		r.plugin = pluginRoot(r.source.Files, r.file.Path, r.base)
+	if r.plugin == "" {
+		r.kind, r.plugin = r.inPlugin(r.source.Files, r.file.Path)
 	}
-	if r.needsPlugin && r.plugin == "" {
+	if r.kind == unowned {
 		if _, err := r.source.Files.Stat(r.file.Path); err != nil {
 			r.source.Load(r.file)
 		}

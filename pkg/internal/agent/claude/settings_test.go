@@ -79,7 +79,7 @@ func TestSettingsAreClassed(t *testing.T) {
 func TestWorstDirectories(t *testing.T) {
 	for directory, worst := range map[string]bool{
 		"/": true, "~": true, "~/": true, "$HOME": true, "/Users/dev": true, "/home": true, "/root/": true, `C:\\`: true, `C:\\Users\\dev`: true,
-		"../..": true, "~/x/..": true, "~/.ssh": true, "/home/dev/.ssh": true,
+		"../..": true, "~/x/..": true, "~/.ssh": true, "/home/dev/.aws": true,
 		"../docs": false, "docs": false, "~/src/docs": false, "/tmp": false, "/Users/dev/src": false,
 	} {
 		got := summary(readSettings(`{"permissions": {"additionalDirectories": ["` + directory + `"]}}`))
