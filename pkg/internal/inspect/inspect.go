@@ -5,17 +5,21 @@ package inspect
 import (
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/check"
 	"github.com/permgate/permgate/pkg/internal/excerpt"
 	"github.com/permgate/permgate/pkg/internal/git"
+	"github.com/permgate/permgate/pkg/internal/graph"
 	"github.com/permgate/permgate/pkg/internal/manifest"
 	"github.com/permgate/permgate/pkg/internal/repo"
 	"github.com/permgate/permgate/pkg/internal/report"
 	"github.com/permgate/permgate/pkg/internal/review"
+	"github.com/permgate/permgate/pkg/internal/skill"
 )
 
 // Options says what to check.
@@ -137,7 +141,11 @@ func Facts(r *repo.Repository, now time.Time) *check.Facts {
 
 // gather adds the facts that take further reading, and returns remarks on it.
 func gather(facts *check.Facts, r *repo.Repository, options Options) (remarks []string, err error) {
-	addCodeProblems(r)
+	for _, file := range slices.Concat(r.Inventory, r.Hidden) {
+		if file.Agent == "claude" && !file.Absent && !file.Broken {
+			file.Problems = slices.Concat(file.Problems, mcp.RuleProblems(file), skill.Review(agent.Source{Files: r.Files, Catalogue: r.Catalogue}, file))
+		}
+	}
 	if facts.Exposed, err = exposures(r, options.Revision); err != nil {
 		return nil, err
 	}
@@ -149,7 +157,7 @@ func Report(r *repo.Repository, facts *check.Facts, failOn finding.Severity) *re
 	result := check.Run(facts)
 	out := &report.Report{
 		Passed: passes(result.Findings, failOn), FailOn: failOn, Findings: result.Findings, Accepted: result.Accepted, Excluded: r.Excluded,
-		Source: excerpt.NewSource(r), Graph: func() string { return mermaid(r.Inventory) },
+		Source: excerpt.NewSource(r), Graph: func() string { return mermaid(r) },
 	}
 	for _, file := range r.Inventory {
 		if !file.Absent {
@@ -164,4 +172,16 @@ func Report(r *repo.Repository, facts *check.Facts, failOn finding.Severity) *re
 
 func passes(findings []finding.Finding, failOn finding.Severity) bool {
 	return failOn == 0 || !slices.ContainsFunc(findings, func(found finding.Finding) bool { return found.Severity >= failOn })
+}
+
+// mermaid draws the repository's servers. A picture that cannot be drawn is left out, as the findings say why.
+func mermaid(r *repo.Repository) string {
+	if !graph.HasServers(r.Inventory) {
+		return ""
+	}
+	var text strings.Builder
+	if drawn, err := graph.Build(r.Inventory, graph.Options{Catalogue: r.Catalogue}); err == nil {
+		drawn.WriteMermaid(&text)
+	}
+	return text.String()
 }

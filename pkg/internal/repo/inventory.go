@@ -81,7 +81,7 @@ func Read(source agent.Source, paths []string) []*agent.File {
 			continue
 		}
 		// A link or submodule that may hold agent files, or a stray path in the manifest.
-		file := &agent.File{Path: name, Agent: "unknown", Dir: path.Dir(name)}
+		file := &agent.File{Path: name, Agent: "unknown", Dir: path.Dir(name), Main: true}
 		if folder, found := agentFolderOf(name); found {
 			file.Agent, file.Dir = folder.agent, folder.parent
 		}
