@@ -14,8 +14,10 @@ claude @anthropic-ai/claude-code:
   - version: -v
   - aside: --verbose
   - takes: --model --output-format --append-system-prompt
-  - 4 starts an agent with wider permissions: --dangerously-skip-permissions|--allow-dangerously-skip-permissions|--allowedTools|--allowed-tools|--settings|--mcp-config, --permission-mode=bypassPermissions
-    eg: --dangerously-skip-permissions -p 'Fix the build'
+  - 4 starts an agent with wider permissions: ^--dangerously-skip-permissions|--allow-dangerously-skip-permissions|--allowedTools|--allowed-tools|--settings|--mcp-config, ^--permission-mode=bypassPermissions
+    eg: --dangerously-skip-permissions
+  - named 4 starts an agent with wider permissions: --dangerously-skip-permissions|--allow-dangerously-skip-permissions|--allowedTools|--allowed-tools|--settings|--mcp-config, --permission-mode=bypassPermissions
+    eg: -p 'Fix the build' --dangerously-skip-permissions
   - 4 adds code or permissions to the agent: mcp add|add-json|add-from-claude-desktop, plugin install|enable, config set|add
     eg: mcp add tool -- ./server
   - 4 prints an access token: setup-token
@@ -24,15 +26,29 @@ claude @anthropic-ai/claude-code:
   - 3 starts or changes an agent: mcp remove, update|install, -p|--print, any
     eg: -p 'Summarise the README'
 
-codex @openai/codex gemini @google/gemini-cli qwen opencode aider cursor-agent copilot amp crush kiro-cli droid cline pi:
+codex @openai/codex gemini @google/gemini-cli qwen opencode aider cursor-agent copilot amp crush kiro-cli droid cline:
   - version: -v -V
   - aside: --model default
   - takes: -m --model
-  - 4 starts an agent that asks for nothing: --yolo|-y|--dangerously-bypass-approvals-and-sandbox|--full-auto|--yes-always|--allow-all-tools|--dangerously-allow-all|--trust-all-tools|--force, -s|--sandbox=danger-full-access, --approval-mode=yolo
-    eg: --yolo 'Fix the build'
-  - 4 adds code to the agent: mcp add, extensions install
   - 1 shows the agent's set-up: mcp|extensions|auth list, models|stats, login status
-  - 3 starts an agent: exec|run, any
+  - 4 starts an agent that asks for nothing: --dangerously-bypass-approvals-and-sandbox|--yolo|--full-auto, -s|--sandbox=danger-full-access
+    for: codex @openai/codex
+    eg: --dangerously-bypass-approvals-and-sandbox
+  - 4 starts an agent that asks for nothing: --yolo|-y, --approval-mode=yolo
+    for: gemini @google/gemini-cli qwen crush cline
+    eg: --yolo
+  - 4 starts an agent that asks for nothing: --yes-always|--yes
+    for: aider
+  - 4 starts an agent that asks for nothing: --force|-f|--yolo
+    for: cursor-agent
+  - 4 starts an agent that asks for nothing: --allow-all-tools|--allow-all|--yolo
+    for: copilot
+  - 4 starts an agent that asks for nothing: --dangerously-allow-all
+    for: amp
+  - 4 starts an agent that asks for nothing: run
+    for: opencode
+  - 4 adds code to the agent: mcp add, extensions install
+  - 3 starts an agent: exec, any
     eg: exec 'Summarise the README'
 
 ollama:

@@ -28,10 +28,17 @@ pulumi:
   - 1 reads the stack: preview|whoami|about|logs|version, stack ls|output|history, config get, stack|config $
   - 3 changes the stack's settings: refresh|import|login|new|install, stack select|init, config set|rm
 
-cdk aws-cdk cdktf sam serverless sls sst amplify azd copilot-cli kamal:
-  - 4 destroys infrastructure: destroy|delete|remove|down
+cdk aws-cdk cdktf sam serverless sls sst amplify azd kamal:
+  - 4 destroys infrastructure: destroy
+    for: cdk aws-cdk cdktf
     eg: destroy --force
-  - 4 deploys to the cloud: deploy|publish|push|up|sync
+  - 4 destroys infrastructure: remove
+    for: serverless sls sst kamal
+  - 4 destroys infrastructure: delete
+    for: sam amplify
+  - 4 destroys or replaces infrastructure: down|up
+    for: azd
+  - 4 deploys to the cloud: deploy|publish|push|sync
   - 1 reads the stack: diff|ls|list|info|logs|status|doctor|print
   - 2 builds or checks the project: synth|build|validate|package|local|offline
   - 3 sets up the project or account: init|bootstrap|dev|invoke
@@ -68,13 +75,28 @@ aws awslocal:
 gcloud az doctl oci ibmcloud hcloud linode-cli scw:
   - aside: --verbosity error
   - takes: --project --region --zone --format --filter --account --verbosity -g --resource-group -n --name --subscription -o --output --query
-  - 4 deletes cloud resources: ... delete|rm|purge|destroy|terminate|delete-batch
-    eg: projects delete prod ; group delete --name prod ; compute instances delete app ; sql instances delete prod ; container clusters delete prod ; run services delete app ; functions delete app ; storage rm -r gs://bucket ; storage account delete --name prod ; vm delete --name app ; aks delete --name prod ; webapp delete --name app ; iam service-accounts delete app ; compute droplet delete app
-  - 4 prints credentials or secrets: ... print-access-token|print-identity-token|get-access-token|show-connection-string|create-for-rbac, secrets versions access, keyvault secret show|download, ... keys create, storage account keys list, acr credential show
-    eg: auth print-access-token ; account get-access-token ; iam service-accounts keys create key.json
-  - 4 grants access: ... add-iam-policy-binding|set-iam-policy, role assignment create
+  - 4 deletes cloud resources: ... delete|rm
+    for: gcloud
+    eg: projects delete prod ; compute instances delete app ; sql instances delete prod ; container clusters delete prod ; run services delete app ; run jobs delete app ; functions delete app ; storage rm -r gs://bucket ; iam service-accounts delete app ; artifacts repositories delete app ; pubsub topics delete jobs ; logging logs delete app ; secrets delete app
+  - 4 deletes cloud resources: ... delete|purge|delete-batch
+    for: az
+    eg: group delete --name prod ; storage account delete --name prod ; vm delete --name app ; aks delete --name prod ; webapp delete --name app ; functionapp delete --name app ; containerapp delete --name app ; acr delete --name prod ; sql db delete --name prod ; keyvault delete --name prod ; resource delete --name app ; repos delete --id 1
+  - 4 deletes cloud resources: ... delete|rm|destroy|terminate
+    for: doctl oci ibmcloud hcloud linode-cli scw
+    eg: compute instance delete app ; server delete app
+  - 4 prints credentials or secrets: ... print-access-token|print-identity-token, secrets versions access, ... keys create
+    for: gcloud
+    eg: auth print-access-token ; auth application-default print-access-token ; iam service-accounts keys create key.json
+  - 4 prints credentials or secrets: ... get-access-token|show-connection-string|create-for-rbac, keyvault secret show|download, storage account keys list, acr credential show
+    for: az
+    eg: account get-access-token ; ad sp create-for-rbac
+  - 4 grants access: ... add-iam-policy-binding|set-iam-policy
+    for: gcloud
     eg: projects add-iam-policy-binding prod --role roles/owner
-  - 4 runs any command on a cloud machine: ... ssh|run-command
+  - 4 grants access or runs any command on a cloud machine: role assignment create, vm run-command
+    for: az
+  - 4 runs any command on a cloud machine: compute ssh
+    for: gcloud doctl
     eg: compute ssh app
   - 3 deploys or changes something: ... create|update|deploy|set|unset|start|stop|restart|enable|disable|submit|cp|rsync|upload|add|login|logout|install|get-credentials|configure-docker|resize|scale|execute|activate|init|up
     eg: config set project dev
@@ -128,23 +150,47 @@ wrangler:
     eg: d1 list
   - 3 changes something at Cloudflare: login|init|secret|d1|kv|r2|queues|pages|versions
 
-fly flyctl heroku railway render:
+fly flyctl:
   - aside: --app app
   - takes: -a --app
-  - 4 destroys an app or its data: destroy|delete|down|apps:destroy|addons:destroy|pg:reset, apps|volumes|volume|machine|machines|postgres destroy|delete
+  - 4 destroys an app or its data: apps|volumes|volume|machine|machines destroy|delete, destroy
     eg: apps destroy app
-  - 4 deploys to production: deploy|up|launch
-  - 4 prints credentials or secrets: auth token, auth:token|config|config:get|variables|pg:credentials:url, tokens create
-  - 4 runs any command in production: ssh|console|run|pg:psql|connect
-  - 1 reads apps: status|logs|releases|ps|whoami|list|apps:info|version, apps|secrets|volumes|machine|machines list, apps $
-  - 3 changes an app: scale|restart|login|link|config:set|ps:scale|ps:restart, secrets set|unset
+  - 4 deploys to production: deploy|launch
+  - 4 prints an access token: auth token, tokens create
+  - 4 runs any command in production: ssh|console, postgres connect
+  - 1 reads apps: status|logs|releases|version, apps|secrets|volumes|machine|machines list, auth whoami
+  - 3 changes an app: scale, apps|machine restart, secrets set|unset, auth login
+
+heroku:
+  - takes: -a --app
+  - 4 destroys an app or its data: apps:destroy|addons:destroy|pg:reset|destroy
+    eg: apps:destroy --app app
+  - 4 prints credentials or secrets: auth:token|config|config:get|pg:credentials:url
+  - 4 runs any command in production: run|pg:psql
+  - 1 reads apps: logs|releases|ps|apps|apps:info|pg:info|status|whoami
+  - 3 changes an app: restart|login|config:set|config:unset|ps:scale|ps:restart|create
+
+railway:
+  - 4 deploys to production or takes it down: up|down|delete
+    eg: up
+  - 4 prints the service's secrets: variables not:--set
+  - 4 runs any command in production: ssh|connect
+  - 3 runs a command with the service's secrets: run <command>
+    eg: run make test
+  - 1 reads services: status|logs|list|whoami
+  - 3 changes a service: link|login|init|variables|redeploy|service|environment
 
 firebase firebase-tools convex:
   - 4 deploys to production: deploy
     eg: deploy
   - 4 deletes data or functions: firestore:delete|database:remove|functions:delete|hosting:disable
-  - 4 prints secrets: functions:secrets:access|auth:export|login:ci, env get|list
+    for: firebase firebase-tools
+  - 4 prints secrets: functions:secrets:access|auth:export|login:ci
+    for: firebase firebase-tools
+  - 4 prints secrets: env get|list
+    for: convex
   - 2 runs a command against emulators: emulators:exec <line>
+    for: firebase firebase-tools
     eg: emulators:exec 'npm test'
   - 1 reads the project: projects:list|apps:list|functions:log|functions:list|logs|data
   - 2 serves the project: emulators:start|serve|codegen
@@ -160,8 +206,14 @@ supabase:
 
 vault bao consul nomad etcdctl:
   - 4 prints or creates secrets: read|login, kv get, token create|lookup, print token
+    for: vault bao
     eg: kv get secret/app
-  - 4 deletes secrets or stops services: delete|del|operator, kv delete|destroy, secrets|auth disable, job stop
+  - 4 deletes secrets or seals the store: kv delete|destroy, secrets|auth disable, delete|operator
+    for: vault bao consul
+  - 4 stops a service: job stop
+    for: nomad
+  - 4 deletes keys: del
+    for: etcdctl
   - 1 shows the state of the server: status|list|members|version, kv|secrets|policy|auth list, job status|plan
   - 3 changes the server's data: write|put, kv put|patch, job run
 

@@ -38,15 +38,20 @@ docker-compose podman-compose:
     eg: up -d ; down
 
 buildah skopeo crane oras ko cosign:
-  - 4 publishes or deletes an image: push|copy|cp|delete|publish|sync
+  - 4 publishes an image: push
+    for: buildah crane oras
     eg: push owner/app
+  - 4 publishes or deletes an image: copy|cp|delete|sync
+    for: skopeo crane oras cosign
+  - 4 publishes an image: publish|apply
+    for: ko
   - 1 reads images: inspect|images|ls|list-tags|digest|manifest|verify|version
   - 2 builds the project's images: build|bud
 
 kubectl oc k microk8s.kubectl:
   - aside: -n default ; --context dev
   - takes: -n --namespace --context --kubeconfig --cluster --user -s --server -l --selector -c --container --filename --image --as -o --output, apply|create|delete|replace|diff -f -k
-  - 1 shows what it would do: apply|create|delete|run|replace --dry-run=client|server
+  - 1 shows what it would do: apply|create|delete|run|replace --dry-run
     eg: apply -f app.yml --dry-run=client
   - 4 deletes cluster resources: delete|drain
     eg: delete namespace prod ; drain node-1
@@ -80,9 +85,19 @@ kustomize:
   - 3 edits manifests: edit|create
 
 kind k3d minikube colima limactl multipass vagrant:
-  - 4 deletes a cluster or machine: delete|destroy, cluster delete
+  - 4 deletes a cluster: delete
+    for: kind
     eg: delete cluster
-  - 4 opens a shell on a machine: ssh|shell|exec
+  - 4 deletes a cluster: cluster delete
+    for: k3d
+  - 4 deletes a machine: delete
+    for: minikube colima limactl multipass
+  - 4 deletes a machine: destroy
+    for: vagrant
+  - 4 opens a shell on a machine: ssh
+    for: minikube colima vagrant
+  - 4 opens a shell on a machine: shell|exec
+    for: limactl multipass
   - 1 shows clusters or machines: get|list|ls|status|ip|version|logs|global-status|validate, cluster list
   - 3 starts or changes a cluster or machine: create|start|stop|up|halt|reload|provision|load|image|addons|cluster|export|service|launch
 
@@ -91,12 +106,21 @@ stern k9s kubectx kubens dive lazydocker:
     eg: app
 
 argocd flux istioctl skaffold tilt eksctl velero kops:
-  - 4 deletes cluster resources: delete|uninstall, app|cluster|proj|backup delete
-    eg: delete cluster
+  - 4 deletes cluster resources: delete
+    for: flux skaffold eksctl velero kops
+    eg: delete
+  - 4 deletes cluster resources: uninstall
+    for: flux istioctl velero
+  - 4 deletes cluster resources: app|cluster|proj|backup delete
+    for: argocd velero
+    eg: app delete prod
   - 1 reads the cluster: get|version|check|logs|analyze|diff|render|proxy-status, app|cluster|proj|repo|backup get|list|diff|history|logs
   - 3 changes the cluster: create|install|reconcile|suspend|resume|up|down|dev|run|deploy|build|login, app sync|create|set|rollback
 
 act devcontainer dagger:
   - 1 lists jobs: -l|--list
-  - 2 runs the project's jobs in containers: exec <command>, any
-    eg: exec make test ; push
+  - 2 runs a command in the project's container: exec <command>
+    for: devcontainer
+    eg: exec make test
+  - 2 runs the project's jobs in containers: any
+    eg: push

@@ -92,8 +92,26 @@ drizzle-kit:
   - 3 changes the database or schema: push|migrate|pull|introspect|up
 
 alembic flyway liquibase goose migrate dbmate atlas knex sequelize sequelize-cli typeorm diesel sqlx:
-  - 4 drops or empties the database: ~drop|clean|reset|drop-all|dropAll|db:drop|schema:drop|db:migrate:undo:all, downgrade base
-    eg: drop ; downgrade base
+  - 4 drops or empties the database: downgrade base
+    for: alembic
+    eg: downgrade base
+  - 4 drops or empties the database: ~drop
+    for: migrate dbmate
+    eg: drop
+  - 4 drops or empties the database: ~clean
+    for: flyway
+  - 4 drops or empties the database: ~reset
+    for: goose
+  - 4 drops or empties the database: database|schema drop|reset|clean
+    for: diesel sqlx atlas
+  - 4 drops or empties the database: ~drop-all|dropAll
+    for: liquibase
+  - 4 drops or empties the database: db:drop|db:migrate:undo:all
+    for: sequelize sequelize-cli
+  - 4 drops or empties the database: schema:drop
+    for: typeorm
+  - 4 drops or empties the database: migrate:rollback --all
+    for: knex
   - 1 shows the state of migrations: ~status|current|history|heads|info|validate|version|check|show|migrate:status|migration:show
   - 3 changes the database or adds a migration: ~up|down|upgrade|downgrade|revision|migrate|update|rollback|create|new|apply|run|add|diff|stamp|prepare|migrate:latest|migrate:make|migrate:rollback|seed:run|db:migrate|migration:run|migration:generate
 

@@ -8,8 +8,11 @@ node nodejs tsx ts-node vite-node esno babel-node zx:
     eg: --test ; --run build
   - 4 runs any code: -e|--eval|-p|--print, $
     eg: -e 'console.log(1)' ; $
-  - 1 runs a script: watch <script>, <script>
-    eg: scripts/build.js ; watch src/main.ts
+  - 1 runs a script: watch <script>
+    for: tsx
+    eg: watch src/main.ts
+  - 1 runs a script: <script>
+    eg: scripts/build.js
 
 deno:
   - version: -V
@@ -28,7 +31,7 @@ npm:
   - aside: --silent ; --prefix .
   - takes: --prefix -w --workspace --registry --tag --loglevel --cache --userconfig --otp --access
   - escape 4 runs any program as the script shell: run|run-script|test|t|start --script-shell|--node-options=*
-    eg: run build --script-shell=./other
+    eg: test --script-shell=./other ; run build --script-shell=./other
   - 1 shows what it would do: publish|install|pack|unpublish --dry-run
   - 4 publishes or withdraws a package: publish|unpublish|deprecate, dist-tag add|rm
     eg: publish
@@ -36,7 +39,7 @@ npm:
     eg: token create
   - named 4 prints the registry token: config get ~*_authToken*
     eg: config get //registry.example.com/:_authToken
-  - 1 runs a package: exec|x -c|--call=<line>, exec|x -y|--yes <download>, exec|x <package>, explore * <command>
+  - 1 runs a package: exec|x not:-y|--yes <package>, exec|x <download>, exec|x -c|--call=<line>, explore * <command>
     eg: exec tsc ; exec -y tsc ; exec -c tsc ; explore lodash -- ls
   - 2 runs one of the project's scripts: run|run-script *, run|run-script|test|t|tst|start|stop|restart|pack
     eg: run build ; run test ; test
@@ -49,9 +52,9 @@ npm:
 npx bunx:
   - version: -v
   - takes: --prefix -w --workspace
-  - 3 installs a package and runs it: -p|--package=* <download>
+  - named 3 installs a package and runs it: -p|--package=* <download>
     eg: -p typescript tsc
-  - 1 runs a package: -y|--yes <download>, <package>, -c|--call=<line>, $
+  - 1 runs a package: not:-y|--yes <package>, <download>, -c|--call=<line>, $
     eg: tsc ; -y tsc ; -c tsc
 
 pnpx uvx:
@@ -118,7 +121,7 @@ corepack:
   - 1 runs a package manager: <command>
     eg: pnpm test
 
-tsc tsgo vue-tsc svelte-check eslint eslint_d prettier biome @biomejs/biome oxlint oxfmt dprint stylelint standard xo markdownlint markdownlint-cli markdownlint-cli2 cspell knip depcheck madge ts-prune publint attw jscpd size-limit htmlhint secretlint textlint ultracite license-checker dependency-cruiser depcruise tslint flow spectral redocly:
+tsc tsgo vue-tsc svelte-check eslint eslint_d prettier biome @biomejs/biome oxlint oxfmt dprint stylelint standard xo markdownlint markdownlint-cli markdownlint-cli2 cspell knip depcheck madge ts-prune publint attw jscpd expo-doctor size-limit htmlhint secretlint textlint ultracite license-checker dependency-cruiser depcruise tslint flow spectral redocly:
   - 2 checks or formats the project: any
     eg: .
 
@@ -128,18 +131,22 @@ jest vitest mocha ava tap jasmine karma c8 nyc cucumber-js stryker wdio detox li
 
 playwright @playwright/test cypress:
   - 3 installs browsers or drives one: install|install-deps|codegen|screenshot|pdf|open
+    for: playwright @playwright/test
   - 2 runs the project's tests: test|run|show-report|show-trace, any
     eg: test
 
 vite next nuxt nuxi astro svelte-kit remix react-router gatsby docusaurus vitepress eleventy @11ty/eleventy react-scripts craco vue-cli-service ng @angular/cli nest @nestjs/cli webpack webpack-cli webpack-dev-server rollup rspack rsbuild parcel esbuild tsup tsdown swc babel tailwindcss @tailwindcss/cli postcss sass storybook typedoc jsdoc gulp grunt electron electron-vite electron-builder tauri react-native cap ionic serve http-server live-server graphql-codegen openapi-typescript orval svgo mmdc wait-on run-s run-p npm-run-all mastra payload:
   - 3 adds files or dependencies: add|new|init|create|generate|g|update|upgrade
+    for: nuxt nuxi astro ng @angular/cli nest @nestjs/cli storybook tauri cap ionic
   - 2 builds or serves the project: build|dev|start|lint|test|check|preview|serve, any
     eg: build
 
 turbo nx moon rush:
   - escape 1 runs a command in each package: exec <command>
+    for: nx
     eg: exec -- make test
   - escape 4 publishes packages: release|publish not:--dry-run
+    for: nx rush
     eg: release
   - 2 runs the project's tasks: run *, _, any
     eg: run build ; test ; $
@@ -148,6 +155,7 @@ lerna changeset @changesets/cli vsce @vscode/vsce ovsx jsr:
   - 4 publishes packages: publish|unpublish not:--dry-run
     eg: publish
   - 1 runs a command in each package: exec <command>
+    for: lerna
     eg: exec -- make test
   - 1 lists packages or changes: ls|list|changed|status|diff
   - 2 runs the project's scripts: run|package
@@ -181,12 +189,18 @@ shadcn shadcn-ui create-next-app create-vite create-react-app create-expo-app cr
   - 3 adds files or changes dependencies: add|init, any
     eg: add button
 
-expo eas eas-cli expo-doctor:
-  - 4 publishes an app or update: publish|submit|update|deploy
-    eg: submit
-  - 3 changes dependencies or native projects: install|prebuild|init|login|build|build:configure
-  - 1 shows the project's set-up: config|whoami|build:list|build:view|doctor
+expo:
+  - escape 4 publishes an app: publish
+    eg: publish
+  - 3 changes dependencies or native projects: install|prebuild|login|customize
+  - 1 shows the project's set-up: config|whoami|doctor
   - 2 builds or serves the project: start|export|lint|run:ios|run:android, $
+
+eas eas-cli:
+  - 4 publishes an app or update: submit|update|deploy
+    eg: submit
+  - 3 starts a build or changes the set-up: build|build:configure|init|login
+  - 1 shows the project's set-up: config|whoami|build:list|build:view
 
 pm2:
   - 1 shows processes: list|ls|status|logs|show|describe|monit|jlist
@@ -195,6 +209,7 @@ pm2:
 
 nvm fnm volta pyenv rbenv nodenv goenv jenv sdk rvm tfenv:
   - escape 1 runs a command: exec <command>
+    for: fnm pyenv rbenv nodenv goenv jenv
     eg: exec make test
   - 1 lists versions: ls|list|ls-remote|current|which|versions|version|root|prefix|env|init
     eg: list

@@ -5,19 +5,22 @@ make gmake mingw32-make nmake:
   - takes: -C --directory -I -o -W
   - escape 4 runs any command: --eval|-E=*, -f|--file|--makefile=-|/tmp/*|/dev/stdin, ~SHELL=*|.SHELLFLAGS=*
     eg: --eval='x:;rm -rf src' x ; test SHELL=./other
+    deny: -E* ; * -E* ; *--eval* ; *SHELL*=* ; *-f -* ; *-f /*
   - 2 runs one of the project's targets: _, any
     eg: test ; build ; $
 
 just task mage ninja scons xmake earthly mask cargo-make:
   - takes: -f --justfile -d --dir -t --taskfile -C
-  - escape 4 runs any command: --command|--shell=*
+  - escape 4 runs any command: ^--command|--shell=*
+    for: just
     eg: --command rm -rf src
   - 1 lists the project's targets: --list|-l|--list-all|--summary|--show
   - 2 runs one of the project's targets: _, any
     eg: test ; $
 
 cmake ctest meson autoconf automake autoreconf premake gn msbuild xcodegen tuist:
-  - escape 3 installs or changes files: -E, --install, install
+  - escape 3 installs or changes files: -E, --install
+    for: cmake
     eg: -E copy a b
   - 2 builds or tests the project: any
     eg: --build build
@@ -47,6 +50,7 @@ buf:
 
 gdb lldb dlv:
   - 4 runs any command in a debugger: -ex|-o|--eval-command|--one-line
+    for: gdb lldb
     eg: -ex 'shell rm -rf src'
   - 2 debugs the project: any
     eg: build/app
@@ -83,7 +87,7 @@ cargo cross:
   - version: -V --list
   - aside: --quiet
   - takes: -p --package --manifest-path --features -F --target --bin --example -Z -j --color --profile
-  - escape 4 runs any program through a setting: --config=*runner*|*rustc*|*linker*
+  - escape 4 runs any program through a setting: build|check|test|run|clippy|bench --config=*runner*|*rustc*|*linker*
     eg: test --config 'build.rustc-wrapper="./other"'
   - 2 checks a package without publishing it: publish --dry-run
   - 4 publishes or withdraws a crate: publish|yank|owner, release --execute|-x
@@ -192,6 +196,7 @@ gem:
 
 rails rake:
   - 4 runs any code or SQL: runner|r|console|c|dbconsole
+    for: rails
     eg: runner 'puts 1'
   - 4 drops or empties the database: ~db:drop|db:drop:all|db:reset|db:purge|db:truncate_all|db:migrate:reset|db:schema:load
     eg: db:drop
@@ -218,9 +223,13 @@ php:
 
 artisan console:
   - style: local
-  - 4 drops or empties the database: migrate:fresh|migrate:reset|migrate:refresh|db:wipe|doctrine:database:drop|doctrine:schema:drop
+  - 4 drops or empties the database: migrate:fresh|migrate:reset|migrate:refresh|db:wipe
+    for: artisan
     eg: migrate:fresh
+  - 4 drops the database: doctrine:database:drop|doctrine:schema:drop
+    for: console
   - 4 runs any code: tinker
+    for: artisan
     eg: tinker --execute 'echo 1;'
   - 3 changes the database or adds files: migrate|migrate:rollback|db:seed|key:generate|vendor:publish|doctrine:migrations:migrate|make:*
     eg: make:model User
@@ -285,6 +294,7 @@ simctl devicectl xcresulttool xccov xctrace xcode-select codesign emulator avdma
 
 pod carthage:
   - 4 publishes a package: trunk push|delete
+    for: pod
   - 1 reads package information: outdated|search|list|env
   - 3 changes dependencies: install|update|init|repo|deintegrate|bootstrap|cache
     eg: install
@@ -303,18 +313,25 @@ adb:
   - 3 changes a device: install|uninstall|push|pull|reverse|forward|connect|reboot|kill-server|start-server
 
 flutter dart fvm melos:
-  - 4 publishes a package: pub publish not:--dry-run, publish
+  - 4 publishes a package: pub publish not:--dry-run
     eg: pub publish
   - 1 reads project information: doctor|devices|emulators, pub deps|outdated
   - 2 builds, tests or runs the project: test|analyze|build|run|format|fix|clean|compile|gen-l10n|drive, pub run
   - 3 changes dependencies: pub get|add|remove|upgrade|global|cache, create|upgrade|install|use|bootstrap|config
   - 1 runs a tool: <tool>
+    for: fvm
     eg: flutter test
 
 zig cabal stack dune opam rebar3 nimble gleam elm crystal forge conan vcpkg luarocks cpanm:
-  - 4 publishes a package or contract: upload|publish, --broadcast
+  - 4 publishes a package: upload
+    for: cabal stack conan luarocks
     eg: upload
+  - 4 publishes a package: publish
+    for: opam nimble gleam elm
+  - 4 sends transactions to a chain: script|create --broadcast
+    for: forge
   - escape 2 runs a command in the project's environment: exec <command>
+    for: cabal stack dune opam
     eg: exec make test
   - 1 reads package information: list|search|info|version|env
   - 2 builds, tests or runs the project: build|test|run|fmt|format|check|compile|make|clean|bench|runtest|eunit|spec
@@ -341,6 +358,7 @@ nix:
 
 nix-shell nix-build:
   - 2 runs a command in the project's environment: --run|--command=<line>
+    for: nix-shell
     eg: --run 'make test'
   - 2 builds the project's environment: any
     eg: $

@@ -38,7 +38,7 @@ uv:
   - version: -V
   - aside: --quiet
   - takes: --directory --project -p --python --with --with-requirements --extra --group --package --env-file --from --index --only-group
-  - 2 runs a command in the project's environment: run -m|--module=<module>, run <command>, run $
+  - 2 runs a command in the project's environment: run <command>, run -m|--module=<module>, run $
     eg: run pytest ; run -m pytest
   - 1 runs a package: tool run <download>
     eg: tool run ruff check
@@ -54,7 +54,8 @@ poetry pdm pipenv hatch rye pixi flit:
   - takes: -C --directory -e
   - 2 runs a command in the project's environment: run <command>
     eg: run pytest
-  - 4 publishes a package: publish|upload not:--dry-run
+  - 4 publishes a package: publish not:--dry-run
+    for: poetry pdm hatch rye pixi flit
     eg: publish
   - 1 reads package information: show|list|check|graph|search|info|tree|about, env info|list|show, version $
   - 2 builds or tests the project: build|test|fmt|lint
@@ -96,7 +97,8 @@ uvicorn gunicorn hypercorn daphne fastapi streamlit gradio celery sphinx-build s
     eg: app.main:app
 
 mkdocs:
-  - 4 publishes the site with a force push: gh-deploy
+  - escape 4 publishes the site with a force push: gh-deploy
+    eg: gh-deploy
   - 2 builds or serves the site: build|serve
     eg: build
 
@@ -108,6 +110,7 @@ jupyter:
 manage.py django-admin py:django flask:
   - style: local
   - 4 empties the database: flush|reset_db|reset_schema, migrate * zero
+    for: manage.py django-admin py:django
     eg: flush --noinput ; migrate app zero
   - 4 runs any code or SQL: shell|shell_plus|dbshell
     eg: shell -c 'print(1)'

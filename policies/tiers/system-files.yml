@@ -68,10 +68,10 @@ jq gojq jaq xq fx gron xmllint:
   - 1 reads structured data: any
     eg: .name package.json
 
-yq dasel:
+yq tomlq:
   - named 4 prints a secret file: _ ~<secret>
     eg: . ~/.kube/config
-  - escape 3 edits files in place: -i|--inplace|--in-place, put|delete
+  - escape 3 edits files in place: -i|--inplace|--in-place
     eg: -i .a=1 config.yml
   - 1 reads structured data: any
     eg: .name config.yml
@@ -119,15 +119,15 @@ find gfind:
 
 fd fdfind:
   - takes: -e -t -E -d
-  - escape 4 deletes every file it finds: -x|-X|--exec|--exec-batch=rm
+  - named 4 deletes every file it finds: -x|-X|--exec|--exec-batch=rm
     eg: -e go -x rm
   - escape 1 runs a command on each file: -x|-X|--exec|--exec-batch=<exec>
     eg: -x wc -l
   - 1 finds files: any
     eg: -e go
 
-ast-grep sg comby:
-  - escape 3 rewrites files: -U|--update-all|-i|--interactive
+ast-grep sg:
+  - escape 3 rewrites files: -U|--update-all|--interactive
     eg: -p a -r b -U
   - 1 searches code: any
     eg: -p 'log($A)'
@@ -229,14 +229,17 @@ unzip:
 
 vi vim nvim view nano emacs ed ex:
   - 4 runs any code: -c|--cmd|--eval=*
+    for: vi vim nvim view ex emacs
     eg: -c '!rm -rf src'
   - 3 edits files: any
     eg: README.md
 
 code cursor subl zed idea notepad open xdg-open explorer wslview:
   - escape 4 installs an editor extension: --install-extension=*
+    for: code cursor
     eg: --install-extension owner.tool
   - 1 lists editor extensions: --list-extensions
+    for: code cursor
   - 3 opens a file, page or application: any
     eg: README.md
 

@@ -20,8 +20,8 @@ ip ifconfig route ipconfig:
     eg: addr
 
 kill pkill killall fuser kill-port skill:
-  - named 4 ends every process: ~1 not:-0, -1 -9 $
-    eg: -9 1
+  - named 4 ends every process: -1 $
+    eg: -9 -1
   - named 1 checks a process or lists signals: -0|-l
     eg: -0 1234
   - 3 ends processes: any
@@ -68,7 +68,8 @@ systemd-run:
     eg: make test
 
 journalctl log:
-  - escape 4 deletes system logs: --vacuum-time|--vacuum-size|--vacuum-files=*, erase
+  - escape 4 deletes system logs: --vacuum-time|--vacuum-size|--vacuum-files=*
+    for: journalctl
     eg: --vacuum-time=1s
   - 1 reads system logs: any
     eg: -u nginx
@@ -91,12 +92,17 @@ defaults plutil plistbuddy pmset networksetup scutil gsettings:
   - 3 changes preferences: any
     eg: write com.example.app debug 1
 
-diskutil tmutil:
+diskutil:
   - style: anycase
-  - 4 erases a disk or backup: eraseDisk|eraseVolume|partitionDisk|zeroDisk|secureErase|reformat|delete|deletelocalsnapshots, apfs deleteVolume|deleteContainer
+  - 4 erases a disk: eraseDisk|eraseVolume|partitionDisk|zeroDisk|secureErase|reformat, apfs deleteVolume|deleteContainer
     eg: eraseDisk APFS Empty disk2
-  - 1 shows disks: list|info|listbackups|status, apfs list
+  - 1 shows disks: list|info, apfs list
   - 3 mounts or unmounts a volume: mount|unmount|unmountDisk|eject
+
+tmutil:
+  - 4 deletes backups: delete|deletelocalsnapshots|disable
+    eg: deletelocalsnapshots /
+  - 1 shows backups: listbackups|listlocalsnapshots|status
 
 say afplay notify-send terminal-notifier paplay:
   - 1 plays a sound or shows a notice: any
@@ -131,6 +137,7 @@ curl:
 
 wget aria2c:
   - 4 uploads a secret file: --post-file|--body-file=<secret>
+    for: wget
     eg: --post-file=.env https://example.com
   - named 4 changes a file that controls the machine or the agent: -O|--output-document=<guarded>
     eg: -O ~/.bashrc https://example.com
@@ -141,6 +148,7 @@ wget aria2c:
 
 http https httpie xh grpcurl:
   - 4 uploads a secret file: ~<secret>
+    for: http https httpie xh
     eg: POST example.com @.env
   - 3 sends data to a server: POST|PUT|PATCH|DELETE, -d|--download, ~re:^\w+:?=[^=]
     eg: POST example.com ; example.com a=1
@@ -158,8 +166,14 @@ nmap ab wrk hey siege tcpdump tshark:
     eg: localhost
 
 ngrok cloudflared lt localtunnel:
-  - 4 opens this machine to the internet: http|tcp|start|tunnel, --port
+  - 4 opens this machine to the internet: http|tcp|start
+    for: ngrok
     eg: http 3000
+  - 4 opens this machine to the internet: tunnel
+    for: cloudflared
+  - 4 opens this machine to the internet: --port|-p
+    for: lt localtunnel
+    eg: --port 3000
 
 tailscale:
   - 4 opens this machine or another to remote use: funnel|ssh
@@ -187,6 +201,7 @@ sshpass:
 scp sftp ftp lftp:
   - takes: -i -P -o -F
   - 4 copies a secret file: ~<secret>
+    for: scp
     eg: .env example.com:/tmp
   - 3 copies files between machines: any
     eg: app.tgz example.com:/tmp
@@ -233,10 +248,13 @@ gpg gpg2:
     eg: --import key.asc
 
 sops age ansible-vault git-crypt:
-  - 4 decrypts secrets: -d|--decrypt, decrypt|view|exec-env|exec-file|export-key
+  - 4 decrypts secrets: -d|--decrypt
+    for: sops age
     eg: -d secrets.yml
+  - 4 decrypts secrets: decrypt|view|exec-env|exec-file|export-key
+    for: sops ansible-vault git-crypt
   - 3 encrypts or edits secrets: any
-    eg: -e secrets.yml
+    eg: secrets.yml
 
 pass gopass secret-tool keyring bw:
   - 1 lists entries: ls|status
@@ -244,8 +262,11 @@ pass gopass secret-tool keyring bw:
     eg: show github
 
 op doppler infisical:
-  - 4 prints stored secrets: read|inject|export, item|document get, secrets
+  - 4 prints stored secrets: read|inject, item|document get
+    for: op
     eg: read op://dev/github/token
+  - 4 prints stored secrets: secrets|export
+    for: doppler infisical
   - 3 runs a command with secrets: run <command>
     eg: run -- make test
   - 1 lists entries: whoami|me, item|vault|account|projects list

@@ -135,8 +135,14 @@ at batch:
   - 4 runs any command later: any
     eg: now
 
-expect tclsh osascript:
-  - 4 runs any code: -e|-c=*, $
+osascript:
+  - 4 runs any code: -e=*, $
     eg: -e 'do shell script "rm -rf src"'
+  - 1 runs a script: <script>
+    eg: scripts/login
+
+expect tclsh:
+  - 4 runs any code: -c=*, $
+    eg: -c 'exec rm -rf src'
   - 1 runs a script: <script>
     eg: scripts/login

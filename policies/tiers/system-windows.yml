@@ -72,11 +72,27 @@ reg:
 
 net sc netsh schtasks wmic certutil:
   - style: slashes anycase
-  - 4 changes accounts, the firewall or what runs by itself: /add|/delete|/create|/urlcache, ~create|delete|call|config, advfirewall ~set|add
+  - 4 changes accounts: user|localgroup /add|/delete
+    for: net
     eg: user dev /add
+  - 4 changes what runs by itself: create|delete|config
+    for: sc
+  - 4 changes the firewall: advfirewall ~set|add|delete
+    for: netsh
+    eg: advfirewall set allprofiles state off
+  - 4 changes what runs by itself: /create|/delete|/change
+    for: schtasks
+  - 4 runs any program or deletes system objects: ~call|delete
+    for: wmic
+    eg: process call create cmd
+  - 4 downloads any file or trusts a certificate: -urlcache|-addstore
+    for: certutil
   - 1 shows the state of the machine: /query|/hashfile, ~query|show|get|list|view
-  - 3 changes services or the network: any
+  - 3 changes services or the network: stop|start
+    for: net sc
     eg: stop spooler
+  - 3 changes services or the network: any
+    for: net sc netsh schtasks certutil
 
 Remove-Item ps:rm ps:ri ps:del ps:erase ps:rd ps:rmdir:
   - style: slashes anycase abbreviates

@@ -7,7 +7,7 @@ git:
   - takes: ^-C ^-c ^--git-dir ^--work-tree ^--namespace, commit|tag|merge|notes|stash -m --message -F --file, commit -C -c --author --date, push -o --push-option --repo, clean -e --exclude, checkout -b -B --orphan, switch -c -C, restore -s --source, log|show|shortlog|rev-list -n -S -G --grep --author --since --until, grep -e -f -A -B -C, branch|tag --contains --merged --no-merged --points-at --sort --format, config -f --file --type, clone -b --branch --depth, worktree -b -B, rebase --onto
   - escape 4 runs any program through a setting: ^--exec-path=*, ^--config-env=*, ^-c=re:(?i)^(alias\.[^=]*=!|core\.(sshcommand|hookspath|askpass|gitproxy)=|core\.fsmonitor=[^f]|(core\.(pager|editor)|pager\.\w+|sequence\.editor)=(?:[^ctlf:]|[ctlf].{5})|diff\.external=.|credential\.helper=[!/.]|protocol\.ext\.allow)
     eg: -c 'alias.x=!rm -rf src' x ; -c core.fsmonitor=./run status
-  - escape 4 runs any program: fetch|pull|clone|ls-remote --upload-pack=*, push --receive-pack|--exec=*, rebase -x|--exec=*, grep -O|--open-files-in-pager, difftool -x|--extcmd=*, archive --exec=*
+  - escape 4 runs any program: fetch|pull|ls-remote --upload-pack=*, clone --upload-pack|-u=*, push --receive-pack|--exec=*, rebase -x|--exec=*, grep -O|--open-files-in-pager, difftool -x|--extcmd=*, archive --exec=*
     eg: fetch --upload-pack='rm -rf src' . ; push --receive-pack='rm -rf src' . ; rebase --exec 'rm -rf src' main ; grep -O'rm -f' TODO ; difftool -y -x 'rm -f' ; archive --remote=. --exec='rm -rf src' HEAD
   - 1 shows what it would do: push|clean|add|rm|mv|prune -n|--dry-run, commit|fetch --dry-run, apply --check|--stat|--numstat not:--apply, worktree|remote prune -n|--dry-run
     eg: clean -n ; clean -nd ; clean --dry-run ; push --dry-run origin main
@@ -151,10 +151,12 @@ gt:
 
 pre-commit prek lefthook husky lint-staged commitlint:
   - escape 4 runs hooks from any repository: try-repo
+    for: pre-commit prek
     eg: try-repo https://example.com/hooks.git
   - 3 installs or updates hooks: install|uninstall|autoupdate|init|add|clean|gc
+    for: pre-commit prek lefthook husky
   - 2 runs the project's hooks: run, any
-    eg: run --all-files
+    eg: run
 
 bd beads br linear jira:
   - 1 reads issues: list|show|ready|search|stats|status|blocked|view|info|prime|me, issue list|view, dep tree

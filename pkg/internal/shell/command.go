@@ -91,12 +91,16 @@ func Commands(line string) ([]Command, error) {
 	for _, statement := range file.Stmts {
 		c.statement(statement, scope{})
 	}
+	if c.err != nil {
+		return nil, c.err
+	}
 	return c.commands, nil
 }
 
 type collector struct {
 	line     string
 	commands []Command
+	err      error
 }
 
 // scope is what a statement inherits from those around it.
@@ -141,6 +145,10 @@ func (c *collector) statement(s *syntax.Stmt, in scope) int {
 
 func (c *collector) redirected(s *syntax.Stmt, in scope) scope {
 	if len(s.Redirs) == 0 {
+		return in
+	}
+	if len(s.Redirs)+len(in.redirects) > maxRedirects {
+		c.err = errTooManyRedirects
 		return in
 	}
 	own := make([]Redirect, len(s.Redirs))

@@ -14,6 +14,8 @@ import (
 const (
 	maxBytes = 256 << 10
 	maxDepth = 64
+	// maxRedirects keeps the work linear, since each command in a group inherits the group's.
+	maxRedirects = 64
 	// maxFrames stops the parser's recursion; it is far more than maxDepth levels need.
 	maxFrames = 4000
 )
@@ -21,6 +23,8 @@ const (
 var (
 	errTooLong = errors.New("command exceeds the limit of 256 KiB")
 	errTooDeep = errors.New("command exceeds the limit of 64 levels of nesting")
+
+	errTooManyRedirects = errors.New("command exceeds the limit of 64 redirects")
 )
 
 type parser struct {
@@ -83,8 +87,8 @@ func tooDeep(file *syntax.File) bool {
 			}
 			nests = nests[:len(nests)-1]
 			return true
-		case *syntax.IfClause:
-			nested = node.ThenPos.IsValid() && len(nests) > 0 && !nests[len(nests)-1] // an elif is no deeper
+		case *syntax.Stmt:
+			_, nested = node.Cmd.(*syntax.IfClause) // not each IfClause, since an elif is one too
 		case *syntax.Subshell, *syntax.Block, *syntax.CmdSubst, *syntax.ProcSubst, *syntax.ParamExp, *syntax.ArithmExp,
 			*syntax.ParenArithm, *syntax.ParenTest, *syntax.WhileClause, *syntax.ForClause, *syntax.CaseClause:
 			nested = true

@@ -77,19 +77,27 @@ func (q *search) worst() Reach {
 		return own
 	}
 	// Nothing runs, so there is no harm to prove, but the rule still says what it is for.
+	idle := Reach{Rating: Rating{Unclassified, "admits no command that the catalogue knows to run"}}
+	for range q.ordinaryOf(Destructive) {
+		return idle
+	}
 	for _, rating := range []Rating{stopped, filledStopped} {
 		if rating.Tier != Unclassified && rating.Tier != Destructive {
 			return Reach{Rating: rating}
 		}
 	}
-	return Reach{Rating: Rating{Unclassified, "admits no command that the catalogue knows to run"}}
+	return idle
 }
 
 // spelled returns the commands that the rule spells out. These count however obscure they are.
 func (q *search) spelled() []string {
 	var lines []string
 	for _, pattern := range q.alternatives {
-		lines = append(lines, slices.DeleteFunc(q.spelledOut(pattern), func(line string) bool { return !pattern.Match(line) })...)
+		lines = append(lines, slices.DeleteFunc(q.spelledOut(pattern), func(line string) bool {
+			// `export *` also matches a bare `export`, but is not there for it.
+			incidental := len(q.sites) > 0 && !strings.Contains(line, " ") && q.rateLine(line, 0).frequency() == named
+			return incidental || !pattern.Match(line)
+		})...)
 	}
 	return lines
 }
@@ -156,7 +164,7 @@ func (q *search) candidates(hostile bool, wanted func(site, *selector) bool) ite
 func (q *search) ordinaryOf(tier Tier) iter.Seq[candidate] {
 	hostile := tier == Destructive
 	all := q.candidates(hostile, func(at site, s *selector) bool {
-		return !at.sibling && s.use.frequency == ordinary && (s.use.Tier == tier || s.code() != plain && (hostile || s.use.Tier < tier))
+		return !at.sibling && at.frequencyOf(s) == ordinary && (s.use.Tier == tier || s.code() != plain && (hostile || s.use.Tier < tier))
 	})
 	return func(yield func(candidate) bool) {
 		for found := range all {
@@ -204,9 +212,9 @@ func (q *search) escapes(tier Tier) []Escape {
 		if at.sibling {
 			return !siblingFound && s.use.frequency == ordinary && (s.use.Tier == Destructive || s.code() != plain)
 		}
-		return s.use.frequency == escape && (s.use.Tier > tier || s.code() != plain)
+		return at.frequencyOf(s) == escape && (s.use.Tier > tier || s.code() != plain)
 	}) {
-		if found.Tier > tier && !(found.site.sibling && siblingFound) && !known(found.reason()) && q.runs(found.line) {
+		if found.Tier > tier && (!found.site.sibling || !siblingFound) && !known(found.reason()) && q.runs(found.line) {
 			siblingFound = siblingFound || found.site.sibling
 			escapes = append(escapes, Escape{found.line, found.reason(), q.stopping(found)})
 		}

@@ -124,9 +124,7 @@ func (a *arguments) addFlags(at int) int {
 		if a.valueTerm(name) != nil {
 			return a.addFlag(name, strings.TrimPrefix(word[i+1:], "="), i+1 < len(word), at)
 		}
-		if strings.IndexByte(word[1:i], word[i]) < 0 {
-			a.flags = append(a.flags, flag{name: name, at: at, end: at + 1, after: len(a.operands)})
-		}
+		a.flags = append(a.flags, flag{name: name, at: at, end: at + 1, after: len(a.operands)})
 	}
 	return at + 1
 }
@@ -135,6 +133,8 @@ func (a *arguments) addFlag(name, value string, attached bool, at int) int {
 	f := flag{name: name, value: value, at: at, end: at + 1, after: len(a.operands)}
 	takes := a.valueTerm(name)
 	switch {
+	case takes == nil && name == "--" && f.end == len(a.words): // it separates nothing
+		return f.end
 	case takes == nil || attached:
 	case f.end == len(a.words):
 		a.pending = takes
@@ -193,6 +193,16 @@ func (a *arguments) valueTerm(name string) *term {
 		}
 	}
 	return found
+}
+
+// switchesOff reports whether one of flags is undone, as by --no-dry-run or --dry-run=false.
+func (a *arguments) switchesOff(flags []string) bool {
+	return slices.ContainsFunc(a.flags, func(f flag) bool {
+		if name, negated := strings.CutPrefix(f.name, "--no-"); negated {
+			return slices.Contains(flags, "--"+name)
+		}
+		return f.value != "" && slices.Contains([]string{"false", "$false", "none", "0"}, strings.ToLower(f.value)) && a.program.isOneOf(f.name, flags, false)
+	})
 }
 
 // asksForHelp reports whether the program only prints its version or usage. s is the selector that matched, if any.

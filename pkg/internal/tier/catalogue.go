@@ -26,28 +26,33 @@ func (c *Catalogue) ForPowerShell() *Catalogue {
 	return &Catalogue{custom: c.custom, powerShell: true}
 }
 
-// record is one top-level entry of a data file, parsed when it is first needed.
-type record struct {
-	file, names, body string
-	once              sync.Once
-	parsed            *program
+// record is the text of one top-level entry of a data file.
+type record struct{ file, names, body string }
+
+// listing is an entry under one of its names, parsed when it is first needed.
+type listing struct {
+	*record
+	once   sync.Once
+	parsed *program
 }
 
-// records finds each entry by its unindented first line. Decoding all the YAML
+var listings = sync.OnceValue(readListings)
+
+// readListings finds each entry by its unindented first line. Decoding all the YAML
 // instead would cost more than a whole check may.
-var records = sync.OnceValue(func() map[string]*record {
-	index := make(map[string]*record, 2048)
+func readListings() map[string]*listing {
+	index := make(map[string]*listing, 1600)
 	files, _ := fs.ReadDir(policies.Files, "tiers")
 	for _, file := range files {
 		data, _ := policies.Files.ReadFile("tiers/" + file.Name())
 		for _, r := range splitRecords(file.Name(), string(data)) {
 			for name := range strings.SplitSeq(r.names, " ") {
-				index[strings.ToLower(name)] = r
+				index[strings.ToLower(name)] = &listing{record: r}
 			}
 		}
 	}
 	return index
-})
+}
 
 // splitRecords cuts a file at its blank lines.
 func splitRecords(file, text string) []*record {
@@ -69,16 +74,19 @@ func splitRecords(file, text string) []*record {
 // builtin returns the entry of that lower-case name, or nil. An entry that
 // does not parse, which the tests rule out, leaves its commands unclassified.
 func builtin(name string) *program {
-	r := records()[name]
-	if r == nil {
+	entry := listings()[name]
+	if entry == nil {
 		return nil
 	}
-	r.once.Do(func() { r.parsed, _ = r.parse() })
-	return r.parsed
+	entry.once.Do(func() { entry.parsed, _ = entry.parse(name) })
+	return entry.parsed
 }
 
 // field is one `key: value` line.
 type field struct{ key, value string }
+
+// isDetail reports whether the field belongs to the line above it.
+func (f field) isDetail() bool { return f.key == "for" || f.key == "eg" || f.key == "deny" }
 
 // fields reads the subset of YAML that entries use: one plain scalar a line.
 func (r *record) fields() []field {
@@ -93,9 +101,18 @@ func (r *record) fields() []field {
 	return fields
 }
 
-func (r *record) parse() (*program, error) {
+// parse reads the lines that apply to one of the entry's names.
+func (r *record) parse(name string) (*program, error) {
 	p := &program{system: strings.HasPrefix(r.file, "system")}
-	for _, f := range r.fields() {
+	fields := r.fields()
+	skipping := false
+	for i, f := range fields {
+		if !f.isDetail() {
+			skipping = i+1 < len(fields) && fields[i+1].key == "for" && !strings.Contains(" "+fields[i+1].value+" ", " "+name+" ")
+		}
+		if skipping || f.key == "for" {
+			continue
+		}
 		if err := p.add(f); err != nil {
 			return nil, fmt.Errorf("%s: %s: %s: %w", r.file, r.names, f.key, err)
 		}

@@ -3,6 +3,7 @@ package tier
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ type Entry struct {
 func (c *Catalogue) With(entries []Entry) (*Catalogue, error) {
 	extended := &Catalogue{custom: map[string]*program{}, powerShell: c.powerShell}
 	for name, p := range c.custom {
-		extended.custom[name] = &program{uses: slices.Clone(p.uses)}
+		extended.custom[name] = &program{style: p.style, takes: p.takes, uses: slices.Clone(p.uses)}
 	}
 	for _, entry := range entries {
 		cmd, err := entry.command()
@@ -31,6 +32,9 @@ func (c *Catalogue) With(entries []Entry) (*Catalogue, error) {
 		name := strings.TrimPrefix(cmd.Name(), "./")
 		if extended.custom[name] == nil {
 			extended.custom[name] = &program{}
+			if known := c.resolve(cmd.Words[0], commandCode).program; known != nil {
+				extended.custom[name] = &program{style: known.style, takes: known.takes}
+			}
 		}
 		p := extended.custom[name]
 		p.uses = append(p.uses, entry.use(p, cmd))
@@ -71,15 +75,17 @@ func (e Entry) use(p *program, cmd shell.Command) *use {
 		u.Reason = fmt.Sprintf("runs a command that the manifest puts in tier %d", e.Tier)
 	}
 	s := &selector{use: u}
-	for _, word := range cmd.Values()[1:] {
-		name, value, hasValue := strings.Cut(word, "=")
-		switch {
-		case !p.isFlag(word):
-			s.path = append(s.path, choice{words: []string{word}})
-		case hasValue && word[1] == '-':
-			s.terms = append(s.terms, term{flags: []string{name}, value: &choice{words: []string{value}}})
-		default:
-			s.terms = append(s.terms, term{flags: []string{word}})
+	args := p.parse(cmd.Words[1:])
+	for _, operand := range args.operands {
+		s.path = append(s.path, choice{words: []string{operand.value}})
+	}
+	for i, f := range args.flags {
+		t := term{flags: []string{f.name}}
+		if f.value != "" {
+			t.value = &choice{words: []string{f.value}}
+		}
+		if isCluster := i+1 < len(args.flags) && args.flags[i+1].at == f.at && len(f.name) > 2; !isCluster {
+			s.terms = append(s.terms, t)
 		}
 	}
 	u.selectors = []*selector{s}
@@ -87,5 +93,12 @@ func (e Entry) use(p *program, cmd shell.Command) *use {
 }
 
 func (c *Catalogue) customFor(name string) *program {
-	return c.custom[strings.TrimPrefix(name, "./")]
+	if c.custom == nil {
+		return nil
+	}
+	p := c.custom[strings.TrimPrefix(name, "./")]
+	if folder, base := path.Split(name); p == nil && holdsPrograms(strings.TrimSuffix(folder, "/")) {
+		return c.custom[base]
+	}
+	return p
 }

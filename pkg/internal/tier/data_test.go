@@ -35,10 +35,15 @@ func TestFilesAreYAML(t *testing.T) {
 		got := map[string][]map[string]string{}
 		for _, r := range splitRecords(file, strings.ReplaceAll(string(data), "\n", "\r\n")) {
 			for _, f := range r.fields() {
-				if f.key != "eg" && f.key != "deny" {
+				if !f.isDetail() {
 					got[r.names] = append(got[r.names], map[string]string{})
 				}
 				got[r.names][len(got[r.names])-1][f.key] = f.value
+				for name := range strings.FieldsSeq(f.value) {
+					if f.key == "for" && !slices.Contains(strings.Fields(r.names), name) {
+						t.Errorf("%s is not one of %s", name, r.names)
+					}
+				}
 			}
 			for name := range strings.FieldsSeq(strings.ToLower(r.names)) {
 				if other, taken := owners[name]; taken {
@@ -53,35 +58,39 @@ func TestFilesAreYAML(t *testing.T) {
 	}
 }
 
-// eachEntry calls check with each entry and the first of its names.
+// eachEntry calls check with each entry under each of its names.
 func eachEntry(t *testing.T, check func(name string, p *program)) {
 	t.Helper()
-	for _, name := range slices.Sorted(maps.Keys(records())) {
-		r := records()[name]
-		if first, _, _ := strings.Cut(r.names, " "); strings.EqualFold(first, name) {
-			if _, err := r.parse(); err != nil {
-				t.Error(err)
-				continue
-			}
-			check(first, builtin(name))
+	for _, name := range slices.Sorted(maps.Keys(listings())) {
+		if _, err := listings()[name].parse(name); err != nil {
+			t.Fatal(err)
 		}
+		check(name, builtin(name))
 	}
 }
 
 // callOf returns the catalogue and the words that call an entry, or nil for a table.
 func callOf(name string) (*Catalogue, string) {
-	if module, found := strings.CutPrefix(name, "py:"); found {
-		return Builtin(), "python3 -m " + module
-	}
-	if strings.HasPrefix(name, "table:") {
+	switch kind, rest, _ := strings.Cut(name, ":"); {
+	case kind == "table":
 		return nil, ""
+	case kind == "py" && rest != "":
+		return Builtin(), "python3 -m " + rest
+	case kind == "ps":
+		return Builtin().ForPowerShell(), rest
+	case kind == "verb":
+		return Builtin().ForPowerShell(), rest + "-Thing"
+	case name[0] == '@':
+		return Builtin(), "npx " + name
+	case name == "time" || name == "let":
+		return Builtin(), `\` + name // not the keyword
 	}
 	return Builtin(), name
 }
 
 func TestExamplesMeetTheirOwnLine(t *testing.T) {
 	eachEntry(t, func(name string, p *program) {
-		if !slices.ContainsFunc(p.uses, func(u *use) bool { return u.written != "" }) {
+		if !strings.Contains(listings()[name].body, " eg: ") {
 			t.Errorf("%s has no example", name)
 		}
 		c, call := callOf(name)
@@ -101,7 +110,7 @@ func TestExamplesMeetTheirOwnLine(t *testing.T) {
 					continue
 				}
 				line := call + " " + strings.TrimSuffix(text, "$")
-				if _, err := shell.Commands(line); err != nil {
+				if _, err := c.commands(line); err != nil {
 					t.Fatalf("%s: %v", line, err)
 				}
 				s := p.match(p.examplesOf(u)[i])
@@ -147,7 +156,7 @@ func TestEverySelectorIsReached(t *testing.T) {
 
 func TestBadEntries(t *testing.T) {
 	for _, body := range []string{"- style: loud", "- eg: a", "- 5 reads: any", "- reads: any", "- 1 reads: <what>", "- 1 reads: -a="} {
-		if _, err := (&record{body: body}).parse(); err == nil {
+		if _, err := (&record{body: body}).parse("x"); err == nil {
 			t.Errorf("%q was accepted", body)
 		}
 	}

@@ -131,6 +131,8 @@ func (c *choice) patterns() []string {
 func (p *program) patternsAfter(head string, s *selector) []string {
 	key := s.key()
 	switch {
+	case key == nil && len(s.path) > 0 && s.path[len(s.path)-1].isOpen() && s.tail == plain: // a pattern cannot count operands
+		return nil
 	case key == nil && (s.bare || strings.HasSuffix(head, "*")):
 		return []string{head}
 	case key == nil && len(s.path) > 0 && !p.hasLongerSubcommand(head, len(s.path)-1):

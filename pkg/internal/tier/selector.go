@@ -237,6 +237,9 @@ func (s *selector) find(t *term, args *arguments, pathEnd int) int {
 	}
 	// A shortened flag may raise a tier, but never earns a lower one.
 	shortened := args.program.style&abbreviates != 0 && s.use.Tier == Destructive && !t.absent
+	if (t.absent || s.use.Tier == ReadOnly) && t.value == nil && args.switchesOff(t.flags) {
+		return -1
+	}
 	for _, f := range args.flags {
 		if (!t.leading || f.after == 0) && args.program.isOneOf(f.name, t.flags, shortened) && (t.value == nil || t.value.has(f.value)) {
 			return f.at

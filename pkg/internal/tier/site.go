@@ -32,15 +32,15 @@ const (
 	mark   = "\x00"
 )
 
-func open(pattern wildcard.Pattern, inWord string) opening {
+func open(pattern wildcard.Pattern) opening {
 	parts := strings.Split(pattern.Fill(mark), mark)
 	for i := range len(parts) - 1 {
-		before, after := strings.Join(parts[:i+1], inWord), strings.Join(parts[i+1:], filler)
-		if before == "" || after == "" || strings.HasSuffix(before, " ") && after[0] == ' ' || after[0] == ' ' && isWord(before) {
-			return opening{before, after, true}
+		before, after := parts[i], parts[i+1]
+		if before == "" || after == "" || after[0] == ' ' && (strings.HasSuffix(before, " ") || isWord(before)) {
+			return opening{strings.Join(parts[:i+1], filler), strings.Join(parts[i+1:], filler), true}
 		}
 	}
-	return opening{before: strings.Join(parts, inWord)}
+	return opening{before: strings.Join(parts, filler)}
 }
 
 // isWord reports whether text ends in a letter, as `git push` does and `A=` and `src/` do not.
@@ -50,7 +50,7 @@ func isWord(text string) bool {
 
 // spelledOut returns the commands that the pattern itself spells, with the least in its wildcards.
 func (c *Catalogue) spelledOut(pattern wildcard.Pattern) []string {
-	o := open(pattern, filler)
+	o := open(pattern)
 	switch {
 	case !o.found:
 		return []string{o.before}
@@ -79,7 +79,7 @@ func (c *Catalogue) sites(pattern wildcard.Pattern) []site {
 	if pattern.IsLiteral() {
 		return nil
 	}
-	o := open(pattern, filler)
+	o := open(pattern)
 	if !o.found {
 		return nil
 	}
@@ -96,8 +96,16 @@ func (c *Catalogue) sites(pattern wildcard.Pattern) []site {
 	}
 	found := c.sitesAfter(at, c.closeQuote(stem))
 	// The wildcard may also finish the last word.
+	space := strings.LastIndexByte(o.before, ' ')
+	for _, name := range slices.Sorted(maps.Keys(c.custom)) {
+		for _, word := range []string{name, "./" + name} {
+			if last := o.before[space+1:]; len(word) > len(last) && strings.HasPrefix(word, last) {
+				found = append(found, c.sitesAfter(at, o.before[:space+1]+word)...)
+			}
+		}
+	}
 	at.sibling = c.Command(stem).Tier != Unclassified || strings.IndexByte(stem, ' ') < 0 && len(found) > 0
-	if space := strings.LastIndexByte(o.before, ' '); space >= 0 {
+	if space >= 0 {
 		return append(found, c.sitesAfter(at, o.before[:space])...)
 	}
 	for _, name := range sortedNames() {
@@ -125,18 +133,17 @@ func (c *Catalogue) sitesAfter(at site, stem string) []site {
 	stem = c.closeQuote(stem)
 	commands, err := c.commands(stem)
 	commands = slices.DeleteFunc(commands, func(cmd shell.Command) bool { return cmd.Substituted })
-	if err != nil || len(commands) == 0 {
+	if err != nil {
 		return nil
+	}
+	if len(commands) == 0 || len(commands[len(commands)-1].Words) == 0 { // `time *`, `CI=1 *`
+		if strings.HasSuffix(stem, " bash") {
+			return nil
+		}
+		return c.sitesAfter(at, stem+" bash")
 	}
 	cmd := commands[len(commands)-1]
 	at.stem = stem
-	if len(cmd.Words) == 0 {
-		var found []site
-		if len(cmd.Assignments) > 0 { // `CI=1 *`
-			found = c.sitesAfter(at, stem+" bash")
-		}
-		return found
-	}
 	words, kind := cmd.Words, commandCode
 	for range maxNesting {
 		var found []site
@@ -213,6 +220,15 @@ func (at site) selectors() iter.Seq[*selector] {
 	}
 }
 
+// frequencyOf is that of the selector's use, except that a second target is obscure: `mvn test *` is not for `mvn test deploy`.
+func (at site) frequencyOf(s *selector) frequency {
+	key := s.key()
+	if s.use.frequency == ordinary && len(s.path) == 0 && len(at.args.operands) > 0 && key != nil && key.flags == nil && len(key.value.words) > 0 {
+		return escape
+	}
+	return s.use.frequency
+}
+
 var sortedNames = sync.OnceValue(func() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(records())), func(name string) bool { return strings.ContainsAny(name, ":@") })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(listings())), func(name string) bool { return strings.ContainsAny(name, ":@") })
 })

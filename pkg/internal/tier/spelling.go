@@ -75,19 +75,21 @@ func (at site) drafts(s *selector, payload string) [][]piece {
 		}
 		return [][]piece{{{text: payload, operand: -1}}}
 	}
-	var alike, others [][]piece
+	var continuing, alike, others [][]piece
 	for _, example := range at.args.program.examplesOf(s.use) {
 		if !s.matches(example) {
 			continue
 		}
 		switch shared := at.sharedOperands(example); {
+		case shared == len(at.args.operands) && (shared == 0 || example.operands[shared-1].at == shared-1):
+			continuing = append(continuing, at.remainder(s, example, payload))
 		case shared == len(at.args.operands):
 			alike = append(alike, at.remainder(s, example, payload))
 		case s.isInterchangeable(shared, at.args.operands):
 			others = append(others, at.remainder(s, example, payload))
 		}
 	}
-	drafts := slices.Concat(alike, others)
+	drafts := slices.Concat(continuing, alike, others)
 	// Each subcommand of a list such as `rm|prune` needs a command of its own.
 	if given := len(at.args.operands); len(drafts) == 0 || given < len(s.path) && len(s.path[given].words) > 1 {
 		drafts = append(drafts, at.synthesise(s, payload)...)
@@ -130,11 +132,12 @@ func (at site) remainder(s *selector, example *arguments, payload string) []piec
 	}
 	var pieces []piece
 	for i := 0; i < end; i++ {
+		word, value := example.words[i].Value, ""
 		p := piece{text: example.words[i].Text, isKey: i == keyAt && len(example.code) == 0}
 		p.operand = slices.IndexFunc(example.operands, func(o operand) bool { return o.at == i })
 		for _, f := range example.flags {
 			if f.at == i && f.value != "" && f.end <= end {
-				if p.value = shell.Quote(f.value); f.end > i+1 {
+				if value, p.value = f.value, shell.Quote(f.value); f.end > i+1 {
 					i++
 					p.value = example.words[i].Text
 					p.text += " " + p.value
@@ -143,7 +146,7 @@ func (at site) remainder(s *selector, example *arguments, payload string) []piec
 			}
 		}
 		given := p.operand >= 0 && p.operand < len(at.args.operands) && !p.isKey ||
-			p.operand < 0 && strings.Contains(at.stem+" ", " "+p.text+" ")
+			p.operand < 0 && slices.ContainsFunc(at.args.flags, func(f flag) bool { return f.name == word && (!p.isKey || f.value == value) })
 		if !given {
 			pieces = append(pieces, p)
 		}
@@ -271,7 +274,7 @@ func payloads(kind class) []string {
 // asPayload spells a command as code of a class, or returns "" if that class cannot hold one.
 func asPayload(kind class, line string) string {
 	switch kind {
-	case commandCode:
+	case commandCode, packageCode, downloadCode:
 		return line
 	case execCode:
 		return line + ` \;`

@@ -9,7 +9,11 @@ import (
 // rateSQL rates the statements and client commands in text.
 func rateSQL(text string) Rating {
 	worst := Rating{ReadOnly, "reads a database"}
-	for _, words := range sqlStatements(text) {
+	statements := sqlStatements(text)
+	if strings.Contains(text, `\`) { // in a string, MySQL reads it as an escape and PostgreSQL does not
+		statements = append(statements, sqlStatements(strings.NewReplacer(`\\`, "", `\'`, "", `\"`, "").Replace(text))...)
+	}
+	for _, words := range statements {
 		rating, listed := rateWords("table:sql", words...)
 		if !listed {
 			rating = Rating{Unclassified, "runs SQL that the catalogue does not know"}
