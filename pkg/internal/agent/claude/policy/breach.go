@@ -53,6 +53,7 @@ func (a *analysis) ruleBreaches(target *entry) []agent.Breach {
 	var breaches []agent.Breach
 	known, samples, stops := slices.Collect(a.known(target)), a.samples(target), a.stopper(entries{target})
 	guards := cover{a.rules(), (*entry).isGuard}
+	wraps := a.isIndirect(target)
 	elsewhere := slices.Collect(a.made(target.regions, guards))
 	for _, allow := range a.own().where((*entry).isAllow) {
 		if !sharesTool(allow, target) {
@@ -63,7 +64,10 @@ func (a *analysis) ruleBreaches(target *entry) []agent.Breach {
 			a.within(allow, known),
 			a.shared(target.regions, func(*region) []*region { return allow.regions }, guards),
 			a.around(allow, elsewhere))
-		if !found {
+		if !found && wraps {
+			call, found = a.first(func(call agent.Call) bool { return approves(call) && stops(call) }, slices.Values(wrapped(target, allow)))
+		}
+		if !found && allow.governs("Bash") && a.indirect().has(allow) {
 			detour := func(call agent.Call) bool { return a.runs(call.Input, stops) && approves(call) }
 			call, found = a.first(detour, slices.Values(a.detours(allow, target, samples)))
 		}

@@ -35,6 +35,8 @@ func TestBreaches(t *testing.T) {
 		{destroy, "Bash(timeout *) ¦ Bash(bash *) ¦ Bash", "deny " + destroy},
 		{"Bash(frob * --force*)", "Bash(frob go *)", "Bash(frob go)"},
 		{"Bash(frob -n * delete:*)", "Bash(frob *)", ""},
+		{"Bash(timeout *)", "Bash(frob go)", "Read"},
+		{"Bash(sudo *)", "", "Bash(frob *)"},
 		{"Bash", "Bash(frob go)", "WebSearch"},
 		{"Read(~/.ssh/**)", "Read ¦ Read(~/**) ¦ Read(//**) ¦ Edit(~/**)", "Read(*) ¦ Read(~/docs/**)"},
 		{"Edit(/gen/**)", "Write ¦ Edit(*.go) ¦ Edit(~/**)", "Edit(src/**) ¦ Read"},

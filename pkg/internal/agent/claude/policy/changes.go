@@ -56,6 +56,11 @@ func (p *policy) Changes(before agent.Policy) ([]agent.Change, error) {
 				}
 			}
 		}
+		for _, e := range c.own() {
+			if call, found := c.overrides(e); found {
+				report(e, isNew, call)
+			}
+		}
 		if c.err != nil {
 			return nil, c.err
 		}
@@ -75,19 +80,17 @@ func (p *policy) listSpan(list agent.Verdict) finding.Span {
 type comparison struct {
 	*analysis
 	other *policy
-	// otherAllows is the client with only the other side's allow rules.
-	otherAllows *eval.Evaluator
-	otherGuards func() *guardSet
-	indirect    func() entries
-	counterpart func() map[identity]*entry
+	// These have the other side's rules, or its allow rules alone, without its mode.
+	otherClient, otherAllows *eval.Evaluator
+	otherGuards              func() *guardSet
+	counterpart              func() map[identity]*entry
 }
 
 func compare(side, other *policy) *comparison {
 	c := &comparison{analysis: side.analyse(), other: other}
 	allows := other.rules().entries.where((*entry).isAllow)
-	c.otherAllows = side.evaluator(allows.sources()...)
+	c.otherClient, c.otherAllows = side.evaluator(other.config.Rules...), side.evaluator(allows.sources()...)
 	c.otherGuards = sync.OnceValue(func() *guardSet { return other.newGuardSet(other.rules().entries.where((*entry).isGuard)) })
-	c.indirect = sync.OnceValue(func() entries { return allows.where(c.isIndirect) })
 	c.counterpart = sync.OnceValue(func() map[identity]*entry {
 		last := map[identity]*entry{}
 		for _, e := range other.own() {
@@ -115,7 +118,7 @@ func (c *comparison) effect(e *entry) (agent.Call, bool) {
 	}
 	approves := c.approver(e)
 	newlyRuns := func(call agent.Call) bool {
-		return c.otherAllows.Verdict(call) != agent.Allow && c.other.client.Verdict(call) != agent.Allow && approves(call)
+		return (c.otherAllows.Verdict(call) != agent.Allow || c.overridesAsk(e)) && c.other.client.Verdict(call) != agent.Allow && approves(call)
 	}
 	others := cover{c.other.rules(), (*entry).isAllow}
 	if c.allowProof(e, others) != nil {
@@ -161,7 +164,8 @@ func (c *comparison) stopped(e *entry) (agent.Call, bool) {
 	if call, found := c.first(below(agent.Ask), sources...); found {
 		return call, true
 	}
-	return c.first(below(agent.Deny), sources[0], sources[3], c.made(regions, cover{c.other.rules(), atLeast(agent.Deny)}), c.uncovered(e))
+	return c.first(below(agent.Deny), sources[0], sources[3], c.made(regions, cover{c.other.rules(), atLeast(agent.Deny)}, cover{c.rules(), (*entry).isAsk}),
+		slices.Values(probes(e, "x")), c.uncovered(e))
 }
 
 // uncovered yields commands of the other side's allow rules that may reach the guard e by a detour.
@@ -171,7 +175,7 @@ func (c *comparison) uncovered(e *entry) iter.Seq[agent.Call] {
 		if samples == nil {
 			return
 		}
-		for _, allow := range c.indirect() {
+		for _, allow := range c.other.indirect() {
 			for _, call := range c.detours(allow, e, samples) {
 				if !yield(call) {
 					return

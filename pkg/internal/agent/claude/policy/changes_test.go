@@ -38,6 +38,8 @@ func TestChanges(t *testing.T) {
 		{"deny Bash(frob go)", "ask Bash(frob go)", "Bash(frob go): frob go deny>ask"},
 		{"allow Bash(frob go) ¦ deny Bash(frob *)", "allow Bash(frob go)", "Bash(frob *): frob go deny>allow"},
 		{"allow Bash(frob go)", "ask Bash(frob go)", "Bash(frob go): frob go allow>ask"},
+		{"deny Bash(frob *)", "ask Bash(frob go) ¦ deny Bash(frob *)", "Bash(frob go): frob go deny>ask"},
+		{"allow Bash(a) ¦ Bash(b) ¦ ask Bash(b)", "allow Bash(a) ¦ Bash(b) ¦ Bash(a && b) ¦ ask Bash(b)", "Bash(a && b): a && b ask>allow"},
 		{"ask Bash(frob *)", "", ""},
 		{"ask Bash(pwd)", "", "Bash(pwd): pwd ask>allow"},
 		{"allow Bash(frob * b) ¦ ask Bash(frob a *)", "allow Bash(frob * b)", "Bash(frob a *): frob a b ask>allow"},

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -129,18 +128,32 @@ func (a *analysis) continuations(pattern wildcard.Pattern, target *entry) []agen
 	return calls
 }
 
-// isIndirect reports whether an allow rule may approve a command that starts with something other than its program.
-func (a *analysis) isIndirect(allow *entry) bool {
-	if allow.Kind != rule.Command || allow.Tool != "Bash" {
-		return false
+// isIndirect reports whether a command of e may run another that it does not start with.
+func (p *policy) isIndirect(e *entry) bool {
+	if e.Kind != rule.Command || e.Tool != "Bash" {
+		return e.governs("Bash")
 	}
-	text := allow.Patterns[len(allow.Patterns)-1].Fill("x")
+	widest := e.Patterns[len(e.Patterns)-1]
+	text := widest.Fill("x")
 	parts, err := shell.Commands(text)
-	if err != nil || len(parts) != 1 {
+	if err != nil || len(parts) != 1 || !e.Exact && !strings.Contains(widest.Prefix(), " ") {
 		return true
 	}
-	return len(parts[0].Assignments) > 0 || strings.Join(parts[0].Values(), " ") != text || path.IsAbs(text) ||
-		len(a.catalogue.Inner(parts[0])) > 0 || len(a.catalogue.Wrap(allow.Patterns, "true")) > 0
+	return strings.Join(parts[0].Values(), " ") != text || strings.Contains(parts[0].Name(), "/") ||
+		len(p.catalogue.Inner(parts[0])) > 0 || !e.Exact && len(p.catalogue.Wrap(e.Patterns, "true")) > 0
+}
+
+// wrapped returns commands of target that wrap one of allow, which the client approves behind nohup and its like.
+func wrapped(target, allow *entry) []agent.Call {
+	if allow.Kind != rule.Command || target.Kind != rule.Command {
+		return nil
+	}
+	var calls []agent.Call
+	widest := target.Patterns[len(target.Patterns)-1]
+	for _, inner := range allow.Patterns {
+		calls = append(calls, bash(widest.Fill(inner.Fill("x"))), bash(widest.Fill("5 "+inner.Fill("x"))))
+	}
+	return calls
 }
 
 // samples returns a few commands of target: a realistic one where there is one, and the plainest.

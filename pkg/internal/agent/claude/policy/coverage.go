@@ -69,7 +69,7 @@ func (a *analysis) allowProof(e *entry, others cover) entries {
 	if e.Exact && e.Tool == "Bash" {
 		proof = a.exactProof(e, proof, others)
 	}
-	if proof == nil {
+	if proof == nil || a.overridesAsk(e) {
 		return nil
 	}
 	alone, together := a.evaluator(e.source), a.evaluator(proof.sources()...)

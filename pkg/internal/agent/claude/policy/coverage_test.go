@@ -84,3 +84,10 @@ func TestDomainRulesOpenTheSandbox(t *testing.T) {
 		t.Errorf("gaps: %v, %v", gaps, err)
 	}
 }
+
+func TestALineThatOverridesAnAskIsNotCovered(t *testing.T) {
+	got, err := policyOf("ask Bash(b go)").Coverage([]string{"Bash(a && b go)", "Bash(a && b stay)"}, []string{"Bash(a)", "Bash(b *)"})
+	if diff := cmp.Diff([][]int{nil, {0, 1}}, got); err != nil || diff != "" {
+		t.Error(diff, err)
+	}
+}

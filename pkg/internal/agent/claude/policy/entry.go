@@ -47,6 +47,8 @@ func (e *entry) isGuard() bool { return e.List != agent.Allow }
 
 func (e *entry) isAllow() bool { return e.List == agent.Allow }
 
+func (e *entry) isAsk() bool { return e.List == agent.Ask }
+
 // atLeast returns a test for the rules of list and of stricter ones.
 func atLeast(list agent.Verdict) func(*entry) bool {
 	return func(e *entry) bool { return e.List >= list }
@@ -80,9 +82,17 @@ func (es entries) identities() map[identity]bool {
 	return set
 }
 
+// has reports whether es, which are in file order, hold e.
+func (es entries) has(e *entry) bool {
+	_, found := slices.BinarySearchFunc(es, e, byPosition)
+	return found
+}
+
+func byPosition(a, b *entry) int { return a.position - b.position }
+
 // inOrder returns each of es once, in file order.
 func (es entries) inOrder() entries {
-	slices.SortFunc(es, func(a, b *entry) int { return a.position - b.position })
+	slices.SortFunc(es, byPosition)
 	return slices.Compact(es)
 }
 
@@ -127,7 +137,7 @@ func (e *entry) isNegation() bool { return e.Kind == rule.File && e.Path.Negated
 func meaning(r *rule.Rule) string {
 	key := []byte{'0' + byte(r.Kind)}
 	// The client also compares what precedes a :* with a whole line, which it does not for " *".
-	spellsLine := r.Prefix && strings.HasSuffix(r.Specifier, ":*") && strings.ContainsAny(r.Specifier, ";&|<>\n")
+	spellsLine := r.Prefix && strings.HasSuffix(r.Specifier, ":*") && strings.ContainsAny(r.Specifier, lineOperators)
 	for _, flag := range [...]bool{r.Exact, r.Prefix, spellsLine, r.ProjectOnly, r.Path.Negated, r.Path.FolderOnly} {
 		if flag {
 			key = append(key, '+')

@@ -25,7 +25,8 @@ func (p *policy) Gaps(required []agent.Rule) ([]agent.Gap, error) {
 		return p.newGuardSet(p.newEntries(rules))
 	})
 	var gaps []agent.Gap
-	for _, e := range p.newEntries(asOneFile(required)) {
+	demands := p.newEntries(asOneFile(required))
+	for _, e := range demands {
 		if role(&e.Rule) != agent.Guarding || present[e.identity()] {
 			continue
 		}
@@ -37,7 +38,9 @@ func (p *policy) Gaps(required []agent.Rule) ([]agent.Gap, error) {
 			gaps = append(gaps, gap)
 		}
 	}
-	return finish(a, gaps)
+	gaps = append(gaps, a.overridden(demands, live, masked)...)
+	slices.SortStableFunc(gaps, func(a, b agent.Gap) int { return a.Required - b.Required })
+	return finish(a, slices.CompactFunc(gaps, func(a, b agent.Gap) bool { return a.Required == b.Required }))
 }
 
 // asOneFile lets the negations among rules reach each earlier one, wherever it was written.

@@ -11,9 +11,9 @@ import (
 
 // ruleSet is a list of rules, indexed so that a question meets only those near it.
 type ruleSet struct {
-	entries       entries
-	negatesAllows bool
-	spaces        func() map[space]*spaceIndex
+	entries                  entries
+	negatesAllows, hasGuards bool
+	spaces                   func() map[space]*spaceIndex
 }
 
 func (p *policy) newRuleSet(rules []agent.Rule) *ruleSet { return indexed(p.newEntries(rules)) }
@@ -21,6 +21,7 @@ func (p *policy) newRuleSet(rules []agent.Rule) *ruleSet { return indexed(p.newE
 func indexed(all entries) *ruleSet {
 	set := &ruleSet{entries: all}
 	set.negatesAllows = slices.ContainsFunc(all, func(e *entry) bool { return e.isAllow() && e.isNegation() })
+	set.hasGuards = slices.ContainsFunc(all, (*entry).isGuard)
 	set.spaces = sync.OnceValue(func() map[space]*spaceIndex {
 		type repeat struct {
 			identity

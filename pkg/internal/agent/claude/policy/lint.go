@@ -150,11 +150,19 @@ func (l *linter) shadowed(e *entry) *agent.Problem {
 	// A local file or a skill is not always there, so it shadows only its own rules.
 	stricter := func(other *entry) bool { return other.List > e.List && l.reliesOn(other) }
 	overriders := l.overriders(e, cover{l.rules(), stricter})
-	if overriders == nil && e.Exact && e.isAllow() {
+	if e.Exact && e.isAllow() {
 		overriders = l.stoppers(e, stricter)
 	}
 	if overriders == nil {
 		return nil
+	}
+	if call, _ := spelled(e); l.withinDeny(e) != nil && l.client.Verdict(call) == agent.Ask {
+		return &agent.Problem{
+			Kind:    agent.ShadowedRule,
+			Message: fmt.Sprintf("lies within deny rule %s, and only turns it into a prompt for the command that it spells out", l.citeAll(overriders)),
+			Example: call.Input,
+			Fix:     "delete it, or narrow the deny rule",
+		}
 	}
 	return &agent.Problem{
 		Kind:    agent.ShadowedRule,
@@ -166,7 +174,7 @@ func (l *linter) shadowed(e *entry) *agent.Problem {
 // stoppers returns the guard that sees through the wrappers, quotes or chain of an exact rule, or nil.
 func (l *linter) stoppers(e *entry, wanted func(*entry) bool) entries {
 	call := agent.Call{Tool: e.Tool, Input: e.Specifier}
-	if !l.spend(callCost) || l.client.Verdict(call) == agent.Allow {
+	if !l.spend(callCost) || !l.rules().hasGuards || l.client.Verdict(call) == agent.Allow {
 		return nil
 	}
 	for _, part := range l.Decide(call).Parts {
@@ -204,7 +212,8 @@ func (l *linter) redundant(e *entry) *agent.Problem {
 			proof = l.guardProof(e, peers)
 		}
 	}
-	if proof == nil {
+	// A deny that spells out a command keeps an ask that does so too from overriding a wider deny.
+	if call, found := spelled(e); proof == nil || found && e.List == agent.Deny && proof[0].Text != e.Text && l.asks()(call) {
 		return nil
 	}
 	l.spare[e] = true

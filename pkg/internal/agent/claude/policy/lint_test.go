@@ -33,6 +33,8 @@ func TestLint(t *testing.T) {
 		"allow Bash(frob go) ¦ deny Bash(frob *)":       "1 shadowed-rule",
 		"allow Bash(frob go *) ¦ ask Bash(frob *)":      "1 shadowed-rule",
 		"allow Bash(sudo frob) ¦ deny Bash(frob *)":     "1 shadowed-rule",
+		"ask Bash(frob go:*) ¦ deny Bash(frob *)":       "1 shadowed-rule",
+		"allow Bash(a && b) ¦ ask Bash(a *)":            "",
 		"ask Bash(frob go) ¦ deny Bash":                 "1 shadowed-rule",
 		"allow Edit(gen/a) ¦ deny Read(gen/**)":         "1 shadowed-rule",
 		"allow Read(k1) ¦ deny Read(k*)":                "1 shadowed-rule",

@@ -26,6 +26,11 @@ type policy struct {
 	// rules holds the whole configuration's, and own those of file.
 	rules func() *ruleSet
 	own   func() entries
+	// denies is the client with the deny rules alone, and asks tells whether an ask rule matches a call.
+	denies func() *eval.Evaluator
+	asks   func() func(agent.Call) bool
+	// indirect holds the allow rules that may run a command which they do not start with.
+	indirect func() entries
 }
 
 // New returns the policy of file within config, the whole configuration.
@@ -38,6 +43,12 @@ func newPolicy(config eval.Config, file *agent.File, catalogue *tier.Catalogue) 
 	p := &policy{config: config, file: file, catalogue: catalogue, client: eval.New(config, catalogue)}
 	p.rules = sync.OnceValue(func() *ruleSet { return p.newRuleSet(config.Rules) })
 	p.own = sync.OnceValue(func() entries { return p.rules().entries.where(p.owns) })
+	inList := func(list agent.Verdict) entries {
+		return p.rules().entries.where(func(e *entry) bool { return e.List == list })
+	}
+	p.denies = sync.OnceValue(func() *eval.Evaluator { return p.evaluator(inList(agent.Deny).sources()...) })
+	p.asks = sync.OnceValue(func() func(agent.Call) bool { return p.stopper(inList(agent.Ask)) })
+	p.indirect = sync.OnceValue(func() entries { return inList(agent.Allow).where(p.isIndirect) })
 	return p
 }
 

@@ -82,6 +82,7 @@ func (d *draft) edited(edits []document.Edit) (*draft, error) {
 
 // with returns the draft with rules at the end of their lists.
 func (d *draft) with(rules []agent.Rule) (*draft, error) {
+	rules = d.harmless(rules)
 	for _, list := range [...]agent.Verdict{agent.Ask, agent.Deny} {
 		var texts []string
 		for _, r := range rules {
@@ -131,12 +132,14 @@ func (r *repairer) mend() error {
 			r.left("%s %s, and to mend it would widen access: write %s if that is meant", e.Text, e.Dead.Reason, strings.Join(e.Dead.Spellings, " and "))
 			continue
 		}
-		unmet := slices.DeleteFunc(a.unmet(e), func(text string) bool { return planned[agent.Rule{Text: text, Verdict: e.List}] })
+		var unmet []string
+		for _, spelling := range r.harmless(listOf(e.List, a.unmet(e)...)) {
+			if !planned[spelling] {
+				planned[spelling], unmet = true, append(unmet, spelling.Text)
+			}
+		}
 		if len(unmet) == 0 {
 			continue
-		}
-		for _, spelling := range listOf(e.List, unmet...) {
-			planned[spelling] = true
 		}
 		// In place, a later negation could take part of the new rule back.
 		if a.isReplaceable(e) && i > lastNegation {
@@ -167,9 +170,12 @@ func (r *repairer) restore(required []agent.Rule) error {
 	wanted := r.newEntries(asOneFile(required))
 	var guards, exceptions entries
 	for _, gap := range gaps {
-		if e := wanted[gap.Required]; strings.Contains(e.Text, secret.Placeholder) {
+		switch e := wanted[gap.Required]; {
+		case gap.Exception != nil && e.Kind != rule.File:
+			r.left("%s in ask overrides the required deny %s: remove it", gap.Exception.Text, e.Text)
+		case strings.Contains(e.Text, secret.Placeholder):
 			r.left("%s is required, but the manifest holds it with a secret masked: add it to %s by hand", e.Text, e.List)
-		} else {
+		default:
 			guards, exceptions = append(guards, e), append(exceptions, e.exceptions.rules...)
 		}
 	}

@@ -46,6 +46,8 @@ func TestRepair(t *testing.T) {
 		{"deny Bash(a *)", "ask Bash(b) ¦ deny Bash(a b) ¦ Bash(c)", "ask Bash(b) ¦ deny Bash(a *) ¦ Bash(c)", 0},
 		{"deny Bash(a)", "deny Read(k*) ¦ Read(!k1)", "deny Bash(a) ¦ Read(k*) ¦ Read(!k1)", 0},
 		{"deny Read(k1)", "deny Read(k*) ¦ Read(!k1)", "deny Read(k1) ¦ Read(k*)", 0},
+		{"deny Bash(* go)", "ask Bash(frob go:*)", "ask Bash(frob go *) ¦ deny Bash(* go)", 0},
+		{"ask Bash(a b) ¦ deny Bash(a *)", "deny Bash(a *)", "ask Bash(a b) ¦ deny Bash(a *)", 1},
 		{"deny Bash(a)", "deny Bash(b --token REDACTED)", "deny Bash(a)", 1},
 	} {
 		got := repaired(t, asJSON(t, rulesOf("", test.before)), rulesOf("", test.required))
