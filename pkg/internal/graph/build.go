@@ -134,6 +134,9 @@ func (c *configuration) group(label string, rank int) *node {
 func (b *builder) addItems(c *configuration, file *agent.File) {
 	bySubject := map[string][]int{}
 	for _, problem := range file.Problems {
+		if _, _, ofRule := mcp.CutRule(problem.Subject); ofRule && problem.Kind == agent.MCPAutoApprove {
+			continue // it comes with its rule
+		}
 		if problem.Kind == agent.Invalid || problem.Kind == agent.PlaintextSecret || strings.HasPrefix(string(problem.Kind), "mcp-") {
 			i := b.noteProblem(problem)
 			bySubject[problem.Subject] = append(bySubject[problem.Subject], i)

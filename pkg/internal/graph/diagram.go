@@ -89,8 +89,8 @@ func mermaidText(text string) string {
 			keep = !strings.HasSuffix(out.String(), "www")
 		case '-', '+':
 			keep = i > 0 || plain(i+1)
-		case '_': // it forms no emphasis inside a word
-			keep = plain(i-1) && plain(i+1)
+		case '_': // one or two form no emphasis inside a word
+			keep = plain(i-1) && (plain(i+1) || plain(i+2) && runes[i+1] == '_') || plain(i-2) && runes[i-1] == '_' && plain(i+1)
 		}
 		if keep {
 			out.WriteRune(r)

@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -181,6 +183,7 @@ func TestScripts(t *testing.T) {
 	for definition, want := range map[string]string{
 		`{"command": "node", "args": ["tools/s.js", "data.json"]}`:                   "tools/lib.js tools/s.js",
 		`{"command": "node tools/s.js"}`:                                             "tools/lib.js tools/s.js",
+		`{"command": "npx", "args": ["-y", "tsx@4.0.0", "tools/lib.js"]}`:            "tools/lib.js",
 		`{"command": "uv", "args": ["--directory", "tools", "run", "s.py"]}`:         "tools/s.py",
 		`{"command": "cmd", "args": ["/c", "node", "tools\\lib.js"]}`:                "tools/lib.js",
 		`{"command": "python", "args": ["${workspaceFolder}${/}s.py"], "cwd": "x"}`:  "s.py",
@@ -215,8 +218,14 @@ func TestScripts(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(`{"command": "docker", "args": ["run", "-itv", "C:\\:/x", "-e", "A=${B:-c}", "i:1"], "cwd": "~"}`, "cmd /c npx -p a@1 b")
 	f.Add(`{"url": "http://u:p@[::1]:1/", "headers": {"A": "{env:B}"}, "alwaysAllow": ["*"]}`, "sudo bash -lc 'uvx --from a==1 b /mnt/c'")
+	f.Add(`{"command": "node", "args": ["${workspaceFolder}"], "envFile": "."}`, "python ../x/.. .")
 	f.Fuzz(func(t *testing.T, definition, line string) {
 		for _, file := range []*agent.File{readServer(definition, nil), readServer(launch(strings.Split(line, " ")...), nil)} {
+			for _, item := range file.Items {
+				if slices.ContainsFunc(item.Scripts, func(s agent.Script) bool { return s.Path == "." || !filepath.IsLocal(s.Path) }) {
+					t.Errorf("a manifest cannot hold %v", item.Scripts)
+				}
+			}
 			for _, problem := range file.Problems {
 				if problem.Span.Line < 1 || problem.Message == "" || problem.Fix == "" {
 					t.Errorf("incomplete problem %+v", problem)

@@ -94,6 +94,8 @@ func (t Tracer) Loads(name string) {
 
 // Finish puts what was found in order.
 func (t Tracer) Finish() {
+	// "node ." with no entry point, or an envFile of ".", names no file.
+	t.Item.Scripts = slices.DeleteFunc(t.Item.Scripts, func(s agent.Script) bool { return s.Path == "." })
 	slices.SortFunc(t.Item.Scripts, func(a, b agent.Script) int { return strings.Compare(a.Path, b.Path) })
 	slices.Sort(t.Item.Unfollowed)
 	t.Item.Scripts, t.Item.Unfollowed = slices.Compact(t.Item.Scripts), slices.Compact(t.Item.Unfollowed)
