@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/secret"
@@ -21,7 +20,10 @@ func destructiveUses(facts *Facts) []hit {
 			found.Notes = []string{fmt.Sprintf("The log holds %d such commands.", use.Count)}
 		}
 		if len(use.Deny) > 0 {
-			found.Fix = "add to permissions.deny: " + secret.Mask(strings.Join(use.Deny, ", "))
+			found.Fix = "add " + secret.Mask(use.Deny[0]) + " to permissions.deny"
+		}
+		if len(use.Deny) > 1 {
+			found.Fix += ", with the rules for its other spellings"
 		}
 		hits = append(hits, found)
 	}
