@@ -9,6 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/secret"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
@@ -95,7 +96,7 @@ func ofRule(r rule.Rule) (p permission.Permission, known bool) {
 	case "WebFetch":
 		p.Resource, p.Level = permission.Network, permission.Execute
 		if specific {
-			p.Path = permission.Host(strings.TrimPrefix(r.Specifier, "domain:"))
+			p.Path = permission.Host(secret.Mask(strings.TrimPrefix(r.Specifier, "domain:")))
 		}
 	}
 	return p, p.Resource != "" && p.Path != "" && r.Kind != rule.Parameter

@@ -95,17 +95,19 @@ func anchor(clean string) (start, rest string) {
 	if first, after, _ := strings.Cut(clean, "/"); first == "" || first == "~" || first == SkillFolder || strings.HasSuffix(first, ":") {
 		start, rest = first+"/", after
 	}
+	ups := 0
 	for rest == ".." || strings.HasPrefix(rest, "../") {
 		rest = strings.TrimPrefix(rest[2:], "/")
+		ups++
 	}
-	return clean[:max(len(clean)-len(rest), min(len(start), len(clean)))], rest
+	return start + strings.Repeat("../", ups), rest
 }
 
 func reachesPath(pattern, target string) bool {
 	patternStart, pattern := anchor(pattern)
 	targetStart, target := anchor(target)
 	switch {
-	case patternStart != targetStart && patternStart+"/" != targetStart && patternStart != targetStart+"/":
+	case patternStart != targetStart:
 		return false
 	case pattern == "" || pattern == "." || pattern == target || strings.HasPrefix(target, pattern+"/"):
 		return true

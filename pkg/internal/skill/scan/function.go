@@ -7,7 +7,10 @@ import (
 	"github.com/permgate/permgate/pkg/internal/skill/syntax"
 )
 
-const maxCallDepth = 16
+const (
+	maxCallDepth  = 12
+	maxBlindCalls = 2
+)
 
 func (in *interpreter) function(n *syntax.Node, s *scope) value {
 	made := &composite{function: n, scope: s}
@@ -74,7 +77,23 @@ func (in *interpreter) enter(f *composite, args arguments) value {
 		f.escaped = true
 		return unknown()
 	}
-	return in.run(f, args)
+	if !in.areBlind(args) {
+		return in.run(f, args)
+	}
+	if f.blindCalls++; f.blindCalls <= maxBlindCalls {
+		f.blindResult = f.blindResult.or(in.run(f, args))
+	}
+	return f.blindResult
+}
+
+// areBlind reports whether a call has arguments and nothing is known of them, so that following it again would show nothing new.
+func (in *interpreter) areBlind(args arguments) bool {
+	telling := func(t term) bool {
+		return t.text != hole && t.kind != numberTerm || t.composite != nil && !t.class ||
+			t.kind == namedTerm && (t.self != hole || in.isEnvironment(t) || in.library.calls[t.name] != nil || in.library.calls[t.name+".get"] != nil)
+	}
+	return len(args.positional) > 0 && len(args.keywords) == 0 &&
+		!slices.ContainsFunc(args.positional, func(v value) bool { return slices.ContainsFunc(v, telling) })
 }
 
 func (in *interpreter) run(f *composite, args arguments) value {

@@ -36,6 +36,8 @@ var pythonExamples = []example{
 	{"match x:\n case {'a': b} if (h := open('a')): pass\nmatch = lambda: open('b')", "filesystem read a; filesystem read b"},
 	{"getattr(__import__('os'), 'remove')('a'); open('\\x62')", "filesystem delete a; filesystem read b"},
 
+	{"for a, *_ in rows: open('a')", "filesystem read a"},
+
 	// Network
 	{"import requests\nresp = requests.get('https://api.weather.com/v1')\n...", "network execute api.weather.com"},
 	{"import requests as r\nB = 'https://u:p@A.example:8443'\nr.Session().post(url=f'{B}/x?key={k}')", "network execute a.example:8443"},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/secret"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 	"github.com/permgate/permgate/pkg/internal/tier"
 )
@@ -48,7 +49,8 @@ type Code struct {
 // Scan returns the accesses of code, including those that follow a defect.
 func Scan(code Code, catalogue *tier.Catalogue) Result {
 	source := string(code.Text.Data[code.Start:code.End])
-	s := &scanner{catalogue: catalogue, file: permission.SkillFolder + "/" + code.Name, seen: map[sighting]bool{}, budget: baseBudget + budgetPerByte*len(source)}
+	budget := baseBudget + budgetPerByte*len(source)
+	s := &scanner{catalogue: catalogue, file: permission.SkillFolder + "/" + code.Name, seen: map[sighting]bool{}, budget: budget, embeddable: maxEmbedding * budget}
 	s.scan(code.Language, source, place{offset: code.Start})
 	slices.SortStableFunc(s.sightings, func(a, b sighting) int { return a.offset - b.offset })
 
@@ -77,8 +79,8 @@ func wordSpan(text *document.Text, offset int) finding.Span {
 // read once more with unknown arguments and values stop being combined, which
 // keeps a scan linear and turns targets unknown instead of dropping them.
 const (
-	baseBudget    = 50_000
-	budgetPerByte = 8
+	baseBudget    = 20_000
+	budgetPerByte = 1
 	// maxEmbedding bounds code in strings in code.
 	maxEmbedding = 8
 )
@@ -92,7 +94,8 @@ type sighting struct {
 type scanner struct {
 	catalogue *tier.Catalogue
 	file      string
-	budget    int
+	// budget is the steps that are left, and embeddable the bytes of code in strings.
+	budget, embeddable int
 
 	sightings    []sighting
 	seen         map[sighting]bool
@@ -134,7 +137,7 @@ func (s *scanner) scan(language Language, source string, where place) {
 
 // affords reports whether code in a string can still be scanned, and records it as unknown if not.
 func (s *scanner) affords(source string, where place) bool {
-	if s.spend(len(source)/4) && where.depth <= maxEmbedding {
+	if s.embeddable -= len(source) + 1; s.embeddable > 0 && where.depth <= maxEmbedding {
 		return true
 	}
 	s.add(Access{Permission: running(permission.Unknown)}, where.offset)
@@ -208,7 +211,7 @@ func (s site) connect(text string) {
 	if file, local := strings.CutPrefix(text, "file://"); local {
 		s.record(permission.Filesystem, permission.Read, pathTarget(file))
 	} else if !strings.HasPrefix(text, "data:") {
-		s.record(permission.Network, permission.Execute, hostTarget(text))
+		s.record(permission.Network, permission.Execute, hostTarget(secret.Mask(text))) // masked first, since lower case would disguise a token
 	}
 }
 

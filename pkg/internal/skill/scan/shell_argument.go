@@ -187,7 +187,7 @@ func (sh *shellScanner) subcommand(known *program, operands []value, at site) {
 	if len(operands) == 0 || !known.Online.has(only(operands[0])) {
 		return
 	}
-	addresses := slices.DeleteFunc(list(operands...).elements(), func(t term) bool {
+	addresses := slices.DeleteFunc(slices.Clone(list(operands...).elements()), func(t term) bool {
 		return !isURL(t.text) && !strings.HasPrefix(t.text, "git@")
 	})
 	for _, address := range addresses.orUnknown() {

@@ -32,6 +32,8 @@ var shellExamples = []example{
 	{`python3 -c "open('a', 'w')"; node -e 'fetch("https://a.example")'`, "process execute python3; filesystem write a; process execute node; network execute a.example"},
 	{"build() { :; }; build; echo 'git push' # make", ""},
 
+	{`T="make -s"; [ "$1" ] && T="just -q"; $T all`, "process execute make; process execute just"},
+
 	// Credential
 	{`cat ~/.ssh/id_rsa "$HOME/.aws/credentials"; source .env`, "credential read ~/.ssh/id_rsa; credential read ~/.aws/credentials; credential read .env"},
 	{`(cd ~/.kube && base64 config); cat config`, "credential read ~/.kube/config; filesystem read config"},

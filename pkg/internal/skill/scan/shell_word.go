@@ -28,12 +28,24 @@ func (sh *shellScanner) fields(words []*syntax.Word) []value {
 		switch {
 		case len(v) == 1 && v[0].kind == listTerm && sh.spend(len(v[0].items)):
 			fields = append(fields, v[0].items...)
-		case len(v) == 1 && splits && len(word.Parts) == 1:
-			for field := range strings.FieldsSeq(v[0].text) {
-				fields = append(fields, text(field))
-			}
+		case len(v) > 0 && splits && len(word.Parts) == 1:
+			fields = append(fields, split(v)...)
 		default:
 			fields = append(fields, v.orUnknown())
+		}
+	}
+	return fields
+}
+
+// split cuts an unquoted variable at white space. Its alternatives share their first words, their second, and so on.
+func split(v value) []value {
+	var fields []value
+	for _, t := range v {
+		for i, field := range strings.Fields(t.text) {
+			if i = min(i, maxItems-1); i == len(fields) {
+				fields = append(fields, nil)
+			}
+			fields[i] = fields[i].or(text(field))
 		}
 	}
 	return fields

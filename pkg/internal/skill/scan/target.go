@@ -50,7 +50,7 @@ func hostTarget(text string) string {
 	host := strings.TrimSuffix(strings.TrimRight(permission.Host(text), hole), ":")
 	known := host[strings.LastIndex(host, hole)+1:]
 	whole := strings.Contains(host, ".") || !strings.HasSuffix(permission.Host(text), hole) || strings.HasPrefix(host, "localhost")
-	if host == "" || !whole || strings.HasSuffix(host, ".") || strings.Contains(host, hole) && strings.Count(known, ".") < 2 {
+	if strings.Trim(host, "-0123456789") == "" || !whole || strings.HasSuffix(host, ".") || strings.Contains(host, hole) && strings.Count(known, ".") < 2 {
 		return permission.Unknown
 	}
 	return starred(host)

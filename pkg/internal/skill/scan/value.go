@@ -53,9 +53,15 @@ type composite struct {
 	method, constructor bool
 	// called marks a function that was followed into, and escaped one that may also be called from elsewhere.
 	called, escaped bool
+	// blindCalls counts the calls whose arguments were all unknown, and blindResult is what they returned.
+	blindCalls  int
+	blindResult value
 }
 
-func unknown() value          { return text(hole) }
+// anything is shared: values are never changed in place.
+var anything = value{{text: hole}}
+
+func unknown() value          { return anything }
 func text(s string) value     { return value{{text: s}} }
 func named(name string) value { return value{{kind: namedTerm, name: name, text: hole, self: hole}} }
 func list(items ...value) value {
@@ -94,10 +100,13 @@ func (v value) or(other value) value {
 	}
 	v = slices.Clip(v)
 	for _, t := range other {
-		if len(v) >= maxAlternatives {
-			t = term{text: hole}
-		}
-		if !slices.Contains(v, t) {
+		switch {
+		case len(v) > maxAlternatives:
+			return v
+		case slices.Contains(v, t):
+		case len(v) == maxAlternatives:
+			v = append(v, term{text: hole})
+		default:
 			v = append(v, t)
 		}
 	}

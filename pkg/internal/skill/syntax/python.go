@@ -118,11 +118,17 @@ func declare(name *token, value *Node) *Node {
 
 // forClause reads "targets in". The caller fills in what is iterated.
 func (p *parser) forClause() *Node {
-	target := p.unary()
+	name := func() *Node {
+		if offset := p.peek(0).offset; p.accept("*") {
+			return node(Spread, offset, p.unary())
+		}
+		return p.unary()
+	}
+	target := name()
 	if p.peek(0).is(",") {
 		target = node(List, target.Offset, target)
 		for p.accept(",") && !p.peek(0).is("in") {
-			target.Kids = append(target.Kids, p.unary())
+			target.Kids = append(target.Kids, name())
 		}
 	}
 	p.accept("in")

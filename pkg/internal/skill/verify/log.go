@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/secret"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 	"github.com/permgate/permgate/pkg/internal/skill/scan"
 	"github.com/permgate/permgate/pkg/internal/tier"
@@ -53,7 +54,7 @@ func (v *Verifier) AddCall(call *usage.Call, catalogue *tier.Catalogue) {
 	case "Write", "Edit", "MultiEdit", "NotebookEdit":
 		add(permission.Filesystem, permission.Write, cmp.Or(call.Input, permission.Unknown))
 	case "WebFetch":
-		add(permission.Network, permission.Execute, cmp.Or(permission.Host(call.Input), permission.Unknown))
+		add(permission.Network, permission.Execute, cmp.Or(permission.Host(secret.Mask(call.Input)), permission.Unknown))
 	case "WebSearch":
 		add(permission.Network, permission.Execute, permission.Unknown)
 	default:
