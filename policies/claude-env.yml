@@ -39,8 +39,13 @@
   tier: 4
   effect: runs that file before each shell command
   follow: source
+  names: [CLAUDE_ENV_FILE, BASH_ENV]
+- class: grants
+  tier: 4
+  effect: names a file that an interactive shell runs when it starts
+  follow: source
   mild: '^(|dev|development|test|local|staging|prod|production)$'
-  names: [CLAUDE_ENV_FILE, BASH_ENV, ENV]
+  names: [ENV]
 - class: grants
   tier: 4
   effect: runs every shell command through that program

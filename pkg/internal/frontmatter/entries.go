@@ -145,7 +145,7 @@ func mend(data []byte, start int) []byte {
 
 // place gives nodes their positions in the file as it was read, and counts them.
 func place(node *document.Node, text *document.Text) int {
-	node.Span = text.Span(node.Start, node.End)
+	node.Span = text.Span(node.Start, node.Start) // in file order, which keeps one long line linear
 	count := 1
 	for _, item := range node.Items {
 		count += place(item, text)
@@ -153,6 +153,8 @@ func place(node *document.Node, text *document.Text) int {
 	for _, member := range node.Members {
 		count += place(member.Key, text) + place(member.Value, text)
 	}
+	end := text.Span(node.End, node.End)
+	node.Span.EndLine, node.Span.EndColumn = end.Line, end.Column
 	return count
 }
 

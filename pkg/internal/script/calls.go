@@ -25,7 +25,7 @@ func (t *tracer) calls(content string, as language, in *scope) {
 		finder = nodeCall
 	}
 	source := &foreign{tracer: t, content: content, language: as, in: in}
-	for _, match := range finder().FindAllStringSubmatchIndex(content, -1) {
+	for _, match := range t.find(finder(), content) {
 		if commentedOut(content, match[0]) || !t.spend(200) {
 			continue
 		}
@@ -124,7 +124,7 @@ func (f *foreign) launch(argv []operand) {
 func (f *foreign) variable(name string, depth int) operand {
 	if f.definitions == nil {
 		f.definitions, f.variables = map[string][]int{}, map[string]operand{}
-		for _, match := range definition().FindAllStringSubmatchIndex(f.content, -1) {
+		for _, match := range f.find(definition(), f.content) {
 			if name := f.content[match[2]:match[3]]; len(f.definitions[name]) < 4 {
 				f.definitions[name] = append(f.definitions[name], match[1]-1)
 			}

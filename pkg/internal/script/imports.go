@@ -21,6 +21,23 @@ var (
 	rubyRequire  = pattern(`(?m)^[ \t]*(require_relative|require|load)[ \t(]*["']([^"'\n]+)["']`)
 )
 
+type search struct {
+	pattern *regexp.Regexp
+	text    string
+}
+
+// find returns the submatches of a pattern. It remembers them, since many hooks may run one large program.
+func (t *tracer) find(pattern *regexp.Regexp, text string) [][]int {
+	found, known := t.matches[search{pattern, text}]
+	if !known && t.spend(len(text)/2) {
+		if found = pattern.FindAllStringSubmatchIndex(text, -1); t.matches == nil {
+			t.matches = map[search][][]int{}
+		}
+		t.matches[search{pattern, text}] = found
+	}
+	return found
+}
+
 // here returns the folder of the file being read, with links followed as interpreters do, or the working directories.
 func (t *tracer) here(in *scope) []string {
 	if in.file == "" {
@@ -36,13 +53,15 @@ func (t *tracer) python(content string, in *scope) {
 		in.modules = union(t.here(in), searchFolders("PYTHONPATH", in))
 	}
 	t.calls(content, python, in)
-	for _, match := range pythonImport().FindAllStringSubmatch(strings.ReplaceAll(content, "\\\n", " "), -1) {
-		from, folders := strings.TrimLeft(match[1], "."), in.modules
-		if dots := len(match[1]) - len(from); dots > 0 {
+	content = strings.ReplaceAll(content, "\\\n", " ")
+	for _, match := range t.find(pythonImport(), content) {
+		group := func(n int) string { return content[max(match[2*n], 0):max(match[2*n+1], 0)] }
+		from, folders := strings.TrimLeft(group(1), "."), in.modules
+		if dots := len(group(1)) - len(from); dots > 0 {
 			folders = each(t.here(in), func(dir string) string { return path.Join(dir, strings.Repeat("../", dots-1)) })
 		}
-		for entry := range strings.SplitSeq(pythonNotes().ReplaceAllString(match[2], "")+match[3], ",") {
-			if words := strings.Fields(entry); len(words) > 0 {
+		for entry := range strings.SplitSeq(pythonNotes().ReplaceAllString(group(2), "")+group(3), ",") {
+			if words := strings.Fields(entry); len(words) > 0 && t.spend(100) {
 				t.pythonModule(from+"."+words[0], folders, in)
 			}
 		}
@@ -80,8 +99,8 @@ func (t *tracer) pythonMain(module string, in *scope) bool {
 
 func (t *tracer) javascript(content string, in *scope) {
 	t.calls(content, javascript, in)
-	for _, match := range moduleImport().FindAllStringSubmatchIndex(content, -1) {
-		if !commentedOut(content, match[0]) {
+	for _, match := range t.find(moduleImport(), content) {
+		if !commentedOut(content, match[0]) && t.spend(100) {
 			t.require(content[match[2]:match[3]], in)
 		}
 	}
@@ -156,6 +175,9 @@ func (t *tracer) mainOf(folder string) string {
 }
 
 func (t *tracer) ruby(content string, in *scope) {
+	if !t.spend(len(content)) {
+		return
+	}
 	for _, match := range rubyRequire().FindAllStringSubmatch(content, -1) {
 		name, dirs := match[2], in.dirs
 		if match[1] == "require_relative" {

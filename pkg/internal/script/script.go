@@ -28,6 +28,8 @@ const (
 
 const (
 	maxScripts = 2000
+	// maxUnfollowed is how many untraced commands are named; the rest are counted.
+	maxUnfollowed = 8
 	// maxNesting bounds shells and wrappers inside one another, and scripts that run scripts.
 	maxNesting = 64
 	// maxWork is about the bytes that one Follower may look at.
@@ -52,13 +54,14 @@ type Follower struct {
 
 	work    int
 	digests map[string]string
+	matches map[search][][]int
 }
 
 // Result is what a command executes.
 type Result struct {
 	// Scripts are sorted by path.
 	Scripts []agent.Script
-	// Unfollowed lists, sorted and masked, what runs code that could not be traced to files.
+	// Unfollowed lists, masked, what runs code that could not be traced to files.
 	Unfollowed []string
 }
 
@@ -127,6 +130,9 @@ func (f *Follower) trace(start func(*tracer, *scope)) (Result, error) {
 		return Result{}, t.err
 	}
 	result := Result{Unfollowed: slices.Sorted(maps.Keys(t.unfollowed))}
+	if more := len(result.Unfollowed) - maxUnfollowed; more > 1 {
+		result.Unfollowed = append(result.Unfollowed[:maxUnfollowed], fmt.Sprintf("%d more commands", more))
+	}
 	for _, name := range slices.Sorted(maps.Keys(t.scripts)) {
 		result.Scripts = append(result.Scripts, agent.Script{Path: name, Digest: t.scripts[name]})
 	}
@@ -344,7 +350,7 @@ func (t *tracer) read(name string) (string, bool) {
 		t.giveUp(name)
 		return "", false
 	}
-	return strings.ReplaceAll(content, "\r\n", "\n"), t.spend(len(content))
+	return strings.ReplaceAll(content, "\r\n", "\n"), t.spend(len(content) / 16)
 }
 
 // realPath follows the links in a value that names a file of the repository.

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/document"
 	"github.com/permgate/permgate/pkg/internal/shell"
 	"github.com/permgate/permgate/pkg/internal/tier"
-	"github.com/permgate/permgate/pkg/internal/wildcard"
 )
 
 // envGroup is an entry of policies/claude-env.yml.
@@ -24,13 +24,15 @@ type envGroup struct {
 var envGroups = sync.OnceValue(func() []envGroup { return decode[[]envGroup](embedded("claude-env.yml")) })
 
 func envGroupOf(name string) envGroup {
+	upper := strings.ToUpper(name)
 	for _, group := range envGroups() {
 		if slices.ContainsFunc(group.Names, func(pattern string) bool {
 			name := name
 			if group.Class == grants { // Windows ignores case, and many tools read both
-				pattern, name = strings.ToUpper(pattern), strings.ToUpper(name)
+				pattern, name = strings.ToUpper(pattern), upper
 			}
-			return pattern == name || strings.Contains(pattern, "*") && wildcard.Stars(pattern).Match(name)
+			matched, _ := path.Match(pattern, name)
+			return matched
 		}) {
 			return group
 		}

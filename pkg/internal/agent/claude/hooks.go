@@ -2,6 +2,7 @@ package claude
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -72,6 +73,9 @@ func (r *reading) readHooks(table *document.Node, drop func(...mistake)) {
 }
 
 func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node, report func(...mistake)) {
+	if r.full() {
+		return
+	}
 	found := hookData().Group.inspect(at, group)
 	if len(found.mistakes) > 0 {
 		report(found.mistakes...)
@@ -89,6 +93,10 @@ func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node,
 		r.addHook(site, group)
 		return
 	}
+	if tool := ruleAsMatcher(site); tool != "" {
+		r.dead(group.Get("matcher").Span, at.with("matcher").String(), "is compared with the tool's name alone, so a permission rule here never matches",
+			`match "`+tool+`", and put the rule in the handler's "if"`)
+	}
 	extra := object()
 	for _, stray := range found.unknown {
 		if !isComment(stray.Member) && !among("description id name", stray.Key.Text) {
@@ -99,6 +107,9 @@ func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node,
 		site.extra = digest.Value(extra)
 	}
 	for _, handler := range group.Get("hooks").Items {
+		if r.full() {
+			return
+		}
 		site := site
 		if mistakes := inspectHandler(at.with("hooks"), handler); len(mistakes) > 0 {
 			report(mistakes...)
@@ -106,6 +117,19 @@ func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node,
 		}
 		r.addHook(site, handler)
 	}
+}
+
+// ruleAsMatcher returns the tool of a matcher such as Bash(git commit *), which as a regular expression does not match that tool.
+func ruleAsMatcher(site hookSite) string {
+	tool, rest, _ := strings.Cut(site.matcher, "(")
+	isToolEvent := among("PreToolUse PostToolUse PostToolUseFailure PermissionRequest", site.event)
+	if !site.live || !isToolEvent || !among("Bash Read Edit Write WebFetch", tool) || !strings.HasSuffix(rest, ")") || strings.Contains(rest, "|") {
+		return ""
+	}
+	if pattern, err := regexp.Compile(site.matcher); err == nil && pattern.MatchString(tool) || strings.HasPrefix(rest, "?") {
+		return ""
+	}
+	return tool
 }
 
 // addHook adds an item for a handler, or for anything that stands where handlers should.

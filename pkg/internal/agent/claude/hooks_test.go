@@ -18,11 +18,12 @@ func TestHooks(t *testing.T) {
 			"both hook:PermissionRequest:prompt: Is it safe?", "both hook:PermissionRequest:mcp__s__t"},
 		`{"Stop": [], "PreToolUse": [{"hooks": []}], "Setup": null}`: nil,
 
-		`{"preToolUse": [{"hooks": [{"type": "command", "command": "./a"}]}]}`: {"grant hook:preToolUse:./a +a", "dead-rule hooks.preToolUse"},
-		`{"Stop": [{"hooks": [{"type": "script", "command": "./a"}]}]}`:        {"grant hook:Stop:./a +a", "dead-rule hooks.Stop.hooks.type"},
-		`{"Stop": [{"command": "./a"}]}`:                                       {"grant hook:Stop:./a +a", "dead-rule hooks.Stop"},
-		`{"Stop": "./a"}`:                                                      {`grant hook:Stop:"./a"`, "dead-rule hooks.Stop"},
-		`["./a"]`:                                                              {`grant hook:unknown:["./a"]`, "dead-rule hooks"},
+		`{"preToolUse": [{"hooks": [{"type": "command", "command": "./a"}]}]}`:                                 {"grant hook:preToolUse:./a +a", "dead-rule hooks.preToolUse"},
+		`{"Stop": [{"hooks": [{"type": "script", "command": "./a"}]}]}`:                                        {"grant hook:Stop:./a +a", "dead-rule hooks.Stop.hooks.type"},
+		`{"Stop": [{"command": "./a"}]}`:                                                                       {"grant hook:Stop:./a +a", "dead-rule hooks.Stop"},
+		`{"PreToolUse": [{"matcher": "Bash(git push *)", "hooks": []}, {"matcher": "Bash(.*)", "hooks": []}]}`: {"dead-rule hooks.PreToolUse.matcher"},
+		`{"Stop": "./a"}`: {`grant hook:Stop:"./a"`, "dead-rule hooks.Stop"},
+		`["./a"]`:         {`grant hook:unknown:["./a"]`, "dead-rule hooks"},
 	} {
 		expect(t, hooks, want, summary(readSettings(`{"hooks": `+hooks+`}`)))
 	}

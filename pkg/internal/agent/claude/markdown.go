@@ -163,9 +163,17 @@ func (m markdown) readInlineCommands(data []byte) {
 
 // reviewUnread sends the frontmatter to review where a part that cannot be read may grant.
 func (m markdown) reviewUnread(data []byte) {
+	if len(m.matter.Unread) == 0 {
+		return
+	}
+	source := data[m.root.Start:m.root.End]
+	anywhere, hasAnchor := mentionsGrant(source), bytes.Contains(source, []byte("&"))
 	for _, entry := range m.matter.Unread {
-		source := data[m.root.Start:m.root.End]
-		if !among(grantingKeys, plainKey(entry.Key)) && (entry.Key != "" || !mayHideGrant(data[entry.Start:entry.End], source)) {
+		own := bytes.TrimSpace(data[entry.Start:entry.End])
+		// A flow mapping, an explicit key, a merge or an alias reaches beyond its own lines.
+		reaches := bytes.HasPrefix(own, []byte("{")) || bytes.HasPrefix(own, []byte("?")) ||
+			hasAnchor && bytes.Contains(own, []byte("*")) && bytes.Contains(own, []byte(":"))
+		if !among(grantingKeys, plainKey(entry.Key)) && (entry.Key != "" || !anywhere || !reaches && !mentionsGrant(own)) {
 			continue
 		}
 		m.add(agent.Item{
@@ -177,14 +185,9 @@ func (m markdown) reviewUnread(data []byte) {
 	}
 }
 
-// mayHideGrant reports whether an entry whose key is unknown could supply a granting key.
-func mayHideGrant(entry, whole []byte) bool {
-	// A flow mapping, an explicit key, a merge or an alias reaches beyond its own lines.
-	if entry = bytes.TrimSpace(entry); bytes.HasPrefix(entry, []byte("{")) || bytes.HasPrefix(entry, []byte("?")) ||
-		bytes.Contains(entry, []byte("*")) && bytes.Contains(entry, []byte(":")) && bytes.Contains(whole, []byte("&")) {
-		entry = whole
-	}
-	plain := plainKey(string(entry))
+// mentionsGrant reports whether YAML has a granting key, or an escape that could spell one.
+func mentionsGrant(source []byte) bool {
+	plain := plainKey(string(source))
 	spellings := append(strings.Fields(grantingKeys), `\x`, `\u`, "\\\n", "\\\r")
 	return strings.Contains(plain, ":") && slices.ContainsFunc(spellings, func(spelling string) bool { return strings.Contains(plain, spelling) })
 }

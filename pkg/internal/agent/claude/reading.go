@@ -13,6 +13,13 @@ import (
 	"github.com/permgate/permgate/pkg/internal/secret"
 )
 
+const (
+	// maxNameBytes bounds the keys and matchers of a file's items, each of which may repeat one long text.
+	maxNameBytes = 8 << 20
+	// maxMistakes is how many wrong values are reported in one file.
+	maxMistakes = 200
+)
+
 // reading is one file on its way into the inventory.
 type reading struct {
 	place
@@ -24,8 +31,9 @@ type reading struct {
 	// plainSkill is the name of a skill that starts without asking.
 	plainSkill string
 	// guards are the settings that a local file could override.
-	guards []guardedKey
-	seen   map[agent.Identity]bool
+	guards                      []guardedKey
+	seen                        map[agent.Identity]bool
+	nameBytes, dropped, skipped int
 	// included counts the files read on behalf of this one.
 	included *int
 }
@@ -86,6 +94,7 @@ func (r *reading) add(item agent.Item) {
 	if r.seen == nil {
 		r.seen = map[agent.Identity]bool{}
 	}
+	r.nameBytes += len(item.Key) + len(item.Event) + len(item.Matcher)
 	if !r.seen[item.Identity] {
 		r.seen[item.Identity] = true
 		r.file.Items = append(r.file.Items, item)
@@ -93,7 +102,9 @@ func (r *reading) add(item agent.Item) {
 }
 
 // full reports whether the file is past its limit, so that work on it can stop.
-func (r *reading) full() bool { return len(r.file.Rules)+len(r.file.Items) > agent.MaxRules }
+func (r *reading) full() bool {
+	return len(r.file.Rules)+len(r.file.Items) > agent.MaxRules || r.nameBytes > maxNameBytes
+}
 
 func (r *reading) enforceLimit() {
 	if !r.full() {
@@ -103,7 +114,11 @@ func (r *reading) enforceLimit() {
 	if len(r.file.Rules) > agent.MaxRules {
 		span = r.file.Rules[agent.MaxRules].Span
 	}
-	r.file.Reject(&document.Error{Span: span, Message: fmt.Sprintf("the file exceeds the limit of %d rules and settings", agent.MaxRules)}, "")
+	limit := fmt.Sprintf("%d rules and settings", agent.MaxRules)
+	if r.nameBytes > maxNameBytes {
+		limit = fmt.Sprintf("%d MiB of keys and matchers", maxNameBytes>>20)
+	}
+	r.file.Reject(&document.Error{Span: span, Message: "the file exceeds the limit of " + limit}, "")
 	r.file.Rules, r.file.Items = nil, nil
 }
 
@@ -144,6 +159,9 @@ func (r *reading) runs(item *agent.Item, line string, powerShell bool) {
 
 // dead reports something that the client passes over, while the rest of the file stays in force.
 func (r *reading) dead(span finding.Span, subject, reason, fix string) {
+	if r.skipped++; r.skipped > maxMistakes {
+		return
+	}
 	r.file.Problems = append(r.file.Problems, agent.Problem{Kind: agent.DeadRule, Span: span, Subject: subject, Message: subject + " " + reason, Fix: fix})
 }
 

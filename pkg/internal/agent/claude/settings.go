@@ -40,6 +40,9 @@ func (r *reading) readSettings(root *document.Node) {
 func (r *reading) drop(mistakes ...mistake) {
 	for _, m := range mistakes {
 		r.file.Broken = true
+		if r.dropped++; r.dropped > maxMistakes {
+			return
+		}
 		r.file.Problems = append(r.file.Problems, agent.Problem{
 			Kind: agent.Invalid, Span: m.node.Span, Subject: m.subject, Message: m.subject + " " + m.problem + "; " + dropsFile, Fix: m.fix,
 		})

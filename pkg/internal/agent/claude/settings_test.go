@@ -147,6 +147,11 @@ func TestTooManyRules(t *testing.T) {
 	expect(t, "past it", []string{"20001:1 the file exceeds the limit of 20000 rules and settings"}, problems(rules(agent.MaxRules+5)))
 }
 
+func TestLongKeyWithManyElements(t *testing.T) {
+	file := readSettings(`{"sandbox": {"ignoreViolations": {"` + strings.Repeat("k ", 1<<18) + `": [` + strings.Repeat(`"a",`, 1000) + `"a"]}}}`)
+	expect(t, "problems", []string{"1:1 the file exceeds the limit of 8 MiB of keys and matchers"}, problems(file))
+}
+
 func TestConfigurations(t *testing.T) {
 	files := readTree(tree{
 		sharedPath:                  `{"permissions": {"allow": ["Bash(a)"], "deny": ["Bash(c)"]}}`,

@@ -82,6 +82,7 @@ func (s *shape) inspect(at keyPath, value *document.Node) inspection {
 
 func (s *shape) check(at keyPath, value *document.Node, found *inspection) {
 	switch {
+	case len(found.mistakes) >= maxMistakes:
 	case !s.admitsKindOf(value):
 		found.mistakes = append(found.mistakes, mistyped(at, value, s.String()))
 	case s.element != nil:

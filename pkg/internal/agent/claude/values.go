@@ -208,14 +208,12 @@ func enclosingHosts(host string) []string {
 		return nil
 	}
 	var patterns []string
-	for rest, more := strings.TrimPrefix(host, "*"), true; ; {
-		if _, rest, more = strings.Cut(rest, "."); !more {
-			return append(patterns, "*")
-		}
-		if "*."+rest != host {
-			patterns = append(patterns, "*."+rest)
+	for i, char := range host {
+		if char == '.' && "*"+host[i:] != host {
+			patterns = append(patterns, "*"+host[i:])
 		}
 	}
+	return append(patterns, "*")
 }
 
 // earlierPatches returns the versions below one that differ from it only in their last number.
