@@ -103,17 +103,17 @@ func (b *bashCall) judge(c *command) judged {
 	result := judged{part: part{text: c.source, matches: slices.Concat(b.lineRules, guards, paths.rules, allows, spelledOut)}}
 
 	switch {
-	case len(spelledOut) > 0 && b.sharesStage(c):
+	case len(spelledOut) > 0 && b.sharesStage(c) && (b.hazard == "" || b.opaque != ""):
 		// A rule that spells out several commands overrides an ask for one of them.
 		guards = guards.only(agent.Deny)
 	case len(namedGuards) > 0 && b.isAnalysed() && b.unapprovable == "":
 		// A guard that spells out the command comes first, so that such an ask overrides a wider deny.
 		guards = namedGuards
 	}
-	switch guard := slices.Concat(b.lineRules, guards, paths.rules.only(agent.Deny)).guard(); {
+	switch guard := slices.Concat(b.lineRules, guards, paths.rules).guard(); {
 	case guard != nil:
 		result.ruling, result.settled = ruledBy(guard), true
-	case b.removesTooMuch(words):
+	case b.removesTooMuch(words, mostShells):
 		result.ruling, result.settled = asked("the client always asks before removing the root, the home folder or the project"), true
 	case b.opaque != "" && b.config.BlockReadsOutside:
 		result.ruling, result.settled = asked(b.opaque+", and the settings block reads outside the working directories"), true
@@ -121,8 +121,6 @@ func (b *bashCall) judge(c *command) judged {
 		result.ruling = spelledOut.decide(asked(cmp.Or(b.opaque, b.hazard) + ", so only an exact rule for the whole line approves it"))
 	case paths.alarm != "":
 		result.ruling, result.settled = asked(paths.alarm), true
-	case paths.rules.guard() != nil:
-		result.ruling = ruledBy(paths.rules.guard())
 	default:
 		result.ruling = b.ordinary(c, words, allows, paths)
 	}

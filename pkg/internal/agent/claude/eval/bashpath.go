@@ -103,14 +103,14 @@ func (e *Evaluator) checkPath(a access, moved moves, rules *matches) (alarm, dou
 }
 
 // notePathRules adds the rules for file to rules, and reports whether one allows the access.
-// Ask rules reach only redirects.
+// Ask rules do not reach into Bash.
 func (e *Evaluator) notePathRules(a access, file string, rules *matches) (permitted bool) {
 	note := func(tool string, guards, allows bool) {
 		if !guards && !allows {
 			return
 		}
 		for _, r := range e.pathRules(tool, file, false) {
-			if r.List == agent.Allow && allows || r.List == agent.Deny && guards || r.List == agent.Ask && a.redirected {
+			if r.List == agent.Allow && allows || r.List == agent.Deny && guards {
 				*rules = append(*rules, r)
 				permitted = permitted || r.List == agent.Allow && !r.Path.Negated
 			}
@@ -131,26 +131,4 @@ func climbsBack(file string) bool {
 		named = named || name != ".." && name != "." && name != ""
 	}
 	return false
-}
-
-// removesTooMuch recognises the removals that no rule approves: of the root or a
-// folder in it, of home, and of the project or a folder above it.
-func (e *Evaluator) removesTooMuch(words []word) bool {
-	if len(words) == 0 || !listed(" rm rmdir ", path.Base(words[0].value)) {
-		return false
-	}
-	return slices.ContainsFunc(positional(words[1:], ""), func(w word) bool {
-		if w.value == "*" {
-			w.value = "."
-		}
-		stem, everything := strings.CutSuffix(w.value, "/*")
-		if w.unknown {
-			// An empty variable would leave /*.
-			return everything && strings.HasPrefix(stem, "$") && !strings.Contains(stem, "/")
-		}
-		w.value = stem + "/"
-		target := e.locate(e.config.Project, w)
-		_, holdsProject := within(target, e.config.Project)
-		return holdsProject || target == e.config.Home || path.Dir(target) == "/"
-	})
 }

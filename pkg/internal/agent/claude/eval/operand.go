@@ -45,7 +45,11 @@ func accesses(c *command, words []word) []access {
 		edits := !isReadOnlySed(args)
 		add(afterPattern(args, ""), access{reads: true, writes: edits, changing: edits})
 	default:
-		add(readOperands(name, args), access{reads: true})
+		paths := readOperands(name, args)
+		if len(paths) == 0 && listed(" find ls rg ", name) {
+			paths = []word{literal(".")}
+		}
+		add(paths, access{reads: true})
 	}
 	return found
 }

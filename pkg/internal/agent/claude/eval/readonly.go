@@ -76,7 +76,7 @@ func isReadOnlyForm(name string, args []word) bool {
 			!slices.ContainsFunc(positional(args, " -d -r --date --reference "), func(w word) bool { return !strings.HasPrefix(w.value, "+") })
 	case "ps":
 		// Both e and -o can print the environment.
-		return !hasFlag(args, "-o") && !slices.ContainsFunc(positional(args, " -C -U -p -u "), func(w word) bool { return strings.Contains(w.value, "e") })
+		return !hasFlag(args, "-o") && !slices.ContainsFunc(positional(args, ""), func(w word) bool { return strings.Contains(w.value, "e") })
 	}
 	harmful, known := harmfulFlags(name)
 	return known && !hasFlag(args, harmful)

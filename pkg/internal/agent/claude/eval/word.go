@@ -66,6 +66,8 @@ func (r *lineReader) word(node *syntax.Word, previous string) word {
 	switch {
 	case w.text == "$PWD" || w.text == `"$PWD"`:
 		r.giveUp(unknownVariable)
+	case len(w.text) > 1 && strings.HasSuffix(w.text, "$") && !strings.HasSuffix(w.text, `\$`):
+		r.giveUp(unknownVariable)
 	case len(w.text) > 1 && w.text[0] == '=' && w.text[1] != '=' && w.text[1] != '~':
 		r.giveUp("it holds a word that zsh would expand")
 	case expandsBraces(node):

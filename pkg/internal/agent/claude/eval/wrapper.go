@@ -65,6 +65,9 @@ func stripForChecks(c *command) ([]word, bool) {
 		if length == 0 && len(words) > 0 && words[0].value == "env" {
 			length = envLength(words)
 		}
+		if length > 1 && words[0].value == "time" {
+			return words, false
+		}
 		if length <= 0 {
 			return words, length == 0
 		}

@@ -13,7 +13,7 @@ func (r *Rule) reviewCommand() {
 	case colonStar && stem == "*":
 		r.suspect("matches no command: before a final :*, a * is not a wildcard", r.Tool)
 	case r.Tool == "Bash" && r.isFragment(stem):
-		r.Dead = &Dead{Reason: "is a piece of shell syntax, not a command", Quiet: true}
+		r.Dead = &Dead{Reason: "is a piece of shell syntax, not a command", Quiet: !r.isGuard() || r.Exact}
 	case trimmed != text && (r.Exact || colonStar || strings.HasSuffix(trimmed, ":*")):
 		r.suspect("misses its command because of the space at one end of the pattern", r.with(trimmed))
 	case colonStar && strings.HasSuffix(stem, " ") && strings.Contains(stem, "*"):
@@ -22,7 +22,7 @@ func (r *Rule) reviewCommand() {
 		r.ignore("matches no command because of the space before :*", r.with(strings.TrimSpace(stem)+" *"))
 	case colonStar && wildcards(stem) > 0 && !endsInShellGlob(stem):
 		r.suspect("matches only a literal *: before a final :*, a * is not a wildcard", r.withArguments(stem)...)
-	case colonStar && strings.ContainsAny(stem[len(stem)-1:], "/=:") && !takesFiles(stem) && !strings.HasSuffix(stem, " /"):
+	case colonStar && (strings.HasSuffix(stem, "=") || strings.HasSuffix(stem, ":") && !strings.Contains(stem, "{")):
 		r.suspect("matches only where a space follows the "+stem[len(stem)-1:]+": a final :* stands for further arguments", r.with(stem+"*"))
 	case !colonStar && hasEarlyColonStar(text):
 		mended := strings.NewReplacer(":* ", " * ", ":*|", " * | ").Replace(text)
@@ -57,7 +57,7 @@ func (r *Rule) isFragment(command string) bool {
 	return false
 }
 
-// takesFiles reports whether a * or a final slash in command may be meant as typed.
+// takesFiles reports whether a * in command may be meant as typed.
 func takesFiles(command string) bool {
 	program, rest, _ := strings.Cut(strings.TrimPrefix(command, "sudo "), " ")
 	return listed(" cat cd chmod chown cp du find grep head ls mkdir mv rm rmdir tail tree wc ", program) ||
@@ -70,6 +70,9 @@ func endsInShellGlob(command string) bool {
 	return takesFiles(command) && !strings.Contains(command[:lastWord], "*") && !strings.HasPrefix(command[lastWord:], "-")
 }
 
+// subcommandPrograms take neither a file nor a name with a colon as their first argument.
+const subcommandPrograms = " aws az cargo docker gcloud gh git go helm kubectl npm pip terraform "
+
 // hasEarlyColonStar finds git push:* --force, and leaves npm run test:* --watch and scp host:* . alone.
 func hasEarlyColonStar(text string) bool {
 	at := max(strings.Index(text, ":* "), strings.Index(text, ":*|"))
@@ -80,22 +83,25 @@ func hasEarlyColonStar(text string) bool {
 	if len(words) <= 1 {
 		return len(words) == 1
 	}
-	return len(words) == 2 && listed(" aws az cargo chmod curl docker gcloud gh git go helm kubectl pip rm terraform ", words[0]) && words[1] != "*"
+	return len(words) == 2 && listed(subcommandPrograms+"chmod rm ", words[0]) && words[1] != "*"
 }
 
 // reviewOperators finds wildcard rules that span commands. The client splits a
 // line first, and tries only guards on the whole of a pipeline.
 func (r *Rule) reviewOperators(command string) {
-	if r.Exact {
-		return
+	if r.Exact || r.isGuard() && strings.HasSuffix(r.Specifier, ":*") {
+		return // these are also compared with the whole line
 	}
-	bare := withoutQuoted(command)
+	bare := strings.ReplaceAll(withoutQuoted(command), `\;`, "")
+	chained := strings.Contains(bare, " && ") || strings.Contains(bare, " || ") || strings.Contains(bare, "; ")
+	piped := strings.Contains(bare, " | ")
 	switch {
-	case strings.Contains(bare, " && ") || strings.Contains(bare, " || ") || strings.Contains(strings.ReplaceAll(bare, `\;`, ""), "; ") && !strings.Contains(bare, "{"),
-		!r.isGuard() && strings.Contains(bare, " | "):
+	case strings.ContainsAny(bare, "{$`"), piped && r.isGuard():
+		// So are guards on a line that the client cannot analyse.
+	case chained || piped:
 		r.suspect("spans several commands, but the client splits a line before it tries a wildcard")
 		r.Dead.Advice = "write one rule for each command"
-	case r.isGuard() && (strings.Contains(bare, "> ") || strings.Contains(bare, ">/")) && !r.Prefix:
+	case r.isGuard() && (strings.Contains(bare, "> ") || strings.Contains(bare, ">/")):
 		r.suspect("stops no redirect: the client removes redirects before it tries a wildcard")
 		r.Dead.Advice = "guard the file with an Edit rule"
 	}
@@ -122,6 +128,7 @@ func (r *Rule) reviewRegexp() {
 		return
 	}
 	const reason = "is compared literally: * is the only wildcard in a command rule"
+	before, _, dotStar := strings.Cut(text, " .*")
 	choices := alternatives(text, "(|)")
 	if choices == nil && !r.Exact {
 		choices = alternatives(text, "{,}")
@@ -134,7 +141,7 @@ func (r *Rule) reviewRegexp() {
 		r.suspect(reason, choices...)
 	case strings.HasPrefix(text, "^"):
 		r.suspect(reason, r.with(text[1:]))
-	case strings.Contains(text+" ", " .* ") || strings.Contains(text, ".*--"):
+	case dotStar && (listed(subcommandPrograms, before) || before == "git push") || strings.Contains(text, ".*--"):
 		r.suspect(reason, r.with(strings.ReplaceAll(text, ".*", "*")))
 	}
 }

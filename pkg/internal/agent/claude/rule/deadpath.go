@@ -43,7 +43,7 @@ func (r *Rule) reviewPath() {
 	case hasDrive(text):
 		r.suspect("matches no file: a drive is written as //"+strings.ToLower(text[:1])+"/",
 			mended("//"+strings.ToLower(text[:1])+strings.ReplaceAll(text[2:], `\`, "/")))
-	case r.Path.Anchor == Project && isSystemPath(segments):
+	case r.Path.Anchor == Project && isSystemPath(segments, text):
 		r.suspect("names a folder inside the project: one slash is the project's root, two are the filesystem's", mended("/"+text))
 	case strings.HasSuffix(text, ":*"):
 		r.suspect("matches only names with a colon: :* belongs to command rules", mended(strings.TrimSuffix(strings.TrimSuffix(text, ":*"), "/")))
@@ -87,8 +87,8 @@ func hasDrive(text string) bool {
 
 // isSystemPath reports whether segments start like an absolute path. Folders that
 // projects have too, such as bin, lib and dev, count only with a telling child.
-func isSystemPath(segments []string) bool {
-	if listed(" etc home mnt opt proc root sys tmp users usr volumes ", segments[0]) {
+func isSystemPath(segments []string, text string) bool {
+	if listed(" etc home mnt opt proc root sys tmp usr ", segments[0]) || strings.HasPrefix(text, "/Users/") || strings.HasPrefix(text, "/Volumes/") {
 		return true
 	}
 	return len(segments) > 1 && listed(" var/folders var/lib var/log var/root var/run var/tmp var/www private/etc private/tmp private/var"+
