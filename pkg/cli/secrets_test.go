@@ -78,7 +78,7 @@ func inProcess(dir, stdin, line string) string {
 func secretCommands() []string {
 	commands := []string{"list", "list --format json", "diff HEAD", "diff HEAD --format json", "fix --dry-run", "explain -- sudo ls", "graph -"}
 	for format := range strings.FieldsSeq("text github json sarif markdown") {
-		commands = append(commands, "check --verbose --base HEAD --format "+format)
+		commands = append(commands, "check --verbose --format "+format)
 	}
 	for format := range strings.FieldsSeq("text mermaid dot json html") {
 		commands = append(commands, "graph --format "+format)
@@ -135,7 +135,7 @@ func (r secretsRepository) search(t rapid.TB, file planted, commands []string) {
 	defer func() { _ = os.Remove(name) }()
 	r.write(t, ".permgate.yml", emptyManifest)
 	r.write(t, file.path, file.content)
-	for _, line := range append(slices.Clip(commands), "approve --all", "check --verbose --base HEAD") {
+	for _, line := range append(slices.Clip(commands), "approve --all", "check --verbose --base HEAD --format markdown") {
 		inspect(line, inProcess(string(r), file.content, line))
 	}
 	recorded, err := os.ReadFile(filepath.Join(string(r), ".permgate.yml"))
@@ -159,6 +159,6 @@ func TestNoSecretIsPrinted(t *testing.T) {
 	r := newSecretsRepository(t)
 	rapid.Check(t, func(t *rapid.T) {
 		file := rapid.SampledFrom(plantings()).Draw(t, "place").generator().Draw(t, "file")
-		r.search(t, file, []string{"check --verbose", rapid.SampledFrom(secretCommands()).Draw(t, "command")})
+		r.search(t, file, []string{rapid.SampledFrom(secretCommands()).Draw(t, "command")})
 	})
 }
