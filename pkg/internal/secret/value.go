@@ -35,11 +35,11 @@ func isReference(value string) bool {
 	if value[0] == '!' || value[0] == '@' || value[0] == '#' || value[0] == '=' || windowsVariable(value, 0) > 0 {
 		return true
 	}
-	head, rest, found := strings.Cut(value, ":")
+	head, _, found := strings.Cut(value, ":")
 	if found && slices.Contains([]string{"env", "file", "cmd", "exec", "vault", "keychain", "keyring", "secret", "ssm", "arn"}, head) {
 		return true
 	}
-	if head, rest, found = strings.Cut(value, "="); found && rest != "" {
+	if head, rest, found := strings.Cut(value, "="); found && rest != "" {
 		return slices.Contains([]string{"id", "src", "source", "type", "name"}, head)
 	}
 	if strings.HasPrefix(value, "os.environ") || strings.HasPrefix(value, "process.env") {

@@ -28,6 +28,8 @@ func (v *advisor) advise(pattern *Pattern, r *row) {
 		pattern.Deny = v.missing(r.deny)
 		if r.status == Covered {
 			pattern.Note = pattern.Rule + " allows it today"
+		} else if len(r.deny) == 0 && !r.partial {
+			pattern.Note = "no deny rule can single it out; keep it out of the allow list"
 		}
 	case r.status == Covered:
 	case r.needless:

@@ -75,7 +75,7 @@ func NewAnalysis(w Workspace) *Analysis {
 		own:      w.OwnCommands,
 		patterns: table{rows: map[rowKey]*row{}}, compounds: table{rows: map[rowKey]*row{}},
 		promptKinds: map[string]*promptKind{},
-		lines:       memo[*outcome]{limit: 8 << 20},
+		lines:       memo[*outcome]{limit: 4 << 20},
 	}
 }
 
@@ -225,7 +225,12 @@ func (a *Analysis) judgeLine(result *outcome, call *Call, typed agent.Call, asTy
 	var needs []string
 	removable, whole := result.asks && !call.Truncated, true
 	for i, next := range steps {
-		found := a.stepRow(next, call.Truncated && i == len(steps)-1)
+		found := a.stepRow(next, call.Truncated && i == len(steps)-1, func() agent.Decision {
+			if next.Text == line.Input {
+				return decision
+			}
+			return a.decide(agent.Call{Tool: call.Tool, Input: next.Text})
+		})
 		if result.add(found); found == nil {
 			whole = false
 			continue
@@ -263,7 +268,7 @@ func joiner(next step) string {
 }
 
 // stepRow judges one command on its own, as the rule for it would.
-func (a *Analysis) stepRow(next step, partial bool) *row {
+func (a *Analysis) stepRow(next step, partial bool, decide func() agent.Decision) *row {
 	tool := next.tool
 	key := func() []byte {
 		a.key = fmt.Append(a.key[:0], tool, next.Tier, partial, next.Reason)
@@ -272,14 +277,14 @@ func (a *Analysis) stepRow(next step, partial bool) *row {
 	if found, cached := a.parts.get(key()); cached {
 		return found
 	}
-	decision := a.decide(agent.Call{Tool: tool, Input: next.Text})
 	pattern := rule.Spell(ruleTool(tool), a.commandPattern(next))
 	example := next.source
 	if isMild(next.Tier) {
 		example = next.Text
 	}
-	found, _ := a.patterns.find(keyFor(pattern, next.Rating, decision).cut(partial), tool, example)
+	found, _ := a.patterns.find(keyFor(pattern, next.Rating, decide()).cut(partial), tool, example)
 	if found == nil {
+		a.parts.put(key(), nil, 0)
 		return nil
 	}
 	if next.Tier == tier.Destructive && found.deny == nil {

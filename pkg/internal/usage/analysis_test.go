@@ -160,6 +160,7 @@ func TestShapesGiveTheSameReportAsJudgingEachCall(t *testing.T) {
 		"rm -zq x", "rm -rf x", "chmod 644 x", "chmod 4755 x", "jq . azorkb", "jq . aplughb", "git tag v17", "git tag v42", "cat ~/zork", "cat ~/.ssh/id_rsa",
 		`git commit -m "a zork"`, `git commit -m "a xyzzy"`, `psql -c "select zork"`, `psql -c "truncate zork"`, `sh -c "/bin/zork -rf x"`, `sh -c "/bin/rm -rf x"`,
 		"cat > a <<'EOF'\nzork\nEOF\nrm -rf x", "cat > a <<'EOF'\nzork\nrm -rf x\nEOF", `git commit -m "a zork`, `git commit -m "a zork" && sudo ls`,
+		"sed s/a/b/g x", "sed s/a/b/e x", "sed 12p x", "sed 12e x", "tar tzf x", "tar xzf x",
 		"git push origin zork", "git push origin +zork", "git push origin :zork", "kill -15 77", "kill -9 -1", "gh api repos/a/b/zork", "gh api repos/a/b/quux",
 	) + logLine("WebFetch", "https://zork.example") + logLine("WebFetch", "https://quux.example"))
 	for _, example := range tierExamples(t) {

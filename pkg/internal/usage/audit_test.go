@@ -181,6 +181,7 @@ func TestSampleLines(t *testing.T) {
 		{"Bash", "cat > a.txt <<EOF\nplans\nEOF", "cat > a.txt <<EOF\nEOF"},
 		{"Bash", project + "/scripts/build.sh --issue 4217", "scripts/build.sh --issue 1"},
 		{"Bash", "ls /home/alice/Downloads", "ls ~/Downloads"},
+		{"Bash", "ls ~/.claude/projects/-home-alice-shop /var/lib/alice/a /dev/null", "ls x x /dev/null"},
 		{"Write", project + "/.claude/worktrees/w1/src/a.go", "src/a.go"},
 		{"WebFetch", "https://me:hunter2@go.dev/search?q=plans", "https://go.dev/"},
 		{"WebSearch", "plans", ""},

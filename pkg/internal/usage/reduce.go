@@ -270,7 +270,12 @@ func pathChoices(path, project string) []string {
 		portable = "./" + portable
 	}
 	portable = replaceHomes(portable, "~")
-	return []string{withoutIDs(portable), withoutIDs(replaceHomes(path, "~")), standIn, withoutIDs(replaceHomes(path, "/home/user"))}
+	choices := []string{withoutIDs(portable), withoutIDs(replaceHomes(path, "~")), standIn, withoutIDs(replaceHomes(path, "/home/user"))}
+	if strings.IndexAny(portable, "/~") == 0 && strings.Count(portable, "/") > 2 {
+		// A deep path outside the project tells of other projects, and may spell a home folder in another way.
+		return slices.Insert(choices, 0, standIn)
+	}
+	return choices
 }
 
 // withoutIDs replaces numbers, hashes and UUIDs, and leaves names such as base64 and k8s.

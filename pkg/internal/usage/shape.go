@@ -27,7 +27,9 @@ type vocabulary struct {
 	// prefixes are followed by a wildcard, so they count at the start of a run, and
 	// fragments follow one, so they count anywhere. Both are indexed by their first byte.
 	prefixes, fragments [128][]string
-	folded              []byte
+	// terse is set for a text in which a few letters may be an instruction, as in tar xzf and sed 1e.
+	terse  bool
+	folded []byte
 }
 
 func newShaper(rules []agent.Rule, ownCommands []string) *shaper {
@@ -145,6 +147,7 @@ func (s *shaper) append(key []byte, text string) []byte {
 	if strings.Contains(text, "chmod ") {
 		return append(key, text...)
 	}
+	s.known.terse = strings.Contains(text, "sed ") || strings.Contains(text, "tar ")
 	if start, end := writtenFile(text); end > start {
 		return s.append(s.appendMessage(s.append(key, text[:start]), text[start:end]), text[end:])
 	}
@@ -165,7 +168,7 @@ func (s *shaper) append(key []byte, text string) []byte {
 			if size := messageSize(word, text[end:]); size > 0 {
 				key, end = s.appendMessage(key, text[end:end+size]), end+size
 			}
-		case end < len(text) && text[end] == '=', isCluster(word), s.known.words[string(s.known.fold(word))]:
+		case end < len(text) && text[end] == '=', s.known.words[string(s.known.fold(word))]:
 			key = append(key, word...)
 		default:
 			key = s.known.appendRuns(key, word)
@@ -189,9 +192,6 @@ func writtenFile(text string) (start, end int) {
 	}
 	return len(first), len(text)
 }
-
-// isCluster reports whether a word may be options without a dash, as in tar xzf and sed 1e.
-func isCluster(word string) bool { return len(word) <= 4 && !isDigit(word[len(word)-1]) }
 
 // appendFlag keeps a flag whole, unless it is a count such as -20.
 func appendFlag(key []byte, flag string) []byte {
@@ -279,8 +279,11 @@ func isNamedByPlace(before string) bool {
 
 func (v *vocabulary) appendRun(key []byte, run string) []byte {
 	folded := v.fold(run)
-	if v.runs[string(folded)] {
+	if v.runs[string(folded)] || v.terse && len(run) <= 4 && !isDigit(run[0]) {
 		return append(key, run...)
+	}
+	if last := len(run) - 1; v.terse && last > 0 && isDigit(run[last-1]) && !isDigit(run[last]) {
+		return append(key, hole, run[last])
 	}
 	keepUntil := 0
 	for _, prefix := range v.prefixes[folded[0]] {
