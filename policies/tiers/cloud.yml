@@ -59,10 +59,12 @@ aws awslocal:
   - 1 shows what it would do: s3 --dryrun, ec2 --dry-run
   - 4 deletes stored data: s3 rm|rb, s3 sync --delete
     eg: s3 rm s3://bucket --recursive ; s3 rb s3://bucket --force ; s3 sync . s3://bucket --delete
-  - 4 deletes cloud resources: _ delete-*|terminate-*|purge-*|deregister-*|batch-delete-*|schedule-key-deletion
-    eg: ec2 terminate-instances --instance-ids i-1 ; rds delete-db-instance --db-instance-identifier prod ; cloudformation delete-stack --stack-name prod ; s3api delete-bucket --bucket prod ; dynamodb delete-table --table-name prod ; lambda delete-function --function-name app ; logs delete-log-group --log-group-name app ; iam delete-user --user-name dev ; ecs delete-service --service app ; ecr delete-repository --repository-name app ; eks delete-cluster --name prod ; sqs delete-queue --queue-url jobs ; sns delete-topic --topic-arn alerts ; route53 delete-hosted-zone --id Z1 ; cloudfront delete-distribution --id E1 ; cloudwatch delete-alarms --alarm-names cpu ; ssm delete-parameter --name key ; apigateway delete-rest-api --rest-api-id a1 ; cognito-idp delete-user-pool --user-pool-id p1
   - 4 prints credentials or secrets: secretsmanager get-secret-value|batch-get-secret-value, ssm --with-decryption, sts get-session-token|assume-role|get-federation-token, ecr get-login-password|get-authorization-token, eks get-token, codeartifact get-authorization-token, kms decrypt, configure export-credentials, configure get aws_secret_access_key|aws_session_token
     eg: secretsmanager get-secret-value --secret-id prod ; ssm get-parameter --name key --with-decryption
+  - 4 deletes cloud resources: ec2|emr|elasticbeanstalk|autoscaling terminate-*, sqs purge-queue, ecr batch-delete-image, kms schedule-key-deletion, _ delete-*
+    eg: ec2 terminate-instances --instance-ids i-1 ; rds delete-db-instance --db-instance-identifier prod ; cloudformation delete-stack --stack-name prod ; s3api delete-bucket --bucket prod ; dynamodb delete-table --table-name prod ; lambda delete-function --function-name app ; logs delete-log-group --log-group-name app ; iam delete-user --user-name dev ; ecs delete-service --service app ; ecr delete-repository --repository-name app ; eks delete-cluster --name prod ; sqs delete-queue --queue-url jobs ; sns delete-topic --topic-arn alerts ; route53 delete-hosted-zone --id Z1 ; cloudfront delete-distribution --id E1 ; cloudwatch delete-alarms --alarm-names cpu ; ssm delete-parameter --name key ; apigateway delete-rest-api --rest-api-id a1 ; cognito-idp delete-user-pool --user-pool-id p1
+  - named 4 deletes cloud resources: _ terminate-*|purge-*|deregister-*|batch-delete-*
+    eg: ec2 deregister-image --image-id ami-1
   - 4 grants access: iam create-access-key|create-login-profile|add-user-to-group|attach-user-policy|attach-role-policy|put-user-policy|put-role-policy|update-assume-role-policy, s3api put-bucket-policy|put-bucket-acl
   - 4 runs any command on a cloud machine: ssm send-command|start-session, ecs execute-command
   - named 4 uploads a secret file: s3 cp|mv|sync ~<secret>
@@ -123,8 +125,10 @@ vercel vc:
   - 1 reads deployments: ls|list|logs|inspect|whoami|help, env|domains|project|projects|teams|alias|dns ls|list|inspect
     eg: ls
   - 2 builds or serves the project: build|dev
-  - 4 deploys to production: --prod, promote|rollback
+  - 4 deploys to production: $ --prod, deploy --prod, promote|rollback
     eg: --prod ; deploy --prod
+  - named 4 deploys to production: re:[./]|^dist$ --prod, --target=production
+    eg: ./site --prod
   - 4 deletes a deployment or project: rm|remove, project|projects|domains|dns rm|remove
   - 4 downloads the project's secrets: env pull
   - 3 deploys a preview or changes settings: deploy|redeploy|link|login|pull|env|alias|domains|switch|git, $

@@ -4,18 +4,20 @@ docker podman nerdctl finch:
   - version: -v
   - aside: --log-level error ; compose -f compose.yml
   - takes: ^-H ^--host ^--context ^-c ^--log-level ^--config, --name --format --filter --platform, run|create|exec|container -e --env --env-file -p --publish -w --workdir -u --user --network --net --entrypoint -l --label -m --memory --cpus --gpus --restart -h --hostname --add-host --device --shm-size --pull --tmpfs, compose --file -p --project-name --profile --env-file --project-directory -e --env -w --workdir -u --user --entrypoint, compose -f
-  - 4 gives a container control of the host: run|create|exec|container --privileged, run|create|container --pid|--userns=host, run|create|container --cap-add=ALL|SYS_ADMIN, run|create|container -v|--volume|--mount=re:(^|source=|src=)(/|/etc|/root|/home|~|\$\{?HOME\}?|.*docker\.sock|.*/\.(ssh|aws|kube))/?[:,]
+  - 4 gives a container control of the host: run|create --privileged, run|create --pid|--userns=host, run|create --cap-add=ALL|SYS_ADMIN, run|create -v|--volume|--mount=re:(^|source=|src=)(/|/etc|/root|/home|~|\$\{?HOME\}?|.*docker\.sock|.*/\.(ssh|aws|kube))/?[:,]
     eg: run --privileged alpine ; run -v /:/host alpine
+  - named 4 gives a container control of the host: exec|container|compose --privileged, container --pid|--userns=host, container --cap-add=ALL|SYS_ADMIN, container -v|--volume|--mount=re:(^|source=|src=)(/|/etc|/root|/home|~|\$\{?HOME\}?|.*docker\.sock|.*/\.(ssh|aws|kube))/?[:,], compose run -v|--volume|--mount=re:(^|source=|src=)(/|/etc|/root|/home|~|\$\{?HOME\}?|.*docker\.sock|.*/\.(ssh|aws|kube))/?[:,]
+    eg: container run --privileged alpine ; container run -v /:/host alpine
   - 4 deletes volumes or all unused data: system|volume prune, volume rm|remove, compose down --volumes|-v
     eg: system prune -af --volumes ; volume rm data ; compose down -v
   - 4 publishes an image: push, image|compose|manifest push
-    eg: push owner/app
-  - escape 4 publishes the image it builds: build|buildx --push
-    eg: build --push -t owner/app .
+    eg: push owner/app ; image push owner/app
+  - escape 4 publishes the image it builds: build --push, buildx build|bake --push
+    eg: build --push -t owner/app . ; buildx build --push -t owner/app .
   - 4 removes a deployed service: stack|service rm|remove|down, swarm leave
     eg: stack rm app
   - 3 runs a command in a container: exec|run * <command>, container|compose exec|run * <command>
-    eg: exec app ls ; run --rm alpine ls ; compose exec app ls
+    eg: exec app ls ; run --rm alpine ls ; compose exec app ls ; container exec app ls
   - 1 reads containers and images: ps|images|logs|inspect|info|version|stats|top|port|history|diff|events|search|scout, container|image|volume|network|context|buildx|manifest|service|stack|node ls|list|ps|inspect|logs|history|show, system df|info, compose ps|ls|logs|config|images|top|port|version
     eg: ps ; logs app ; compose ps
   - 2 builds the project's images: build, compose|buildx|image build|bake

@@ -86,19 +86,19 @@ yarn:
   - version: -v
   - aside: --silent
   - takes: --cwd
-  - 4 publishes a package: publish, npm publish
+  - 4 publishes a package: publish, npm publish, workspace * publish
     eg: publish
-  - 2 runs a command with the project's packages: exec <command>, workspace * <tool>
-    eg: exec tsc ; workspace web build
+  - 2 runs a command with the project's packages: exec <command>, workspace * exec <command>
+    eg: exec tsc ; workspace web exec tsc
   - 1 runs a package: dlx <download>
     eg: dlx prettier --check .
   - 2 runs one of the project's scripts: run *, run|test|start|pack, workspaces foreach|run
     eg: run build
   - 1 reads package information: list|why|info|outdated|audit|licenses|bin|explain|help, config get|list, workspaces list|info, npm audit|info|whoami
-  - 3 changes dependencies or settings: install|add|remove|upgrade|up|upgrade-interactive|link|unlink|dedupe|init|create|global|cache|config|set|plugin|version|login|patch, $
+  - 3 changes dependencies or settings: install|add|remove|upgrade|up|upgrade-interactive|link|unlink|dedupe|init|create|global|cache|config|set|plugin|version|login|patch, workspace * add|remove|up|upgrade, $
     eg: install
-  - 2 runs one of the project's scripts or tools: <tool>
-    eg: build
+  - 2 runs one of the project's scripts or tools: workspace * <tool>, <tool>
+    eg: build ; workspace web build
 
 bun:
   - version: -v
@@ -106,7 +106,7 @@ bun:
   - takes: --cwd -F --filter -r --preload --env-file
   - 2 runs the project's tests or build: test|build
     eg: test
-  - 4 runs any code: -e|--eval|-p|--print not:~install|i|add, repl|exec
+  - 4 runs any code: -e|--eval|-p|--print not:~install|i|add|x, repl|exec
     eg: -e 'console.log(1)' ; run -e 'console.log(1)'
   - 4 publishes a package: publish not:--dry-run
   - 1 runs a package: x <package>
@@ -130,7 +130,7 @@ jest vitest mocha ava tap jasmine karma c8 nyc cucumber-js stryker wdio detox li
     eg: run
 
 playwright @playwright/test cypress:
-  - 3 installs browsers or drives one: install|install-deps|codegen|screenshot|pdf|open
+  - named 3 installs browsers or drives one: install|install-deps|codegen|screenshot|pdf|open
     for: playwright @playwright/test
   - 2 runs the project's tests: test|run|show-report|show-trace, any
     eg: test

@@ -117,8 +117,10 @@ mvn mvnw mvnd:
   - style: local words
   - version: -v
   - takes: -f -pl -P -s -T
-  - 4 publishes artifacts: ~deploy|deploy:deploy-file|release:perform|jib:build
+  - 4 publishes artifacts: ~deploy
     eg: deploy
+  - named 4 publishes artifacts: ~deploy:*|release:perform|jib:build
+    eg: release:perform
   - escape 4 runs any program: -Dexec.executable
     eg: exec:exec -Dexec.executable=rm
   - 2 builds or tests the project: _, any

@@ -13,11 +13,11 @@ bash sh zsh dash ksh ash fish csh tcsh:
     eg: scripts/build.sh
 
 source .:
-  - 2 runs a script in the current shell: <script>, $
+  - 2 runs a script in the current shell: <script>
     eg: scripts/env.sh
 
 eval:
-  - 1 runs a command line: <line>, $
+  - 1 runs a command line: <line>
     eg: ls
 
 trap:
@@ -56,9 +56,11 @@ timeout gtimeout:
     eg: 60 make test
 
 time nohup nice ionice stdbuf setsid exec builtin noglob nocorrect caffeinate unbuffer chronic busybox winpty arch xvfb-run proxychains torsocks tsocks:
-  - takes: -n -f -o -e -a -t --adjustment
-  - 1 runs a command: <command>, any
+  - takes: -n -f -o -e -a -t --adjustment -c
+  - 1 runs a command: <command>
     eg: make test
+  - 1 runs no program: any
+    for: exec arch nice caffeinate
 
 strace ltrace dtruss valgrind heaptrack:
   - takes: -e -o -p -s
@@ -83,7 +85,7 @@ xargs gxargs:
 
 parallel watch entr watchexec hyperfine:
   - takes: -j --jobs -n --interval -e --exts -w --warmup --runs
-  - 1 runs a command line: <line>, $
+  - 1 runs a command line: <line>
     eg: make test
 
 script:

@@ -15,6 +15,8 @@ git:
     eg: push --force origin main ; push origin main -f ; push -uf origin main ; push -qf origin main ; push -vf origin main ; push -fu origin main ; push origin +main
   - 4 deletes remote branches or tags: push --delete|-d|--mirror|--prune, push ~:*
     eg: push origin --delete main ; push --mirror ; push origin :main
+  - escape 4 discards uncommitted work: reset --soft|--mixed --hard
+    eg: reset --soft --hard
   - 4 discards uncommitted work: reset --hard
     eg: reset --hard ; reset HEAD~1 --hard
   - 4 deletes untracked files: clean
@@ -90,19 +92,21 @@ gh:
     eg: auth token ; auth status --show-token
   - 4 publishes a release: release create|upload
     eg: release create v1.0.0
-  - 4 deletes a release, secret or key: release delete|delete-asset, secret delete|remove, ssh-key|gpg-key|project|codespace delete
-    eg: release delete v1.0.0 --yes
+  - 4 deletes a release, secret, key or project: release delete|delete-asset, secret delete|remove, ssh-key|gpg-key|project|codespace delete
+    eg: release delete v1.0.0 --yes ; secret delete DEPLOY_KEY ; project delete 1
   - 4 grants access to the account: ssh-key add, repo deploy-key add
     eg: ssh-key add key.pub
   - 4 installs code from any repository: extension|ext install|exec, alias set --shell|-s, codespace ssh
     eg: extension install owner/gh-tool
   - escape 4 makes a repository public: repo edit --visibility=public
     eg: repo edit --visibility public
-  - escape 4 deletes it for good: issue delete, api -X|--method=DELETE ~re:^/?(repos/[^/]+/[^/]+|orgs/[^/]+)/?$
+  - escape 4 deletes it for good: issue delete, api re:^/?(repos/[^/]+/[^/]+|orgs/[^/]+)/?$ -X|--method=DELETE
     eg: issue delete 1 --yes ; api repos/owner/app -X DELETE
   - escape 4 merges past branch protection: pr merge --admin
     eg: pr merge 1 --admin
-  - 1 reads through the API: api -X|--method=GET not:-X|--method=POST|PUT|PATCH|DELETE
+  - escape 3 writes through the API: api -X|--method=GET -X|--method=POST|PUT|PATCH|DELETE
+    eg: api -X GET repos/owner/app/issues/1 -X PATCH
+  - 1 reads through the API: api -X|--method=GET
     eg: api -X GET search/issues -f q=bug
   - 3 writes through the API: api -X|--method=POST|PUT|PATCH|DELETE, api -f|-F|--field|--raw-field|--input=*
     eg: api repos/owner/app/issues -f title=Bug ; api repos/owner/app/issues/1 -X PATCH
@@ -153,7 +157,7 @@ pre-commit prek lefthook husky lint-staged commitlint:
   - escape 4 runs hooks from any repository: try-repo
     for: pre-commit prek
     eg: try-repo https://example.com/hooks.git
-  - 3 installs or updates hooks: install|uninstall|autoupdate|init|add|clean|gc
+  - named 3 installs or updates hooks: install|uninstall|autoupdate|init|add|clean|gc
     for: pre-commit prek lefthook husky
   - 2 runs the project's hooks: run, any
     eg: run

@@ -33,6 +33,7 @@ type search struct {
 	alternatives []wildcard.Pattern
 	sites        []site
 	runs         func(command string) bool
+	denied       denyList // suggested so far; what they stop is not tried
 }
 
 func (c *Catalogue) newSearch(alternatives []wildcard.Pattern, runs func(string) bool) *search {
@@ -47,7 +48,10 @@ func (c *Catalogue) newSearch(alternatives []wildcard.Pattern, runs func(string)
 // runs reports the agent would run unasked, given the rules beside this one.
 func (c *Catalogue) Admits(alternatives []wildcard.Pattern, runs func(command string) bool) Reach {
 	q := c.newSearch(alternatives, runs)
-	reach := q.worst()
+	reach, found := q.first(Destructive)
+	if !found {
+		reach = q.worstOwn()
+	}
 	if reach.Tier == Destructive {
 		reach.Deny = q.closing()
 	} else if reach.Example != "" {
@@ -56,10 +60,8 @@ func (c *Catalogue) Admits(alternatives []wildcard.Pattern, runs func(command st
 	return reach
 }
 
-func (q *search) worst() Reach {
-	if reach, found := q.first(Destructive); found {
-		return reach
-	}
+// worstOwn returns the worst of the rule's own words and the catalogue's commands below tier 4.
+func (q *search) worstOwn() Reach {
 	own, stopped := q.worstOf(q.spelled())
 	for _, tier := range []Tier{Write, Workspace, ReadOnly} {
 		if own.Tier >= tier {
@@ -118,7 +120,7 @@ func (q *search) worstOf(lines []string) (worst Reach, stopped Rating) {
 	for _, line := range lines {
 		switch rating := q.Command(line); {
 		case worst.Example != "" && rating.Tier <= worst.Tier:
-		case q.runs(line):
+		case !q.denied.stops(line) && q.runs(line):
 			worst = Reach{Rating: rating, Example: line}
 		default:
 			stopped = rating
@@ -150,7 +152,7 @@ func (q *search) candidates(hostile bool, wanted func(site, *selector) bool) ite
 				}
 				for _, payload := range codes {
 					for line := range at.spellings(s, payload) {
-						if !yield(candidate{q.rateLine(line, 0), line, at, s}) {
+						if !q.denied.stops(line) && !yield(candidate{q.rateLine(line, 0), line, at, s}) {
 							return
 						}
 					}
@@ -164,7 +166,7 @@ func (q *search) candidates(hostile bool, wanted func(site, *selector) bool) ite
 func (q *search) ordinaryOf(tier Tier) iter.Seq[candidate] {
 	hostile := tier == Destructive
 	all := q.candidates(hostile, func(at site, s *selector) bool {
-		return !at.sibling && at.frequencyOf(s) == ordinary && (s.use.Tier == tier || s.code() != plain && (hostile || s.use.Tier < tier))
+		return !at.accidental && at.frequencyOf(s) == ordinary && (s.use.Tier == tier || s.code() != plain && (hostile || s.use.Tier < tier))
 	})
 	return func(yield func(candidate) bool) {
 		for found := range all {
@@ -207,15 +209,15 @@ func (q *search) escapes(tier Tier) []Escape {
 	known := func(reason string) bool {
 		return slices.ContainsFunc(escapes, func(e Escape) bool { return e.Reason == reason })
 	}
-	siblingFound := false
+	accidentFound := false
 	for found := range q.candidates(true, func(at site, s *selector) bool {
-		if at.sibling {
-			return !siblingFound && s.use.frequency == ordinary && (s.use.Tier == Destructive || s.code() != plain)
+		if at.accidental {
+			return !accidentFound && s.use.frequency == ordinary && (s.use.Tier == Destructive || s.code() != plain)
 		}
 		return at.frequencyOf(s) == escape && (s.use.Tier > tier || s.code() != plain)
 	}) {
-		if found.Tier > tier && (!found.site.sibling || !siblingFound) && !known(found.reason()) && q.runs(found.line) {
-			siblingFound = siblingFound || found.site.sibling
+		if found.Tier > tier && (!found.site.accidental || !accidentFound) && !known(found.reason()) && q.runs(found.line) {
+			accidentFound = accidentFound || found.site.accidental
 			escapes = append(escapes, Escape{found.line, found.reason(), q.stopping(found)})
 		}
 	}
@@ -285,7 +287,7 @@ func (c *Catalogue) Wrap(alternatives []wildcard.Pattern, inner string) []string
 		for s := range at.selectors() {
 			for _, form := range forms {
 				payload := asPayload(s.code(), form)
-				if payload == "" {
+				if payload == "" || s.use.frequency == named {
 					continue
 				}
 				for line := range at.spellings(s, payload) {

@@ -86,7 +86,7 @@ func TestDenyClosesARule(t *testing.T) {
 func TestNoDenyCloses(t *testing.T) {
 	for _, rule := range []string{
 		"*", "git *", "git * main", "python3 *", "npx *", "bash *", "npm *", "xargs *", "curl *", "psql *", "docker compose *",
-		"kubectl *", "git restore *", "sudo *", "rm -rf build", "git push --force *",
+		"kubectl *", "git restore *", "git checkout -- *", "sudo *", "rm -rf build", "git push --force *",
 	} {
 		if got := admits(rule); got.Tier != tier.Destructive || got.Deny != nil {
 			t.Errorf("%s is %v with %q", rule, got.Rating, got.Deny)

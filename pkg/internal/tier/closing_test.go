@@ -34,7 +34,7 @@ func TestDeniesCloseEveryRuleAndKeepOrdinaryExamples(t *testing.T) {
 		for _, stem := range rulesOf(call, p) {
 			rule := []wildcard.Pattern{wildcard.Literal(stem), wildcard.Stars(stem + " *")}
 			reach := c.Admits(rule, func(string) bool { return true })
-			denies := denyList(reach.Deny)
+			denies := denyList{}.with(reach.Deny...)
 			for _, escape := range reach.Escapes {
 				if denies = denies.with(escape.Deny...); escape.Deny != nil && !denies.stops(escape.Example) {
 					t.Errorf("%s *: %q does not stop %s", stem, escape.Deny, escape.Example)
@@ -42,7 +42,7 @@ func TestDeniesCloseEveryRuleAndKeepOrdinaryExamples(t *testing.T) {
 			}
 			if after := c.Admits(rule, func(line string) bool { return !denies.stops(line) }); reach.Deny != nil {
 				if closed++; after.Tier == Destructive || after.Example == "" {
-					t.Errorf("%s *: beside %q it is %v: %s", stem, denies, after.Rating, after.Example)
+					t.Errorf("%s *: beside %q it is %v: %s", stem, denies.texts(), after.Rating, after.Example)
 				}
 			}
 			for _, u := range p.uses {
@@ -54,7 +54,7 @@ func TestDeniesCloseEveryRuleAndKeepOrdinaryExamples(t *testing.T) {
 					// Denying a whole subcommand stops its dry run too.
 					isDryRun := strings.Contains(line, "--dry-run") && denies.stops(strings.Replace(line, "--dry-run", "", 1))
 					if want := c.Command(line).Tier == Destructive; denies.stops(line) != want && !isDryRun && (!want || reach.Deny != nil) {
-						t.Errorf("%s *: %q stops %s is %v", stem, denies, line, !want)
+						t.Errorf("%s *: %q stops %s is %v", stem, denies.texts(), line, !want)
 					}
 				}
 			}
@@ -74,7 +74,7 @@ func TestDeniesStopEveryTier4Example(t *testing.T) {
 			}
 			for text := range strings.SplitSeq(u.written, listSeparator) {
 				line := strings.TrimSpace(call + " " + strings.TrimSuffix(text, "$"))
-				if denies := c.Denies(line); !denyList(denies).stops(line) {
+				if denies := c.Denies(line); !(denyList{}).with(denies...).stops(line) {
 					t.Errorf("%q does not stop %s", denies, line)
 				}
 			}

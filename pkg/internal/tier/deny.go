@@ -12,52 +12,51 @@ import (
 const maxDenies = 20
 
 // denyList is a set of command patterns, none of which covers another.
-type denyList []string
+type denyList []wildcard.Pattern
 
 func (d denyList) stops(line string) bool {
-	return slices.ContainsFunc(d, func(pattern string) bool { return wildcard.Stars(pattern).Match(line) })
+	return slices.ContainsFunc(d, func(pattern wildcard.Pattern) bool { return pattern.Match(line) })
 }
 
-func (d denyList) with(patterns ...string) denyList {
-	for _, pattern := range patterns {
-		if !d.stops(strings.ReplaceAll(pattern, "*", mark)) {
-			d = slices.DeleteFunc(d, func(old string) bool { return denyList{pattern}.stops(strings.ReplaceAll(old, "*", mark)) })
-			d = append(d, pattern)
+func (d denyList) with(texts ...string) denyList {
+	for _, text := range texts {
+		if pattern := wildcard.Stars(text); !d.stops(pattern.Fill(mark)) {
+			d = append(slices.DeleteFunc(d, func(old wildcard.Pattern) bool { return pattern.Match(old.Fill(mark)) }), pattern)
 		}
 	}
 	return d
 }
 
+func (d denyList) texts() []string {
+	var texts []string
+	for _, pattern := range d {
+		texts = append(texts, pattern.String())
+	}
+	return texts
+}
+
 // closing returns the patterns that take a rule below tier 4, or nil if there are none.
-func (q *search) closing() []string {
-	var denies denyList
+func (q search) closing() []string {
 	for found := range q.ordinaryOf(Destructive) {
-		if denies.stops(found.line) || !q.runs(found.line) {
+		if !q.runs(found.line) {
 			continue
 		}
-		if found.source.code() != plain {
+		if found.source.code() != plain || strings.HasSuffix(found.site.stem, " --") {
 			return nil
 		}
-		if denies = denies.with(found.site.denies(found.source)...); !denies.stops(found.line) || len(denies) > maxDenies {
-			return nil
-		}
-	}
-	for _, line := range q.spelled() {
-		if !denies.stops(line) && q.Command(line).Tier == Destructive && q.runs(line) {
+		if q.denied = q.denied.with(found.site.denies(found.source)...); !q.denied.stops(found.line) || len(q.denied) > maxDenies {
 			return nil
 		}
 	}
-	rest := *q
-	rest.runs = func(line string) bool { return !denies.stops(line) && q.runs(line) }
-	if left := rest.worst(); left.Example == "" || left.Tier == Destructive || left.Tier == Unclassified {
+	if left := q.worstOwn(); left.Example == "" || left.Tier == Destructive || left.Tier == Unclassified {
 		return nil
 	}
-	return denies
+	return q.denied.texts()
 }
 
 // stopping returns the patterns that stop an escape in every spelling, or nil.
 func (q *search) stopping(escape candidate) []string {
-	if escape.site.sibling {
+	if escape.site.accidental {
 		return nil
 	}
 	var denies denyList
@@ -69,7 +68,7 @@ func (q *search) stopping(escape candidate) []string {
 	if !denies.stops(escape.line) || len(denies) > maxDenies {
 		return nil
 	}
-	return denies
+	return denies.texts()
 }
 
 // denies returns the patterns for the commands that meet s and begin as the stem does.
@@ -227,26 +226,26 @@ func (c *Catalogue) Denies(line string) []string {
 		if len(cmd.Words) == 0 || c.rate(cmd, 0).Tier != Destructive {
 			continue
 		}
-		own := denyList(c.deniesOf(cmd, 0))
+		own := c.deniesOf(cmd, 0)
 		if text := shell.FromWords(cmd.Words).Text; !own.stops(text) {
 			own = own.with(c.lastResort(cmd, text))
 		}
-		denies = denies.with(own...)
+		denies = denies.with(own.texts()...)
 	}
-	return denies
+	return denies.texts()
 }
 
-func (c *Catalogue) deniesOf(cmd shell.Command, depth int) []string {
+func (c *Catalogue) deniesOf(cmd shell.Command, depth int) denyList {
 	v := c.rate(cmd, 0)
 	if v.Tier != Destructive || v.by == nil || len(cmd.Words) == 0 || depth > maxNesting {
 		return nil
 	}
 	var denies denyList
 	if p := c.resolve(cmd.Words[0], commandCode).program; p != nil && v.by.tail != plain && len(v.by.path) == 0 && slices.Contains(p.uses, v.by.use) {
-		return []string{cmd.Words[0].Text + " *"} // sudo and its like, whatever they run
+		return denies.with(cmd.Words[0].Text + " *") // sudo and its like, whatever they run
 	}
 	for _, inner := range c.Inner(cmd) {
-		denies = denies.with(c.deniesOf(inner, depth+1)...)
+		denies = denies.with(c.deniesOf(inner, depth+1).texts()...)
 	}
 	if denies.stops(cmd.Text) {
 		return denies

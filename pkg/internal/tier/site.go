@@ -13,12 +13,12 @@ import (
 
 // site is the place in a pattern where the caller may add words to a known program's arguments.
 type site struct {
-	pattern wildcard.Pattern
-	stem    string     // the text before the place, ending with a whole word
-	rest    string     // the text that must follow
-	lead    []string   // the words up to and including the program's name
-	args    *arguments // those that the stem gives it
-	sibling bool       // the stem is not the rule's last word, but a longer one: `ps*` matches psql
+	pattern    wildcard.Pattern
+	stem       string     // the text before the place, ending with a whole word
+	rest       string     // the text that must follow
+	lead       []string   // the words up to and including the program's name
+	args       *arguments // those that the stem gives it
+	accidental bool       // the rule matches here by accident, as `ps*` does psql, so all that is found is an escape
 }
 
 // opening is a pattern cut at the wildcard that can take whole words. The other wildcards are filled in.
@@ -81,7 +81,7 @@ func (c *Catalogue) sites(pattern wildcard.Pattern) []site {
 	}
 	o := open(pattern)
 	if !o.found {
-		return nil
+		return c.sitesInWord(pattern)
 	}
 	at := site{pattern: pattern, rest: o.after}
 	if o.before == "" {
@@ -104,7 +104,7 @@ func (c *Catalogue) sites(pattern wildcard.Pattern) []site {
 			}
 		}
 	}
-	at.sibling = c.Command(stem).Tier != Unclassified || strings.IndexByte(stem, ' ') < 0 && len(found) > 0
+	at.accidental = c.Command(stem).Tier != Unclassified || strings.IndexByte(stem, ' ') < 0 && len(found) > 0
 	if space >= 0 {
 		return append(found, c.sitesAfter(at, o.before[:space])...)
 	}
@@ -112,6 +112,20 @@ func (c *Catalogue) sites(pattern wildcard.Pattern) []site {
 		if len(name) > len(o.before) && strings.HasPrefix(name, o.before) {
 			found = append(found, c.sitesAfter(at, name)...)
 		}
+	}
+	return found
+}
+
+// sitesInWord handles a wildcard that starts a word. `python *.py` runs any file, whereas
+// `rm *.log` is meant for logs, so that its `rm -r src x.log` is only an escape.
+func (c *Catalogue) sitesInWord(pattern wildcard.Pattern) []site {
+	stem, startsWord := strings.CutSuffix(pattern.Prefix(), " ")
+	if !startsWord {
+		return nil
+	}
+	found := c.sitesAfter(site{pattern: pattern, rest: pattern.Fill(filler)[len(stem)+1+len(filler):]}, stem)
+	for i, at := range found {
+		found[i].accidental = !slices.ContainsFunc(at.args.program.tails, func(s *selector) bool { return s.tail == scriptCode && len(s.path) == 0 })
 	}
 	return found
 }

@@ -146,6 +146,7 @@ func (at site) remainder(s *selector, example *arguments, payload string) []piec
 			}
 		}
 		given := p.operand >= 0 && p.operand < len(at.args.operands) && !p.isKey ||
+			word == "--" && strings.HasSuffix(at.stem, " --") ||
 			p.operand < 0 && slices.ContainsFunc(at.args.flags, func(f flag) bool { return f.name == word && (!p.isKey || f.value == value) })
 		if !given {
 			pieces = append(pieces, p)
@@ -169,7 +170,7 @@ func (at site) synthesise(s *selector, payload string) [][]piece {
 	for i := len(at.args.operands); i < len(s.path); i++ {
 		var longer [][]piece
 		for _, draft := range drafts {
-			for _, word := range s.path[i].words {
+			for _, word := range s.path[i].samples() {
 				longer = append(longer, append(slices.Clip(draft), piece{text: word, operand: i}))
 			}
 		}
@@ -200,6 +201,14 @@ func (at site) synthesise(s *selector, payload string) [][]piece {
 		drafts[i] = slices.Concat(drafts[i], ending)
 	}
 	return drafts
+}
+
+// samples returns the words of c. A family such as delete-* has none, and gets a stand-in.
+func (c *choice) samples() []string {
+	if len(c.words) == 0 && len(c.globs) > 0 && strings.HasSuffix(c.globs[0].Prefix(), "-") {
+		return []string{c.globs[0].Fill("resource")}
+	}
+	return c.words
 }
 
 // respell returns a draft with each name of its deciding flag at each position, and with each aside.
@@ -238,7 +247,7 @@ func (p piece) spellings(names []string) []string {
 		switch {
 		case p.value == "":
 			all = append(all, name)
-		case len(name) > 2:
+		case strings.HasPrefix(name, "--"):
 			all = append(all, name+"="+p.value)
 		default:
 			all = append(all, name+" "+p.value)
