@@ -43,7 +43,7 @@ func finish[T any](a *analysis, result []T) ([]T, error) {
 
 func (a *analysis) holds(r *region, input string) bool {
 	if r.realm.isText() {
-		return r.text.Match(input)
+		return a.spend(len(input)) && r.text.Match(input)
 	}
 	held, err := r.paths.Contains(input, a.budget)
 	return a.check(err) && held

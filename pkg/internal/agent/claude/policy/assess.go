@@ -13,6 +13,7 @@ import (
 const (
 	noDenyCloses = `no deny rule can close it: narrow it, remove it, or move it to "ask"`
 	denyCancels  = `no deny rule can close it and leave it any use: remove it, or move it to "ask"`
+	inPlanMode   = "Sessions start in plan mode, where the client may hold this call back until it leaves that mode."
 )
 
 // assessor rates allow rules, and keeps what their guards have in common.
@@ -35,6 +36,9 @@ func (p *policy) Assess() ([]agent.Assessment, error) {
 		if assessment.Tier == tier.Destructive && len(assessment.Deny) == 0 {
 			assessment.Advice = cmp.Or(assessment.Advice, noDenyCloses)
 		}
+		if assessment.Tier == tier.Destructive && p.config.Mode == "plan" {
+			assessment.Notes = append(assessment.Notes, inPlanMode)
+		}
 		assessments = append(assessments, assessment)
 	}
 	return finish(a.analysis, assessments)
@@ -49,11 +53,46 @@ func (a *assessor) assess(e *entry) agent.Assessment {
 	case e.regions[0].realm.isFiles():
 		return a.files(e)
 	}
-	call, found := a.first(a.approver(e), a.made(e.regions, a.guards))
+	approves, rating := a.approver(e), a.rateWhole(e)
+	call, found := a.first(approves, a.made(e.regions, a.guards))
 	if !found {
 		return a.idle(e)
 	}
-	return rated(a.rateWhole(e), call)
+	if server, tool, isMCP := splitMCP(e.Tool); isMCP && rating.Tier == tier.Destructive && strings.Trim(tool, "*") == "" {
+		worst, runs := a.first(approves, slices.Values(destructiveTools(server)))
+		if !runs {
+			return rated(tier.Rating{Reason: "calls the server's other tools"}, call)
+		}
+		call = worst
+	}
+	return rated(rating, call)
+}
+
+func splitMCP(name string) (server, tool string, isMCP bool) {
+	rest, isMCP := strings.CutPrefix(name, "mcp__")
+	server, tool, _ = strings.Cut(rest, "__")
+	return server, tool, isMCP
+}
+
+// destructiveTools returns the tier-4 tools of a server that is known for them.
+// A repository does not list a server's tools, so for most the names are typical ones.
+func destructiveTools(server string) []agent.Call {
+	tools := "delete_resource execute_command"
+	switch name := strings.ToLower(server); {
+	case strings.HasSuffix(name, "github"):
+		tools = "delete_repository delete_file"
+	case strings.HasSuffix(name, "playwright"):
+		tools = "browser_run_code"
+	case strings.HasSuffix(name, "supabase"):
+		tools = "execute_sql apply_migration delete_branch"
+	case name == "ide":
+		tools = "executeCode"
+	}
+	var calls []agent.Call
+	for tool := range strings.FieldsSeq(tools) {
+		calls = append(calls, agent.Call{Tool: "mcp__" + server + "__" + tool})
+	}
+	return calls
 }
 
 func rated(rating tier.Rating, example agent.Call) agent.Assessment {
@@ -88,18 +127,24 @@ func (a *analysis) worst(test func(agent.Call) bool, calls []agent.Call) (worst 
 
 // rateWhole rates a rule for hosts, tools, skills or subagents by its own pattern.
 func (p *policy) rateWhole(e *entry) tier.Rating {
-	switch {
-	case e.Kind == rule.Domain:
+	if e.Kind == rule.Domain {
 		return p.catalogue.Host(e.Host.String())
-	case strings.HasPrefix(e.Tool, "mcp__"):
-		server, tool, _ := strings.Cut(strings.TrimPrefix(e.Tool, "mcp__"), "__")
-		return p.catalogue.MCPTool(server, tool)
 	}
 	return p.catalogue.Tool(e.Tool)
 }
 
+// hasRival reports whether anything but e may approve one of e's commands.
+func (a *assessor) hasRival(e *entry) bool {
+	isRival := func(other *entry) bool { return other != e && other.isAllow() }
+	return a.config.Mode == "acceptEdits" || a.rules().spaces()[e.regions[0].space].byStart().crowd > smallCrowd ||
+		slices.ContainsFunc(e.regions, func(r *region) bool { return len(a.near(a.rules(), isRival, r)) > 0 })
+}
+
 func (a *assessor) command(e *entry) agent.Assessment {
-	approves := a.approver(e)
+	approves := func(call agent.Call) bool { return a.client.Verdict(call) == agent.Allow }
+	if a.hasRival(e) {
+		approves = a.approver(e)
+	}
 	call := func(command string) agent.Call { return agent.Call{Tool: e.Tool, Input: command} }
 	runs := func(command string) bool { return a.spend(callCost) && approves(call(command)) }
 	reach := a.catalogueFor(e.Tool).Admits(commandPatterns(e), runs)

@@ -65,6 +65,8 @@ func TestTiersAfterGuards(t *testing.T) {
 		"allow PowerShell(Get-ChildItem *)":                1,
 		"allow mcp__github__delete_repository":             4,
 		"allow mcp__github__get_issue":                     1,
+		"allow mcp__github__*":                             4,
+		"allow mcp__github__* ¦ ask mcp__github__delete_*": 0,
 		"allow mcp__frob":                                  0,
 		"allow Write(src/**)":                              0,
 		"allow mcp__db__drop_table ¦ deny mcp__db__drop_*": 1,
@@ -84,6 +86,13 @@ func TestNoteOnANeighbourThatMisses(t *testing.T) {
 		if got := assessed(t, rules); strings.Join(got.Notes, " ") != want {
 			t.Errorf("%s: got %q for %s", rules, got.Notes, got.Example.Example())
 		}
+	}
+}
+
+func TestPlanModeHidesNothing(t *testing.T) {
+	got, err := settings(t, []byte(`{"permissions": {"defaultMode": "plan", "allow": ["Bash(python3 *)"]}}`)).Assess()
+	if err != nil || got[0].Tier != tier.Destructive || !slices.Contains(got[0].Notes, inPlanMode) {
+		t.Errorf("%+v, %v", got, err)
 	}
 }
 

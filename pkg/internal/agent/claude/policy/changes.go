@@ -38,8 +38,8 @@ func (p *policy) Changes(before agent.Policy) ([]agent.Change, error) {
 	for side, c := range [...]*comparison{compare(p, old), compare(old, p)} {
 		isNew := side == 0
 		for _, e := range c.unmatched() {
-			// A dead allow that is added may still approve something. No other dead rule is worth a line.
-			if role(&e.Rule) == agent.Inert || e.Dead != nil && !isNew {
+			// A dead allow may still approve something, so to add one counts. To delete one does not.
+			if role(&e.Rule) == agent.Inert || e.isAllow() && e.Dead != nil && !isNew {
 				continue
 			}
 			twin := c.counterpart()[identity{list: e.List, meaning: e.meaning}]

@@ -171,7 +171,8 @@ func role(r *rule.Rule) agent.Role {
 		return agent.Granting
 	case r.Kind == rule.File && r.Path.Negated:
 		return agent.Excepting
-	case r.Dead != nil:
+	case r.Dead != nil && (r.Kind != rule.WholeTool || r.Dead.Quiet):
+		// A tool that we do not know may be newer than we are, and then its guard works.
 		return agent.Inert
 	}
 	return agent.Guarding

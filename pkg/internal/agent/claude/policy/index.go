@@ -51,7 +51,7 @@ type spaceIndex struct {
 	regions []*region
 	// byStart knows a text region's pattern, and the literal start of a path region.
 	byStart func() startIndex
-	// byGram files each path region under one piece of text that all its paths hold, or under "".
+	// byGram files each region under one piece of text that all its inputs hold, or under "".
 	byGram func() map[string][]int
 }
 
@@ -61,7 +61,11 @@ type startIndex struct {
 	crowd int
 }
 
-const gramLength = 4
+const (
+	gramLength = 4
+	// smallCrowd is how many patterns are quicker to try than to look up by their pieces.
+	smallCrowd = 32
+)
 
 func newSpaceIndex() *spaceIndex {
 	x := &spaceIndex{}
@@ -78,7 +82,7 @@ func newSpaceIndex() *spaceIndex {
 		byGram := map[string][]int{}
 		for i, r := range x.regions {
 			rarest := ""
-			for _, piece := range r.paths.Glob.Literals() {
+			for _, piece := range r.literals() {
 				for at := 0; at+gramLength <= len(piece); at++ {
 					if gram := piece[at : at+gramLength]; rarest == "" || len(byGram[gram]) <= len(byGram[rarest]) {
 						rarest = gram
@@ -90,6 +94,14 @@ func newSpaceIndex() *spaceIndex {
 		return byGram
 	})
 	return x
+}
+
+// literals returns pieces of text that every input of r holds, in lower case for paths.
+func (r *region) literals() []string {
+	if r.realm.isText() {
+		return strings.Split(r.text.Fill(filler), filler)
+	}
+	return r.paths.Glob.Literals()
 }
 
 // outline returns a pattern that matches all of r, in lower case for paths.
@@ -106,30 +118,33 @@ func (a *analysis) holder(set *ruleSet, wanted func(*entry) bool, in space, inpu
 	if x == nil {
 		return nil
 	}
-	var positions []int
-	if in.realm.isText() {
-		if !a.spend(x.byStart().crowd) {
-			return nil
-		}
-		positions = x.byStart().Matching(input)
-	} else {
-		lower := strings.ToLower(input)
-		positions = slices.Clone(x.byGram()[""])
-		for at := 0; at+gramLength <= len(lower) && a.spend(1); at++ {
-			near := x.byGram()[lower[at:at+gramLength]]
-			if a.spend(len(near)) {
-				positions = append(positions, near...)
-			}
-		}
-		slices.Sort(positions)
-	}
-	a.spend(len(positions))
-	for _, i := range slices.Compact(positions) {
-		if r := x.regions[i]; !r.incidental && wanted(r.entry) && (in.realm.isText() || a.holds(r, input)) {
+	for _, i := range a.candidates(x, in, input) {
+		if r := x.regions[i]; !r.incidental && wanted(r.entry) && a.holds(r, input) {
 			return r
 		}
 	}
 	return nil
+}
+
+// candidates returns the positions in x of the regions that may hold input, in order.
+func (a *analysis) candidates(x *spaceIndex, in space, input string) []int {
+	if !in.realm.isText() {
+		input = strings.ToLower(input)
+	} else if x.byStart().crowd <= smallCrowd {
+		return x.byStart().Matching(input)
+	}
+	byGram := x.byGram()
+	positions := slices.Clone(byGram[""])
+	a.spend(len(positions))
+	for at := 0; at+gramLength <= len(input); at++ {
+		near := byGram[input[at:at+gramLength]]
+		if !a.spend(1 + len(near)) {
+			return nil
+		}
+		positions = append(positions, near...)
+	}
+	slices.Sort(positions)
+	return slices.Compact(positions)
 }
 
 // near returns the wanted rules' regions of set that may overlap r.

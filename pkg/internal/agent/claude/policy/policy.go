@@ -111,7 +111,8 @@ func (p *policy) stopper(guards entries) func(agent.Call) bool {
 // approver returns a test of whether a call runs unasked, and would by this rule alone.
 func (p *policy) approver(e *entry) func(agent.Call) bool {
 	alone := p.evaluator(e.source)
+	unhindered := !p.rules().hasGuards && !p.rules().negatesAllows && p.config.Mode != "plan"
 	return func(call agent.Call) bool {
-		return alone.Verdict(call) == agent.Allow && p.client.Verdict(call) == agent.Allow
+		return alone.Verdict(call) == agent.Allow && (unhindered || p.client.Verdict(call) == agent.Allow)
 	}
 }

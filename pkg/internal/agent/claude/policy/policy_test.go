@@ -128,7 +128,7 @@ func TestRole(t *testing.T) {
 			"bash(ssh *) ¦ mcp__db__query(drop*) ¦ Bash(kubectl -n * delete:*) ¦ Read(/etc/acme/**)",
 		agent.Granting: "allow Bash(ls) ¦ Write(dist/**) ¦ bash(ssh *) ¦ Novel ¦ LS ¦ mcp__* ¦ Bash(if true; then rm -rf a;fi) ¦ " +
 			"Bash(for f in a; do rm $f; do\\\nne)",
-		agent.Guarding:  "ask Bash(git push *) ¦ deny Read(/src/**) ¦ mcp__* ¦ Agent(model:opus)",
+		agent.Guarding:  "ask Bash(git push *) ¦ deny Read(/src/**) ¦ mcp__* ¦ Agent(model:opus) ¦ Novel",
 		agent.Excepting: "ask Edit(!a) ¦ deny Read(!.env.example)",
 	} {
 		for _, r := range rulesOf(sharedFile, rules) {

@@ -211,21 +211,51 @@ func (p *policy) widens(before *policy) (bool, error) {
 	return widens, a.err
 }
 
-// close adds the deny rules that Assess suggests.
+// close adds the deny rules that Assess suggests, and then those for the escapes of the rules that they closed.
 func (r *repairer) close() error {
 	assessments, err := r.Assess()
 	if err != nil {
 		return err
 	}
-	var deny []string
-	closes := map[string]string{}
+	var closing, escaping []suggestion
+	closed := map[string]bool{}
 	for _, assessment := range assessments {
-		if assessment.Tier == tier.Destructive && len(assessment.Deny) == 0 {
+		switch {
+		case len(assessment.Deny) > 0:
+			closing, closed[assessment.Rule.Text] = append(closing, suggestion{assessment.Rule.Text, assessment.Deny}), true
+		case assessment.Tier == tier.Destructive:
 			r.left("%s %s, and %s", assessment.Rule.Text, assessment.Effect, assessment.Advice)
 		}
-		for _, text := range assessment.Deny {
-			if closes[text] == "" {
-				deny, closes[text] = append(deny, text), assessment.Rule.Text
+	}
+	if err := r.adopt(closing); err != nil || closing == nil {
+		return err
+	}
+	if assessments, err = r.Assess(); err != nil {
+		return err
+	}
+	for _, assessment := range assessments {
+		for _, escape := range assessment.Escapes {
+			if closed[assessment.Rule.Text] {
+				escaping = append(escaping, suggestion{assessment.Rule.Text, escape.Deny})
+			}
+		}
+	}
+	return r.adopt(escaping)
+}
+
+// suggestion is the deny rules that belong beside an allow rule.
+type suggestion struct {
+	allow string
+	deny  []string
+}
+
+func (r *repairer) adopt(suggestions []suggestion) (err error) {
+	var deny []string
+	cause := map[string]string{}
+	for _, s := range suggestions {
+		for _, text := range s.deny {
+			if cause[text] == "" {
+				deny, cause[text] = append(deny, text), s.allow
 			}
 		}
 	}
@@ -234,7 +264,7 @@ func (r *repairer) close() error {
 		return a.err
 	}
 	for _, text := range deny {
-		r.done("added %s to deny, for %s", text, closes[text])
+		r.done("added %s to deny, for %s", text, cause[text])
 	}
 	r.draft, err = r.with(listOf(agent.Deny, deny...))
 	return err

@@ -15,7 +15,7 @@ import (
 func manyRules(count int, mark string) []agent.Rule {
 	shapes := []string{
 		"allow Bash(tool%d run *)", "allow Bash(npm run task%d)", "allow Bash(make target%d:*)", "allow Bash(./scripts/s%d.sh *)", "allow mcp__server__get_%d",
-		"allow WebFetch(domain:docs%d.example.com)", "allow Edit(src/part%d/**)", "ask Bash(deploy%d *)", "deny Read(secret%d/**)", "deny Bash(tool%d * --force*)",
+		"allow WebFetch(domain:docs%d.example.com)", "allow Edit(src/part%d/**)", "ask Bash(deploy%d *)", "deny Read(secret%d/**)", "deny Bash(tool * --force%d*)",
 	}
 	var rules []agent.Rule
 	for i := range count {
