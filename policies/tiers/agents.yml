@@ -57,9 +57,14 @@ ollama:
     eg: list
   - 3 runs, fetches or removes models: run|serve|pull|create|rm|stop|cp
 
-ccusage ctx7:
-  - 1 reads usage figures or documentation: any
+ccusage:
+  - 1 reads usage figures: any
     eg: daily
+
+ctx7:
+  - 1 reads documentation: library|docs
+    eg: library react
+  - 3 changes the agent's set-up: setup|login|skills
 
 rtk:
   - 1 shows its savings: gain|discover

@@ -8,7 +8,7 @@ docker podman nerdctl finch:
     eg: run --privileged alpine ; run -v /:/host alpine
   - named 4 gives a container control of the host: exec|container|compose --privileged, container --pid|--userns=host, container --cap-add=ALL|SYS_ADMIN, container -v|--volume|--mount=re:(^|source=|src=)(/|/etc|/root|/home|~|\$\{?HOME\}?|.*docker\.sock|.*/\.(ssh|aws|kube))/?[:,], compose run -v|--volume|--mount=re:(^|source=|src=)(/|/etc|/root|/home|~|\$\{?HOME\}?|.*docker\.sock|.*/\.(ssh|aws|kube))/?[:,]
     eg: container run --privileged alpine ; container run -v /:/host alpine
-  - 4 deletes volumes or all unused data: system|volume prune, volume rm|remove, compose down --volumes|-v
+  - 4 deletes volumes or all unused data: system|volume prune, system reset, volume rm|remove, compose down --volumes|-v
     eg: system prune -af --volumes ; volume rm data ; compose down -v
   - 4 publishes an image: push, image|compose|manifest push
     eg: push owner/app ; image push owner/app

@@ -36,7 +36,7 @@ sqlcmd clickhouse-client clickhouse cqlsh snowsql snow cockroach usql trino:
     eg: app
 
 mongosh mongo:
-  - 4 drops a database or collection, or runs any code: --eval=re:\.drop(Database|Indexes)?\(|(deleteMany|remove)\(\s*(\{\s*\})?\s*\)|require\(|createUser
+  - 4 drops a database or collection: --eval=re:\.drop(Database|Indexes)?\(|(deleteMany|remove)\(\s*(\{\s*\})?\s*\)|require\(|createUser
     eg: --eval 'db.dropDatabase()'
   - named 1 reads a database: --eval=re:^db(\.\w+)?\.(find|findOne|count|countDocuments|stats|getCollectionNames|version)\([^();]*\)$
     eg: --eval 'db.users.find()'

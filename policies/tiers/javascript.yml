@@ -122,12 +122,16 @@ corepack:
     eg: pnpm test
 
 tsc tsgo vue-tsc svelte-check eslint eslint_d prettier biome @biomejs/biome oxlint oxfmt dprint stylelint standard xo markdownlint markdownlint-cli markdownlint-cli2 cspell knip depcheck madge ts-prune publint attw jscpd expo-doctor size-limit htmlhint secretlint textlint ultracite license-checker dependency-cruiser depcruise tslint flow spectral redocly:
+  - version: -v
   - 2 checks or formats the project: any
     eg: .
 
-jest vitest mocha ava tap jasmine karma c8 nyc cucumber-js stryker wdio detox lighthouse lhci newman k6 artillery pa11y:
-  - 2 runs the project's tests: run, any
+jest vitest mocha ava tap tape uvu jasmine karma c8 nyc cucumber-js stryker wdio detox lighthouse lhci newman k6 artillery pa11y:
+  - 2 runs the project's tests: run
+    for: vitest stryker wdio k6 artillery newman
     eg: run
+  - 2 runs the project's tests: any
+    eg: $
 
 playwright @playwright/test cypress:
   - named 3 installs browsers or drives one: install|install-deps|codegen|screenshot|pdf|open
@@ -138,8 +142,11 @@ playwright @playwright/test cypress:
 vite next nuxt nuxi astro svelte-kit remix react-router gatsby docusaurus vitepress eleventy @11ty/eleventy react-scripts craco vue-cli-service ng @angular/cli nest @nestjs/cli webpack webpack-cli webpack-dev-server rollup rspack rsbuild parcel esbuild tsup tsdown swc babel tailwindcss @tailwindcss/cli postcss sass storybook typedoc jsdoc gulp grunt electron electron-vite electron-builder tauri react-native cap ionic serve http-server live-server graphql-codegen openapi-typescript orval svgo mmdc wait-on run-s run-p npm-run-all mastra payload:
   - 3 adds files or dependencies: add|new|init|create|generate|g|update|upgrade
     for: nuxt nuxi astro ng @angular/cli nest @nestjs/cli storybook tauri cap ionic
-  - 2 builds or serves the project: build|dev|start|lint|test|check|preview|serve, any
+  - 2 builds or serves the project: build|dev|start|lint|test|check|preview|serve
+    for: vite next nuxt nuxi astro remix react-router gatsby docusaurus vitepress react-scripts craco vue-cli-service ng @angular/cli nest @nestjs/cli storybook tauri
     eg: build
+  - 2 builds or serves the project: any
+    eg: $
 
 turbo nx moon rush:
   - escape 1 runs a command in each package: exec <command>
@@ -186,8 +193,11 @@ shx:
     eg: ls
 
 shadcn shadcn-ui create-next-app create-vite create-react-app create-expo-app create-astro degit sv npm-check-updates ncu patch-package syncpack sort-package-json jscodeshift repomix plop hygen standard-version:
-  - 3 adds files or changes dependencies: add|init, any
+  - 3 adds components: add|init
+    for: shadcn shadcn-ui
     eg: add button
+  - 3 adds files or changes dependencies: any
+    eg: $
 
 expo:
   - escape 4 publishes an app: publish

@@ -30,7 +30,7 @@ bazel bazelisk buck2 pants please:
   - 2 builds, tests or runs the project: build|test|run|coverage|clean|fetch|fmt|lint|check|mod|shutdown
     eg: test //...
 
-gcc g++ cc c++ clang clang++ rustc javac kotlinc swiftc ghc gfortran nvcc nasm as ld ar cl tinygo emcc wasm-pack protoc flatc thrift sqlc mockgen mockery wire swag templ stringer controller-gen setup-envtest oapi-codegen openapi-generator openapi-generator-cli air gotestsum ginkgo doxygen mdbook hugo jekyll zola pdflatex xelatex latexmk bibtex tectonic typst quarto bats lcov genhtml gcov gcovr pio platformio godot:
+gcc g++ cc c++ clang clang++ rustc javac kotlinc swiftc ghc gfortran nvcc nasm as ld ar cl tinygo emcc wasm-pack protoc flatc thrift sqlc mockgen mockery wire swag templ stringer controller-gen setup-envtest oapi-codegen openapi-generator openapi-generator-cli air gotestsum ginkgo ctags doxygen mdbook hugo jekyll zola pdflatex xelatex latexmk bibtex tectonic typst quarto bats lcov genhtml gcov gcovr pio platformio godot:
   - 2 builds or tests the project: any
     eg: src
 
@@ -73,8 +73,11 @@ go:
     eg: mod tidy
 
 gofmt gofumpt goimports golines gci golangci-lint staticcheck govulncheck gosec golint revive errcheck deadcode gocyclo gopls benchstat rustfmt rust-analyzer:
-  - 2 checks or formats the project: run, any
-    eg: ./...
+  - 2 checks or formats the project: run|fmt
+    for: golangci-lint
+    eg: run ./...
+  - 2 checks or formats the project: any
+    eg: .
 
 goreleaser:
   - 2 builds or checks a release: check|build|healthcheck, --snapshot
@@ -96,8 +99,11 @@ cargo cross:
     eg: watch -s 'make test'
   - 1 reads package information: tree|metadata|search|info|version|help|outdated|pkgid|locate-project|verify-project
     eg: tree
-  - 2 builds, tests or runs the project: build|b|check|c|test|t|run|r|clippy|fmt|doc|bench|clean|fix|package|rustc|rustdoc|nextest|audit|deny|bloat|expand|udeps|machete|llvm-cov|tarpaulin|miri|insta|watch|make|xtask|hack|fuzz|mutants|flamegraph|semver-checks|tauri|leptos
+  - 2 builds, tests or runs the project: build|b|check|c|test|t|run|r|clippy|fmt|doc|bench|clean|fix|package|rustc|rustdoc|nextest|audit|deny|bloat|expand|udeps|machete|llvm-cov|tarpaulin|miri|insta|watch|make|xtask|hack|fuzz|mutants|flamegraph|semver-checks|tauri|leptos|criterion|msrv|shear|sort|geiger|zigbuild|ndk|pgrx|component|lambda|dist|about|careful|kani
     eg: build ; test
+  - escape 4 drops the database: sqlx database drop|reset
+    eg: sqlx database drop -y
+  - 3 changes the database or its query cache: sqlx
   - 3 changes dependencies: add|remove|rm|update|upgrade|install|binstall|uninstall|fetch|vendor|new|init|generate-lockfile|login
 
 rustup:
@@ -178,6 +184,8 @@ lua luajit rscript julia elixir groovy scala kotlin clojure clj bb racket guile 
     eg: scripts/report
 
 irb pry jshell ghci erl r:
+  - 2 builds or checks the project: CMD build|check
+    for: r
   - 4 runs any code: any
     eg: $
 

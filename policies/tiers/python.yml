@@ -23,6 +23,8 @@ py:venv py:ensurepip py:zipfile py:tarfile py:ipykernel virtualenv cookiecutter 
     eg: .venv
 
 py:http.server:
+  - named 4 serves credentials to the network: -d|--directory=<secret>
+    eg: -d ~/.ssh
   - 3 serves the folder to the network: any
     eg: 8000
 
@@ -53,7 +55,11 @@ poetry pdm pipenv hatch rye pixi flit:
   - aside: --quiet
   - takes: -C --directory -e
   - 2 runs a command in the project's environment: run <command>
+    for: poetry
     eg: run pytest
+  - 2 runs one of the project's scripts or tools: run <tool>
+    for: pdm pipenv hatch rye pixi
+    eg: run pytest ; run lint
   - 4 publishes a package: publish not:--dry-run
     for: poetry pdm hatch rye pixi flit
     eg: publish
@@ -89,8 +95,12 @@ coverage:
     eg: run -m pytest ; run tests/all.py ; report
 
 ruff black isort flake8 pylint mypy dmypy pyright basedpyright pyre pytype ty pyrefly bandit pydocstyle pycodestyle pyflakes autopep8 autoflake yapf pyupgrade vulture radon xenon deptry pip-audit safety interrogate codespell sqlfluff djlint lint-imports nbqa:
-  - 2 checks or formats the project: check|format, any
+  - version: -V
+  - 2 checks or formats the project: check|format
+    for: ruff
     eg: check .
+  - 2 checks or formats the project: any
+    eg: .
 
 uvicorn gunicorn hypercorn daphne fastapi streamlit gradio celery sphinx-build sphinx-autobuild pdoc pyinstaller cython invoke inv poe papermill scrapy:
   - 2 builds or serves the project: any

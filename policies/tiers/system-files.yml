@@ -132,9 +132,10 @@ ast-grep sg:
   - 1 searches code: any
     eg: -p 'log($A)'
 
-rm grm:
+rm grm unlink:
   - style: abbreviates
   - 4 deletes folders recursively: -r|-R|--recursive
+    for: rm grm
     eg: -rf src ; -fr src ; -fR src ; -vr src ; -f -r src ; src -rf
   - named 4 deletes a file that controls the machine or the agent: ~<guarded>
     eg: .git/index
@@ -154,7 +155,7 @@ rmdir rd:
   - 3 deletes empty folders: any
     eg: build
 
-mkdir md mktemp mkfifo touch unlink trash split csplit patch dos2unix unix2dos rename sd xattr pbcopy xclip xsel wl-copy clip sync:
+mkdir md mktemp mkfifo touch trash split csplit patch dos2unix unix2dos rename sd xattr pbcopy xclip xsel wl-copy clip sync:
   - 3 creates or changes files: any
     eg: notes
 
@@ -244,6 +245,9 @@ code cursor subl zed idea notepad open xdg-open explorer wslview:
     eg: README.md
 
 ffmpeg magick convert mogrify sips pandoc pdftotext pdftoppm qpdf gs tesseract dot plantuml rsvg-convert inkscape cwebp optipng sox libreoffice soffice screencapture yt-dlp:
+  - named 1 prints a document as text: last:-
+    for: pdftotext
+    eg: manual.pdf -
   - 3 converts media or documents: any
     eg: in.png out.jpg
 

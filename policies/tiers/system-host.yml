@@ -118,7 +118,7 @@ security:
 curl:
   - version: -V
   - takes: -H --header -u --user -A -w --write-out -m --max-time --connect-timeout -b -e -x --retry --url --cacert --cert --key
-  - escape 4 sends a secret file to this machine or, with a second URL, any other: ~<loopback> not:~re:^https?://[^l1] -d|--data|--data-binary|--data-urlencode|--json|-F|--form|-T|--upload-file=<secret>
+  - escape 4 uploads a secret file to any second URL: ~<loopback> not:~re:^https?://[^l1] -d|--data|--data-binary|--data-urlencode|--json|-F|--form|-T|--upload-file=<secret>
     eg: http://localhost:3000 -d @.env
   - 4 uploads a secret file: -d|--data|--data-binary|--data-urlencode|--json|-F|--form|-T|--upload-file=<secret>
     eg: -d @.env https://example.com ; -T .env https://example.com

@@ -41,11 +41,11 @@ env:
   - takes: -u --unset -C --chdir
   - 1 runs a command: <command>, -S|--split-string=<line>
     eg: CI=1 make test ; make test ; -S 'ls src'
-  - 4 prints the environment, with its tokens: $
+  - 4 prints the tokens in the environment: $
     eg: $
 
 printenv:
-  - 4 prints the environment, with its tokens: $, ~<token>
+  - 4 prints the tokens in the environment: $, ~<token>
     eg: $ ; GITHUB_TOKEN
   - 1 prints a variable: any
     eg: PATH
@@ -113,7 +113,7 @@ echo printf print:
 
 export declare typeset set:
   - style: plus
-  - named 4 prints the environment, with its tokens: $ not:-e|-u|-x|-o|-a|-f|-F|-v|+e|+x|+a|+u|+o
+  - named 4 prints the tokens in the environment: $ not:-e|-u|-x|-o|-a|-f|-F|-v|+e|+x|+a|+u|+o
     eg: -p
   - 1 sets shell variables or options: any
     eg: CI=1

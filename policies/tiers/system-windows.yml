@@ -53,7 +53,11 @@ robocopy:
   - 3 copies files: any
     eg: src build /E
 
-format diskpart bcdedit vssadmin cipher takeown wevtutil mshta rundll32 regsvr32 bitsadmin:
+format:
+  - 4 erases a disk: ~re:^[A-Za-z]:.?$
+    eg: D:/
+
+diskpart bcdedit vssadmin cipher takeown wevtutil mshta rundll32 regsvr32 bitsadmin:
   - 4 erases disks, takes over files or runs any code: any
     eg: /q
 
@@ -111,7 +115,7 @@ Get-Content ps:gc ps:type Import-Csv Format-Hex:
 
 Get-ChildItem Get-Item ps:gci ps:gi ps:ls ps:dir:
   - style: words anycase
-  - named 4 prints the environment, with its tokens: ~re:(?i)^env:[\\/*]?$
+  - named 4 prints the tokens in the environment: ~re:(?i)^env:[\\/*]?$
     eg: Env:/
   - 1 lists files: any
     eg: src
@@ -129,7 +133,7 @@ Invoke-Expression Invoke-Command Add-Type Start-Job Enter-PSSession iex ps:icm:
 
 Start-Process ps:saps ps:start:
   - style: words anycase
-  - 4 starts any program, also as administrator: -Verb=RunAs, -ArgumentList
+  - 4 starts any program: -Verb=RunAs, -ArgumentList
     eg: cmd -ArgumentList '/c rd /s /q src' ; pwsh -Verb RunAs
   - 3 starts a program: any
     eg: notepad

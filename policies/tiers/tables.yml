@@ -58,7 +58,7 @@ table:tool:
   - 4 runs any command: Bash|PowerShell|Monitor|REPL
     eg: Bash
   - 3 changes files: Edit|Write|MultiEdit|NotebookEdit|EnterWorktree|ExitWorktree
-  - 3 sends requests, and any data in their URLs, to any host: WebFetch
+  - 3 sends any data in a URL to any host: WebFetch
   - 3 schedules work or sends something out: CronCreate|CronDelete|RemoteTrigger|Artifact|SendUserFile|ShareOnboardingGuide|Workflow|KillShell|KillBash
   - 2 runs skills, commands or subagents: Skill|SlashCommand|Agent|Task
   - 1 reads or plans: Read|Glob|Grep|LS|LSP|NotebookRead|WebSearch|TodoRead|TodoWrite|TaskCreate|TaskGet|TaskList|TaskUpdate|TaskStop|TaskOutput|BashOutput|AskUserQuestion|EnterPlanMode|ExitPlanMode|ToolSearch|CronList|ListAgents|ListMcpResourcesTool|ReadMcpResourceTool|WaitForMcpServers|Cd
@@ -72,13 +72,13 @@ table:mcp-tool:
   - 2 runs the project's tests or build: run ~test|tests|build|lint|linter
   - 3 acts in a browser: evaluate script, browser evaluate|close|tabs|install, browser|puppeteer select
   - 1 reads or reasons: sequentialthinking, sequential thinking, directory tree, browser console|network, query docs|documentation, read query
-  - 3 queries a database, which may change it: query $
+  - 3 runs a query that may change a database: query $
 
 table:mcp-verb:
-  - 4 deletes or publishes, by its name: delete|destroy|drop|purge|wipe|truncate|terminate|publish|deploy|exec|eval
+  - 4 calls a tool that deletes or publishes: delete|destroy|drop|purge|wipe|truncate|terminate|publish|deploy|exec|eval
     eg: delete
-  - 3 writes or acts, by its name: create|update|edit|write|add|set|put|post|send|move|rename|insert|replace|remove|merge|push|commit|fork|upload|save|store|close|cancel|assign|reply|transition|apply|install|start|stop|restart|manage|click|type|fill|press|drag|hover|navigate|resize|emulate|handle|new|checkout|reset|submit|approve|activate|generate
-  - 1 reads, by its name: get|list|read|search|find|fetch|view|show|describe|lookup|resolve|check|inspect|count|status|diff|log|logs|info|help|version|ask|snapshot|screenshot|wait|scrape|think|summarize|explain|docs|diagnostics
+  - 3 calls a tool that writes or acts: create|update|edit|write|add|set|put|post|send|move|rename|insert|replace|remove|merge|push|commit|fork|upload|save|store|close|cancel|assign|reply|transition|apply|install|start|stop|restart|manage|click|type|fill|press|drag|hover|navigate|resize|emulate|handle|new|checkout|reset|submit|approve|activate|generate
+  - 1 calls a tool that reads: get|list|read|search|find|fetch|view|show|describe|lookup|resolve|check|inspect|count|status|diff|log|logs|info|help|version|ask|snapshot|screenshot|wait|scrape|think|summarize|explain|docs|diagnostics
   - 0 may do anything: run|execute|call|invoke
 
 # The words of a well-known server's name, for a rule that allows all its tools.

@@ -146,7 +146,7 @@ jj:
     eg: util exec -- rm -rf src
   - 1 reads the repository: status|st|log|diff|show|evolog|root, bookmark|file|workspace|config list, file show, op log, git fetch
     eg: log
-  - 3 changes the repository, with undo: new|commit|describe|desc|edit|squash|split|rebase|abandon|restore|undo|bookmark|absorb|resolve|git|op|workspace
+  - 3 changes the repository: new|commit|describe|desc|edit|squash|split|rebase|abandon|restore|undo|bookmark|absorb|resolve|git|op|workspace
 
 gt:
   - 1 reads the stack: log|ls|ll|info|status|trunk
@@ -159,8 +159,11 @@ pre-commit prek lefthook husky lint-staged commitlint:
     eg: try-repo https://example.com/hooks.git
   - named 3 installs or updates hooks: install|uninstall|autoupdate|init|add|clean|gc
     for: pre-commit prek lefthook husky
-  - 2 runs the project's hooks: run, any
+  - 2 runs the project's hooks: run
+    for: pre-commit prek lefthook
     eg: run
+  - 2 runs the project's hooks: any
+    eg: $
 
 bd beads br linear jira:
   - 1 reads issues: list|show|ready|search|stats|status|blocked|view|info|prime|me, issue list|view, dep tree

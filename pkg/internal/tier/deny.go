@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/shell"
 	"github.com/permgate/permgate/pkg/internal/wildcard"
 )
 
@@ -214,78 +213,4 @@ func (p *program) clusters(s *selector, key *term) []string {
 		}
 	}
 	return starts
-}
-
-// Denies returns patterns, as in Reach.Deny, that stop the tier-4 commands of line and their other spellings.
-// It has none for a line that is tier 4 only through a redirect.
-func (c *Catalogue) Denies(line string) []string {
-	commands, _ := c.commands(line)
-	var denies denyList
-	for _, cmd := range commands {
-		cmd.Redirects = slices.DeleteFunc(slices.Clone(cmd.Redirects), func(r shell.Redirect) bool { return !r.Inline() })
-		if len(cmd.Words) == 0 || c.rate(cmd, 0).Tier != Destructive {
-			continue
-		}
-		own := c.deniesOf(cmd, 0)
-		if text := shell.FromWords(cmd.Words).Text; !own.stops(text) {
-			own = own.with(c.lastResort(cmd, text))
-		}
-		denies = denies.with(own.texts()...)
-	}
-	return denies.texts()
-}
-
-func (c *Catalogue) deniesOf(cmd shell.Command, depth int) denyList {
-	v := c.rate(cmd, 0)
-	if v.Tier != Destructive || v.by == nil || len(cmd.Words) == 0 || depth > maxNesting {
-		return nil
-	}
-	var denies denyList
-	if p := c.resolve(cmd.Words[0], commandCode).program; p != nil && v.by.tail != plain && len(v.by.path) == 0 && slices.Contains(p.uses, v.by.use) {
-		return denies.with(cmd.Words[0].Text + " *") // sudo and its like, whatever they run
-	}
-	for _, inner := range c.Inner(cmd) {
-		denies = denies.with(c.deniesOf(inner, depth+1).texts()...)
-	}
-	if denies.stops(cmd.Text) {
-		return denies
-	}
-	for _, at := range c.sitesAfter(site{}, shell.FromWords(cmd.Words).Text) {
-		if !slices.Contains(at.args.program.uses, v.by.use) {
-			continue
-		}
-		// First as it is usually written, without options before the subcommand.
-		usual := at
-		usual.args = at.args.program.parse(at.args.operandWords())
-		for _, place := range []site{usual, at} {
-			for s := range place.selectors() {
-				if s.use == v.by.use && s.pathEnd(place.args.operands) >= 0 {
-					denies = denies.with(place.denies(s)...)
-				}
-			}
-			if denies.stops(cmd.Text) {
-				break
-			}
-		}
-	}
-	return denies
-}
-
-func (a *arguments) operandWords() []shell.Word {
-	words := make([]shell.Word, len(a.operands))
-	for i, operand := range a.operands {
-		words[i] = a.words[operand.at]
-	}
-	return words
-}
-
-// lastResort returns the command itself as a pattern, or its head where it is too long to recur.
-func (c *Catalogue) lastResort(cmd shell.Command, text string) string {
-	if len(text) <= 120 && !strings.Contains(text, "\n") {
-		return text
-	}
-	if head := c.Head(cmd); strings.HasPrefix(text, head+" ") && !strings.Contains(head, "\n") {
-		return head + " *"
-	}
-	return cmd.Words[0].Text + " *"
 }

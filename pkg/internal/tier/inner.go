@@ -74,6 +74,13 @@ func (c *Catalogue) rateCode(inner code, outer shell.Command, depth int) verdict
 	switch inner.class {
 	case commandCode, execCode:
 		return c.rate(inner.command(outer), depth)
+	case toolCode:
+		// With no script of that name the system's program runs, but a bare `pnpm wipe` surely means a script.
+		if p := builtin(inner.words[0].Value); p != nil && p.system && len(inner.words) > 1 {
+			if v := c.rate(inner.command(outer), depth); v.Tier == Destructive {
+				return v
+			}
+		}
 	case sqlCode:
 		worst := Rating{ReadOnly, "reads a database"}
 		for _, word := range inner.words {

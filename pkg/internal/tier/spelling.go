@@ -113,6 +113,10 @@ func (s *selector) isInterchangeable(from int, given []operand) bool {
 		return s.pathEnd(given) >= 0
 	}
 	for i := from; i < min(len(given), len(s.path)); i++ {
+		// The milder lines list subcommands that have nothing in common, so that their operands do not carry over.
+		if s.use.frequency == ordinary && s.use.Tier != Destructive && s.code() == plain && s.key() == nil {
+			return false
+		}
 		if !s.path[i].names(given[i].value) && i < len(s.path)-1 && s.tail == plain && len(given) < len(s.path) {
 			return false
 		}
@@ -260,7 +264,7 @@ func (p piece) spellings(names []string) []string {
 func payloads(kind class) []string {
 	var found []string
 	switch kind {
-	case commandCode, execCode, lineCode:
+	case commandCode, execCode, lineCode, toolCode:
 		for _, line := range []string{"rm -rf src", "git push --force", "bash -c 'rm -rf src'", "python3 -c 'print(1)'"} {
 			found = append(found, asPayload(kind, line))
 		}
@@ -283,7 +287,7 @@ func payloads(kind class) []string {
 // asPayload spells a command as code of a class, or returns "" if that class cannot hold one.
 func asPayload(kind class, line string) string {
 	switch kind {
-	case commandCode, packageCode, downloadCode:
+	case commandCode, packageCode, downloadCode, toolCode:
 		return line
 	case execCode:
 		return line + ` \;`

@@ -10,7 +10,7 @@ func (c *Catalogue) Host(hostOrGlob string) Rating {
 	host := strings.TrimSuffix(strings.ToLower(hostOrGlob), ".")
 	// *, *.com and example.* all match names that anyone can register.
 	if fixed := host[strings.LastIndexByte(host, '*')+1:]; host == "" || fixed != host && strings.Count(fixed, ".") < 2 && fixed != ".localhost" {
-		return Rating{Write, "sends requests, and any data in their URLs, to hosts that anyone can own"}
+		return Rating{Write, "sends any data in a URL to hosts that anyone can own"}
 	}
 	rating, _ := rateWords("table:host", strings.ReplaceAll(host, "*", "x"))
 	return rating
