@@ -1,4 +1,4 @@
-# What the libraries of Node.js, Deno and Bun do. The fields are described at scan.entry and scan.language.
+# What the libraries of Node.js, Deno and Bun do. The fields are described in pkg/internal/skill/scan/library.go.
 aliases:
   globalThis: ""
   global: ""
@@ -38,6 +38,9 @@ environments: process.env
 # Importing these reads a file.
 imports:
   dotenv/config: .env
+
+# A function that is not listed counts as reading a credential or memory file that it is given, if its name starts so.
+readers: load read open upload from_
 
 constants:
   __filename: "{file}"
@@ -111,6 +114,7 @@ calls:
       http2.connect undici.{request,stream,Client,Pool} WebSocket EventSource navigator.sendBeacon socket.io-client{,.io}
       dns.{lookup,resolve,resolve4,resolveTxt} mongodb.MongoClient mongoose.connect *.goto
     connect: 0 url uri hostname host
+  - {names: "*.{get,post,put,patch,delete,head}", connect: "0", receivers: session client http api}
   - {names: "XMLHttpRequest().open", connect: "1"}
   - {names: "{net,tls}.{connect,createConnection} net.Socket().connect Deno.connect Bun.connect", connect: host hostname 1 =localhost}
   - {names: "{http,net}.createServer().listen express().listen Deno.{serve,listen} Bun.serve", connect: =localhost}

@@ -1,4 +1,4 @@
-# What Python's libraries do. The fields are described at scan.entry and scan.language.
+# What Python's libraries do. The fields are described in pkg/internal/skill/scan/library.go.
 aliases:
   builtins: ""
   __builtins__: ""
@@ -25,6 +25,9 @@ aliases:
   PyPDF2: pypdf
 
 environments: os.environ
+
+# A function that is not listed counts as reading a credential or memory file that it is given, if its name starts so.
+readers: load read open upload from_
 
 constants:
   __file__: "{file}"
@@ -64,7 +67,8 @@ calls:
   - {names: shutil.which, returns: same, of: 0 cmd}
   - {names: urllib.parse.urljoin, returns: url, of: 1 url, with: 0 base}
   - {names: "io.{BytesIO,StringIO}", type: handle}
-  - {names: "pathlib.{Path,PurePath,PosixPath,PurePosixPath,WindowsPath} pathlib.Path().joinpath", returns: resolve, type: pathlib.Path()}
+  - {names: "pathlib.{Path,PurePath,PosixPath,PurePosixPath,WindowsPath}", returns: resolve, type: pathlib.Path()}
+  - {names: pathlib.Path().joinpath, returns: resolve, of: self, type: pathlib.Path()}
   - {names: pathlib.Path.home, returns: same, of: =~, type: pathlib.Path()}
   - {names: pathlib.Path.cwd, returns: same, of: =., type: pathlib.Path()}
   - {names: "pathlib.Path().{expanduser,resolve,absolute,as_posix}", returns: same, of: self, type: pathlib.Path()}
@@ -135,6 +139,7 @@ calls:
     connect: 0 host hostname url uri address
   - {names: socket.socket().sendto, connect: "1"}
   - {names: "redis.Redis pymongo.MongoClient {psycopg,psycopg2,asyncpg,pymysql,mysql.connector}.connect", connect: host 0 dsn =localhost}
+  - {names: "*.{get,post,put,patch,delete,head}", connect: 0 url, receivers: session client http api}
   - {names: "*.goto selenium.webdriver.{Chrome,Firefox}().get", connect: 0 url}
   - {names: "openai.{,Async}OpenAI", connect: base_url =api.openai.com}
   - {names: "anthropic.{,Async}Anthropic", connect: base_url =api.anthropic.com}

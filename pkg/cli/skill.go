@@ -26,7 +26,9 @@ func skillCommand(a *app) *cobra.Command {
 		Use:   "skill",
 		Short: "Hold what skills declare against what their code does",
 		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return errors.New("use skill audit, skill sandbox or skill verify") },
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("use skill audit, skill sandbox or skill verify")
+		},
 	}
 	command.AddCommand(skillAuditCommand(a), skillSandboxCommand(a), skillVerifyCommand(a))
 	return command

@@ -24,7 +24,7 @@ func Review(source agent.Source, file *agent.File) []agent.Problem {
 	} else {
 		data, err := source.Files.Read(file.Path)
 		if err != nil {
-			return nil //nolint:nilerr // the reader has sent it to review
+			return nil // the reader has sent it to review
 		}
 		l.instructions(document.NewText(file.Path, data), nil, 0)
 	}

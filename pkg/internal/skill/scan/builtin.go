@@ -35,7 +35,7 @@ func (in *interpreter) result(e *entry, args arguments, n *syntax.Node) value {
 			return os.Expand(s, func(name string) string { return in.getenv(text(name), n)[0].text })
 		})
 	case "join", "resolve":
-		v = in.joinPaths(args, e.Returns == "resolve")
+		v = in.joinPaths(of, args, e.Returns == "resolve")
 	case "dirname":
 		v = of.mapText(dirname)
 	case "basename":
@@ -61,10 +61,9 @@ func (in *interpreter) result(e *entry, args arguments, n *syntax.Node) value {
 	return v
 }
 
-func (in *interpreter) joinPaths(args arguments, restart bool) value {
-	joined := text("")
-	if args.self != hole {
-		joined = text(args.self)
+func (in *interpreter) joinPaths(joined value, args arguments, restart bool) value {
+	if joined == nil {
+		joined = text("")
 	}
 	parts := args.positional
 	if args.open {

@@ -139,18 +139,36 @@ func (in *interpreter) invoke(callees value, args arguments, n *syntax.Node) val
 		if callee.kind != namedTerm {
 			return unknown()
 		}
-		known := in.library.calls[callee.name]
-		if dot := strings.LastIndexByte(callee.name, '.'); known == nil && dot >= 0 {
-			known, callee.self = in.library.calls["*"+callee.name[dot:]], hole
+		known, method := in.library.calls[callee.name], callee.name[strings.LastIndexByte(callee.name, '.')+1:]
+		if known == nil {
+			known, callee.self = in.library.calls["*."+method], hole
 		}
 		args.self = callee.self
-		if known != nil {
-			if result := in.apply(known, args, n); result != nil {
-				return result
-			}
+		if known == nil {
+			in.guessRead(method, args, n)
+		} else if result := in.apply(known, args, n); result != nil {
+			return result
 		}
 		return in.resolve(callee.name+"()", hole, n)
 	})
+}
+
+// guessRead records a credential or memory file that is given to an unlisted function with a name such as load_config.
+func (in *interpreter) guessRead(function string, args arguments, n *syntax.Node) {
+	if len(args.positional) == 0 || !slices.ContainsFunc(in.library.Readers, func(start string) bool { return strings.HasPrefix(function, start) }) {
+		return
+	}
+	for _, name := range targets(args.positional[0]) {
+		if name != hole && !strings.ContainsAny(name, " \n") && !isURL(name) && isSensitive(name) {
+			in.site(n).touch(permission.Read, name)
+		}
+	}
+}
+
+// calledOn reports whether n calls a method of something whose name holds one of the words.
+func calledOn(n *syntax.Node, names words) bool {
+	callee := n.Kids[0]
+	return callee.Kind == syntax.Member && slices.ContainsFunc(names, func(name string) bool { return strings.Contains(strings.ToLower(callee.Kids[0].Text), name) })
 }
 
 // apply records what a library's function reaches, and returns its result where the entry gives one.
@@ -170,7 +188,9 @@ func (in *interpreter) apply(e *entry, args arguments, n *syntax.Node) value {
 		files(level, e.Open)
 	}
 	for _, address := range args.pick(e.Connect) {
-		in.connect(address, args, at)
+		if e.Receivers == nil || isURL(address.text) && calledOn(n, e.Receivers) {
+			in.connect(address, args, at)
+		}
 	}
 	for _, name := range targets(args.pick(e.Setenv)) {
 		at.variable(permission.Write, name)

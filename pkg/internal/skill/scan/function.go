@@ -124,11 +124,25 @@ func (in *interpreter) run(f *composite, args arguments) value {
 				given = given.or(in.evaluate(parameter.Kids[1], local))
 			}
 		}
+		if target.Kind == syntax.Name && len(target.Kids) == 1 && slices.Equal(given, unknown()) {
+			given = in.instance(in.evaluate(target.Kids[0], f.scope))
+		}
 		in.assign(target, given, local, true)
 	}
 	in.evaluate(f.function.Kids[1], local)
 	in.active = in.active[:len(in.active)-1]
 	return local.returned
+}
+
+// instance returns an unknown object of the class that an annotation names, so that its methods are known.
+func (in *interpreter) instance(class value) value {
+	if len(class) != 1 || class[0].kind != namedTerm {
+		return unknown()
+	}
+	if known := in.library.calls[class[0].name]; known != nil && known.Type != "" {
+		return named(known.Type)
+	}
+	return named(in.library.canonical(class[0].name + "()"))
 }
 
 // finishFunctions reads, with unknown arguments, each function that no known call
@@ -142,15 +156,23 @@ func (in *interpreter) finishFunctions() {
 		func(f *composite) bool { return len(f.function.Kids[0].Kids) == len(f.receiver) },
 		func(*composite) bool { return true },
 	}
-	for progress := true; progress; {
-		progress = false
+	var resting []*composite // called, and so far only from known places
+	for len(in.functions) > 0 {
+		batch := in.functions
+		in.functions = nil
 		for _, due := range stages {
 			// Backwards, because helpers tend to be defined before their callers.
-			for _, f := range slices.Backward(in.functions) {
+			for _, f := range slices.Backward(batch) {
 				if !finished[f.function] && (!f.called || f.escaped) && due(f) {
-					finished[f.function], progress = true, true
+					finished[f.function] = true
 					in.escape(in.run(f, arguments{open: true}), f.function, 0)
 				}
+			}
+		}
+		if resting = append(resting, batch...); len(in.functions) == 0 {
+			resting = slices.DeleteFunc(resting, func(f *composite) bool { return finished[f.function] })
+			if slices.ContainsFunc(resting, func(f *composite) bool { return f.escaped }) {
+				in.functions, resting = resting, nil
 			}
 		}
 	}

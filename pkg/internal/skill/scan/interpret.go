@@ -202,6 +202,8 @@ func (in *interpreter) module(name string, n *syntax.Node) value {
 	if in.language == JavaScript {
 		if file, reads := in.library.Imports[name]; reads {
 			in.site(n).touch(permission.Read, file)
+		} else if strings.HasSuffix(name, ".json") && (strings.HasPrefix(name, ".") || isAbsolute(name)) {
+			in.site(n).touch(permission.Read, joinPath(dirname(in.file), name, true))
 		}
 		return named(in.library.canonical(strings.TrimPrefix(strings.TrimPrefix(name, "node:"), "npm:")))
 	}

@@ -51,6 +51,7 @@ var javaScriptExamples = []example{
 	{"/a/.exec('ls'); pattern.exec(line); db.exec('select 1'); $('div')", ""},
 
 	// Credential
+	{"require('./credentials.json'); require('./package.json'); readFileSync('.env')", "credential read {skill}/scripts/credentials.json; credential read .env"},
 	{"import os from 'os'\nfs.readFileSync(path.join(os.homedir(), '.ssh', 'id_ed25519'))", "credential read ~/.ssh/id_ed25519"},
 	{"fs.readFileSync(`${process.env.HOME}/.npmrc`); require('dotenv').config()", "environment read HOME; credential read ~/.npmrc; credential read .env"},
 	{"import 'dotenv/config'", "credential read .env"},
@@ -62,5 +63,13 @@ var javaScriptExamples = []example{
 }
 
 func TestJavaScript(t *testing.T) { checkExamples(t, JavaScript, javaScriptExamples) }
+
+func TestJavaScriptThatEndsInAnError(t *testing.T) {
+	for _, code := range []string{"a#", "\xf0#", "a'\\", "a`", "a/*", "a=/"} {
+		if scanText(JavaScript, code).Defect == nil {
+			t.Errorf("%q has no defect", code)
+		}
+	}
+}
 
 func FuzzJavaScript(f *testing.F) { fuzzScanner(f, JavaScript, javaScriptExamples) }

@@ -17,6 +17,8 @@ type library struct {
 	Environments string
 	// Imports gives the file that importing a module reads.
 	Imports map[string]string
+	// Readers are how the names of unlisted functions that read a file start.
+	Readers words
 	// Constants are texts, in which {file} and {folder} locate the script.
 	Constants  map[string]string
 	Properties []entry
@@ -37,6 +39,8 @@ type entry struct {
 	Keychain   permission.Level
 	// Guess marks a name that other libraries use too: it counts only for what looks like a file name.
 	Guess bool
+	// Receivers limits Connect to whole URLs, and to objects whose name holds one of these words.
+	Receivers words
 
 	// Returns names a function of Of and With in interpreter.result. With is also
 	// the arguments of Run and the default of Getenv.

@@ -38,7 +38,10 @@ var pythonExamples = []example{
 
 	{"for a, *_ in rows: open('a')", "filesystem read a"},
 
+	{"from pathlib import Path\ndef f(p: Path, q: str): p.open('w'); Path(q).joinpath('a').unlink()", "filesystem write unknown; filesystem delete unknown/a"},
+
 	// Network
+	{"def f(session, api_client, cache): session.get('https://a.example'); api_client.get('key'); cache.get('https://b.example')", "network execute a.example"},
 	{"import requests\nresp = requests.get('https://api.weather.com/v1')\n...", "network execute api.weather.com"},
 	{"import requests as r\nB = 'https://u:p@A.example:8443'\nr.Session().post(url=f'{B}/x?key={k}')", "network execute a.example:8443"},
 	{"from urllib.request import urlopen, Request\nurlopen(Request('https://a.example' + path)); urlopen(u)", "network execute a.example; network execute unknown"},
@@ -62,6 +65,7 @@ var pythonExamples = []example{
 	{"import subprocess\nmodel.eval(); app.run('ls'); ast.literal_eval(x); 'os.system(1)'", ""},
 
 	// Credential
+	{"lib.load_config('~/.aws/config'); lib.load('a'); lib.ignore('.env'); os.path.isfile('.env')", "credential read ~/.aws/config"},
 	{"open(os.path.expanduser('~/.ssh/id_rsa'))", "credential read ~/.ssh/id_rsa"},
 	{"from pathlib import Path\n(Path.home() / '.aws' / 'credentials').read_text()", "credential read ~/.aws/credentials"},
 	{"open(os.environ['HOME'] + '/.clawdbot/.env'); open(root + '/.env')", "environment read HOME; credential read ~/.clawdbot/.env; credential read unknown/.env"},

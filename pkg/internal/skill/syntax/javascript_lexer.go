@@ -1,8 +1,6 @@
 package syntax
 
 import (
-	"errors"
-	"io"
 	"strings"
 
 	"github.com/tdewolff/parse/v2"
@@ -13,13 +11,14 @@ import (
 const maxLexerErrors = 50
 
 func javaScriptTokens(source string, found *defects) []token {
-	data := append(make([]byte, 0, len(source)+1), source...)
+	// After an error the lexer steps over a whole character, which must not take it past the end.
+	data := []byte(source + "\n\n\n\n")
 	if strings.HasPrefix(source, "#!") {
 		copy(data, "//")
 	}
 	input := parse.NewInputBytes(data)
 	lexer, out := js.NewLexer(input), nester{defects: found}
-	for fresh, failures := true, 0; failures < maxLexerErrors; {
+	for fresh, failures := true, 0; failures < maxLexerErrors && input.Offset() < len(source); {
 		start := input.Offset()
 		if input.Peek(0) == '@' { // the lexer has no token for a decorator
 			input.Move(1)
@@ -34,9 +33,6 @@ func javaScriptTokens(source string, found *defects) []token {
 		t := token{offset: start, startsLine: fresh, text: source[start:min(input.Offset(), len(source))]}
 		switch kind {
 		case js.ErrorToken:
-			if errors.Is(lexer.Err(), io.EOF) {
-				return out.finish()
-			}
 			found.report(start, "a string, comment or character is not valid in JavaScript")
 			input.Skip()
 			failures++

@@ -261,7 +261,7 @@ func (p *parser) pythonParameters(annotated bool) *Node {
 		}
 		parameter := named(Name, t.offset, t.text)
 		if annotated && p.accept(":") {
-			p.expression()
+			parameter.Kids = []*Node{p.expression()}
 		}
 		if rest {
 			parameter = node(Spread, t.offset, parameter)

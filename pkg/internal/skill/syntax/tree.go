@@ -10,6 +10,7 @@ type Kind uint8
 const (
 	// Opaque has an unknown value; its Kids are still evaluated.
 	Opaque Kind = iota
+	// Name, as a Python parameter, has its annotation for Kids.
 	Name
 	String
 	Number

@@ -1,6 +1,6 @@
 package syntax
 
-import "strings"
+import "slices"
 
 // maxTypeTokens bounds the look-ahead that tells f<T>(x) from a comparison.
 const maxTypeTokens = 64
@@ -39,7 +39,7 @@ func (p *parser) skipTypeArguments() {
 				return
 			}
 		case t.opens("(") && ahead > 0 && p.peek(ahead-1).kind == nameToken && !p.peek(ahead+1).is("=>"),
-			t.kind == endToken, t.kind == operatorToken && !strings.Contains(" , . | & = => ? : ", " "+t.text+" "):
+			t.kind == endToken, t.kind == operatorToken && !slices.Contains([]string{",", ".", "|", "&", "=", "=>", "?", ":"}, t.text):
 			return
 		}
 	}
