@@ -136,11 +136,14 @@ func (t *tracer) module(absolute string, required bool, in *scope) {
 	if stem, isJS := strings.CutSuffix(name, "js"); isJS && languageByExtension(name) == javascript {
 		candidates = append(candidates, stem+"ts", stem+"tsx")
 	}
-	stems := []string{name}
+	stems, expected := []string{name}, name
 	if t.files.IsFolder(name) {
-		stems = append(stems, path.Join(name, "index"))
+		if name == "." {
+			stems = nil
+		}
+		stems, expected = append(stems, path.Join(name, "index")), path.Join(name, "index.js")
 		if main := t.mainOf(name); main != "" {
-			candidates, stems = append(candidates, main), append(stems, main)
+			candidates, stems, expected = append(candidates, main), append(stems, main, path.Join(main, "index")), main
 		}
 	}
 	for _, stem := range stems {
@@ -149,7 +152,7 @@ func (t *tracer) module(absolute string, required bool, in *scope) {
 		}
 	}
 	if candidates = slices.DeleteFunc(candidates, func(name string) bool { return !t.exists(name) }); len(candidates) == 0 && required {
-		candidates = []string{name}
+		candidates = []string{expected}
 	}
 	for _, file := range candidates {
 		if path.Ext(file) != ".json" { // data, not code
@@ -168,7 +171,7 @@ func (t *tracer) mainOf(folder string) string {
 	if err != nil || manifest.Root.Get("main").Str() == "" {
 		return ""
 	}
-	if name, inside := inRepository(path.Join(root, folder, manifest.Root.Get("main").Str())); inside {
+	if name, inside := inRepository(path.Join(root, folder, manifest.Root.Get("main").Str())); inside && name != "." {
 		return name
 	}
 	return ""

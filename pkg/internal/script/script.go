@@ -254,6 +254,9 @@ func (t *tracer) folder(name string, as language, in *scope) bool {
 
 // visit records a script and traces what it runs in turn.
 func (t *tracer) visit(name string, as language, in *scope) {
+	if name == "." {
+		return
+	}
 	name, present := t.record(name)
 	key := visit{name, strings.Join(in.dirs, "\x00"), strings.Join(in.passed, "\x00"), as}
 	if !present || t.visited[key] && as != sourced || in.reading(name) {

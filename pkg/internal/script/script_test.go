@@ -2,6 +2,7 @@ package script_test
 
 import (
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
@@ -91,6 +92,7 @@ func TestCommandLines(t *testing.T) {
 		`pnpm exec tsx h/a.ts`:                                    "h/a.ts",
 		`find . -exec h/a.sh {} +`:                                "h/a.sh",
 		`command -v h/a.sh`:                                       "",
+		`node $CLAUDE_PROJECT_DIR`:                                "index.js?",
 		`bun run h/a.ts`:                                          "h/a.ts",
 		`deno run -A h/a.ts`:                                      "h/a.ts",
 		`go run ./cmd/x`:                                          "cmd/x/main.go",
@@ -154,6 +156,7 @@ subprocess.run(["ruff", "check", "h/data.py"])
 		{"javascript launches", "node h/a.js", "h/a.js h/b.js h/c.sh", files{
 			"h/a.js": "const b = path.resolve(__dirname, 'b.js')\nspawnSync(process.execPath, [b])\nexecSync(`bash ${process.env.CLAUDE_PROJECT_DIR}/h/c.sh`)\n/x/.exec(text)",
 			"h/b.js": "", "h/c.sh": ""}},
+		{"main that is not built", "node .", "dist/cli.js?", files{"package.json": `{"main": "dist/cli.js"}`}},
 		{"ruby", "ruby h/a.rb", "h/a.rb h/b.rb", files{"h/a.rb": "require 'json'\nrequire_relative 'b'", "h/b.rb": ""}},
 		{"powershell", "pwsh h/a.ps1", "h/a.ps1 h/b.ps1", files{"h/a.ps1": "param($x)\n. \"$PSScriptRoot\\b.ps1\"", "h/b.ps1": ""}},
 	} {
@@ -246,7 +249,7 @@ func FuzzFollow(f *testing.F) {
 			t.Errorf("not sorted: %v", scripts)
 		}
 		for _, s := range scripts {
-			if strings.HasPrefix(s.Path, "/") || s.Path == ".." || strings.HasPrefix(s.Path, "../") || s.Digest == "" {
+			if !fs.ValidPath(strings.ToValidUTF8(s.Path, "?")) || s.Path == "." || s.Digest == "" {
 				t.Errorf("%+v is not a script of the repository", s)
 			}
 		}

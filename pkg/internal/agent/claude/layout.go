@@ -144,21 +144,25 @@ func (p place) inPlugin(files *snapshot.Snapshot, name string) (found kind, root
 	return p.kind, ""
 }
 
+// hasManifest goes by the list of files, in any letter case, and looks further only where a link is involved.
 func hasManifest(files *snapshot.Snapshot, dir string) bool {
-	if _, err := files.Stat(path.Join(dir, pluginManifest)); !errors.Is(err, fs.ErrNotExist) {
-		return true
-	}
-	// Another letter case: such entries sort together, among those of dir that start with a dot.
 	paths := files.Paths()
-	first, _ := slices.BinarySearch(paths, dir+"/.")
+	first, _ := slices.BinarySearch(paths, dir+"/")
+	linked := first == len(paths) || !strings.HasPrefix(paths[first], dir+"/")
+	first, _ = slices.BinarySearch(paths, dir+"/.")
 	for _, name := range paths[first:] {
-		rest, inside := strings.CutPrefix(name, dir+"/")
-		if !inside || rest[0] != '.' {
+		rest, inside := strings.CutPrefix(name, dir+"/.")
+		if !inside {
 			break
 		}
-		if strings.EqualFold(rest, pluginManifest) {
+		if strings.EqualFold("."+rest, pluginManifest) {
 			return true
 		}
+		linked = linked || "."+rest == path.Dir(pluginManifest)
 	}
-	return false
+	if !linked {
+		return false
+	}
+	_, err := files.Stat(path.Join(dir, pluginManifest))
+	return !errors.Is(err, fs.ErrNotExist)
 }

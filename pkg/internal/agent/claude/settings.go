@@ -2,6 +2,7 @@ package claude
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -86,9 +87,14 @@ func (r *reading) readRules(at keyPath, list *document.Node, verdict agent.Verdi
 }
 
 func (r *reading) addRule(text string, verdict agent.Verdict, span finding.Span) {
-	if !r.full() {
-		r.file.Rules = append(r.file.Rules, agent.Rule{Text: text, Tool: rule.Parse(text, verdict).Tool, Verdict: verdict, Span: span})
+	if r.full() {
+		return
 	}
+	tool := "Bash" // most rules are, and the policy parses their patterns later
+	if !strings.HasPrefix(text, "Bash(") {
+		tool = rule.Parse(text, verdict).Tool
+	}
+	r.file.Rules = append(r.file.Rules, agent.Rule{Text: text, Tool: tool, Verdict: verdict, Span: span})
 }
 
 func (r *reading) readKey(at keyPath, member document.Member) {

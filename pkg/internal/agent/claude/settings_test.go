@@ -76,6 +76,14 @@ func TestSettingsAreClassed(t *testing.T) {
 	}
 }
 
+func TestRulesNameTheirTool(t *testing.T) {
+	var tools []string
+	for _, rule := range readSettings(`{"permissions": {"allow": ["Bash(ls)", "Bash", "Read(x)", "Task(a)", "mcp__db__query", "// note"]}}`).Rules {
+		tools = append(tools, rule.Tool)
+	}
+	expect(t, "tools", []string{"Bash", "Bash", "Read", "Agent", "mcp__db__query", ""}, tools)
+}
+
 func TestWorstDirectories(t *testing.T) {
 	for directory, worst := range map[string]bool{
 		"/": true, "~": true, "~/": true, "$HOME": true, "/Users/dev": true, "/home": true, "/root/": true, `C:\\`: true, `C:\\Users\\dev`: true,
