@@ -98,8 +98,8 @@ func (s *scanner) assignment(start, end int) {
 	spaced := from > separator+1
 	quoted := isQuote(at(text, skip(text, from, func(c byte) bool { return c == '\\' })))
 	switch {
-	case closed > end && at(text, start-1) == '/':
-		return // a path that ends like a name
+	case at(text, start-1) == '/' && (closed > end || at(text, start-2) > ' '):
+		return // a path, or a script such as s/token=a/b/e, in which what follows acts
 	case text[separator] == '=' && separator == end:
 		if spaced || quoted && at(text, start-1) == text[from] {
 			return // the value is empty
@@ -298,6 +298,10 @@ func (s *scanner) url(start int) {
 	s.hostEnd = skip(text[:end], s.hostStart, func(c byte) bool { return isNameByte(c) || c == '@' || c == ':' })
 	if s.hostStart > start {
 		s.pair(start, s.hostStart, "URL password")
+		// A long user name with no password is a token. Sentry's public keys, at 32, are shorter.
+		if user := text[start:s.hostStart]; len(user) >= 36 && all(user, isAlnum) && looksRandom(user) {
+			s.add(start, s.hostStart, "URL token")
+		}
 	}
 	for _, prefix := range []string{"hooks.slack.com/services/", "discord.com/api/webhooks/"} {
 		if strings.HasPrefix(text[start:], prefix) {

@@ -83,7 +83,15 @@ func isPlaceholder(value, name string) bool {
 	if strings.EqualFold(value, strings.TrimLeft(name, "-")) || strings.Contains(value, "...") || strings.Contains(value, "…") {
 		return true
 	}
-	return hasMarker(value)
+	return hasMarker(value) || isWordy(value) && isFixture(folded)
+}
+
+// isFixture reports whether lower-case words name a value made up for tests: dev-secret, sk-test.
+func isFixture(value string) bool {
+	words := strings.FieldsFunc(value, func(r rune) bool { return r == '-' || r == '_' })
+	return len(words) > 1 && slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains([]string{"test", "testing", "fake", "mock", "dev", "local", "ci"}, word)
+	})
 }
 
 // hasMarker reports whether one of the value's words marks it as made up, and none looks random.
@@ -105,11 +113,12 @@ func hasMarker(value string) bool {
 	return marked
 }
 
-// isPassphrase reports whether a value with spaces is words, and so neither a command with flags nor a path.
+// isPassphrase reports whether a value with spaces is words, and neither a sentence, a command with flags nor a path.
 func isPassphrase(value string) bool {
 	words := strings.Split(value, " ")
 	return !slices.ContainsFunc(words, func(word string) bool {
-		return word == "" || word[0] == '-' || !all(word, isInert) || strings.Contains(word, "/") || strings.EqualFold(word, "password")
+		return word == "" || word[0] == '-' || !all(word, isInert) || strings.Contains(word, "/") ||
+			slices.Contains([]string{"password", "the", "must", "be", "to", "for", "of"}, strings.ToLower(word))
 	})
 }
 
@@ -137,7 +146,7 @@ func isWordy(value string) bool {
 
 // looksRandom reports whether the value is long, and mixes letters and digits as no name does.
 func looksRandom(value string) bool {
-	if len(value) < 16 || !some(value, isDigit) || !some(value, isLetter) {
+	if len(value) < 16 || longestRun(value) < 10 || !some(value, isDigit) || !some(value, isLetter) {
 		return false
 	}
 	changes := 0
