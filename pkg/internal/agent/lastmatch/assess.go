@@ -10,6 +10,9 @@ import (
 	"github.com/permgate/permgate/pkg/internal/wildcard"
 )
 
+// wholeCatalogueCost is charged for a rule that any program can match.
+const wholeCatalogueCost = 50_000
+
 // assessed is an Assessment, with what a repair needs.
 type assessed struct {
 	agent.Assessment
@@ -70,6 +73,11 @@ func (p *policy) assessAll(budget *wildcard.Budget) ([]assessed, error) {
 }
 
 func (p *policy) assess(entry *Entry, budget *wildcard.Budget) (assessed, error) {
+	if p.tables[scope{p.own.File.Dir, entry.Agent}] == nil {
+		if err := budget.Spend(searchCost * len(p.ownTable(entry.Agent).entries)); err != nil {
+			return assessed{}, err
+		}
+	}
 	table := p.ownTable(entry.Agent)
 	surfaces := surfacesOf(entry, p.client.Surfaces())
 	if len(surfaces) == 0 {
@@ -94,6 +102,11 @@ func (p *policy) assess(entry *Entry, budget *wildcard.Budget) (assessed, error)
 		}
 		var a assessed
 		if v.Kind == Commands {
+			if v.rules[at].patterns[0].Prefix() == "" {
+				if err := budget.Spend(wholeCatalogueCost); err != nil {
+					return assessed{}, err
+				}
+			}
 			a = p.assessCommands(table, entry, surface)
 		} else {
 			a = p.assessValues(table, entry, surface, value)
@@ -156,7 +169,7 @@ func (p *policy) assessValues(table *Table, entry *Entry, surface, witness strin
 	a := assessed{entry: entry}
 	for _, value := range append(p.samples(surface), witness) {
 		for _, call := range p.client.Calls(surface, value) {
-			if !table.allowsThrough(entry, call) {
+			if table.view(call.Tool).NoTool || !table.allowsThrough(entry, call) {
 				continue
 			}
 			rating := p.rate(call)

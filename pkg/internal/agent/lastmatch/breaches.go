@@ -1,6 +1,7 @@
 package lastmatch
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -183,9 +184,12 @@ func (p *policy) pathTarget(surface string, never rule.Rule) target {
 		name := Absolute(Root, call.Input)
 		return Inside(anchor, name) && never.Path.Match(strings.TrimPrefix(name[len(anchor):], "/"))
 	}}
+	// A name can be a file's or a folder's, unless the rule or the name says which.
 	endings := []string{"", "/*"}
-	if never.Path.FolderOnly || strings.HasSuffix(never.Specifier, "/**") {
-		slices.Reverse(endings)
+	if base := path.Base(never.Specifier); never.Path.FolderOnly || base == "**" {
+		endings = endings[1:]
+	} else if strings.LastIndexByte(base, '.') > 0 && path.Ext(base) != ".d" || strings.HasPrefix(base, ".env") {
+		endings = endings[:1]
 	}
 	for _, ending := range endings {
 		for _, glob := range globs {

@@ -57,6 +57,8 @@ type Surface struct {
 	Floored []wildcard.Pattern
 	// Gate names a surface that every value must pass too.
 	Gate string
+	// NoTool marks a surface that is only a gate, so that a call of its name is not a real one.
+	NoTool bool
 	// Probed marks a surface whose calls are those of Client.Probes.
 	Probed bool
 }

@@ -30,21 +30,19 @@ func distance(c agent.Change) agent.Verdict { return max(c.Before-c.After, c.Aft
 // exampleOf returns the clearest call that shows a difference. Where the
 // evaluator bears none out, the difference still stands, on its plain value.
 func (f *family) exampleOf(d difference) example {
-	var calls []agent.Call
 	if d.probe != nil {
-		calls = append(calls, *d.probe)
-	} else {
-		old, live := d.was.table.view(d.surface), d.now.table.view(d.surface)
-		for _, value := range f.valuesFor(d) {
-			if value == d.value || old.winner(value) == d.was.entry && live.winner(value) == d.now.entry {
-				calls = append(calls, f.client.Calls(d.surface, value)...)
-			}
-		}
+		return example{agent.Change{Example: *d.probe, Before: d.was.verdict, After: d.now.verdict, Tier: f.rate(*d.probe).Tier}, true}
 	}
-	for _, call := range calls {
-		was, now := d.was.table.verdict(call).Verdict, d.now.table.verdict(call).Verdict
-		if was != now && now < was == (d.now.verdict < d.was.verdict) {
-			return example{agent.Change{Example: call, Before: was, After: now, Tier: f.rate(call).Tier}, true}
+	old, live := d.was.table.view(d.surface), d.now.table.view(d.surface)
+	for _, value := range f.valuesFor(d) {
+		if value != d.value && (old.winner(value) != d.was.entry || live.winner(value) != d.now.entry) {
+			continue
+		}
+		for _, call := range f.client.Calls(d.surface, value) {
+			was, now := d.was.table.verdict(call).Verdict, d.now.table.verdict(call).Verdict
+			if was != now && now < was == (d.now.verdict < d.was.verdict) {
+				return example{agent.Change{Example: call, Before: was, After: now, Tier: f.rate(call).Tier}, true}
+			}
 		}
 	}
 	call := f.client.Calls(d.surface, d.value)[0]
@@ -69,8 +67,18 @@ func (f *family) valuesFor(d difference) []string {
 			values = append(values, d.value)
 		}
 	}
-	values = slices.Concat(values, f.catalogue.Examples(grant), []string{d.value})
+	values = slices.Concat(values, f.examplesOf(grant), []string{d.value})
 	return slices.Concat(values, quotedFillings(grant), quotedFillings(guard))
+}
+
+// examplesOf remembers the catalogue's answers, since every agent asks for the same broad patterns.
+func (f *family) examplesOf(patterns []wildcard.Pattern) []string {
+	examples, known := f.examples[patterns[0]]
+	if !known {
+		examples = f.catalogue.Examples(patterns)
+		f.examples[patterns[0]] = examples
+	}
+	return examples
 }
 
 // quotedFillings returns commands in which what lies between a pattern's first

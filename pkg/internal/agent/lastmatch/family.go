@@ -22,11 +22,13 @@ type family struct {
 	// tangled marks the files whose part in the merge their stored rules do not show.
 	tangled map[string]bool
 
+	stacks map[string][]*Layer
 	tables map[scope]*Table
 	// mapped lists, for each tool, the files that give it a map other than {"*": action}.
-	mapped map[string][]*Layer
-	stored map[string][]agent.OrderedRule
-	hidden *family
+	mapped   map[string][]*Layer
+	stored   map[string][]agent.OrderedRule
+	hidden   *family
+	examples map[wildcard.Pattern][]string
 }
 
 // scope is one agent of the configuration in one folder.
@@ -67,15 +69,15 @@ func Read(client Client, source agent.Source, paths []string) []*agent.File {
 // with returns the family of other layers.
 func (f *family) with(layers []*Layer) *family {
 	other := &family{
-		client: f.client, catalogue: f.catalogue, tangled: f.tangled, layers: layers, byPath: map[string]*Layer{},
-		tables: map[scope]*Table{}, mapped: map[string][]*Layer{}, stored: map[string][]agent.OrderedRule{},
+		client: f.client, catalogue: f.catalogue, tangled: f.tangled, layers: layers, byPath: map[string]*Layer{}, examples: map[wildcard.Pattern][]string{},
+		stacks: map[string][]*Layer{}, tables: map[scope]*Table{}, mapped: map[string][]*Layer{}, stored: map[string][]agent.OrderedRule{},
 	}
 	for _, layer := range layers {
 		other.byPath[layer.File.Path] = layer
 		for _, section := range layer.Sections {
 			for _, group := range section.Block {
-				if len(group.Entries) != 1 || group.Entries[0].Pattern != "*" {
-					other.mapped[group.Tool] = append(other.mapped[group.Tool], layer)
+				if known := other.mapped[group.Tool]; (len(group.Entries) != 1 || group.Entries[0].Pattern != "*") && !slices.Contains(known, layer) {
+					other.mapped[group.Tool] = append(known, layer)
 				}
 			}
 		}
@@ -103,7 +105,12 @@ func (f *family) masked() *family {
 	return f.hidden
 }
 
-func (f *family) stack(dir string) []*Layer { return f.client.Stack(f.layers, dir) }
+func (f *family) stack(dir string) []*Layer {
+	if f.stacks[dir] == nil {
+		f.stacks[dir] = f.client.Stack(f.layers, dir)
+	}
+	return f.stacks[dir]
+}
 
 func (f *family) table(dir, agentName string) *Table {
 	key := scope{dir, agentName}

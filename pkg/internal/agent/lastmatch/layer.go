@@ -20,6 +20,18 @@ type Layer struct {
 	Switches
 	// Skipped holds the lines that look like rules and that the client passes over.
 	Skipped []Defect
+
+	byAgent map[string][]Section
+}
+
+func (l *Layer) sectionsOf(agentName string) []Section {
+	if l.byAgent == nil {
+		l.byAgent = map[string][]Section{}
+		for _, section := range l.Sections {
+			l.byAgent[section.Agent] = append(l.byAgent[section.Agent], section)
+		}
+	}
+	return l.byAgent[agentName]
 }
 
 // Switches are the settings beside the rules that bear on verdicts.
@@ -62,8 +74,8 @@ func Merged(stack []*Layer, agentName string) Block {
 	var merged Block
 	for stage := Beneath; stage <= OnTop; stage++ {
 		for _, layer := range stack {
-			for _, section := range layer.Sections {
-				if section.Stage == stage && section.Agent == agentName {
+			for _, section := range layer.sectionsOf(agentName) {
+				if section.Stage == stage {
 					merged = merged.Merge(section.Block)
 				}
 			}
@@ -105,10 +117,7 @@ func (l *Layer) written() []*Entry {
 
 // toolSpan locates the key of a tool among one agent's rules.
 func (l *Layer) toolSpan(agentName, tool string) (finding.Span, bool) {
-	for _, section := range slices.Backward(l.Sections) {
-		if section.Agent != agentName {
-			continue
-		}
+	for _, section := range slices.Backward(l.sectionsOf(agentName)) {
 		if at := slices.IndexFunc(section.Block, func(g Group) bool { return g.Tool == tool }); at >= 0 {
 			return section.Block[at].span, true
 		}
@@ -130,7 +139,7 @@ func (l *Layer) Locate(key *document.Node) {
 
 func (l *Layer) withSections(sections []Section) *Layer {
 	changed := *l
-	changed.Sections = sections
+	changed.Sections, changed.byAgent = sections, nil
 	return &changed
 }
 

@@ -2,7 +2,6 @@ package lastmatch
 
 import (
 	"errors"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -135,7 +134,7 @@ func latest(a, b syntax.Pos) syntax.Pos {
 
 // Unquote strips one pair of quotes from around text.
 func Unquote(text string) string {
-	if len(text) >= 2 && text[0] == text[len(text)-1] && strings.Contains(`"'`, text[:1]) {
+	if len(text) >= 2 && text[0] == text[len(text)-1] && (text[0] == '"' || text[0] == '\'') {
 		return text[1 : len(text)-1]
 	}
 	return text

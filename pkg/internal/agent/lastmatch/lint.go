@@ -46,7 +46,10 @@ func (p *policy) flaws(budget *wildcard.Budget) ([]flaw, error) {
 			continue
 		}
 		l := linter{policy: p, table: p.ownTable(section.Agent), budget: budget, spare: map[*Entry]bool{}}
-		var err error
+		err := budget.Spend(searchCost * len(l.table.entries))
+		if err != nil {
+			return nil, err
+		}
 		if l.surfaces, err = surfaceNames(budget, l.table); err != nil {
 			return nil, err
 		}
@@ -94,12 +97,12 @@ func (l linter) lint(entry *Entry) (*flaw, error) {
 		}
 	}
 	for _, c := range claims {
-		_, wins, err := c.view.decides(c.at).witness(l.budget)
+		value, wins, err := c.view.decides(c.at).witness(l.budget)
 		if err != nil {
 			return nil, err
 		}
 		if wins {
-			return l.redundant(entry, claims)
+			return l.redundant(entry, claims, c.view, value)
 		}
 	}
 	return l.overridden(entry, claims)
@@ -140,6 +143,16 @@ func (l linter) overridden(entry *Entry, claims []claim) (*flaw, error) {
 	var stricter *flaw
 	for _, c := range claims {
 		own := c.view.rules[c.at]
+		matched := claim{view: c.view, at: c.at, absent: func(int) bool { return true }}
+		typical, _, err := region{surface: c.view.Surface}.and(matched).witness(l.budget)
+		if err != nil {
+			return nil, err
+		}
+		// A rule that a later one restates is not shadowed by the exceptions after that.
+		if winner := c.view.winner(typical); typical != "" && winner != nil && winner.Action == entry.Action {
+			same = cmp.Or(same, winner)
+			continue
+		}
 		near, err := c.view.near(own.patterns, l.budget)
 		if err != nil {
 			return nil, err
@@ -149,13 +162,11 @@ func (l linter) overridden(entry *Entry, claims []claim) (*flaw, error) {
 			if at <= c.at {
 				break
 			}
-			value, found, err := c.view.decides(at).and(claim{view: c.view, at: c.at, absent: func(int) bool { return true }}).witness(l.budget)
+			value, found, err := c.view.decides(at).and(matched).witness(l.budget)
 			switch {
 			case err != nil:
 				return nil, err
-			case !found:
-			case later.Action == entry.Action:
-				same = cmp.Or(same, later.Entry)
+			case !found || later.Action == entry.Action:
 			case later.Action < entry.Action:
 				return l.shadowed(entry, later, c.view.name, value), nil
 			case stricter == nil:
@@ -191,7 +202,14 @@ func (l linter) shadowed(entry *Entry, later compiled, surface, value string) *f
 // redundant reports a rule that wins only where an earlier one of the same
 // block says the same. A rule that restates a default or another file is not
 // redundant, because those can change without this file.
-func (l linter) redundant(entry *Entry, claims []claim) (*flaw, error) {
+func (l linter) redundant(entry *Entry, claims []claim, won *view, value string) (*flaw, error) {
+	restates := func(earlier *Entry) bool {
+		return earlier.Action == entry.Action && earlier.Span.File == entry.Span.File && earlier.Agent == entry.Agent
+	}
+	// One value that the rule wins settles it for most rules.
+	if !slices.ContainsFunc(won.set.matching(value), func(at int) bool { return won.rules[at].Entry != entry && restates(won.rules[at].Entry) }) {
+		return nil, nil
+	}
 	if entry.Agent != "" && entry.at == entry.toolAt || l.meetsMap(l.own, entry.Tool) {
 		return nil, nil
 	}
@@ -208,7 +226,7 @@ func (l linter) redundant(entry *Entry, claims []claim) (*flaw, error) {
 			}
 			earlier := c.view.rules[at].Entry
 			_, found, err := c.view.decides(c.at).and(claim{view: c.view, at: at, absent: absent}).witness(l.budget)
-			if err != nil || found && (earlier.Action != entry.Action || earlier.Span.File != entry.Span.File || earlier.Agent != entry.Agent) {
+			if err != nil || found && !restates(earlier) {
 				return nil, err
 			}
 			if found {

@@ -2,6 +2,7 @@ package lastmatch_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,6 +35,7 @@ func TestLint(t *testing.T) {
 		{"specific before broad in pi", piMain, bash(misordered), shadowed[:2]},
 		{"broad before specific", oc, bash(ordered), shadowed[2:]},
 		{"covered by two later rules together", oc, bash(`{"rm *": "deny", "rm": "ask", "rm ?*": "allow"}`), []string{"shadowed-rule bash(rm *)"}},
+		{"restated, then excepted", piMain, permission(`{"path": {".env.*": "deny", "**/.env.*": "deny", "*.example": "allow"}}`), []string{"redundant-rule path(.env.*)"}},
 		{"partly overridden", oc, bash(`{"git *": "deny", "git log *": "allow"}`), nil},
 		{"top-level star last", oc, permission(`{"edit": "deny", "*": "ask"}`), []string{"shadowed-rule edit(*)"}},
 		{"top-level star last in pi", piMain, permission(`{"edit": "deny", "*": "ask"}`), nil},
@@ -72,6 +74,21 @@ func TestShadowedRuleNamesTheLaterRuleAndTheOrder(t *testing.T) {
 	}
 	if d := cmp.Diff(want, []string{problem.Message, problem.Fix, problem.Example}); d != "" {
 		t.Errorf("(-want +got):\n%s", d)
+	}
+}
+
+func TestManyUnanchoredRulesFitTheBudget(t *testing.T) {
+	var rules []string
+	for i := range 60 {
+		rules = append(rules, fmt.Sprintf(`"**/d%d/*.key": %q`, i, agent.Verdict(2+i%2)))
+	}
+	before := files{oc: permission(`{"read": {` + strings.Join(rules, ",") + `}}`)}
+	if problems := lint(t, read(before)[oc]); len(problems) > 0 {
+		t.Errorf("found %v", problems)
+	}
+	slices.Reverse(rules)
+	if got := wider(gate(t, before, files{oc: permission(`{"read": {` + strings.Join(rules, ",") + `}}`)})); len(got) != 30 {
+		t.Errorf("%d asks now follow a deny, want 30", len(got))
 	}
 }
 

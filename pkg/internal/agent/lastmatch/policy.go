@@ -48,7 +48,7 @@ func (p *policy) Decide(call agent.Call) agent.Decision {
 	table, disputed := p.ownTable(name), ""
 	if at := slices.IndexFunc(stack, func(l *Layer) bool { return l.Disputed }); at >= 0 {
 		disputed = ", because the client discards " + stack[at].File.Path
-		table = newTable(p.client, slices.DeleteFunc(stack, func(l *Layer) bool { return l.Disputed }), name)
+		table = newTable(p.client, slices.DeleteFunc(slices.Clone(stack), func(l *Layer) bool { return l.Disputed }), name)
 	}
 	decision := agent.Decision{Verdict: agent.Allow, Tier: p.rate(call).Tier}
 	for _, check := range p.client.Judge(table, call) {

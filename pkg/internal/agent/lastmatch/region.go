@@ -65,6 +65,29 @@ func (r region) search(all []wildcard.Pattern, budget *wildcard.Budget) (string,
 	if !typed {
 		all = append(all, r.surface.Within...)
 	}
+	return witnessLazily(all, none, budget)
+}
+
+// witnessLazily is wildcard.Witness, taking in a pattern of none only once it
+// has spoilt a witness. Few ever do, and a search costs more with each one.
+func witnessLazily(all, none []wildcard.Pattern, budget *wildcard.Budget) (string, bool, error) {
+	const mostRounds = 16
+	var active []wildcard.Pattern
+	for range mostRounds {
+		value, found, err := wildcard.Witness(all, active, budget)
+		if !found {
+			return "", false, err
+		}
+		known := len(active)
+		for _, pattern := range none {
+			if pattern.Match(value) {
+				active = append(active, pattern)
+			}
+		}
+		if len(active) == known {
+			return value, true, nil
+		}
+	}
 	return wildcard.Witness(all, none, budget)
 }
 

@@ -33,25 +33,38 @@ func (p *policy) Repair(data []byte, _ []agent.Rule) (agent.Repair, error) {
 	}
 	budget := wildcard.NewBudget()
 	for current := p.reading(data); current != nil; {
-		steps, err := current.steps(budget)
-		if err != nil {
-			return agent.Repair{}, err
-		}
-		var next *policy
 		repair.Left = nil
-		for _, s := range steps {
-			if next, err = current.try(s, budget); err != nil {
-				return agent.Repair{}, err
-			}
-			if next != nil {
-				repair.Data, repair.Done = next.own.File.Document.Data, append(repair.Done, s.done)
-				break
-			}
-			repair.Left = append(repair.Left, s.left)
+		next, err := current.advance(&repair, budget)
+		if err != nil && repair.Data == nil {
+			return agent.Repair{}, err
+		} else if err != nil {
+			repair.Left = []string{"the " + err.Error() + "; run fix again for the rest"}
 		}
 		current = next
 	}
 	return repair, nil
+}
+
+// advance makes the first step that works, and returns the policy after it, or nil where none does.
+func (p *policy) advance(repair *agent.Repair, budget *wildcard.Budget) (*policy, error) {
+	for _, plan := range []func(*wildcard.Budget) ([]step, error){p.mendings, p.closings} {
+		steps, err := plan(budget)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range steps {
+			next, err := p.try(s, budget)
+			if err != nil {
+				return nil, err
+			}
+			if next != nil {
+				repair.Data, repair.Done = next.own.File.Document.Data, append(repair.Done, s.done)
+				return next, nil
+			}
+			repair.Left = append(repair.Left, s.left)
+		}
+	}
+	return nil, nil
 }
 
 // reading returns the policy with other content for this file, or nil if that is not valid.
@@ -91,7 +104,7 @@ func (p *policy) try(s step, budget *wildcard.Budget) (*policy, error) {
 	return next, nil
 }
 
-func (p *policy) steps(budget *wildcard.Budget) ([]step, error) {
+func (p *policy) mendings(budget *wildcard.Budget) ([]step, error) {
 	flaws, err := p.flaws(budget)
 	if err != nil {
 		return nil, err
@@ -119,9 +132,14 @@ func (p *policy) steps(budget *wildcard.Budget) ([]step, error) {
 		}
 		steps = append(steps, s)
 	}
+	return steps, nil
+}
+
+func (p *policy) closings(budget *wildcard.Budget) ([]step, error) {
 	assessments, err := p.assessAll(budget)
+	var steps []step
 	for _, a := range assessments {
-		if s, needed := closing(doc, a); needed {
+		if s, needed := closing(p.own.File.Document, a); needed {
 			steps = append(steps, s)
 		}
 	}

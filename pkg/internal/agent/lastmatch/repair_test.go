@@ -1,6 +1,7 @@
 package lastmatch_test
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -19,10 +20,7 @@ func repair(t failer, content files, path string) (string, agent.Repair) {
 	if result.Data == nil {
 		return content[path], result
 	}
-	fixed := files{}
-	for name, text := range content {
-		fixed[name] = text
-	}
+	fixed := maps.Clone(content)
 	fixed[path] = string(result.Data)
 	if widened := wider(gate(t, content, fixed)); len(widened) > 0 {
 		t.Fatalf("the repair widens %v:\n%s", widened, result.Data)
@@ -68,6 +66,7 @@ func TestRepair(t *testing.T) {
 		{"an ask under a deny is only suggested", oc, bash(`{"rm -i *": "ask", "*": "deny"}`), "", "widen"},
 		{"an integer key cannot move", oc, bash(`{"*": "ask", "7": "deny"}`), "", "never wins"},
 		{"Claude Code's suffix", oc, bash(`{"*": "ask", "git push:*": "deny"}`), bash(`{"*": "ask", "git push *": "deny"}`), ""},
+		{"a path with ./", piMain, permission(`{"read": {"./docs/*": "deny"}}`), permission(`{"read": {"docs/*": "deny"}}`), ""},
 		{"YAML", ocAgent, frontmatter("permission:", "  bash:", `    "rm *": deny # no`, "    # the rest", `    "*": ask`, "mode: all"),
 			frontmatter("permission:", "  bash:", "    # the rest", `    "*": ask`, `    "rm *": deny # no`, "mode: all"), ""},
 		{"a dropped line", piAgent, frontmatter("permission:", "  bash:", `    "rm *": deny # note`, "    *: ask"),

@@ -1,6 +1,7 @@
 package lastmatch
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -188,20 +189,22 @@ func surfaceNames(budget *wildcard.Budget, tables ...*Table) ([]string, error) {
 	for _, key := range slices.Sorted(maps.Keys(open)) {
 		var split []class
 		for _, c := range classes {
-			for _, half := range []class{
-				{all: append(slices.Clip(c.all), open[key]), none: c.none},
-				{all: c.all, none: append(slices.Clip(c.none), open[key])},
-			} {
-				name, found, err := wildcard.Witness(half.all, half.none, budget)
-				if err == nil {
-					err = budget.Spend(searchCost)
-				}
-				if err != nil {
-					return nil, err
-				}
-				if half.name = name; found {
-					split = append(split, half)
-				}
+			in, out := class{all: append(slices.Clip(c.all), open[key]), none: c.none}, class{all: c.all}
+			var found bool
+			var err error
+			if in.name, found, err = wildcard.Witness(in.all, in.none, budget); err != nil {
+				return nil, err
+			} else if !found {
+				split = append(split, c)
+				continue
+			}
+			split, out.none = append(split, in), append(slices.Clip(c.none), open[key])
+			if out.name, found, err = wildcard.Witness(out.all, out.none, budget); found {
+				split = append(split, out)
+			}
+			// Each class is later analysed as a surface, and their number can double with each key.
+			if err = cmp.Or(err, budget.Spend(searchCost*len(out.none))); err != nil {
+				return nil, err
 			}
 		}
 		classes = split

@@ -88,9 +88,13 @@ func (client) Surface(name string) lastmatch.Surface {
 		return lastmatch.Surface{Kind: lastmatch.WritePaths, Claude: "Edit", Never: relative()}
 	case outside:
 		// What is looked up is the folder with a literal /* after it.
-		return lastmatch.Surface{Kind: lastmatch.OutsidePaths, Within: []wildcard.Pattern{wildcard.Stars("/*"), wildcard.Join(wildcard.Any, wildcard.Literal("/*"))}}
+		return lastmatch.Surface{Kind: lastmatch.OutsidePaths, NoTool: true, Within: []wildcard.Pattern{wildcard.Stars("/*"), wildcard.Join(wildcard.Any, wildcard.Literal("/*"))}}
 	case "webfetch":
 		return lastmatch.Surface{Kind: lastmatch.Addresses, Claude: "WebFetch"}
+	case "task":
+		return lastmatch.Surface{Claude: "Agent"}
+	case "list":
+		return lastmatch.Surface{Claude: "Glob"}
 	case "write", "patch", "apply_patch", "multiedit":
 		return lastmatch.Surface{Kind: lastmatch.Unused}
 	}
@@ -98,12 +102,6 @@ func (client) Surface(name string) lastmatch.Surface {
 		if name == strings.ToLower(claude) {
 			return lastmatch.Surface{Claude: claude}
 		}
-	}
-	switch name {
-	case "task":
-		return lastmatch.Surface{Claude: "Agent"}
-	case "list":
-		return lastmatch.Surface{Claude: "Glob"}
 	}
 	return lastmatch.Surface{}
 }

@@ -231,7 +231,7 @@ func (r *reading) readDefaultAgent(member document.Member) {
 	switch r.layer.DefaultAgent = member.Value.Str(); r.layer.DefaultAgent {
 	case "build":
 		// It is the default, so it matters only over another file's choice.
-		if path.Dir(r.file.Path) == "." && !strings.HasSuffix(r.file.Path, "c") || !r.besideAnotherConfig() {
+		if !r.followsAnotherConfig() {
 			return
 		}
 	case "plan":
@@ -242,7 +242,7 @@ func (r *reading) readDefaultAgent(member document.Member) {
 	r.add(item)
 }
 
-// besideAnotherConfig reports whether the repository holds a second configuration file.
-func (r *reading) besideAnotherConfig() bool {
-	return slices.ContainsFunc(r.source.Files.Paths(), func(name string) bool { return name != r.file.Path && isConfig(path.Base(name)) })
+// followsAnotherConfig reports whether another configuration file may be loaded before this one.
+func (r *reading) followsAnotherConfig() bool {
+	return r.file.Path != "opencode.json" && slices.ContainsFunc(r.source.Files.Paths(), func(name string) bool { return name != r.file.Path && isConfig(path.Base(name)) })
 }

@@ -143,7 +143,8 @@ func (w *argumentWalker) token(word *syntax.Word) (string, bool) {
 
 // withoutScript drops the pattern or script, and the values of flags, from the arguments of a program that takes one first.
 func withoutScript(program string, tokens []string) []string {
-	valueFlags, scripts := "", 1
+	var valueFlags string
+	scripts := 1
 	switch program {
 	case "sed":
 		valueFlags = "-e -i"

@@ -85,15 +85,16 @@ func (client) Surface(name string) lastmatch.Surface {
 	case "edit":
 		surface.Kind, surface.Claude = lastmatch.WritePaths, "Edit"
 	case pathGate:
-		surface.Gate = ""
+		surface.Gate, surface.NoTool = "", true
 	case outside:
-		surface.Kind, surface.Gate = lastmatch.OutsidePaths, ""
+		surface.Kind, surface.Gate, surface.NoTool = lastmatch.OutsidePaths, "", true
 	}
 	return surface
 }
 
 // Compile gives a path rule a second form below the project's root, so that one
-// absolute value stands for both the absolute and the relative path that are tried.
+// absolute value stands for both the absolute and the relative path that are
+// tried, and a third for the same path typed with ./ in front.
 func (client) Compile(surface string, entry *lastmatch.Entry) []wildcard.Pattern {
 	pattern := expandHome(entry.Pattern)
 	patterns := lastmatch.Alternatives(pattern)
@@ -104,7 +105,7 @@ func (client) Compile(surface string, entry *lastmatch.Entry) []wildcard.Pattern
 		// Only a path as it is typed can match a relative pattern here.
 		return patterns
 	}
-	return append(lastmatch.Alternatives(lastmatch.Root+"/"+pattern), patterns...)
+	return lastmatch.Patterns(lastmatch.Root+"/"+pattern, pattern, "./"+pattern)
 }
 
 func expandHome(text string) string {
