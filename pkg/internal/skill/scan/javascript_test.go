@@ -65,11 +65,14 @@ var javaScriptExamples = []example{
 func TestJavaScript(t *testing.T) { checkExamples(t, JavaScript, javaScriptExamples) }
 
 func TestJavaScriptThatEndsInAnError(t *testing.T) {
-	for _, code := range []string{"a#", "\xf0#", "a'\\", "a`", "a/*", "a=/"} {
+	for _, code := range []string{"a#", "a'\\", "a`", "a/*", "a=/"} {
 		if scanText(JavaScript, code).Defect == nil {
 			t.Errorf("%q has no defect", code)
 		}
 	}
 }
 
-func FuzzJavaScript(f *testing.F) { fuzzScanner(f, JavaScript, javaScriptExamples) }
+func FuzzJavaScript(f *testing.F) {
+	f.Add("a\xf0")
+	fuzzScanner(f, JavaScript, javaScriptExamples)
+}
