@@ -148,14 +148,19 @@ func (p *policy) assessCommands(table *Table, entry *Entry, surface string) asse
 	case len(reach.Deny) == 0:
 		a.Advice = "no deny can close this rule: narrow it, or make it ask"
 	default:
-		a.closers, a.Deny = reach.Deny, spellDenies(entry, reach.Deny)
+		a.closers, a.Deny = withoutImplied(reach.Deny), spellDenies(entry, reach.Deny)
 	}
 	return a
 }
 
+// withoutImplied drops x beside x *, which matches it too.
+func withoutImplied(patterns []string) []string {
+	return slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return slices.Contains(patterns, pattern+" *") })
+}
+
 func spellDenies(beside *Entry, patterns []string) []string {
 	var rules []string
-	for _, pattern := range patterns {
+	for _, pattern := range withoutImplied(patterns) {
 		rules = append(rules, agent.OrderedRule{Agent: beside.Agent, Tool: beside.Tool, Pattern: pattern}.String())
 	}
 	return rules

@@ -82,6 +82,14 @@ func TestRepairClosesARule(t *testing.T) {
 	}
 }
 
+func TestRepairAddsNoRedundantDeny(t *testing.T) {
+	content := files{oc: bash(`{"*": "ask", "git checkout *": "allow", "git reset *": "allow", "git stash *": "allow", "find *": "allow"}`)}
+	fixed, result := repair(t, content, oc)
+	if problems := lint(t, read(files{oc: fixed})[oc]); len(result.Done) == 0 || len(problems) > 0 {
+		t.Errorf("the repair leaves %v in:\n%s", problems, fixed)
+	}
+}
+
 func TestBreaches(t *testing.T) {
 	const destroy = "Bash(terraform destroy *)"
 	for _, c := range []struct {
