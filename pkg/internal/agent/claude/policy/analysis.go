@@ -18,11 +18,17 @@ type analysis struct {
 }
 
 func (p *policy) analyse() *analysis {
-	return &analysis{policy: p, budget: wildcard.NewBudget(), sensitive: map[bool][]string{}}
+	a := &analysis{policy: p, budget: wildcard.NewBudget(), sensitive: map[bool][]string{}}
+	// The budget is there to stop what grows faster than the file, so each rule brings its own share.
+	a.spend(-callsPerRule * callCost * len(p.config.Rules))
+	return a
 }
 
-// callCost weighs one use of the evaluator against a plain step.
-const callCost = 100
+const (
+	// callCost weighs one use of the evaluator against a plain step.
+	callCost     = 100
+	callsPerRule = 50
+)
 
 func (a *analysis) spend(steps int) bool { return a.check(a.budget.Spend(steps)) }
 

@@ -27,17 +27,22 @@ type assessor struct {
 func (p *policy) Assess() ([]agent.Assessment, error) {
 	a := &assessor{analysis: p.analyse(), guards: cover{p.rules(), (*entry).isGuard}}
 	var assessments []agent.Assessment
+	done := map[identity]agent.Assessment{}
 	for _, e := range p.own().where((*entry).isAllow) {
 		if a.err != nil {
 			break
 		}
-		assessment := a.assess(e)
+		assessment, repeated := done[e.identity()]
+		if !repeated {
+			assessment = a.assess(e)
+			done[e.identity()] = assessment
+		}
 		assessment.Rule = e.source
 		if assessment.Tier == tier.Destructive && len(assessment.Deny) == 0 {
 			assessment.Advice = cmp.Or(assessment.Advice, noDenyCloses)
 		}
 		if assessment.Tier == tier.Destructive && p.config.Mode == "plan" {
-			assessment.Notes = append(assessment.Notes, inPlanMode)
+			assessment.Notes = append(slices.Clip(assessment.Notes), inPlanMode)
 		}
 		assessments = append(assessments, assessment)
 	}
