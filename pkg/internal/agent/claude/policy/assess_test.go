@@ -89,6 +89,16 @@ func TestNoteOnANeighbourThatMisses(t *testing.T) {
 	}
 }
 
+func TestDeniedSubcommandsDoNotCloseGit(t *testing.T) {
+	const rules = "allow Bash(git *) ¦ deny Bash(git push *)"
+	if got := policyOf(rules).Decide(bash("git -C . push -f")).Verdict; got != agent.Allow {
+		t.Errorf("git -C . push -f is %s", got)
+	}
+	if got := assessed(t, rules); got.Tier != tier.Destructive || len(got.Deny) > 0 {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestPlanModeHidesNothing(t *testing.T) {
 	got, err := settings(t, []byte(`{"permissions": {"defaultMode": "plan", "allow": ["Bash(python3 *)"]}}`)).Assess()
 	if err != nil || got[0].Tier != tier.Destructive || !slices.Contains(got[0].Notes, inPlanMode) {

@@ -34,10 +34,6 @@ func commandPatterns(e *entry) []wildcard.Pattern {
 	return e.Patterns
 }
 
-func matchesAny(patterns []wildcard.Pattern, text string) bool {
-	return slices.ContainsFunc(patterns, func(p wildcard.Pattern) bool { return p.Match(text) })
-}
-
 // probes returns commands of e that show where the client treats rules of
 // different forms differently, though the text of one covers the other.
 func probes(e *entry, word string) []agent.Call {

@@ -60,15 +60,15 @@ func Parse(text string) Glob {
 func appendSegment(tokens []token, segment []rune) []token {
 	for i := 0; i < len(segment); i++ {
 		next := token{char: segment[i]}
-		switch {
-		case next.char == '*':
+		switch segment[i] {
+		case '*':
 			if n := len(tokens); n > 0 && tokens[n-1].kind == star {
 				continue
 			}
 			next = token{kind: star}
-		case next.char == '?':
+		case '?':
 			next = token{kind: anyOne}
-		case next.char == '[':
+		case '[':
 			next, i = parseClass(segment, i+1)
 		default:
 			next.char, i = unescape(segment, i)
