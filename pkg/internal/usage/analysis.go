@@ -288,7 +288,7 @@ func (a *Analysis) stepRow(next step, partial bool, decide func() agent.Decision
 		return nil
 	}
 	if next.Tier == tier.Destructive && found.deny == nil {
-		found.deny = a.denies(tool, secret.Mask(next.source), a.subject(next))
+		found.deny = a.denies(tool, secret.Mask(next.source))
 	}
 	a.learn(found)
 	a.parts.put(key(), found, 8)

@@ -127,8 +127,8 @@ func TestAWorseReachComesWithItsDenies(t *testing.T) {
 }
 
 func TestADenyThatStopsEverydayCallsIsNoted(t *testing.T) {
-	got := analyze(t, bashLog(`psql -c 'DROP TABLE a'`, `psql -c 'SELECT 1'`))
-	if diff := cmp.Diff([]string{"the deny rule Bash(psql -c *) would also stop psql -c 'SELECT 1'"}, got.Notes); diff != "" {
+	got := analyze(t, bashLog("kubectl delete namespace a", "kubectl delete pod a --dry-run=client"))
+	if diff := cmp.Diff([]string{"the deny rule Bash(kubectl delete*) would also stop kubectl delete pod a --dry-run=client"}, got.Notes); diff != "" {
 		t.Error(diff)
 	}
 }

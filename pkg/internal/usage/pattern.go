@@ -42,23 +42,14 @@ func (s settings) subject(next step) string {
 	return shorten(replaceHomes(head[strings.LastIndexByte(program, '/')+1:], "~"))
 }
 
-// denies returns the rules that stop a tier-4 command. Where the catalogue can
-// only repeat the command, the rule leaves out what is personal or true of one call.
-func (s settings) denies(tool, line, subject string) []string {
+// denies returns the rules that stop a tier-4 command. They name no home folder,
+// and none repeats a command with its free text, which would stop only that one call.
+func (s settings) denies(tool, line string) []string {
 	var patterns []string
 	for _, pattern := range s.catalogueFor(tool).Denies(line) {
-		if !strings.Contains(line, pattern) {
-			patterns = appendNew(patterns, pattern)
-			continue
-		}
-		if s.rate(tool, pattern).Tier != tier.Destructive {
-			continue // the harm is in a variable or a redirection, which rules do not see
-		}
-		general := strings.ReplaceAll(replaceHomes(pattern, "*"), "~/", "*/")
-		if edits, parsed := commandEdits(general, ""); parsed && len(edits) == 0 {
+		general := strings.NewReplacer("*~/", "*/", "~/", "*/").Replace(replaceHomes(pattern, "~"))
+		if edits, parsed := commandEdits(general, ""); !strings.Contains(line, pattern) || parsed && len(edits) == 0 {
 			patterns = appendNew(patterns, general)
-		} else if strings.HasSuffix(subject, " -c") || strings.HasSuffix(subject, " -e") { // the rest is code
-			patterns = appendNew(patterns, subject+" *")
 		}
 	}
 	return spell(ruleTool(tool), patterns)

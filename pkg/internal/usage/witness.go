@@ -141,7 +141,7 @@ func (w *witness) causes(call agent.Call, steps []step) []cause {
 	var causes []cause
 	add := func(subject, line string, rating tier.Rating) {
 		c := cause{subject: subject, reason: rating.Reason}
-		c.deny = slices.DeleteFunc(w.denies(call.Tool, line, subject), func(text string) bool { return w.denied[text] })
+		c.deny = slices.DeleteFunc(w.denies(call.Tool, line), func(text string) bool { return w.denied[text] })
 		c.key = c.reason + "\x00" + cmp.Or(strings.Join(c.deny, "\x00"), subject)
 		if !slices.ContainsFunc(causes, func(other cause) bool { return other.key == c.key }) {
 			causes = append(causes, c)
