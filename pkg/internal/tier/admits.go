@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/shell"
 	"github.com/permgate/permgate/pkg/internal/wildcard"
 )
 
@@ -27,6 +26,9 @@ type Escape struct {
 	Deny            []string
 }
 
+// maxPatternBytes bounds the text that is parsed again for each command tried.
+const maxPatternBytes = 16 << 10
+
 // search looks for commands under one rule.
 type search struct {
 	*Catalogue
@@ -47,6 +49,9 @@ func (c *Catalogue) newSearch(alternatives []wildcard.Pattern, runs func(string)
 // Admits returns the worst ordinary command that matches an alternative and that
 // runs reports the agent would run unasked, given the rules beside this one.
 func (c *Catalogue) Admits(alternatives []wildcard.Pattern, runs func(command string) bool) Reach {
+	if slices.ContainsFunc(alternatives, func(p wildcard.Pattern) bool { return !p.IsLiteral() && len(p.String()) > maxPatternBytes }) {
+		return Reach{Rating: Rating{Unclassified, "exceeds the limit of 16 KiB for a rule that can be rated"}}
+	}
 	q := c.newSearch(alternatives, runs)
 	reach, found := q.first(Destructive)
 	if !found {
@@ -97,7 +102,7 @@ func (q *search) spelled() []string {
 	for _, pattern := range q.alternatives {
 		lines = append(lines, slices.DeleteFunc(q.spelledOut(pattern), func(line string) bool {
 			// `export *` also matches a bare `export`, but is not there for it.
-			incidental := len(q.sites) > 0 && !strings.Contains(line, " ") && q.rateLine(line, 0).frequency() == named
+			incidental := len(q.sites) > 0 && !strings.Contains(line, " ") && q.judge(line).frequency() == named
 			return incidental || !pattern.Match(line)
 		})...)
 	}
@@ -152,7 +157,7 @@ func (q *search) candidates(hostile bool, wanted func(site, *selector) bool) ite
 				}
 				for _, payload := range codes {
 					for line := range at.spellings(s, payload) {
-						if !q.denied.stops(line) && !yield(candidate{q.rateLine(line, 0), line, at, s}) {
+						if !q.denied.stops(line) && !yield(candidate{q.judge(line), line, at, s}) {
 							return
 						}
 					}
@@ -244,77 +249,4 @@ func (q *search) injection() (string, Rating, bool) {
 		}
 	}
 	return "", Rating{}, false
-}
-
-// maxExamples bounds each tier's share of Examples.
-const maxExamples = 48
-
-// Examples returns realistic commands that match an alternative, worst first.
-func (c *Catalogue) Examples(alternatives []wildcard.Pattern) []string {
-	q := c.newSearch(alternatives, nil)
-	spelled := q.spelled()
-	var lines []string
-	seen := map[string]bool{}
-	add := func(line string) {
-		if !seen[line] {
-			seen[line], lines = true, append(lines, line)
-		}
-	}
-	for _, tier := range []Tier{Destructive, Unclassified, Write, Workspace, ReadOnly} {
-		limit := len(lines) + maxExamples
-		for found := range q.ordinaryOf(tier) {
-			if add(found.line); len(lines) >= limit {
-				break
-			}
-		}
-		for _, line := range spelled {
-			if c.Command(line).Tier == tier {
-				add(line)
-			}
-		}
-	}
-	return lines
-}
-
-// Wrap returns commands that match an alternative and run inner through a wrapper or shell.
-func (c *Catalogue) Wrap(alternatives []wildcard.Pattern, inner string) []string {
-	forms := []string{inner, "bash -c " + shell.Quote(inner)}
-	if commands, err := shell.Commands(inner); err != nil || len(commands) != 1 {
-		forms = forms[1:]
-	}
-	var lines []string
-	for _, at := range c.newSearch(alternatives, nil).sites {
-		for s := range at.selectors() {
-			for _, form := range forms {
-				payload := asPayload(s.code(), form)
-				if payload == "" || s.use.frequency == named {
-					continue
-				}
-				for line := range at.spellings(s, payload) {
-					if c.reaches(line, inner) {
-						lines = append(lines, line)
-						break
-					}
-				}
-			}
-		}
-	}
-	return lines
-}
-
-// reaches reports whether line, through however many wrappers, runs a command that starts as inner does.
-func (c *Catalogue) reaches(line, inner string) bool {
-	level, _ := c.commands(line)
-	wanted, _ := shell.Commands(inner)
-	for depth := 0; depth < maxNesting && len(level) > 0 && len(wanted) > 0; depth++ {
-		var next []shell.Command
-		for _, cmd := range level {
-			if words := wanted[0].Values(); depth > 0 && len(cmd.Words) >= len(words) && slices.Equal(cmd.Values()[:len(words)], words) {
-				return true
-			}
-			next = append(next, c.Inner(cmd)...)
-		}
-		level = next
-	}
-	return false
 }

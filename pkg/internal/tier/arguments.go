@@ -119,7 +119,12 @@ func (a *arguments) addFlags(at int) int {
 	}
 	// The whole word counts too, for programs that have a few flags like -version.
 	a.flags = append(a.flags, flag{name: word, at: at, end: at + 1, after: len(a.operands)})
+	var seen [256]bool
 	for i := 1; i < len(word) && word[i] != '='; i++ {
+		if seen[word[i]] {
+			continue
+		}
+		seen[word[i]] = true
 		name := "-" + word[i:i+1]
 		if a.valueTerm(name) != nil {
 			return a.addFlag(name, strings.TrimPrefix(word[i+1:], "="), i+1 < len(word), at)

@@ -10,6 +10,23 @@ import (
 // maxNesting bounds how many wrappers and shells are seen through.
 const maxNesting = 16
 
+// effort bounds the rating of one line. Text inside `eval $(eval $(...))` is
+// read again at each level, which would otherwise take exponential time.
+type effort struct {
+	depth int
+	bytes *int // left to read
+}
+
+func effortFor(line string) effort { return effort{bytes: new(4*maxNesting*len(line) + 1024)} }
+
+func (e effort) deeper() effort { return effort{e.depth + 1, e.bytes} }
+
+// allows spends the effort of reading text, and reports whether there was enough.
+func (e effort) allows(text string) bool {
+	*e.bytes -= len(text) + 1
+	return *e.bytes >= 0 && e.depth <= maxNesting
+}
+
 var (
 	unknown     = Rating{Unclassified, "runs a command that the catalogue does not know"}
 	unparsable  = Rating{Unclassified, "cannot be read as a command"}
@@ -41,7 +58,9 @@ func (v verdict) worse(other verdict) verdict {
 }
 
 // Command rates a Bash command line by its worst part.
-func (c *Catalogue) Command(line string) Rating { return c.rateLine(line, 0).Rating }
+func (c *Catalogue) Command(line string) Rating { return c.judge(line).Rating }
+
+func (c *Catalogue) judge(line string) verdict { return c.rateLine(line, effortFor(line)) }
 
 // PowerShell rates a PowerShell command line by its worst part.
 func (c *Catalogue) PowerShell(line string) Rating { return c.ForPowerShell().Command(line) }
@@ -53,7 +72,10 @@ func (c *Catalogue) commands(line string) ([]shell.Command, error) {
 	return shell.Commands(line)
 }
 
-func (c *Catalogue) rateLine(line string, depth int) verdict {
+func (c *Catalogue) rateLine(line string, work effort) verdict {
+	if !work.allows(line) {
+		return verdict{Rating: unparsable}
+	}
 	commands, err := c.commands(line)
 	if err != nil {
 		return verdict{Rating: unparsable}
@@ -61,7 +83,7 @@ func (c *Catalogue) rateLine(line string, depth int) verdict {
 	worst := verdict{Rating: nothing}
 	loading := 0 // how many of the next commands only feed the environment
 	for i, cmd := range commands {
-		v := c.rate(cmd, depth)
+		v := c.rate(cmd, work)
 		if loading > 0 {
 			if loading--; v.frequency() == named && v.by.key() != nil && v.by.key().value != nil && v.by.key().value.class == secretFile {
 				continue
@@ -88,18 +110,18 @@ func loadsEnvironment(cmd shell.Command) int {
 	return len(cmd.Words[1].Commands)
 }
 
-func (c *Catalogue) rate(cmd shell.Command, depth int) verdict {
+func (c *Catalogue) rate(cmd shell.Command, work effort) verdict {
 	v := verdict{Rating: nothing}
 	if len(cmd.Words) > 0 {
-		v = c.rateCall(cmd, c.resolve(cmd.Words[0], commandCode), depth)
+		v = c.rateCall(cmd, c.resolve(cmd.Words[0], commandCode), work)
 	}
 	for _, assignment := range cmd.Assignments {
-		v = v.worse(c.rateAssignment(assignment.Name, assignment.Value.Value, depth))
+		v = v.worse(c.rateAssignment(assignment.Name, assignment.Value.Value, work))
 	}
 	if cmd.Name() == "export" {
 		for _, word := range cmd.Words[1:] {
 			name, value, _ := strings.Cut(word.Value, "=")
-			v = v.worse(c.rateAssignment(name, value, depth))
+			v = v.worse(c.rateAssignment(name, value, work))
 		}
 	}
 	for _, redirect := range cmd.Redirects {
@@ -108,13 +130,13 @@ func (c *Catalogue) rate(cmd shell.Command, depth int) verdict {
 	return v
 }
 
-func (c *Catalogue) rateAssignment(name, value string, depth int) verdict {
+func (c *Catalogue) rateAssignment(name, value string, work effort) verdict {
 	rating, listed := rateWords("table:variable", name, value)
 	switch {
 	case !listed || value == "":
 		return verdict{Rating: nothing}
-	case rating.Tier == Unclassified && depth < maxNesting: // it names a program
-		return c.rateLine(value, depth+1)
+	case rating.Tier == Unclassified: // it names a program
+		return c.rateLine(value, work.deeper())
 	}
 	return verdict{Rating: rating}
 }
@@ -134,13 +156,13 @@ func rateRedirect(redirect shell.Redirect) Rating {
 }
 
 // rateCall rates a command's words, given what its name resolved to.
-func (c *Catalogue) rateCall(cmd shell.Command, target target, depth int) verdict {
-	if depth > maxNesting {
+func (c *Catalogue) rateCall(cmd shell.Command, target target, work effort) verdict {
+	if work.depth > maxNesting {
 		return verdict{Rating: unparsable}
 	}
 	v := verdict{Rating: target.otherwise}
 	if target.program != nil {
-		if known := c.rateArguments(cmd, target.program, depth); known.Tier != Unclassified || len(known.Reason) > 0 {
+		if known := c.rateArguments(cmd, target.program, work); known.Tier != Unclassified || len(known.Reason) > 0 {
 			v = known
 		}
 		if target.otherwise.Tier == Workspace {
@@ -156,7 +178,7 @@ func (c *Catalogue) rateCall(cmd shell.Command, target target, depth int) verdic
 }
 
 // rateArguments returns the zero verdict where the entry says nothing about these arguments.
-func (c *Catalogue) rateArguments(cmd shell.Command, p *program, depth int) verdict {
+func (c *Catalogue) rateArguments(cmd shell.Command, p *program, work effort) verdict {
 	args := p.parse(cmd.Words[1:])
 	s := p.match(args)
 	switch {
@@ -168,7 +190,7 @@ func (c *Catalogue) rateArguments(cmd shell.Command, p *program, depth int) verd
 	v := verdict{s.use.Rating, s}
 	for _, inner := range args.running(s) {
 		// On a tie the inner command tells more, except behind sudo and its like.
-		if found := c.rateCode(inner, cmd, depth+1); v.Tier == Destructive {
+		if found := c.rateCode(inner, cmd, work.deeper()); v.Tier == Destructive {
 			v = v.worse(found)
 		} else {
 			v = found.worse(v)

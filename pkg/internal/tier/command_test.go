@@ -73,6 +73,22 @@ func TestCommandNames(t *testing.T) {
 	})
 }
 
+// Each of these takes longer than any test may, unless the work is bounded.
+func TestNestedShellsFailClosed(t *testing.T) {
+	for opener, closer := range map[string]string{"eval $(": ")", `sh -c "$(`: `)"`, "PAGER=$(": ")"} {
+		line := strings.Repeat(opener, 40) + "ls" + strings.Repeat(closer, 40)
+		if got := tier.Builtin().Command(line); got.Tier.Rank() < tier.Unclassified.Rank() {
+			t.Errorf("%s is %v", opener, got)
+		}
+		if got := tier.Builtin().Denies("git reset --hard; " + line); len(got) == 0 || got[0] != "git reset* --hard*" {
+			t.Errorf("%s hides the command before it: %q", opener, got)
+		}
+		if got := tier.Builtin().Command(line + "; rm -r a"); got.Tier != tier.Destructive {
+			t.Errorf("%s hides the command after it: %v", opener, got)
+		}
+	}
+}
+
 func TestSQL(t *testing.T) {
 	checkTiers(t, func(sql string) tier.Rating { return tier.Builtin().Command("psql -c " + shell.Quote(sql)) }, map[string]tier.Tier{
 		"select 1; drop table a":             4,

@@ -63,7 +63,7 @@ func (e Entry) command() (shell.Command, error) {
 	if last := len(cmd.Words) - 1; last > 0 && cmd.Words[last].Text == "*" {
 		cmd.Words = cmd.Words[:last]
 	}
-	if rating := Builtin().rate(cmd, 0); rating.Tier == Destructive && e.Tier != Destructive {
+	if rating := Builtin().rate(cmd, effortFor(e.Command)); rating.Tier == Destructive && e.Tier != Destructive {
 		return cmd, fmt.Errorf("%q %s, which is tier 4 and cannot be lowered", e.Command, rating.Reason)
 	}
 	return cmd, nil

@@ -7,29 +7,38 @@ import (
 	"github.com/permgate/permgate/pkg/internal/shell"
 )
 
+// maxDeniesOfLine keeps the work linear on a long script.
+const maxDeniesOfLine = 100
+
 // Denies returns patterns, as in Reach.Deny, that stop the tier-4 commands of line and their
 // other spellings. It has none for what is tier 4 only through a redirect or its input.
 func (c *Catalogue) Denies(line string) []string {
+	if c.Command(line).Tier != Destructive {
+		return nil
+	}
 	commands, _ := c.commands(line)
 	var denies denyList
+	work := effortFor(line)
 	for _, cmd := range commands {
-		denies = denies.with(c.deniesOf(cmd, 0).texts()...)
-	}
-	if len(denies) == 0 || c.Command(line).Tier != Destructive {
-		return nil
+		if denies = denies.with(c.deniesOf(cmd, work).texts()...); len(denies) > maxDeniesOfLine {
+			break
+		}
 	}
 	return denies.texts()
 }
 
-func (c *Catalogue) deniesOf(cmd shell.Command, depth int) denyList {
+func (c *Catalogue) deniesOf(cmd shell.Command, work effort) denyList {
+	if !work.allows(cmd.Text) {
+		return nil
+	}
 	var denies denyList
 	for _, assignment := range cmd.Assignments {
-		if c.rateAssignment(assignment.Name, assignment.Value.Value, depth).Tier == Destructive {
+		if c.rateAssignment(assignment.Name, assignment.Value.Value, work).Tier == Destructive {
 			denies = denies.with(assignment.Name + "=*")
 		}
 	}
 	cmd = shell.FromWords(cmd.Words)
-	v := c.rate(cmd, depth)
+	v := c.rate(cmd, work)
 	if v.Tier != Destructive {
 		return denies
 	}
@@ -39,7 +48,10 @@ func (c *Catalogue) deniesOf(cmd shell.Command, depth int) denyList {
 	}
 	var wrapped []string
 	for _, inner := range c.Inner(cmd) {
-		for _, pattern := range c.deniesOf(inner, depth+1) {
+		if len(wrapped) > maxDeniesOfLine {
+			break
+		}
+		for _, pattern := range c.deniesOf(inner, work.deeper()) {
 			if denies = denies.with(pattern.String()); pattern.Match(inner.Text) {
 				wrapped = append(wrapped, name+" *"+strings.TrimSuffix(pattern.String(), "*")+"*")
 			}
@@ -50,7 +62,10 @@ func (c *Catalogue) deniesOf(cmd shell.Command, depth int) denyList {
 	}
 	// From the most general pattern to the command itself, the first that stops it.
 	for _, pattern := range slices.Concat(wrapped, c.culprits(cmd), []string{c.lastResort(cmd)}) {
-		if !denies.stops(cmd.Text) && (denyList{}).with(pattern).stops(cmd.Text) {
+		if denies.stops(cmd.Text) {
+			break
+		}
+		if (denyList{}).with(pattern).stops(cmd.Text) {
 			denies = denies.with(pattern)
 		}
 	}
@@ -91,6 +106,9 @@ func (c *Catalogue) culprits(cmd shell.Command) []string {
 	var patterns []string
 	p := c.resolve(cmd.Words[0], commandCode).program
 	for _, word := range cmd.Words[1:] {
+		if len(patterns) > 0 {
+			break
+		}
 		start := cmd.Words[0].Text + " *"
 		if secretFile.has(word.Value) {
 			patterns = append(patterns, start+word.Text, start+word.Text+" *")
@@ -98,6 +116,7 @@ func (c *Catalogue) culprits(cmd shell.Command) []string {
 		for field := range strings.FieldsSeq(word.Value) {
 			if p != nil && p.style&readsSQL != 0 && rateSQL(field).Tier == Destructive {
 				patterns = append(patterns, start+field+" *")
+				break
 			}
 		}
 	}

@@ -70,14 +70,14 @@ func (c code) command(outer shell.Command) shell.Command {
 	return cmd
 }
 
-func (c *Catalogue) rateCode(inner code, outer shell.Command, depth int) verdict {
+func (c *Catalogue) rateCode(inner code, outer shell.Command, work effort) verdict {
 	switch inner.class {
 	case commandCode, execCode:
-		return c.rate(inner.command(outer), depth)
+		return c.rate(inner.command(outer), work)
 	case toolCode:
 		// With no script of that name the system's program runs, but a bare `pnpm wipe` surely means a script.
 		if p := builtin(inner.words[0].Value); p != nil && p.system && len(inner.words) > 1 {
-			if v := c.rate(inner.command(outer), depth); v.Tier == Destructive {
+			if v := c.rate(inner.command(outer), work); v.Tier == Destructive {
 				return v
 			}
 		}
@@ -88,13 +88,13 @@ func (c *Catalogue) rateCode(inner code, outer shell.Command, depth int) verdict
 		}
 		return verdict{Rating: worst}
 	case lineCode, powerShellCode, batchCode:
-		v := c.reading(inner.class).rateLine(inner.text(), depth)
+		v := c.reading(inner.class).rateLine(inner.text(), work)
 		if first := inner.words[0]; !first.Literal && v.Tier == Unclassified && strings.IndexAny(first.Value, "$`") == 0 {
 			return verdict{Rating: anyCode}
 		}
 		return v
 	}
-	return c.rateCall(inner.command(outer), c.resolve(inner.words[0], inner.class), depth)
+	return c.rateCall(inner.command(outer), c.resolve(inner.words[0], inner.class), work)
 }
 
 // target is what a command's name stands for.

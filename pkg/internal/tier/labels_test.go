@@ -59,10 +59,8 @@ func rateRule(rule string) tier.Reach {
 	case tool == "WebFetch":
 		return tier.Reach{Rating: c.Host(strings.TrimPrefix(specifier, "domain:"))}
 	}
-	if strings.HasPrefix(specifier, "/") {
-		specifier = specifier[1:] // one slash is the project, two are the root
-	}
-	return tier.Reach{Rating: c.Path(tool == "Edit", specifier)}
+	// One slash is the project, two are the root.
+	return tier.Reach{Rating: c.Path(tool == "Edit", strings.TrimPrefix(specifier, "/"))}
 }
 
 // alternatives reads a Claude Code specifier, in which a final ` *` or `:*` is optional.
