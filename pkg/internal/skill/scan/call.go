@@ -287,7 +287,7 @@ func (in *interpreter) spawn(command term, extra value, n *syntax.Node) {
 		for _, line := range in.join(words, text(" ")) {
 			in.scan(Shell, line.text, where)
 		}
-	default:
+	case in.affords(commandLine(words), where):
 		newShell(in.scanner, where).command(invocation{words: words})
 	}
 }

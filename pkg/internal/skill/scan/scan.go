@@ -83,6 +83,10 @@ const (
 	budgetPerByte = 1
 	// maxEmbedding bounds code in strings in code.
 	maxEmbedding = 8
+	// embeddingCost is the bytes that starting on such code counts for.
+	embeddingCost = 64
+	// Past maxSightings, an access is listed only at its next place.
+	maxSightings = 10_000
 )
 
 type sighting struct {
@@ -137,7 +141,7 @@ func (s *scanner) scan(language Language, source string, where place) {
 
 // affords reports whether code in a string can still be scanned, and records it as unknown if not.
 func (s *scanner) affords(source string, where place) bool {
-	if s.embeddable -= len(source) + 1; s.embeddable > 0 && where.depth <= maxEmbedding {
+	if s.embeddable -= len(source) + embeddingCost; s.embeddable > 0 && where.depth <= maxEmbedding {
 		return true
 	}
 	s.add(Access{Permission: running(permission.Unknown)}, where.offset)
@@ -157,9 +161,13 @@ func (s *scanner) fail(offset int, message string) {
 }
 
 func (s *scanner) add(access Access, offset int) {
-	if seen := (sighting{access, offset}); !s.seen[seen] {
-		s.seen[seen] = true
-		s.sightings = append(s.sightings, seen)
+	key := sighting{access, offset}
+	if len(s.sightings) >= maxSightings {
+		key.offset = 0
+	}
+	if !s.seen[key] {
+		s.seen[key] = true
+		s.sightings = append(s.sightings, sighting{access, offset})
 	}
 }
 

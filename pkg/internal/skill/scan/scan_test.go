@@ -130,7 +130,10 @@ func TestDetect(t *testing.T) {
 
 // Each of these would take exponential time, or overflow the stack, without a limit.
 func TestHostileShapesEnd(t *testing.T) {
-	var python, bash strings.Builder
+	var python, bash, branches strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&branches, "if c: x = 'v%d'\nos.system(x)\n", i)
+	}
 	for i := range 40 {
 		fmt.Fprintf(&python, "def f%d(x):\n f%d(x+'a'); f%d(x+'b'); f%d(x+x)\n", i, i+1, i+1, i+1)
 		fmt.Fprintf(&bash, "f%d() { f%d $1a; f%d $1b; f%d $1$1; }\n", i, i+1, i+1, i+1)
@@ -149,6 +152,7 @@ func TestHostileShapesEnd(t *testing.T) {
 		{JavaScript, "fs.readFileSync('a');" + strings.Repeat("x=>", 20000)},
 		{JavaScript, "fs.readFileSync('a');" + strings.Repeat("!", 20000) + "/x/"},
 		{JavaScript, "fs.readFileSync('a');" + strings.Repeat("a[", 100) + "0" + strings.Repeat("]+=1", 100)},
+		{Python, "open('a')\n" + branches.String()},
 		{Shell, "cat a; x='eval $x; eval $x'; eval $x"},
 	} {
 		if got := summary(scanText(test.language, test.code)); !slices.Contains(got, "filesystem read a") {
