@@ -53,7 +53,7 @@ func (a *analysis) ruleBreaches(target *entry) []agent.Breach {
 	var breaches []agent.Breach
 	known, samples, stops := slices.Collect(a.known(target)), a.samples(target), a.stopper(entries{target})
 	guards := cover{a.rules(), (*entry).isGuard}
-	wraps := a.isIndirect(target)
+	wraps, relevant := target.governs("Bash") && a.program(target) == "", a.relevant(target)
 	elsewhere := slices.Collect(a.made(target.regions, guards))
 	for _, allow := range a.own().where((*entry).isAllow) {
 		if !sharesTool(allow, target) {
@@ -67,7 +67,7 @@ func (a *analysis) ruleBreaches(target *entry) []agent.Breach {
 		if !found && wraps {
 			call, found = a.first(func(call agent.Call) bool { return approves(call) && stops(call) }, slices.Values(wrapped(target, allow)))
 		}
-		if !found && allow.governs("Bash") && a.indirect().has(allow) {
+		if !found && relevant.has(allow) {
 			detour := func(call agent.Call) bool { return a.runs(call.Input, stops) && approves(call) }
 			call, found = a.first(detour, slices.Values(a.detours(allow, target, samples)))
 		}

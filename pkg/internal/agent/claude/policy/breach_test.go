@@ -29,7 +29,7 @@ func TestBreaches(t *testing.T) {
 	for _, test := range []struct{ never, breaking, others string }{
 		{destroy, "Bash ¦ Bash(terraform:*) ¦ Bash(terraform destroy) ¦ Bash(terra*) ¦ Bash(* --help)", "Bash(terraform plan *) ¦ Bash(echo *) ¦ Bash(git log *) ¦ Read"},
 		{destroy, "Bash(timeout:*) ¦ Bash(bash:*) ¦ Bash(env:*) ¦ Bash(xargs *) ¦ Bash(sudo *) ¦ Bash(sh -c *) ¦ Bash(timeout 60 *)", "Bash(bash -n a.sh) ¦ Bash(timeout 5 ls *)"},
-		{destroy, "Bash(sudo terraform *) ¦ Bash(A=1 terraform:*) ¦ Bash(/usr/bin/terraform *) ¦ Bash(bash -c 'terraform destroy') ¦ Bash(frob && terraform destroy)", "Bash(echo terraform destroy)"},
+		{destroy, "Bash(sudo terraform *) ¦ Bash(A=1 terraform:*) ¦ Bash(/usr/bin/terraform *) ¦ Bash(/usr/bin/*) ¦ Bash(./bin/terra*) ¦ Bash(bash -c 'terraform destroy') ¦ Bash(frob && terraform destroy)", "Bash(echo terraform destroy)"},
 		{destroy, "", "Bash(terraform *) ¦ ask " + destroy},
 		{destroy, "Bash(terraform *)", "deny Bash(terraform destroy)"},
 		{destroy, "Bash(timeout *) ¦ Bash(bash *) ¦ Bash", "deny " + destroy},

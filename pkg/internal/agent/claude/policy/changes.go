@@ -175,7 +175,7 @@ func (c *comparison) uncovered(e *entry) iter.Seq[agent.Call] {
 		if samples == nil {
 			return
 		}
-		for _, allow := range c.other.indirect() {
+		for _, allow := range c.other.relevant(e) {
 			for _, call := range c.detours(allow, e, samples) {
 				if !yield(call) {
 					return

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -124,19 +125,32 @@ func (a *analysis) continuations(pattern wildcard.Pattern, target *entry) []agen
 	return calls
 }
 
-// isIndirect reports whether a command of e may run another that it does not start with.
-func (p *policy) isIndirect(e *entry) bool {
-	if e.Kind != rule.Command || e.Tool != "Bash" {
-		return e.governs("Bash")
+// program returns the one program that e's commands run, without its folder.
+// It is "" where they may run others: e is a wrapper or a chain, or leaves the program open.
+func (p *policy) program(e *entry) string {
+	if e.Kind != rule.Command {
+		return ""
 	}
-	widest := e.Patterns[len(e.Patterns)-1]
-	text := widest.Fill("x")
-	parts, err := shell.Commands(text)
-	if err != nil || len(parts) != 1 || !e.Exact && !strings.Contains(widest.Prefix(), " ") {
-		return true
+	parts, err := shell.Commands(e.Patterns[len(e.Patterns)-1].Fill(filler))
+	if err != nil || len(parts) != 1 || strings.Contains(parts[0].Name(), filler) || len(p.catalogue.Inner(parts[0])) > 0 {
+		return ""
 	}
-	return strings.Join(parts[0].Values(), " ") != text || strings.Contains(parts[0].Name(), "/") ||
-		len(p.catalogue.Inner(parts[0])) > 0 || !e.Exact && len(p.catalogue.Wrap(e.Patterns, "true")) > 0
+	// A wildcard in an assignment can swallow the words after it.
+	if strings.Contains(parts[0].Text, filler) && len(parts[0].Assignments) > 0 || !e.Exact && len(p.catalogue.Wrap(e.Patterns, "true")) > 0 {
+		return ""
+	}
+	return path.Base(parts[0].Name())
+}
+
+// relevant returns, in file order, the Bash allow rules whose commands may run one of target's.
+func (p *policy) relevant(target *entry) entries {
+	if !target.governs("Bash") {
+		return nil
+	}
+	if program := p.program(target); program != "" {
+		return slices.Concat(p.byProgram()[""], p.byProgram()[program]).inOrder()
+	}
+	return p.rules().entries.where(func(e *entry) bool { return e.isAllow() && e.governs("Bash") })
 }
 
 // wrapped returns commands of target that wrap one of allow, which the client approves behind nohup and its like.

@@ -29,8 +29,8 @@ type policy struct {
 	// denies is the client with the deny rules alone, and asks tells whether an ask rule matches a call.
 	denies func() *eval.Evaluator
 	asks   func() func(agent.Call) bool
-	// indirect holds the allow rules that may run a command which they do not start with.
-	indirect func() entries
+	// byProgram files the Bash allow rules under what program returns.
+	byProgram func() map[string]entries
 }
 
 // New returns the policy of file within config, the whole configuration.
@@ -48,7 +48,16 @@ func newPolicy(config eval.Config, file *agent.File, catalogue *tier.Catalogue) 
 	}
 	p.denies = sync.OnceValue(func() *eval.Evaluator { return p.evaluator(inList(agent.Deny).sources()...) })
 	p.asks = sync.OnceValue(func() func(agent.Call) bool { return p.stopper(inList(agent.Ask)) })
-	p.indirect = sync.OnceValue(func() entries { return inList(agent.Allow).where(p.isIndirect) })
+	p.byProgram = sync.OnceValue(func() map[string]entries {
+		byProgram := map[string]entries{}
+		for _, e := range inList(agent.Allow) {
+			if e.governs("Bash") {
+				program := p.program(e)
+				byProgram[program] = append(byProgram[program], e)
+			}
+		}
+		return byProgram
+	})
 	return p
 }
 
