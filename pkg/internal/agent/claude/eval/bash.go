@@ -95,7 +95,7 @@ func (b *bashCall) judge(c *command) judged {
 	if b.opaque == "" {
 		paths = b.checkPaths(c, words, b.moved)
 	}
-	if isMove(words) && len(words) > 1 {
+	if b.opaque == "" && isMove(words) && len(words) > 1 {
 		b.moved.to = b.locate(cmp.Or(b.moved.to, b.config.Project), words[len(words)-1])
 	}
 	guards, namedGuards := b.index.commandGuards(c)

@@ -104,6 +104,19 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestRulesThatShareTheirStart(t *testing.T) {
+	lines := []string{"allow Bash(a *)", "ask Bash(a * y)"}
+	for i := range 200 {
+		lines = append(lines, fmt.Sprintf("deny Bash(a *--flag%d *)", i))
+	}
+	evaluator := eval.New(eval.Config{Rules: rules(lines...)}, nil)
+	for input, want := range map[string]agent.Verdict{"a b --flag0 c": deny, "a --flag199 c": deny, "a --flag200 c": allow, "a b y": ask} {
+		if got := evaluator.Verdict(agent.Call{Input: input}); got != want {
+			t.Errorf("%s: got %s, want %s", input, got, want)
+		}
+	}
+}
+
 func FuzzDecide(f *testing.F) {
 	for _, line := range []string{
 		"CI=1 timeout 5 git push -f 2>&1 | tail", "for i in 1; do a | b; done > c", "git commit -m \"$(cat <<'E'\na\nE\n)\"", "A=$(a); b \"c $A\"",
@@ -135,7 +148,7 @@ func FuzzDecide(f *testing.F) {
 }
 
 func manyRules(count int) []agent.Rule {
-	shapes := []string{"allow Bash(tool%d run:*)", "deny Bash(tool%d drop *)", "deny Read(keys%d/**)", "allow Edit(src/**/*.x%d)", "allow WebFetch(domain:*.h%d.test)"}
+	shapes := []string{"allow Bash(tool%d run:*)", "deny Bash(tool5 * drop%d)", "deny Read(keys%d/**)", "allow Edit(src/**/*.x%d)", "allow WebFetch(domain:*.h%d.test)"}
 	lines := make([]string, count)
 	for i := range lines {
 		lines[i] = fmt.Sprintf(shapes[i%len(shapes)], i)

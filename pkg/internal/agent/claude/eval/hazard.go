@@ -35,7 +35,7 @@ func hazard(c *command) string {
 		return "xargs can give find any option"
 	case name == "find" && slices.ContainsFunc(args, isFindAction):
 		return "find can write or run commands with these arguments"
-	case listed(" awk gawk mawk nawk ", name) && (hasFlag(args, "-f --file") || slices.ContainsFunc(args, runsFromAwk)):
+	case listed(" awk gawk mawk nawk ", name) && (hasFlag(awkOptions(args), "-E -f -i -l --exec --file --include --load") || slices.ContainsFunc(args, runsFromAwk)):
 		return "this awk program can run commands"
 	case name == "jq" && (hasFlag(args, "-f -L --from-file --library-path --rawfile --slurpfile") || slices.ContainsFunc(args, callsSystem)):
 		return "jq reads further files with these arguments"
@@ -58,6 +58,11 @@ func isFindAction(arg word) bool {
 
 func callsSystem(arg word) bool {
 	return strings.Contains(strings.ReplaceAll(arg.value, " ", ""), "system(")
+}
+
+// awkOptions leaves out the field separator, which may be any letter.
+func awkOptions(args []word) []word {
+	return slices.DeleteFunc(slices.Clone(args), func(w word) bool { return hasAnyPrefix(w.value, "-F", "-v") })
 }
 
 func runsFromAwk(arg word) bool {

@@ -135,34 +135,3 @@ func reverseLabels(host string) string {
 	slices.Reverse(labels)
 	return strings.Join(labels, ".")
 }
-
-type patternIndex struct {
-	patterns []wildcard.Pattern
-	owners   []*entry
-	index    *wildcard.Index
-}
-
-func (x *patternIndex) add(r *entry, patterns ...wildcard.Pattern) {
-	for _, pattern := range patterns {
-		x.patterns, x.owners = append(x.patterns, pattern), append(x.owners, r)
-	}
-}
-
-func (x *patternIndex) seal() {
-	if len(x.patterns) > 0 {
-		x.index = wildcard.NewIndex(x.patterns)
-	}
-}
-
-func (x *patternIndex) isEmpty() bool { return x == nil || x.index == nil }
-
-func (x *patternIndex) matching(text string) matches {
-	if x.isEmpty() {
-		return nil
-	}
-	var found matches
-	for _, i := range x.index.Matching(text) {
-		found = append(found, x.owners[i])
-	}
-	return found
-}

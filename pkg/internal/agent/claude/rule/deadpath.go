@@ -40,9 +40,12 @@ func (r *Rule) reviewPath() {
 			choices[i] = mended(choice)
 		}
 		r.suspect("is compared literally: braces are not expanded", choices...)
-	case hasDrive(text):
-		r.suspect("matches no file: a drive is written as //"+strings.ToLower(text[:1])+"/",
-			mended("//"+strings.ToLower(text[:1])+strings.ReplaceAll(text[2:], `\`, "/")))
+	case hasDrive(strings.TrimPrefix(text, "/")):
+		drive, rest, _ := strings.Cut(strings.TrimPrefix(text, "/"), ":")
+		drive = "//" + strings.ToLower(drive)
+		r.suspect("matches no file: a drive is written as "+drive+"/", mended(drive+strings.ReplaceAll(rest, `\`, "/")))
+		// Clients for Windows saved such allows by the dozen.
+		r.Dead.Quiet = !r.isGuard()
 	case r.Path.Anchor == Project && isSystemPath(segments, text):
 		r.suspect("names a folder inside the project: one slash is the project's root, two are the filesystem's", mended("/"+text))
 	case strings.HasSuffix(text, ":*"):

@@ -73,6 +73,7 @@ var deadRules = []struct {
 	{deny, "Read($HOME/.ssh/**)", "Read(~/.ssh/**)"},
 	{deny, "Edit(${CLAUDE_PROJECT_DIR}/gen/**)", "Edit(/gen/**)"},
 	{deny, `Read(C:\Users\me)`, "Read(//c/Users/me)"},
+	{deny, `Read(/C:\Users\me/**)`, "Read(//c/Users/me/**)"},
 	{deny, "Read(../other/**)", ""},
 	{deny, "Read(a/./b)", "Read(a/b)"},
 	{deny, "Read(~/)", "Read(~/**)"},
