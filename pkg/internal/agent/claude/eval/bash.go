@@ -33,7 +33,7 @@ func (e *Evaluator) bash(text string, wholeTool matches) []part {
 	b := bashCall{Evaluator: e, line: readLine(strings.TrimSpace(text)), index: e.rules().commands["Bash"]}
 	b.survey()
 	exact, wild := b.index.lineGuards(b.line)
-	if b.lineRules = append(exact, wholeTool...); !b.isAnalysed() {
+	if b.lineRules = slices.Concat(exact, wholeTool); !b.isAnalysed() {
 		b.lineRules, wild = append(b.lineRules, wild...), nil
 	}
 	commands := make([]judged, len(b.commands))
@@ -105,7 +105,7 @@ func (b *bashCall) judge(c *command) judged {
 	switch {
 	case len(spelledOut) > 0 && b.sharesStage(c) && (b.hazard == "" || b.opaque != ""):
 		// A rule that spells out several commands overrides an ask for one of them.
-		guards = guards.only(agent.Deny)
+		guards = guards.denies()
 	case len(namedGuards) > 0 && b.isAnalysed() && b.unapprovable == "":
 		// A guard that spells out the command comes first, so that such an ask overrides a wider deny.
 		guards = namedGuards
@@ -145,7 +145,7 @@ func (b *bashCall) ordinary(c *command, words []word, allows matches, paths path
 	if r := b.spelledOut[c.stage].first(agent.Allow); r != nil && (!paths.changes || acceptsEdits || !b.sharesStage(c)) {
 		return ruledBy(r)
 	}
-	builtIn := ""
+	var builtIn string
 	switch {
 	case len(c.words) == c.assignments && len(c.redirects) == 0 && b.text != "":
 		return allowed("it runs no command")

@@ -165,7 +165,7 @@ func (e *Evaluator) skill(p *part, input string) {
 func (e *Evaluator) otherTool(p *part, tool, input string) {
 	p.matches = append(p.matches, e.rules().named[tool].matching(input)...)
 	if tool == "mcp__workspace__bash" {
-		p.matches = append(p.matches, e.rules().wholeTool.matching("Bash").only(agent.Deny)...)
+		p.matches = append(p.matches, e.rules().wholeTool.matching("Bash").denies()...)
 	}
 	otherwise := asked(noRule)
 	if !rule.Prompts(tool) {

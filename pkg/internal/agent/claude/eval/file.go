@@ -63,8 +63,8 @@ func (e *Evaluator) fileTool(p *part, tool, file string) {
 	}
 	if tool != "NotebookEdit" {
 		// What may not be read may not be overwritten.
-		p.matches = append(p.matches, e.rules().wholeTool.matching("Read").only(agent.Deny)...)
-		p.matches = append(p.matches, e.pathRules("Read", file, false).only(agent.Deny)...)
+		p.matches = append(p.matches, e.rules().wholeTool.matching("Read").denies()...)
+		p.matches = append(p.matches, e.pathRules("Read", file, false).denies()...)
 	}
 	p.matches = append(p.matches, e.pathRules("Edit", file, false)...)
 	guard := p.matches.guard()

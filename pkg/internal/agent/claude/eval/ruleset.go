@@ -60,8 +60,8 @@ func (m matches) where(wanted func(*entry) bool) matches {
 	return kept
 }
 
-func (m matches) only(list agent.Verdict) matches {
-	return m.where(func(r *entry) bool { return r.List == list })
+func (m matches) denies() matches {
+	return m.where(func(r *entry) bool { return r.List == agent.Deny })
 }
 
 // ruleSet holds a configuration's rules, indexed so that a call meets only those near it.
