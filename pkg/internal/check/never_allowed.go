@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/manifest"
 )
 
@@ -15,13 +17,13 @@ func neverAllowed(facts *Facts) []hit {
 
 	var hits []hit
 	for _, file := range facts.Ledger.Files {
-		if file.Policy == nil || file.Absent || file.Broken {
+		if file.Absent || file.Broken {
 			continue
 		}
 		reported := map[finding.Span]bool{}
 		for _, source := range sources {
 			for _, never := range source.Never {
-				breaches, err := file.Policy.Breaches(never.Value)
+				breaches, err := breachesIn(file.File, never.Value)
 				if err != nil {
 					hits = append(hits, incomplete(file, err))
 				}
@@ -44,4 +46,13 @@ func neverAllowed(facts *Facts) []hit {
 		}
 	}
 	return hits
+}
+
+func breachesIn(file *agent.File, never string) ([]agent.Breach, error) {
+	byServers, err := mcp.Breaches(file, never)
+	if err != nil || file.Policy == nil {
+		return byServers, err
+	}
+	byRules, err := file.Policy.Breaches(never)
+	return append(byRules, byServers...), err
 }

@@ -32,7 +32,7 @@ func (s *server) checkApprovals() {
 			}
 			s.approve(key, tools)
 		case key.Text == "sandboxEnabled" && value.IsTrue():
-			s.reach(agent.AutoApproves, "every tool", agent.MCPAutoApprove)
+			s.reach(agent.AutoApproves, everyToolName, agent.MCPAutoApprove)
 			s.raise(agent.Problem{
 				Kind: agent.MCPAutoApprove, Span: key.Span, Quiet: true,
 				Message: "sandboxEnabled runs every tool of " + s.subject + " without asking, inside the sandbox",
@@ -62,7 +62,7 @@ func (s *server) approve(key *document.Node, tools []string) {
 	}
 	what, fix := Enumerate(tools), "keep only the tools that cannot write or send anything"
 	if slices.Contains(tools, everyTool) {
-		tools, what, fix = []string{everyTool}, "every tool", "remove it, or approve only the tools that cannot write or send anything"
+		tools, what, fix = []string{everyTool}, everyToolName, "remove it, or approve only the tools that cannot write or send anything"
 	}
 	for _, tool := range tools {
 		if s.source.Catalogue.MCPTool(s.item.Name, tool).Tier == tier.Destructive {

@@ -123,12 +123,19 @@ func (a *analysis) settingBreaches(target *entry) []agent.Breach {
 			return set.Verdict(call) == agent.Allow && unset.Verdict(call) != agent.Allow && a.client.Verdict(call) == agent.Allow
 		}
 		if call, found := a.first(approves, a.known(target), a.made(target.regions, cover{a.rules(), (*entry).isGuard}), a.inside(target, with)); found {
-			made := agent.Rule{Text: "permissions." + key + "=" + value.Text, Tool: call.Tool, Verdict: agent.Allow, Span: value.Span}
-			breaches = append(breaches, agent.Breach{Rule: made, Example: call})
+			breaches = append(breaches, settingBreach(key, value, call))
 		}
 	}
 	plain := eval.Config{Project: a.config.Project, Home: a.config.Home}
-	if mode := a.setting("permissions", "defaultMode"); mode.Is(document.String) && mode.Text == a.config.Mode {
+	if mode := a.setting("permissions", "defaultMode"); mode.Str() == "bypassPermissions" {
+		// Today's client ignores this mode in a project's file, but older ones run all that no guard stops.
+		unguarded := func(call agent.Call) bool {
+			return !slices.ContainsFunc(a.client.Decide(call).Parts, func(part agent.Part) bool { return part.Rule != nil && part.Rule.Verdict != agent.Allow })
+		}
+		if call, found := a.first(unguarded, a.known(target), a.made(target.regions, cover{a.rules(), (*entry).isGuard})); found {
+			breaches = append(breaches, settingBreach("defaultMode", mode, call))
+		}
+	} else if mode.Is(document.String) && mode.Text == a.config.Mode {
 		with, without := plain, plain
 		with.Mode, with.AdditionalDirectories = mode.Text, a.config.AdditionalDirectories
 		without.AdditionalDirectories = a.config.AdditionalDirectories
@@ -142,6 +149,11 @@ func (a *analysis) settingBreaches(target *entry) []agent.Breach {
 		}
 	}
 	return breaches
+}
+
+func settingBreach(key string, value *document.Node, call agent.Call) agent.Breach {
+	made := agent.Rule{Text: "permissions." + key + "=" + value.Text, Tool: call.Tool, Verdict: agent.Allow, Span: value.Span}
+	return agent.Breach{Rule: made, Example: call}
 }
 
 // inside yields calls of target on the files of config's additional directories.
