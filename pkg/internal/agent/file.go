@@ -102,6 +102,7 @@ type ProblemKind string
 const (
 	Invalid         ProblemKind = "invalid-config"
 	PlaintextSecret ProblemKind = "plaintext-secret"
+	Tier4Allowed    ProblemKind = "tier4-allowed"
 	DeadRule        ProblemKind = "dead-rule"
 	ShadowedRule    ProblemKind = "shadowed-rule"
 	RedundantRule   ProblemKind = "redundant-rule"

@@ -1,7 +1,10 @@
 package agent
 
 import (
+	"slices"
+
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/secret"
 	"github.com/permgate/permgate/pkg/internal/tier"
 )
 
@@ -27,7 +30,7 @@ type Policy interface {
 	// Repair returns data, this file's content, with its dead guards mended and
 	// the suggested and required guards added. It never widens access. data is
 	// nil for an absent file.
-	Repair(data []byte, required []Rule) (Repair, error)
+	Repair(data []byte, wishes Wishes) (Repair, error)
 }
 
 // ListPolicy is a Policy made of allow, ask and deny lists, which the manifest
@@ -127,6 +130,19 @@ type Change struct {
 
 // Wider reports whether the change loosens the verdict.
 func (c Change) Wider() bool { return c.After < c.Before }
+
+// Wishes is what a manifest asks of a Repair.
+type Wishes struct {
+	// Required holds the ask and deny rules that must be met, as for ListPolicy.Gaps.
+	Required []Rule
+	// Accepted lists the checks that each rule's entry accepts, by the rule's masked text.
+	Accepted map[string][]string
+}
+
+// Leaves reports whether a rule stays as it is, because its entry accepts what a check says of it.
+func (w Wishes) Leaves(rule string, check ProblemKind) bool {
+	return slices.Contains(w.Accepted[secret.Mask(rule)], string(check))
+}
 
 // Repair is an edit to an agent file that keeps its layout and comments.
 type Repair struct {

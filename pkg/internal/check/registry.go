@@ -27,7 +27,6 @@ const (
 const (
 	ManifestChanged = "manifest-changed"
 	UnownedManifest = "unowned-manifest"
-	tier4Allowed    = "tier4-allowed"
 )
 
 // All returns every check, in the order in which findings of one severity and place are shown.
@@ -42,7 +41,7 @@ func All() []Check {
 		{"not-ignored", failure, "A path listed under ignored is tracked or not git-ignored.", "Ignore the path and untrack it.", notIgnored},
 		{ManifestChanged, warning, "The change approves or loosens something.", "Have an owner of the manifest review it.", manifestChanged},
 		{UnownedManifest, warning, "No code owner covers the manifest, or CODEOWNERS itself.", "Add both to CODEOWNERS and require code-owner review.", unownedManifest},
-		{tier4Allowed, warning, "A grant admits a destructive call that no deny or ask rule stops.", "Run permgate fix, narrow the rule, or move it to ask.", destructiveGrants},
+		{string(agent.Tier4Allowed), warning, "A grant admits a destructive call that no deny or ask rule stops.", "Run permgate fix, narrow the rule, or move it to ask.", destructiveGrants},
 		{"tier4-used", warning, "The log sample holds a destructive command that no deny rule stops.", "Add the suggested deny rules.", destructiveUses},
 		{"stale-approval", warning, "An entry's grant is gone.", "Run permgate prune.", staleApproval},
 		{"unused-allow", warning, "The log sample records a rule's tool, and never the rule.", "Remove the rule.", unusedAllow},

@@ -47,9 +47,12 @@ func destructiveRule(facts *Facts, file *review.File, rated agent.Assessment) hi
 		Tier: tierOf(rated.Tier), Example: rated.Example.Example(), Notes: rated.Notes, Deny: rated.Deny,
 	}}
 	found.Fix = cmp.Or(secret.Mask(rated.Advice), `narrow the rule, or move it to "ask"`)
-	if len(rated.Deny) > 0 {
+	switch _, listed := file.Policy.(agent.ListPolicy); {
+	case len(rated.Deny) > 0 && listed && !file.Main:
+		found.Fix = "narrow the rule, or add the deny rules to the settings beside this file"
+	case len(rated.Deny) > 0:
 		found.Fix = facts.command("fix") + ` adds deny rules for every spelling we know; or move the rule to "ask"`
-	} else {
+	default:
 		if len(file.RowsNamed(subject)) == 0 {
 			subject = file.Path // a default has no entry of its own
 		}
@@ -59,5 +62,5 @@ func destructiveRule(facts *Facts, file *review.File, rated agent.Assessment) hi
 }
 
 func (f *Facts) acceptTier4(file *review.File, subject string) string {
-	return f.approve(file, subject, nil, "--accept", tier4Allowed, "--reason", "WHY")
+	return f.approve(file, subject, nil, "--accept", string(agent.Tier4Allowed), "--reason", "WHY")
 }

@@ -70,20 +70,36 @@ func repairFile(r *repo.Repository, file *review.File) (agent.Repair, error) {
 	if file.Broken {
 		return agent.Repair{Left: []string{"the file is invalid and was left alone; permgate check says why"}}, nil
 	}
-	var required []*manifest.Entry
-	for _, missing := range file.Missing {
-		if _, listed := file.Policy.(agent.ListPolicy); listed && missing.Entry.List() != 0 {
-			required = append(required, missing.Entry)
-		}
-	}
+	wishes := wishesFor(file)
 	data, err := r.Files.Read(file.Path)
 	switch {
-	case file.Policy == nil || file.Absent && len(required) == 0:
+	case file.Policy == nil || file.Absent && len(wishes.Required) == 0:
 		return agent.Repair{}, nil
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return agent.Repair{Left: []string{"the file was left alone: " + err.Error()}}, nil
 	}
-	return file.Policy.Repair(data, review.AsRules(required))
+	return file.Policy.Repair(data, wishes)
+}
+
+func wishesFor(file *review.File) agent.Wishes {
+	wishes := agent.Wishes{Accepted: map[string][]string{}}
+	for _, row := range file.Rows {
+		if row.State == review.Recorded && len(row.Entries) > 0 {
+			wishes.Accepted[row.Subject] = row.Entries[0].Accept
+		}
+	}
+	if _, listed := file.Policy.(agent.ListPolicy); !listed || len(file.Missing) == 0 {
+		return wishes
+	}
+	// The manifest's guards go whole, so that their approved exceptions return with them.
+	guards := slices.Clone(file.Entries)
+	for _, missing := range file.Missing {
+		if missing.Demands != nil {
+			guards = append(guards, missing.Entry)
+		}
+	}
+	wishes.Required = review.AsRules(slices.DeleteFunc(guards, func(entry *manifest.Entry) bool { return entry.List() <= agent.Allow }))
+	return wishes
 }
 
 // finish verifies the edits, and records the guards that they add.

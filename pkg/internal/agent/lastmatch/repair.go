@@ -26,7 +26,7 @@ type step struct {
 // Repair mends dead guards, moves shadowed ones and adds the denies that close
 // a rule. Each edit is read back, and kept only if it loosens no verdict.
 // Required guards are in Claude Code's syntax, and do not apply here.
-func (p *policy) Repair(data []byte, _ []agent.Rule) (agent.Repair, error) {
+func (p *policy) Repair(data []byte, wishes agent.Wishes) (agent.Repair, error) {
 	var repair agent.Repair
 	if data == nil || p.own.File.Broken {
 		return repair, nil
@@ -34,7 +34,7 @@ func (p *policy) Repair(data []byte, _ []agent.Rule) (agent.Repair, error) {
 	budget := wildcard.NewBudget()
 	for current := p.reading(data); current != nil; {
 		repair.Left = nil
-		next, err := current.advance(&repair, budget)
+		next, err := current.advance(&repair, wishes, budget)
 		if err != nil && repair.Data == nil {
 			return agent.Repair{}, err
 		} else if err != nil {
@@ -46,9 +46,9 @@ func (p *policy) Repair(data []byte, _ []agent.Rule) (agent.Repair, error) {
 }
 
 // advance makes the first step that works, and returns the policy after it, or nil where none does.
-func (p *policy) advance(repair *agent.Repair, budget *wildcard.Budget) (*policy, error) {
-	for _, plan := range []func(*wildcard.Budget) ([]step, error){p.mendings, p.closings} {
-		steps, err := plan(budget)
+func (p *policy) advance(repair *agent.Repair, wishes agent.Wishes, budget *wildcard.Budget) (*policy, error) {
+	for _, plan := range []func(agent.Wishes, *wildcard.Budget) ([]step, error){p.mendings, p.closings} {
+		steps, err := plan(wishes, budget)
 		if err != nil {
 			return nil, err
 		}
@@ -104,7 +104,7 @@ func (p *policy) try(s step, budget *wildcard.Budget) (*policy, error) {
 	return next, nil
 }
 
-func (p *policy) mendings(budget *wildcard.Budget) ([]step, error) {
+func (p *policy) mendings(wishes agent.Wishes, budget *wildcard.Budget) ([]step, error) {
 	flaws, err := p.flaws(budget)
 	if err != nil {
 		return nil, err
@@ -115,6 +115,8 @@ func (p *policy) mendings(budget *wildcard.Budget) ([]step, error) {
 	for _, f := range slices.Backward(flaws) {
 		s := step{data: func() []byte { return nil }, left: f.Message + "; " + f.Fix}
 		switch {
+		case wishes.Leaves(f.Subject, f.Kind):
+			continue
 		case f.Mend != nil:
 			s.data, s.done = func() []byte { return doc.Apply(*f.Mend) }, "mended "+f.Subject
 			if f.entry == nil {
@@ -135,11 +137,11 @@ func (p *policy) mendings(budget *wildcard.Budget) ([]step, error) {
 	return steps, nil
 }
 
-func (p *policy) closings(budget *wildcard.Budget) ([]step, error) {
+func (p *policy) closings(wishes agent.Wishes, budget *wildcard.Budget) ([]step, error) {
 	assessments, err := p.assessAll(budget)
 	var steps []step
 	for _, a := range assessments {
-		if s, needed := closing(p.own.File.Document, a); needed {
+		if s, needed := closing(p.own.File.Document, a); needed && !wishes.Leaves(a.Rule.Text, agent.Tier4Allowed) {
 			steps = append(steps, s)
 		}
 	}

@@ -190,8 +190,19 @@ func (a *assessor) files(e *entry) agent.Assessment {
 		return a.idle(e)
 	}
 	assessment := rated(worst, call)
-	if worst.Tier == tier.Destructive {
-		assessment.Deny = a.closeReads(approves, sensitive, ordinary)
+	if worst.Tier != tier.Destructive {
+		return assessment
 	}
+	// Nearly every skill lists the bare file tools, for one turn and for the project's files.
+	if e.Kind == rule.WholeTool && !a.isSettings() {
+		call.Input = "notes.txt"
+		usual := rated(a.catalogue.Path(call.Tool != "Read", call.Input), call)
+		if a.client.Verdict(call) != agent.Allow {
+			usual.Example = agent.Call{}
+		}
+		usual.Escapes = []agent.Escape{{Example: assessment.Example, Effect: assessment.Effect}}
+		return usual
+	}
+	assessment.Deny = a.closeReads(approves, sensitive, ordinary)
 	return assessment
 }

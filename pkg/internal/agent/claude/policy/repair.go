@@ -24,10 +24,11 @@ type draft struct {
 // repairer carries a repair through its steps. Each step judges the result of the last.
 type repairer struct {
 	*draft
+	wishes agent.Wishes
 	result agent.Repair
 }
 
-func (p *policy) Repair(data []byte, required []agent.Rule) (agent.Repair, error) {
+func (p *policy) Repair(data []byte, wishes agent.Wishes) (agent.Repair, error) {
 	if !p.isSettings() {
 		return agent.Repair{}, nil
 	}
@@ -38,8 +39,8 @@ func (p *policy) Repair(data []byte, required []agent.Rule) (agent.Repair, error
 	if err != nil {
 		return agent.Repair{}, err
 	}
-	r := &repairer{draft: first}
-	for _, step := range []func() error{r.mend, func() error { return r.restore(required) }, r.close} {
+	r := &repairer{draft: first, wishes: wishes}
+	for _, step := range []func() error{r.mend, r.restore, r.close} {
 		if err := step(); err != nil {
 			return agent.Repair{}, err
 		}
@@ -123,7 +124,7 @@ func (r *repairer) mend() error {
 	}
 	for i, e := range r.own() {
 		switch {
-		case !e.isGuard() || e.Dead == nil || e.Dead.Quiet:
+		case !e.isGuard() || e.Dead == nil || e.Dead.Quiet || r.wishes.Leaves(e.Text, agent.DeadRule):
 			continue
 		case len(e.Dead.Spellings) == 0:
 			r.left("%s %s: %s", e.Text, e.Dead.Reason, e.Dead.Advice)
@@ -162,7 +163,8 @@ func (r *repairer) mend() error {
 }
 
 // restore adds the required guards that are not met, with their exceptions where those widen nothing.
-func (r *repairer) restore(required []agent.Rule) error {
+func (r *repairer) restore() error {
+	required := r.wishes.Required
 	gaps, err := r.Gaps(required)
 	if err != nil {
 		return err
@@ -221,6 +223,7 @@ func (r *repairer) close() error {
 	closed := map[string]bool{}
 	for _, assessment := range assessments {
 		switch {
+		case r.wishes.Leaves(assessment.Rule.Text, agent.Tier4Allowed):
 		case len(assessment.Deny) > 0:
 			closing, closed[assessment.Rule.Text] = append(closing, suggestion{assessment.Rule.Text, assessment.Deny}), true
 		case assessment.Tier == tier.Destructive:

@@ -13,7 +13,7 @@ import (
 
 // repaired returns a repair of data, having checked that a second one changes nothing.
 func repaired(t fataler, data []byte, required []agent.Rule) agent.Repair {
-	repair, err := settings(t, data).Repair(data, required)
+	repair, err := settings(t, data).Repair(data, agent.Wishes{Required: required})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,7 +23,7 @@ func repaired(t fataler, data []byte, required []agent.Rule) agent.Repair {
 	if repair.Data == nil {
 		repair.Data = data
 	}
-	if again, err := settings(t, repair.Data).Repair(repair.Data, required); err != nil || again.Data != nil {
+	if again, err := settings(t, repair.Data).Repair(repair.Data, agent.Wishes{Required: required}); err != nil || again.Data != nil {
 		t.Fatal("a second repair did more:", again.Done, err)
 	}
 	return repair
@@ -84,11 +84,11 @@ func TestRepairClosesGitPush(t *testing.T) {
 
 func TestRepairCreatesOnlySettingsFiles(t *testing.T) {
 	required := rulesOf("", "deny Bash(a)")
-	got, err := policyOf("").Repair(nil, required)
+	got, err := policyOf("").Repair(nil, agent.Wishes{Required: required})
 	if want := string(asJSON(t, required)) + "\n"; err != nil || string(got.Data) != want {
 		t.Errorf("got %s, %v", got.Data, err)
 	}
-	if got, err = policyIn(skillFile, eval.Config{}).Repair([]byte("---\n---\n"), required); err != nil || got.Data != nil {
+	if got, err = policyIn(skillFile, eval.Config{}).Repair([]byte("---\n---\n"), agent.Wishes{Required: required}); err != nil || got.Data != nil {
 		t.Errorf("got %s, %v", got.Data, err)
 	}
 }
