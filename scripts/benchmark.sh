@@ -1,0 +1,83 @@
+#!/usr/bin/env bash
+# Measures whole runs of permgate against the targets in docs/performance.md.
+# It needs hyperfine, jq, GNU time and python3. AGENTSHIELD may name that
+# scanner's program, to compare with it.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+CGO_ENABLED=0 go build -ldflags='-s -w' -o "$work/permgate" ./cmd/permgate
+python=$(python3 -c 'import sys; print(sys.executable)') # not a version manager's slow shim
+cd "$work"
+export HOME=$work PATH=$work:$PATH
+
+# settings COUNT prints that many rules of the kinds that real files hold, a tenth of them denies.
+settings() {
+  jq -n --argjson count "$1" '
+    ["git log", "git diff", "git add", "git commit", "git push", "git checkout", "gh pr view", "gh issue list", "npm run", "npm install", "npx tsc",
+     "go test", "go build", "cargo test", "make", "docker ps", "kubectl get", "python3", "pytest", "ls", "grep", "find", "mkdir", "rm", "curl"] as $commands
+    | [range($count) | . as $i | ($i / 25 | floor) as $round | $commands[$i % 25] as $command
+       | if $i % 10 == 9 then {deny: (if $i % 20 == 9 then "Bash(deploy\($i) *)" else "Read(./secrets\($i)/**)" end)}
+         elif $round == 0 then {allow: "Bash(\($command):*)"}
+         elif $i % 10 == 8 then {allow: "WebFetch(domain:docs\($i).example.com)"}
+         elif $i % 10 == 7 then {allow: "Edit(./src/part\($i)/**)"}
+         elif $i % 2 == 0 then {allow: "Bash(\($command) part\($i) *)"}
+         else {allow: "Bash(\($command) part\($i))"} end]
+    | {permissions: {allow: map(.allow // empty), deny: map(.deny // empty)}}'
+}
+
+# project NAME RULES FOLDERS makes an adopted repository with that many more configurations.
+project() {
+  mkdir -p "$1/.claude"
+  settings "$2" >"$1/.claude/settings.json"
+  settings 20 >small.json
+  for ((i = 0; i < $3; i++)); do mkdir -p "$1/app$i/.claude" && cp small.json "$1/app$i/.claude/settings.json"; done
+  git init --quiet "$1" && permgate init -C "$1" >/dev/null && git -C "$1" add --all
+}
+
+# log LINES prints a hook log in which a third of the commands are distinct.
+log() {
+  awk -v lines="$1" 'BEGIN {
+    split("git status|go test ./...|git log --oneline -5|npm run build && npm test|ls -la src|gh pr view 12 --json title", common, "|")
+    for (i = 0; i < lines; i++) {
+      command = i % 3 ? common[i % 7 % 6 + 1] : "grep -rn name" i " src/part" i % 97
+      printf "{\"ts\":\"2026-05-10T09:15:02Z\",\"session_id\":\"s%d\",\"tool\":\"Bash\",\"input_summary\":\"{\\\"command\\\":\\\"%s\\\"}\",\"cwd\":\"/src/app\",\"permission_mode\":\"default\"}\n", i / 500, command
+    }
+  }'
+}
+
+# measure NAME RUNS COMMAND... prints the median time and the peak memory.
+measure() {
+  local name=$1 runs=$2
+  shift 2
+  hyperfine --shell=none --ignore-failure --warmup 1 --runs "$runs" --export-json time.json "${*@Q}" >/dev/null 2>&1
+  env time --quiet --format %M --output memory "$@" >/dev/null || true
+  printf '| %s | %.1f ms | %d MB |\n' "$name" "$(jq '.results[0].median * 1000' time.json)" $(($(<memory) / 1024))
+}
+
+project rules150 150 0
+project rules1000 1000 0
+project rules10000 10000 0
+project files100 150 100
+project files1000 150 1000
+project large 150 0
+for ((i = 0; i < 1000; i++)); do mkdir -p "large/src/$i" && (cd "large/src/$i" && touch {1..100}.go); done
+git -C large add --all
+log 100000 >short.jsonl
+log 1000000 >long.jsonl
+
+printf '| Run | Median time | Peak memory |\n|---|---|---|\n'
+measure 'check, 150 rules' 200 permgate check -C rules150
+measure 'python3 -c "import json, pathlib"' 200 "$python" -c 'import json, pathlib'
+if [[ -n ${AGENTSHIELD:-} ]]; then measure 'AgentShield, 150 rules' 20 "$AGENTSHIELD" scan -p rules150 -f json; fi
+measure 'check, 1,000 rules' 20 permgate check -C rules1000
+measure 'check, 10,000 rules' 10 permgate check -C rules10000
+measure 'check, 100 agent files' 10 permgate check -C files100
+measure 'check, 1,000 agent files' 5 permgate check -C files1000
+measure 'check, 150 rules among 100,000 files' 20 permgate check -C large
+measure 'git ls-files -co --exclude-standard there' 20 git -C large ls-files -co --exclude-standard
+measure 'check --log, 100,000 lines' 5 permgate check -C rules150 --log "$work/short.jsonl"
+measure 'check --log, 1,000,000 lines' 3 permgate check -C rules150 --log "$work/long.jsonl"
+measure 'analyze, 100,000 lines' 5 permgate analyze -C rules150 "$work/short.jsonl"
+measure 'analyze, 1,000,000 lines' 3 permgate analyze -C rules150 "$work/long.jsonl"
+measure 'jq on the same lines' 3 jq -r '.input_summary|fromjson|.command' long.jsonl
