@@ -27,6 +27,7 @@ var errFindings = errors.New("findings")
 // Main runs the command that os.Args names and returns its exit status: 0 if
 // it passed, 1 for findings, and 2 if permgate could not do its job.
 func Main() int {
+	deferCollection()
 	stdout := bufio.NewWriter(os.Stdout)
 	a := &app{stdin: os.Stdin, stdout: stdout, stderr: os.Stderr}
 	root := rootCommand(a)

@@ -72,7 +72,9 @@ func OpenFiles(options Options) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	go manifest.Warm() // while git lists the files
+	// Both are ready by the time that git has listed the files.
+	go manifest.Warm()
+	go tier.Warm()
 
 	r := &Repository{Root: root, Catalogue: tier.Builtin(), ManifestAt: Location{Path: manifest.DefaultPath}}
 	if options.Manifest != "" {

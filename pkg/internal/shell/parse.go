@@ -55,6 +55,9 @@ func Parse(line string) (file *syntax.File, err error) {
 	if len(line) > maxBytes {
 		return nil, errTooLong
 	}
+	if file = parsePlain(line); file != nil {
+		return file, nil
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			file, err = nil, fmt.Errorf("command cannot be parsed: %v", cause)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/parallel"
 	"github.com/permgate/permgate/pkg/internal/tier"
 )
 
@@ -24,19 +25,39 @@ type assessor struct {
 	neighbours map[string][]*neighbour
 }
 
+// A long list is rated in shares, side by side. Their number is fixed, because
+// each has a work budget and the outcome must not depend on the machine.
+const (
+	shares        = 4
+	smallestShare = 16
+)
+
 func (p *policy) Assess() ([]agent.Assessment, error) {
+	allows := p.own().where((*entry).isAllow)
+	parts := slices.Collect(slices.Chunk(allows, max(smallestShare, len(allows)/shares+1)))
+	results, errs := make([][]agent.Assessment, len(parts)), make([]error, len(parts))
+	parallel.Each(len(parts), func(i int) { results[i], errs[i] = p.assessEach(parts[i]) })
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
+	}
+	return slices.Concat(results...), nil
+}
+
+func (p *policy) assessEach(allows entries) ([]agent.Assessment, error) {
 	a := &assessor{analysis: p.analyse(), guards: cover{p.rules(), (*entry).isGuard}}
-	var assessments []agent.Assessment
-	done := map[identity]agent.Assessment{}
-	for _, e := range p.own().where((*entry).isAllow) {
+	assessments := make([]agent.Assessment, 0, len(allows))
+	done := make(map[identity]int, len(allows))
+	for i, e := range allows {
 		if a.err != nil {
 			break
 		}
-		assessment, repeated := done[e.identity()]
-		if !repeated {
-			assessment = a.assess(e)
-			done[e.identity()] = assessment
+		if first, repeated := done[e.identity()]; repeated {
+			assessments = append(assessments, assessments[first])
+			assessments[i].Rule = e.source
+			continue
 		}
+		done[e.identity()] = i
+		assessment := a.assess(e)
 		assessment.Rule = e.source
 		if assessment.Tier == tier.Destructive && len(assessment.Deny) == 0 {
 			assessment.Advice = cmp.Or(assessment.Advice, noDenyCloses)
