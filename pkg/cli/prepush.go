@@ -36,7 +36,7 @@ func prePushCommand(a *app) *cobra.Command {
 				return err
 			}
 			options.Now = time.Now()
-			var result error
+			var verdict, trouble error
 			checked := map[string]bool{}
 			for _, p := range pushes {
 				if isZeroID(p.local) || checked[p.local] {
@@ -44,12 +44,12 @@ func prePushCommand(a *app) *cobra.Command {
 				}
 				checked[p.local] = true
 				if err := a.checkPush(p, options); errors.Is(err, errFindings) {
-					result = err
+					verdict = err
 				} else if err != nil {
-					return fmt.Errorf("%s: %w", p.ref, err)
+					trouble = errors.Join(trouble, fmt.Errorf("%s: %w", p.ref, err))
 				}
 			}
-			return result
+			return cmp.Or(trouble, verdict)
 		},
 	}
 	manifestFlag(command, &options.Manifest)
