@@ -67,7 +67,8 @@ func (s Source) LoadJSON(file *File, dialect document.Dialect, consequence strin
 // Adopt sets the file's Document and reports its repeated keys.
 func (f *File) Adopt(doc *document.Document) {
 	f.Document = doc
-	for _, key := range doc.Repeated {
+	const most = 200
+	for _, key := range doc.Repeated[:min(len(doc.Repeated), most)] {
 		f.Problems = append(f.Problems, Problem{
 			Kind: Invalid, Span: key.Span, Subject: key.Text,
 			Message: fmt.Sprintf("key %q is repeated; the client keeps only the last value, and a reviewer may read the first", key.Text),
