@@ -14,7 +14,7 @@
 # when     the only value that has the class; others are harmless.
 # values   classes by value, strictest first unless `unordered`.
 # effect   completes a sentence that starts with the setting. tier is 1 to 4, or 4 for a value that matches `worst`.
-# holds    paths, hosts, version: lets a stricter value stand in for an approved one. exceptions: paths for which
+# holds    paths, hosts, version: lets a stricter value stand in for a recorded one. exceptions: paths for which
 #          that is not safe. names: one name may stand for a list. credentials: a mask entry is ignored.
 # ignored  the client does not take it from a project file. local: it does only from settings.local.json.
 
@@ -124,13 +124,13 @@ sandbox.allowNestedUserNamespaces: {type: boolean, class: grants, when: true, ti
 sandbox.filesystem.allowWrite: {type: [string], class: grants, tier: 3, holds: paths, effect: lets sandboxed commands write there}
 sandbox.filesystem.allow: {type: [any], class: grants, tier: 3, holds: paths, lenient: true, effect: lets sandboxed commands write there}
 sandbox.filesystem.allowRead: {type: [string], class: grants, tier: 3, holds: exceptions, effect: "lets sandboxed commands read there, even below a denied folder"}
-sandbox.filesystem.denyRead: {type: [string], class: guards, effect: keeps sandboxed commands from reading there}
-sandbox.filesystem.denyWrite: {type: [string], class: guards, effect: keeps sandboxed commands from writing there}
+sandbox.filesystem.denyRead: {type: [string], class: guards, holds: paths, effect: keeps sandboxed commands from reading there}
+sandbox.filesystem.denyWrite: {type: [string], class: guards, holds: paths, effect: keeps sandboxed commands from writing there}
 sandbox.filesystem.deny: {type: [{anyOf: [string, {path!: {anyOf: [string, [string]]}, access: write}]}], class: guards, effect: closes that path to sandboxed commands}
 sandbox.filesystem.ask: {type: any, class: guards, effect: asks before sandboxed commands use that path}
 sandbox.network.allowedDomains: {type: [string], class: grants, tier: 3, holds: hosts, worst: '^\*+$', effect: lets sandboxed commands reach that host without asking}
 sandbox.network.allow: {type: [any], class: grants, tier: 3, holds: hosts, worst: '^\*+$', lenient: true, effect: lets sandboxed commands reach that host without asking}
-sandbox.network.deniedDomains: {type: [string], class: guards, effect: keeps sandboxed commands from reaching that host}
+sandbox.network.deniedDomains: {type: [string], class: guards, holds: hosts, effect: keeps sandboxed commands from reaching that host}
 sandbox.network.deny: {type: any, class: guards, effect: refuses those requests from sandboxed commands}
 sandbox.network.ask: {type: any, class: guards, effect: asks before sandboxed commands make those requests}
 sandbox.network.covers: {type: commands|everything, class: guards, when: everything, lenient: true, effect: holds WebFetch and plugin programs to the network rules too}

@@ -19,6 +19,8 @@ type Facts struct {
 	Hidden map[string]bool
 	Now    time.Time
 
+	// DeadDemands are the required guards that could never be missed.
+	DeadDemands []agent.Problem
 	// Exposed lists the paths under ignored that git tracks or does not ignore.
 	Exposed []Exposure
 	// Used and Unused come from the log sample.
@@ -59,6 +61,8 @@ type Base struct {
 	// Ledger holds the base's files against its own manifest, and Unapproved the change's files against it.
 	Ledger, Unapproved *review.Ledger
 	Changes            []diff.Change
+	// Unmet returns the required ask and deny rules that the held ones do not meet.
+	Unmet func(required, held []agent.Rule) ([]agent.Gap, error)
 	// TouchesAgentFiles is false where no agent file, and no script that one runs, differs.
 	TouchesAgentFiles bool
 	// Unowned lists the paths that need a code owner and have none. Owners is the CODEOWNERS file, or empty.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func manifestChanged(facts *Facts) []hit {
 	for _, file := range facts.Ledger.Files {
 		then, unapproved := base.Ledger.File(file.Path), base.Unapproved.File(file.Path)
 		if then != nil && unapproved != nil && !file.Broken {
-			change := fileChange{now: file, then: then, unapproved: unapproved, wider: wider, told: map[string]bool{}}
+			change := fileChange{base: base, now: file, then: then, unapproved: unapproved, wider: wider, told: map[string]bool{}}
 			hits = append(hits, change.hits(facts.Manifest)...)
 		}
 	}
@@ -55,6 +56,7 @@ func adoption(facts *Facts) hit {
 
 // fileChange compares one agent file's review across a change.
 type fileChange struct {
+	base *Base
 	// now and then are each revision by its own manifest; unapproved is the change's file by the base's manifest.
 	now, then, unapproved *review.File
 	wider                 map[[2]string]diff.Change
@@ -118,8 +120,11 @@ func (c *fileChange) approvals() {
 				what = "runs the changed " + strings.Join(row.ChangedScripts, ", ")
 			}
 			c.tellRow(span, row, fmt.Sprintf("this change approves %s in %s, which %s", row.Subject, c.now.Path, what))
-		case widens && (then[row.Key] == nil || then[row.Key].Pending()) && slices.ContainsFunc(row.Entries, func(entry *manifest.Entry) bool { return stale[entry] }):
+		case !widens:
+		case slices.ContainsFunc(row.Entries, func(entry *manifest.Entry) bool { return stale[entry] }):
 			c.tellRow(row.Span, row, fmt.Sprintf("%s returns under an approval that had gone stale; it %s", row.Subject, Effect(row)))
+		case row.State == review.Recorded && len(row.Entries) > 0 && (then[row.Key] == nil || row.Excepts):
+			c.tellRow(row.Span, row, fmt.Sprintf("%s takes effect under an approval that was not in use; it %s", row.Subject, Effect(row)))
 		}
 	}
 }
@@ -142,7 +147,7 @@ func (c *fileChange) entries() {
 			earlier = row.Entries // those that covered it, or its earlier form
 		}
 		switch how := looserReview(entry, earlier); {
-		case len(before[key]) == 0 && stale[entry]:
+		case stale[entry] && !slices.ContainsFunc(before[key], func(old *manifest.Entry) bool { return slices.Equal(old.Scripts, entry.Scripts) }):
 			c.tell(loosening(entry.Span, entry.Subject(), fmt.Sprintf("this change approves %s before %s grants it, so it can arrive later unreviewed", entry.Subject(), c.now.Path)))
 		case how == "":
 		case c.told[entry.Subject()]:
@@ -200,19 +205,44 @@ func (c *fileChange) droppedGuards(m *manifest.Manifest) {
 		}
 		c.told[missing.Entry.Subject()] = true
 	}
-	// A guard that is still in force was dropped only if what meets it is no longer recorded.
+	if c.now.GuardsMoot() {
+		return
+	}
+	stops := func(entry *manifest.Entry, example agent.Call) {
+		found := loosening(anchor(entry), entry.Subject(), fmt.Sprintf("this change stops requiring %s, so it can later be removed unnoticed", guardName(entry)))
+		found.Example = example.Example()
+		c.tell(found)
+	}
+	required := listedGuards(c.then)
+	for _, gap := range c.base.unmet(review.AsRules(required), review.AsRules(listedGuards(c.now))) {
+		if gap.Exception == nil || !c.told[secret.Mask(gap.Exception.Text)] {
+			stops(required[gap.Required], gap.Example)
+		}
+	}
+	// Any other guard that is still in force was dropped only if what meets it is no longer recorded.
 	now := rowsByKey(c.now)
 	kept := map[string]bool{}
 	for _, entry := range c.now.Entries {
 		kept[c.now.KeyOf(entry)] = kept[c.now.KeyOf(entry)] || review.IsGuard(entry)
 	}
-	allRecorded := !slices.ContainsFunc(c.now.Rows, func(row *review.Row) bool { return row.Guards && row.State == review.Unrecorded })
-	for _, entry := range c.then.Entries {
-		key := c.now.KeyOf(entry)
-		if row := now[key]; review.IsGuard(entry) && !kept[key] && (row != nil && row.Guards || row == nil && !allRecorded && c.now.Guards(entry)) {
-			c.tell(loosening(anchor(entry), entry.Subject(), fmt.Sprintf("this change stops requiring %s, so it can later be removed unnoticed", guardName(entry))))
+	unrecorded := map[string]bool{} // by a setting's key or a hook's event; "" for ordered rules
+	for _, row := range c.now.Rows {
+		if row.Guards && !slices.ContainsFunc(row.Entries, review.IsGuard) {
+			id := cmp.Or(row.Item, &agent.Item{})
+			unrecorded[id.Key+id.Event] = true
 		}
 	}
+	for _, entry := range c.then.Entries {
+		key := c.now.KeyOf(entry)
+		if row := now[key]; entry.List() == 0 && review.IsGuard(entry) && !kept[key] && (row != nil && row.Guards || row == nil && unrecorded[entry.Key+entry.Event]) {
+			stops(entry, agent.Call{})
+		}
+	}
+}
+
+// listedGuards returns a file's entries under ask and deny.
+func listedGuards(file *review.File) []*manifest.Entry {
+	return slices.DeleteFunc(slices.Clone(file.Entries), func(entry *manifest.Entry) bool { return entry.List() <= agent.Allow })
 }
 
 // unrecordedGuards finds the removed guards that neither manifest knew of.

@@ -8,7 +8,6 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/document"
 	"github.com/permgate/permgate/pkg/internal/manifest"
-	"github.com/permgate/permgate/pkg/internal/review"
 	"github.com/permgate/permgate/pkg/internal/tier"
 )
 
@@ -28,16 +27,7 @@ func loosenedOptions(facts *Facts) []hit {
 		}
 		return gone
 	})
-	demanded := demandsOf(now, facts.Demands)
-	for _, old := range demandsOf(then, thenDemands) {
-		if !slices.ContainsFunc(demanded, func(d demand) bool { return d.meets(old) }) {
-			span := now.KeySpan(old.key)
-			if i := slices.IndexFunc(facts.Demands, func(d manifest.Demands) bool { return d.Name == old.source && !d.Preset }); i >= 0 {
-				span = facts.Demands[i].KeySpan(old.key)
-			}
-			add(span, old.value, "removes %s from %s", old.value, old.key)
-		}
-	}
+	hits = append(hits, droppedDemands(facts, thenDemands)...)
 	for _, check := range All() {
 		if before, after := levelOf(check, then, thenDemands, false), levelOf(check, now, facts.Demands, false); after < before {
 			add(cmp.Or(now.Checks[check.Name].Span, now.KeySpan("checks")), check.Name, "lowers %s from %s to %s", check.Name, before, cmp.Or(after.String(), "off"))
@@ -62,29 +52,4 @@ func loosenedOptions(facts *Facts) []hit {
 		add(cmp.Or(now.Log.Span, document.Start(now.Document.Path)), then.Log.Value, "stops checking the log sample %s", then.Log.Value)
 	}
 	return hits
-}
-
-// demand is one line of never or ignored, or a guard from an extended file.
-type demand struct{ source, key, value string }
-
-func (d demand) meets(old demand) bool {
-	return d.value == old.value && (d.key == old.key || d.key == string(manifest.Deny) && old.key == string(manifest.Ask))
-}
-
-func demandsOf(m *manifest.Manifest, extended []manifest.Demands) []demand {
-	var all []demand
-	for _, source := range append([]manifest.Demands{{Manifest: m}}, extended...) {
-		for _, never := range source.Never {
-			all = append(all, demand{source.Name, "never", never.Value})
-		}
-		for _, ignored := range source.Ignored {
-			all = append(all, demand{source.Name, "ignored", ignored.Value})
-		}
-		for _, entry := range source.Entries {
-			if source.Manifest != m && review.IsGuard(entry) {
-				all = append(all, demand{source.Name, string(entry.Section), entry.Subject()})
-			}
-		}
-	}
-	return all
 }

@@ -17,6 +17,21 @@ func problemHits(facts *Facts) map[agent.ProblemKind][]hit {
 		quietAnyway[agent.ProblemKind(check.Name)] = check.Severity == notice
 	}
 	hits := map[agent.ProblemKind][]hit{}
+	add := func(file *review.File, problem agent.Problem) {
+		found := hit{file: file, binding: problem.Kind == agent.Invalid, Finding: finding.Finding{
+			Span: problem.Span, Subject: problem.Subject, Message: problem.Message, Example: problem.Example, Fix: secret.Mask(problem.Fix),
+		}}
+		if file != nil {
+			found.Subject = cmp.Or(found.Subject, file.Path)
+		}
+		if problem.Tier != nil {
+			found.Tier = tierOf(*problem.Tier)
+		}
+		if problem.Quiet && !quietAnyway[problem.Kind] {
+			found.atMost = notice
+		}
+		hits[problem.Kind] = append(hits[problem.Kind], found)
+	}
 	for _, file := range facts.Ledger.Files {
 		problems, err := file.Problems, file.Err
 		if file.Policy != nil && !file.Broken && err == nil {
@@ -28,17 +43,11 @@ func problemHits(facts *Facts) map[agent.ProblemKind][]hit {
 			hits[agent.Invalid] = append(hits[agent.Invalid], incomplete(file, err))
 		}
 		for _, problem := range problems {
-			found := hit{file: file, binding: problem.Kind == agent.Invalid, Finding: finding.Finding{
-				Span: problem.Span, Subject: cmp.Or(problem.Subject, file.Path), Message: problem.Message, Example: problem.Example, Fix: secret.Mask(problem.Fix),
-			}}
-			if problem.Tier != nil {
-				found.Tier = tierOf(*problem.Tier)
-			}
-			if problem.Quiet && !quietAnyway[problem.Kind] {
-				found.atMost = notice
-			}
-			hits[problem.Kind] = append(hits[problem.Kind], found)
+			add(file, problem)
 		}
+	}
+	for _, problem := range facts.DeadDemands {
+		add(nil, problem)
 	}
 	return hits
 }

@@ -50,6 +50,7 @@ func itemChanges(before []agent.Item, file *agent.File) []Change {
 		old.Span = document.Start(path)
 		switch {
 		case replaced[i]:
+		case old.Guards && slices.ContainsFunc(after, func(item agent.Item) bool { return item.Covers != nil && item.Covers(old.Identity) }):
 		case old.Guards && (old.Kind == agent.Hook || !file.GuardsMoot()):
 			report(Wider, old, "was a guard and is gone")
 		default:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude"
 	"github.com/permgate/permgate/pkg/internal/check"
 	"github.com/permgate/permgate/pkg/internal/diff"
 	"github.com/permgate/permgate/pkg/internal/manifest"
@@ -49,7 +50,7 @@ func (b *baseRevision) readWith(head *repo.Repository) { repo.ReadTogether(b.Rep
 
 func (b *baseRevision) facts(head *repo.Repository, options Options) (*check.Base, error) {
 	b.own = Facts(b.Repository, options.Now)
-	facts := &check.Base{Unreadable: b.unreadable, Demands: b.Demands, Ledger: b.own.Ledger, TouchesAgentFiles: b.differs(head)}
+	facts := &check.Base{Unreadable: b.unreadable, Demands: b.Demands, Ledger: b.own.Ledger, Unmet: claude.Unmet, TouchesAgentFiles: b.differs(head)}
 	if !b.adopting {
 		facts.Manifest = b.Manifest
 		facts.Unapproved = review.Compare(head.Inventory, b.Manifest, nil, head.ScriptDigest)
@@ -64,12 +65,17 @@ func (b *baseRevision) facts(head *repo.Repository, options Options) (*check.Bas
 	return facts, err
 }
 
-// manifestPaths lists the files that count as the manifest.
+// manifestPaths lists the files that count as the manifest, and those that they link to.
 func manifestPaths(r *repo.Repository) []string {
 	paths := []string{r.ManifestAt.Path}
 	for _, demands := range r.Demands {
 		if !demands.Preset && !demands.Binding {
 			paths = append(paths, demands.Name)
+		}
+	}
+	for _, name := range paths {
+		if file, err := r.Files.Stat(name); err == nil && file.Path != name {
+			paths = append(paths, file.Path)
 		}
 	}
 	return paths

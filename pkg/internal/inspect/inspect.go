@@ -146,6 +146,7 @@ func gather(facts *check.Facts, r *repo.Repository, options Options) (remarks []
 			file.Problems = slices.Concat(file.Problems, mcp.RuleProblems(file), skill.Review(agent.Source{Files: r.Files, Catalogue: r.Catalogue}, file))
 		}
 	}
+	facts.DeadDemands = deadDemands(facts)
 	if facts.Exposed, err = exposures(r, options.Revision); err != nil {
 		return nil, err
 	}

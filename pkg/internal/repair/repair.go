@@ -128,7 +128,10 @@ func (p *Plan) finish(before, after *repo.Repository, now time.Time) error {
 	after.Manifest = recorded.Manifest
 	known := failures(before, now)
 	for _, found := range failures(after, now) {
-		if !slices.ContainsFunc(known, func(old finding.Finding) bool { return old.Check == found.Check && old.File == found.File }) {
+		if !slices.ContainsFunc(known, func(old finding.Finding) bool {
+			// A guard of an absent file is reported in the manifest, and moves once the file is there.
+			return old.Check == found.Check && (old.File == found.File || old.Subject == found.Subject)
+		}) {
 			return fmt.Errorf("nothing was changed, because the repair would fail the gate: %s: %s", found.File, found.Message)
 		}
 	}

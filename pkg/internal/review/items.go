@@ -51,9 +51,9 @@ func (f *File) compareItems(digests ScriptDigest) {
 		item := &f.Items[i]
 		row := &Row{Item: item, Subject: secret.Mask(item.Subject(f.Path)), Key: itemKey(item.Identity), Span: item.Span, Grants: item.Grants, Guards: item.Guards}
 		if row.Entries = byKey[row.Key]; len(row.Entries) > 0 {
-			row.settle(item.Scripts, digests)
+			f.settle(row, item.Scripts, digests)
 		}
-		for _, entry := range row.Entries {
+		for _, entry := range byKey[row.Key] {
 			met[entry] = true
 		}
 		row.meetLooser(byKey, met)
@@ -62,16 +62,29 @@ func (f *File) compareItems(digests ScriptDigest) {
 	f.Rows, f.bySubject = append(f.Rows, rows...), nil
 
 	left := slices.DeleteFunc(entries, func(entry *manifest.Entry) bool { return met[entry] || f.holdsWithoutItem(entry) })
-	f.setAside(pairEdited(rows, left))
+	f.setAside(f.meetWidened(rows, pairEdited(rows, left)))
 }
 
-// settle sets the state of a row that has entries, by their scripts.
-func (r *Row) settle(scripts []agent.Script, digests ScriptDigest) {
-	r.State = Changed
-	for _, entry := range r.Entries {
-		if r.ChangedScripts = changedScripts(entry, scripts, digests); len(r.ChangedScripts) == 0 {
-			r.State = Recorded
-			return
+// settle sets the state of a row that has entries, by their scripts. Beside an
+// entry for today's scripts, one for other content is stale and has no say.
+func (f *File) settle(row *Row, scripts []agent.Script, digests ScriptDigest) {
+	var current, outdated []*manifest.Entry
+	for _, entry := range row.Entries {
+		if changed := changedScripts(entry, scripts, digests); len(changed) == 0 {
+			current = append(current, entry)
+		} else {
+			outdated, row.ChangedScripts = append(outdated, entry), changed
+		}
+	}
+	if row.State = Changed; len(current) == 0 {
+		return
+	}
+	row.State, row.Entries, row.ChangedScripts = Recorded, current, nil
+	for _, entry := range outdated {
+		if IsGuard(entry) && !slices.ContainsFunc(current, IsGuard) {
+			row.Entries = append(row.Entries, entry) // prune must leave the guard required
+		} else if !slices.Contains(f.Stale, entry) {
+			f.Stale = append(f.Stale, entry)
 		}
 	}
 }
@@ -147,6 +160,25 @@ func pairEdited(rows []*Row, entries []*manifest.Entry) []*manifest.Entry {
 			return false // an approval must not retire a guard
 		}
 		row.State, row.Entries = Changed, []*manifest.Entry{entry}
+		return true
+	})
+}
+
+// meetWidened returns the entries without the guards that a broader live one covers.
+// A widened hook runs more often, so it needs approval, which replaces its old entry.
+func (f *File) meetWidened(rows []*Row, entries []*manifest.Entry) []*manifest.Entry {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row *Row) bool { return row.Item.Covers == nil })
+	return slices.DeleteFunc(entries, func(entry *manifest.Entry) bool {
+		i := slices.IndexFunc(rows, func(row *Row) bool { return entry.Guard && row.Item.Covers(entry.Identity) })
+		switch {
+		case i < 0:
+			return false
+		case !rows[i].Grants:
+		case rows[i].State == Unrecorded:
+			rows[i].State, rows[i].Entries = Changed, []*manifest.Entry{entry}
+		case rows[i].State == Recorded && slices.ContainsFunc(rows[i].Entries, IsGuard):
+			f.Stale = append(f.Stale, entry)
+		}
 		return true
 	})
 }

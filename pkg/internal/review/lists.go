@@ -63,7 +63,7 @@ func (f *File) compareLists(policy agent.ListPolicy, digests ScriptDigest) error
 		row.Grants = role == agent.Granting || row.Excepts
 		live[row.Key] = true
 		if row.Entries = byKey[row.Key]; len(row.Entries) > 0 {
-			row.settle(nil, digests)
+			f.settle(row, nil, digests)
 		} else if role == agent.Inert {
 			row.State = Recorded
 		}
@@ -171,12 +171,4 @@ func (f *File) weighExceptions(policy agent.ListPolicy) error {
 		}
 	}
 	return nil
-}
-
-// Guards reports whether an entry requires anything: an exception or a dead rule among the guards does not.
-func (f *File) Guards(entry *manifest.Entry) bool {
-	if policy, listed := f.Policy.(agent.ListPolicy); listed && entry.List() != 0 {
-		return policy.Role(entry.Rule, entry.List()) == agent.Guarding
-	}
-	return IsGuard(entry)
 }

@@ -23,6 +23,14 @@ type hookSite struct {
 	live bool
 }
 
+func (site hookSite) digest(handler *document.Node) string {
+	whole := object(field("event", text(site.event)), field("matcher", text(site.matcher)), field("handler", handler))
+	if site.extra != "" {
+		whole.Members = append(whole.Members, field("group", text(site.extra)))
+	}
+	return digest.Value(whole)
+}
+
 // readHooks adds an item for each handler, and for each thing that may be one.
 // drop takes the mistakes for which the client drops a settings file.
 func (r *reading) readHooks(table *document.Node, drop func(...mistake)) {
@@ -137,17 +145,16 @@ func (r *reading) addHook(site hookSite, handler *document.Node) {
 	if r.full() {
 		return
 	}
-	whole := object(field("event", text(site.event)), field("matcher", text(site.matcher)), field("handler", handler))
-	if site.extra != "" {
-		whole.Members = append(whole.Members, field("group", text(site.extra)))
-	}
 	item := agent.Item{
 		Identity: agent.Identity{
 			Kind: agent.Hook, Event: secret.Mask(site.event), Matcher: secret.Mask(site.matcher),
-			Run: describeHandler(secret.MaskTree(handler)), Digest: digest.Value(whole),
+			Run: describeHandler(secret.MaskTree(handler)), Digest: site.digest(handler),
 		},
 		Span: handler.Span, Grants: true,
 		Guards: site.live && canBlockCalls(site.event) && !handler.Get("async").IsTrue() && !handler.Get("asyncRewake").IsTrue(),
+	}
+	if item.Guards {
+		item.Covers = site.covers(item.Identity, handler)
 	}
 	for _, name := range []string{"command", "url", "tool", "prompt"} {
 		if value := handler.Get(name); value != nil {

@@ -107,7 +107,11 @@ func (v valueReader) readOne(at keyPath, value *document.Node, want *shape) (ite
 		}
 		item.StricterThan = append(item.StricterThan, other)
 	}
-	v.rate(&item, value)
+	if item.Guards && v.key.Holds != "version" {
+		item.Covers = v.covers(item.Key, value.Str())
+	} else {
+		v.rate(&item, value)
+	}
 	v.add(item)
 	return item, true
 }
