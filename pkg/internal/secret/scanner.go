@@ -290,10 +290,29 @@ func (s *scanner) add(start, end int, name string) {
 	}
 }
 
+// authorityEnd stops at the first slash, except in a database's password, which
+// people paste in unescaped. What follows the colon is then no port.
+func authorityEnd(text string, start int) int {
+	inAuthority := func(c byte) bool { return c > ' ' && strings.IndexByte("/?#\\\"'`;|<>", c) < 0 }
+	end := skip(text, start, inAuthority)
+	_, port, hasColon := strings.Cut(text[start:end], ":")
+	if !hasColon || !all(port, isBase64Byte) || strings.Trim(port, "0123456789") == "" {
+		return end
+	}
+	scheme := text[max(start-len("mongodb+srv://"), 0):start]
+	at := skip(text, end, isBase64Byte)
+	for _, known := range [...]string{"postgres", "mysql", "mariadb", "mongodb", "redis", "amqp"} {
+		if strings.Contains(scheme, known) && strings.HasPrefix(text[at:], "@") {
+			return skip(text, at, inAuthority)
+		}
+	}
+	return end
+}
+
 // url reads the authority that starts at start, and the paths of webhooks, which are credentials in themselves.
 func (s *scanner) url(start int) {
 	text := s.text
-	end := skip(text, start, func(c byte) bool { return c > ' ' && strings.IndexByte("/?#\\\"'`;|<>", c) < 0 })
+	end := authorityEnd(text, start)
 	s.hostStart = start + max(strings.LastIndexByte(text[start:end], '@'), 0)
 	s.hostEnd = skip(text[:end], s.hostStart, func(c byte) bool { return isNameByte(c) || c == '@' || c == ':' })
 	if s.hostStart > start {
