@@ -14,6 +14,10 @@ import (
 // MaxDepth is the deepest nesting that a document may have.
 const MaxDepth = 64
 
+// maxSeparators bounds a document's values before it is parsed: each takes
+// about two hundred times the two bytes that can spell it.
+const maxSeparators = 300_000
+
 const byteOrderMark = "\xef\xbb\xbf"
 
 // Document is a parsed file.
@@ -112,6 +116,10 @@ func (t *Text) Offset(line, column int) int {
 
 func (t *Text) errorAt(offset int, format string, args ...any) *Error {
 	return &Error{Span: t.Span(offset, offset+1), Message: fmt.Sprintf(format, args...)}
+}
+
+func (t *Text) tooManyValues(offset int) *Error {
+	return t.errorAt(offset, "the file exceeds the limit of %d values", maxSeparators)
 }
 
 // CheckEncoding refuses UTF-16 by name, because a parser would only report a stray character.

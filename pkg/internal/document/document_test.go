@@ -44,6 +44,7 @@ func TestJSONErrors(t *testing.T) {
 		{"{\"é\": hunter2}", JSON, "f:1:7: invalid JSON: expected a value, with text in double quotes"},
 		{"\uFEFF{\"a\": 1 \"b\": 2}", JSON, "f:1:9: invalid JSON: expected a comma or a closing bracket"},
 		{"{\"a\":\n [1\n\n", JSON, "f:2:3: invalid JSON: the file ends too early"},
+		{"[" + strings.Repeat("1,", 300_000) + "1]", JSON, "f:1:600001: the file exceeds the limit of 300000 values"},
 		{" \n", JSON, "f:1:1: the file is empty"},
 		{"\xff\xfe{\x00}\x00", JSON, "f:1:1: the file is saved as UTF-16, not UTF-8"},
 		{"\x00{\x00}", JSON, "f:1:1: the file is saved as UTF-16, not UTF-8"},
@@ -67,6 +68,8 @@ func TestYAMLLimits(t *testing.T) {
 		strings.Repeat("[", 65) + strings.Repeat("]", 65): "nesting exceeds the limit",
 		strings.Repeat("[", 20000):                        "nesting exceeds the limit",
 		"# seen\u2028hidden: 1":                           "f:1:7: line ending U+2028 is neither LF nor CRLF",
+		"a:\u00a01\nb: 2":                                 "f:1:3: invalid YAML: a no-break space",
+		"[" + strings.Repeat("a,", 300_000) + "]":         "exceeds the limit of 300000 values",
 		"a: caf\xe9":                                      "f:1:7: the file is not saved as UTF-8",
 		"a: 1\nb: *.pem":                                  "f:2:1: invalid YAML",
 	} {

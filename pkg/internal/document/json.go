@@ -47,8 +47,13 @@ func ParseJSON(path string, data []byte, dialect Dialect) (*Document, error) {
 // scanJSON bounds nesting before the recursive parser runs, and refuses the
 // extensions that the parser always accepts.
 func scanJSON(text *Text, data []byte, dialect Dialect) error {
-	depth, comma := 0, -1
+	depth, comma, separators := 0, -1, 0
 	for i := 0; i < len(data); i++ {
+		if data[i] == ',' || data[i] == '[' {
+			if separators++; separators > maxSeparators {
+				return text.tooManyValues(i)
+			}
+		}
 		switch c := data[i]; c {
 		case ' ', '\t', '\r', '\n':
 			continue

@@ -67,9 +67,14 @@ func ParseYAMLRange(text *Text, start, end int) (*Document, error) {
 // checkYAMLCharacters locates what the parser would refuse without a line, and
 // the line breaks that it honours but a reviewer's diff does not show.
 func checkYAMLCharacters(text *Text, start, end int) error {
-	for i := start; i < end; {
+	for i, separators := start, 0; i < end; {
 		r, size := utf8.DecodeRune(text.Data[i:end])
+		if r == ',' || r == '[' || r == '{' || r == '\n' || r == ' ' && i > start && (text.Data[i-1] == '-' || text.Data[i-1] == '?') {
+			separators++
+		}
 		switch {
+		case separators > maxSeparators:
+			return text.tooManyValues(i)
 		case r == utf8.RuneError && size == 1:
 			return text.errorAt(i, "the file is not saved as UTF-8")
 		case r == '\r' && i+1 < end && text.Data[i+1] != '\n', r == '\u0085', r == '\u2028', r == '\u2029':
@@ -100,11 +105,14 @@ func (r *yamlReader) syntaxError(err error) error {
 	}
 	start, end := r.doc.Line(line + r.lineShift)
 	content := r.doc.Data[start:end]
+	blank := regexp.MustCompile(`(?m)(?:^ *-?|:)\x{a0}`).FindIndex(r.doc.Data[:end]) // as text pasted from a web page has
 	switch {
 	case strings.HasPrefix(cause, "unknown anchor"):
 		name, _, _ := strings.Cut(strings.TrimPrefix(cause, "unknown anchor '"), "'")
 		start = max(start, bytes.Index(r.doc.Data, []byte("*"+name)))
 		cause = "an alias names no anchor; quote text that starts with *"
+	case blank != nil:
+		start, cause = blank[1]-len("\u00a0"), "a no-break space (U+00A0) stands in place of a space"
 	case strings.Contains(cause, "max depth"):
 		cause = fmt.Sprintf("nesting exceeds the limit of %d levels", MaxDepth)
 	case bytes.HasPrefix(bytes.TrimLeft(content, " "), []byte("\t")):
