@@ -57,7 +57,7 @@ func (c *collector) part(node syntax.WordPart, word *Word) string {
 	switch node := node.(type) {
 	case *syntax.Lit:
 		word.Glob = word.Glob || hasGlob(node.Value)
-		return unescape(node.Value, "")
+		return Unescape(node.Value, "")
 	case *syntax.SglQuoted:
 		if node.Dollar {
 			return decodeEscapes(node.Value)
@@ -67,7 +67,7 @@ func (c *collector) part(node syntax.WordPart, word *Word) string {
 		var value strings.Builder
 		for _, inner := range node.Parts {
 			if literal, ok := inner.(*syntax.Lit); ok {
-				value.WriteString(unescape(literal.Value, "$`\"\\"))
+				value.WriteString(Unescape(literal.Value, "$`\"\\"))
 			} else {
 				value.WriteString(c.part(inner, word))
 			}
@@ -98,8 +98,8 @@ func hasGlob(text string) bool {
 	return false
 }
 
-// unescape drops the backslash before each byte in only, or before any byte if only is empty.
-func unescape(text, only string) string {
+// Unescape drops the backslash before each byte in only, or before any byte if only is empty.
+func Unescape(text, only string) string {
 	if !strings.Contains(text, `\`) {
 		return text
 	}

@@ -5,6 +5,8 @@ import (
 	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/permgate/permgate/pkg/internal/shell"
 )
 
 // word is one argument or assignment.
@@ -80,7 +82,7 @@ func (r *lineReader) part(node syntax.WordPart, w *word, previous string) string
 	switch node := node.(type) {
 	case *syntax.Lit:
 		w.glob = w.glob || hasGlob(node.Value)
-		return unescape(node.Value, "")
+		return shell.Unescape(node.Value, "")
 	case *syntax.SglQuoted:
 		if !node.Dollar {
 			return node.Value
@@ -115,7 +117,7 @@ func (r *lineReader) quoted(node *syntax.DblQuoted, w *word, previous string) st
 	for _, part := range node.Parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			value.WriteString(unescape(part.Value, "$`\"\\"))
+			value.WriteString(shell.Unescape(part.Value, "$`\"\\"))
 		case *syntax.ParamExp:
 			value.WriteString(r.variable(part, w, hasText))
 		case *syntax.CmdSubst:
@@ -243,21 +245,6 @@ func hasGlob(text string) bool {
 		}
 	}
 	return false
-}
-
-// unescape drops the backslash before each byte in only, or before any byte if only is empty.
-func unescape(text, only string) string {
-	if !strings.Contains(text, `\`) {
-		return text
-	}
-	var value strings.Builder
-	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) && (only == "" || strings.IndexByte(only, text[i+1]) >= 0) {
-			i++
-		}
-		value.WriteByte(text[i])
-	}
-	return value.String()
 }
 
 // anyUnquoted reports whether found holds at some byte outside quotes. It is
