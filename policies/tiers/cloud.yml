@@ -58,7 +58,7 @@ aws awslocal:
   - takes: --region --profile --output --query --endpoint-url --name --bucket --exclude --include
   - 1 shows what it would do: s3 --dryrun, ec2 --dry-run
   - 4 deletes stored data: s3 rm|rb, s3 sync --delete
-    eg: s3 rm s3://bucket --recursive ; s3 rb s3://bucket --force ; s3 sync . s3://bucket --delete
+    eg: s3 rm s3://bucket --recursive --exclude keep ; s3 rb s3://bucket --force ; s3 sync . s3://bucket --delete
   - 4 prints credentials or secrets: secretsmanager get-secret-value|batch-get-secret-value, ssm --with-decryption, sts get-session-token|assume-role|get-federation-token, ecr get-login-password|get-authorization-token, eks get-token, codeartifact get-authorization-token, kms decrypt, configure export-credentials, configure get aws_secret_access_key|aws_session_token
     eg: secretsmanager get-secret-value --secret-id prod ; ssm get-parameter --name key --with-decryption
   - 4 deletes cloud resources: ec2|emr|elasticbeanstalk|autoscaling terminate-*, sqs purge-queue, ecr batch-delete-image, kms schedule-key-deletion, _ delete-*
@@ -73,6 +73,15 @@ aws awslocal:
     eg: sts get-caller-identity ; ec2 describe-instances
   - 3 changes something in AWS: configure, sso login|logout, s3 cp|mv|sync|mb|presign, _ create-*|update-*|put-*|start-*|stop-*|reboot-*|run-*|modify-*|attach-*|detach-*|add-*|remove-*|set-*|tag-*|untag-*|register-*|send-*|enable-*|disable-*|authorize-*|revoke-*|change-*|restore-*|copy-*|invoke*|publish|deploy|package
     eg: lambda invoke --function-name app out.json ; s3 cp app.zip s3://bucket
+
+aws-vault:
+  - takes: -d --duration --region --prompt --backend
+  - 4 prints credentials: export|login, exec --json|-j
+    eg: export prod
+  - 2 runs a command with a profile's credentials: exec * <command>
+    eg: exec prod -- make test
+  - 1 lists profiles: list|ls
+  - 3 changes stored credentials: add|remove|rotate|clear
 
 gcloud az doctl oci ibmcloud hcloud linode-cli scw:
   - aside: --verbosity error
@@ -201,8 +210,9 @@ firebase firebase-tools convex:
   - 3 changes the project's set-up: init|use|login|dev|run|env|hosting:channel:deploy
 
 supabase:
-  - 4 resets the database or deletes a project: db reset, projects|branches|functions delete, stop --no-backup
+  - 4 resets the database or deletes a project: db reset, projects|branches|functions delete
     eg: db reset
+  - escape 4 deletes the local database: stop --no-backup
   - 4 prints the project's keys: projects api-keys
   - 1 reads the project: status|inspect, projects|migration|functions|secrets|branches list, db diff
   - 2 checks or serves the project: gen|test, db lint, functions serve

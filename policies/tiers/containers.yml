@@ -24,6 +24,7 @@ docker podman nerdctl finch:
     eg: build -t app .
   - 3 starts, stops or removes containers and images: compose up|down|start|stop|restart|pull|run|exec|rm|kill|create|cp|watch, container|image|network|builder|buildx prune|rm|create|connect|disconnect|start|stop|pull|tag|use, volume|context create|use, run|exec|create|start|stop|restart|kill|pause|unpause|rm|rmi|pull|tag|cp|commit|save|load|export|import|login|logout|rename|update|wait|machine
     eg: compose up -d ; compose down ; stop app ; run alpine
+  - usual: build -t app . ; logs app ; inspect app ; start app ; stop app ; restart app ; rm app ; pull alpine
 
 docker-compose podman-compose:
   - version: -v
@@ -69,6 +70,7 @@ kubectl oc k microk8s.kubectl:
     eg: get pods
   - 3 changes the cluster: rollout restart|undo|pause|resume, config use-context|set-context|set, apply|create|patch|edit|replace|scale|autoscale|set|label|annotate|expose|run|exec|cp|port-forward|proxy|cordon|uncordon|taint
     eg: apply -f app.yml
+  - usual: get pods ; get secret app -o yaml ; get secrets -o yaml ; describe pod app ; logs app ; apply -f app.yml ; rollout restart deployment/app
 
 helm helmfile:
   - aside: -n default
@@ -85,6 +87,7 @@ kustomize:
   - 1 renders manifests: build|version
     eg: build .
   - 3 edits manifests: edit|create
+  - usual: edit set namespace dev
 
 kind k3d minikube colima limactl multipass vagrant:
   - 4 deletes a cluster: delete

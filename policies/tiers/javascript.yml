@@ -8,10 +8,10 @@ node nodejs tsx ts-node vite-node esno babel-node zx:
     eg: --test ; --run build
   - 4 runs any code: -e|--eval|-p|--print, $
     eg: -e 'console.log(1)' ; $
-  - 1 runs a script: watch <script>
+  - 1 runs a script: watch not:--test|--run <script>
     for: tsx
     eg: watch src/main.ts
-  - 1 runs a script: <script>
+  - 1 runs a script: not:--test|--run <script>
     eg: scripts/build.js
 
 deno:
@@ -48,6 +48,7 @@ npm:
     eg: ls ; view react version
   - 3 changes dependencies or settings: install|i|add|ci|uninstall|un|remove|rm|update|up|upgrade|dedupe|prune|link|unlink|rebuild|init|create|version|login|logout|set|config|pkg|cache|shrinkwrap
     eg: install ; install lodash ; ci
+  - usual: uninstall lodash ; view react version ; info react version
 
 npx bunx:
   - version: -v
@@ -106,7 +107,7 @@ bun:
   - takes: --cwd -F --filter -r --preload --env-file
   - 2 runs the project's tests or build: test|build
     eg: test
-  - 4 runs any code: -e|--eval|-p|--print not:~install|i|add|x, repl|exec
+  - 4 runs any code: ^-e|--eval|-p|--print not:~install|i|add|x, run -e|--eval|-p|--print, repl|exec
     eg: -e 'console.log(1)' ; run -e 'console.log(1)'
   - 4 publishes a package: publish not:--dry-run
   - 1 runs a package: x <package>

@@ -277,7 +277,7 @@ mix:
     eg: test ; $
 
 swift:
-  - 4 runs any code: -e=*, repl
+  - 4 runs any code: ^-e=*, repl
     eg: -e 'print(1)'
   - 1 reads package information: package describe|dump-package|show-dependencies
   - 2 builds, tests or runs the project: build|test|run|format, package clean

@@ -35,6 +35,7 @@ pip:
     eg: list
   - 3 changes dependencies: install|uninstall|download|wheel|cache|config
     eg: install -r requirements.txt
+  - usual: install -r requirements.txt ; uninstall -y requests ; show requests
 
 uv:
   - version: -V
@@ -50,6 +51,7 @@ uv:
   - 2 builds or formats the project: build|format
   - 3 changes dependencies: pip install|uninstall|sync|compile, tool|python install|uninstall|upgrade|pin, sync|add|remove|lock|venv|init|export|version|cache|self
     eg: sync
+  - usual: add requests ; remove requests ; pip install requests ; tool install ruff ; tool upgrade ruff
 
 poetry pdm pipenv hatch rye pixi flit:
   - aside: --quiet
@@ -101,6 +103,10 @@ ruff black isort flake8 pylint mypy dmypy pyright basedpyright pyre pytype ty py
     eg: check .
   - 2 checks or formats the project: any
     eg: .
+  - usual: check .
+    for: ruff
+  - usual: src
+    for: mypy black isort pylint
 
 uvicorn gunicorn hypercorn daphne fastapi streamlit gradio celery sphinx-build sphinx-autobuild pdoc pyinstaller cython invoke inv poe papermill scrapy:
   - 2 builds or serves the project: any
@@ -119,9 +125,12 @@ jupyter:
 
 manage.py django-admin py:django flask:
   - style: local
-  - 4 empties the database: flush|reset_db|reset_schema, migrate * zero
+  - 4 empties the database: flush|reset_db|reset_schema
     for: manage.py django-admin py:django
-    eg: flush --noinput ; migrate app zero
+    eg: flush --noinput
+  - escape 4 drops an app's tables: migrate * zero
+    for: manage.py django-admin py:django
+    eg: migrate app zero
   - 4 runs any code or SQL: shell|shell_plus|dbshell
     eg: shell -c 'print(1)'
   - 3 changes the database or adds files: migrate|makemigrations|loaddata|createsuperuser|changepassword|startapp|startproject|db

@@ -3,6 +3,10 @@
 ls dir vdir eza exa lsd stat file du df dust duf wc realpath readlink basename dirname which whereis where locate mdfind mdls lsattr getfacl namei pathchk cksum md5 md5sum sha1sum sha256sum sha512sum shasum b2sum cloc tokei scc cygpath wslpath:
   - 1 reads file names or properties: any
     eg: src
+  - usual: README.md
+    for: stat file realpath readlink basename dirname wc
+  - usual: git
+    for: which whereis where
 
 tree:
   - takes: -L -I -P
@@ -16,10 +20,27 @@ cat head tail less more bat batcat nl tac rev od hexdump strings cut paste join 
     eg: .env ; ~/.ssh/id_ed25519
   - 1 reads files: any
     eg: README.md
+  - usual: README.md
+    for: cat head tail less more bat nl tac od hexdump strings
+  - usual: -d, -f1 data.csv
+    for: cut
+  - usual: old.txt new.txt
+    for: diff comm cmp join
 
 tr seq yes expr bc dc cal factor numfmt shuf tsort getconf uuidgen envsubst pbpaste diffstat fzf:
+  - 1 translates text: any
+    for: tr
+    eg: a-z A-Z
   - 1 computes or filters text: any
+    for: seq yes expr factor numfmt
     eg: 1
+  - 1 computes or filters text: any
+    for: bc dc cal shuf tsort getconf uuidgen envsubst pbpaste diffstat fzf
+    eg: $
+  - usual: a-z A-Z
+    for: tr
+  - usual: 10
+    for: seq
 
 sort:
   - takes: -k -t -S -T
@@ -49,6 +70,7 @@ grep egrep fgrep zgrep ggrep ag ack:
     eg: KEY .env ; -e KEY .env
   - 1 searches files: any
     eg: -n TODO src
+  - usual: TODO README.md
 
 rg:
   - takes: -e --regexp -f -A -B -C -m -g --glob -t --type
@@ -60,6 +82,7 @@ rg:
     eg: KEY .env ; -e KEY .env
   - 1 searches files: any
     eg: -n TODO src
+  - usual: TODO
 
 jq gojq jaq xq fx gron xmllint:
   - takes: --arg --argjson --indent
@@ -67,6 +90,8 @@ jq gojq jaq xq fx gron xmllint:
     eg: . ~/.docker/config.json
   - 1 reads structured data: any
     eg: .name package.json
+  - usual: .name package.json
+    for: jq gojq jaq
 
 yq tomlq:
   - named 4 prints a secret file: _ ~<secret>
@@ -89,6 +114,7 @@ sed gsed:
     eg: -n p .env
   - 1 filters text: any
     eg: -n 1,5p README.md
+  - usual: -i s/old/new/ README.md ; -n 1,5p README.md
 
 awk gawk mawk nawk:
   - takes: -F -v
@@ -102,6 +128,7 @@ awk gawk mawk nawk:
     eg: -f report.awk data.txt
   - 1 filters text: any
     eg: -F, '{print $1}' data.csv
+  - usual: -F, '{print $1}' data.csv
 
 find gfind:
   - style: words
@@ -131,6 +158,7 @@ ast-grep sg:
     eg: -p a -r b -U
   - 1 searches code: any
     eg: -p 'log($A)'
+  - usual: -p 'log($A)'
 
 rm grm unlink:
   - style: abbreviates
@@ -150,14 +178,23 @@ shred srm wipe:
 
 rmdir rd:
   - style: slashes anycase
+  - 4 deletes folders recursively: /s
+    for: rd
+    eg: /s /q src
   - named 4 deletes folders recursively: /s
+    for: rmdir
     eg: /s /q src
   - 3 deletes empty folders: any
     eg: build
+  - usual: build
 
 mkdir md mktemp mkfifo touch trash split csplit patch dos2unix unix2dos rename sd xattr pbcopy xclip xsel wl-copy clip sync:
   - 3 creates or changes files: any
     eg: notes
+  - usual: build ; -p build
+    for: mkdir
+  - usual: notes.txt
+    for: touch
 
 tee sponge truncate:
   - takes: -s
@@ -165,6 +202,8 @@ tee sponge truncate:
     eg: -a ~/.bashrc
   - 3 writes files: any
     eg: out.log
+  - usual: out.log
+    for: tee
 
 cp mv ln install ditto copy move xcopy ren mklink:
   - named 4 copies or moves a credential: ~<credential>
@@ -175,6 +214,10 @@ cp mv ln install ditto copy move xcopy ren mklink:
     eg: src /dev/null
   - 3 copies, moves or links files: any
     eg: notes.txt docs/notes.txt
+  - usual: notes.txt docs/notes.txt ; .env.example .env
+    for: cp mv
+  - usual: -s notes.txt latest.txt
+    for: ln
 
 chmod:
   - escape 4 lets anyone change files or run them as their owner: -R|--recursive ~777|0777|a+rwx|a+w|o+w|000, ~re:^([ugoa]*\+[rwx]*s[rwx]*|[246][0-7]{3})$
@@ -183,6 +226,7 @@ chmod:
     eg: 666 /etc/passwd
   - 3 changes file modes: any
     eg: +x build.sh
+  - usual: +x build.sh
 
 chown chgrp chattr chflags setfacl:
   - named 4 changes who controls system files: _ ~<guarded>, -R ~root|root:*
@@ -216,6 +260,7 @@ tar gtar bsdtar:
     eg: -tf app.tar ; tzf app.tgz
   - 3 packs or unpacks files: any
     eg: -xzf app.tgz
+  - usual: -xzf app.tgz
 
 zip 7z 7za rar gzip gunzip bzip2 bunzip2 xz unxz zstd unrar cpio:
   - named 4 packs a credential: ~<credential>
@@ -227,6 +272,7 @@ unzip:
   - 1 reads an archive: -l|-t|-p|-v|-Z
   - 3 unpacks files: any
     eg: app.zip
+  - usual: app.zip
 
 vi vim nvim view nano emacs ed ex:
   - 4 runs any code: -c|--cmd|--eval=*
@@ -243,6 +289,8 @@ code cursor subl zed idea notepad open xdg-open explorer wslview:
     for: code cursor
   - 3 opens a file, page or application: any
     eg: README.md
+  - usual: README.md
+    for: open xdg-open
 
 ffmpeg magick convert mogrify sips pandoc pdftotext pdftoppm qpdf gs tesseract dot plantuml rsvg-convert inkscape cwebp optipng sox libreoffice soffice screencapture yt-dlp:
   - named 1 prints a document as text: last:-

@@ -64,8 +64,11 @@ time nohup nice ionice stdbuf setsid exec builtin noglob nocorrect caffeinate un
 
 strace ltrace dtruss valgrind heaptrack:
   - takes: -e -o -p -s
-  - 2 traces a command: <command>, any
+  - 2 traces a command: <command>
     eg: make test
+  - named 2 traces a process: -p
+    for: strace ltrace dtruss heaptrack
+    eg: -p 1234
 
 command:
   - 1 finds a program: -v|-V

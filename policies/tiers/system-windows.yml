@@ -20,10 +20,11 @@ cmd:
 
 wsl:
   - takes: -d --distribution -u --user --cd
+  - 4 deletes a distribution: ^--unregister=*
+    eg: --unregister Ubuntu
   - 1 lists distributions: -l|--list|--status
   - 1 runs a command: <command>, -e|--exec=<command>
     eg: ls ; -e ls
-  - 4 deletes a distribution: --unregister
   - 3 starts or stops a distribution: --shutdown|--terminate|--install|--update
 
 start call:

@@ -13,12 +13,16 @@ git:
     eg: clean -n ; clean -nd ; clean --dry-run ; push --dry-run origin main
   - 4 runs a force push: push --force|-f|--force-with-lease, push ~+*
     eg: push --force origin main ; push origin main -f ; push -uf origin main ; push -qf origin main ; push -vf origin main ; push -fu origin main ; push origin +main
+    also: -uvf -vuf -uqf -quf
   - 4 deletes remote branches or tags: push --delete|-d|--mirror|--prune, push ~:*
     eg: push origin --delete main ; push --mirror ; push origin :main
+    also: --de --m --pru -qd -vd
   - escape 4 discards uncommitted work: reset --soft|--mixed --hard
     eg: reset --soft --hard
+    also: --h
   - 4 discards uncommitted work: reset --hard
     eg: reset --hard ; reset HEAD~1 --hard
+    also: --h
   - 4 deletes untracked files: clean
     eg: clean -fdx ; clean -df ; clean -xdf ; clean -d --force ; clean -i
     deny: clean ; clean *-*f* ; clean -i* ; clean * -i* ; clean *--interactive*
@@ -70,6 +74,7 @@ git:
   - 2 reads the project's issues: bug $, bug show|ls|version|user|bridge
   - 3 changes the repository's set-up: remote add|remove|rm|rename|set-url|set-head|prune, worktree add|remove|prune|move|lock|unlock|repair, submodule add|update|init|sync|deinit, lfs install|track|untrack|pull|push|fetch|prune|migrate, clone|init|config|remote|worktree|submodule|subtree|sparse-checkout|notes|gc|repack|maintenance|update-index|hash-object|write-tree|commit-tree|read-tree|checkout-index|archive|bundle|format-patch|flow|lfs|bug|absorb|town
     eg: clone https://example.com/app.git ; config user.name Dev ; remote add upstream https://example.com/app.git
+  - usual: add -A ; commit -m 'Fix the build' ; blame README.md ; grep TODO ; check-ignore dist ; cherry-pick topic ; revert HEAD ; clone https://example.com/app.git ; ls-tree HEAD ; cat-file -p HEAD ; merge-base main HEAD ; rev-list HEAD ; rev-parse HEAD ; merge topic ; merge --ff-only topic ; mv notes.txt docs/notes.txt ; rm notes.txt ; switch main ; switch -c my-fix ; checkout main ; checkout -b my-fix ; apply fix.patch ; worktree add topic ; remote add upstream https://example.com/app.git ; remote get-url origin
 
 git-bug:
   - 3 changes the project's issues: add|comment|label|status|push|pull, bug new|add|comment|label|status|title|rm, bridge new|push|pull|rm
@@ -88,8 +93,10 @@ gh:
     eg: gist create .env ; issue comment 1 --body-file .env
   - 4 deletes a repository: repo delete
     eg: repo delete owner/app --yes
-  - 4 prints the access token: auth token, auth git-credential, auth status --show-token|-t
-    eg: auth token ; auth status --show-token
+  - 4 prints the access token: auth token, auth git-credential
+    eg: auth token
+  - escape 4 prints the access token: auth status --show-token|-t
+    eg: auth status --show-token
   - 4 publishes a release: release create|upload
     eg: release create v1.0.0
   - 4 deletes a release, secret, key or project: release delete|delete-asset, secret delete|remove, ssh-key|gpg-key|project|codespace delete
@@ -116,13 +123,15 @@ gh:
     eg: pr create --fill ; issue comment 1 --body Done
   - 3 changes something on GitHub or in the clone: run rerun|cancel|download|delete, workflow run|enable|disable, repo clone|create|fork|edit|sync|rename|archive|set-default, release edit|download, label create|edit|delete|clone, secret|variable|config|alias set, variable|cache delete, gist create|edit|clone|delete, auth login|logout|refresh|switch|setup-git, project create|edit|close|item-add|item-edit|item-create|item-delete|item-archive|field-create|link, extension upgrade|remove
     eg: workflow run ci.yml ; repo clone owner/app
+  - usual: api repos/owner/app ; search code TODO ; issue view 1 ; issue create --title Bug --body Details ; issue comment 1 --body Done ; issue close 1 ; issue edit 1 --add-label bug ; pr create --fill ; pr edit 1 --add-label bug ; pr comment 1 --body Done ; pr close 1 ; pr checkout 1 ; run rerun 1 ; run view 1 ; run watch 1 ; run cancel 1 ; workflow run ci.yml ; workflow view ci.yml ; label create bug ; repo clone owner/app ; release upload v1.0.0 app.zip
 
 glab:
   - aside: --repo owner/app
   - takes: -R --repo -t --title -d --description -m --message
   - 4 deletes a repository or release: repo|release delete
     eg: repo delete owner/app --yes
-  - 4 prints a secret: auth status --show-token|-t, variable get|export, config get token
+  - escape 4 prints the access token: auth status --show-token|-t
+  - 4 prints a secret: variable get|export, config get token
   - 4 publishes a release: release create|upload
   - 3 writes through the API: api -X|--method=POST|PUT|PATCH|DELETE, api -f|-F|--field|--raw-field|--input=*
     eg: api projects/1/issues -f title=Bug
@@ -169,3 +178,5 @@ bd beads br linear jira:
   - 1 reads issues: list|show|ready|search|stats|status|blocked|view|info|prime|me, issue list|view, dep tree
     eg: list
   - 3 changes issues: create|update|close|reopen|sync|init|dep|comment|comments|label|delete|issue|import|export
+  - usual: create 'Fix the build' ; update 1 --status in_progress ; close 1 ; show 1
+    for: bd beads br

@@ -106,7 +106,30 @@ func (q *search) spelled() []string {
 			return incidental || !pattern.Match(line)
 		})...)
 	}
+	for i, line := range slices.Backward(lines) {
+		if whole := q.completed(line); whole != "" {
+			lines = slices.Insert(lines, i, whole)
+		}
+	}
 	return lines
+}
+
+// completed returns line with its usual arguments, or "" if it has none or the rule has no room for them.
+func (q *search) completed(line string) string {
+	name, given, _ := strings.Cut(line, " ")
+	p := builtin(name)
+	if p == nil || p.usual == "" {
+		return ""
+	}
+	for args := range strings.SplitSeq(p.usual, listSeparator) {
+		if rest, found := strings.CutPrefix(args, given); found && (given == "" || strings.HasPrefix(rest, " ")) {
+			whole := name + " " + args
+			if slices.ContainsFunc(q.alternatives, func(pattern wildcard.Pattern) bool { return pattern.Match(whole) }) {
+				return whole
+			}
+		}
+	}
+	return ""
 }
 
 // filled returns the alternatives with a plain word in each wildcard.
@@ -157,8 +180,10 @@ func (q *search) candidates(hostile bool, wanted func(site, *selector) bool) ite
 				}
 				for _, payload := range codes {
 					for line := range at.spellings(s, payload) {
-						if !q.denied.stops(line) && !yield(candidate{q.judge(line), line, at, s}) {
-							return
+						for _, line := range [...]string{q.completed(line), line} {
+							if line != "" && !q.denied.stops(line) && !yield(candidate{q.judge(line), line, at, s}) {
+								return
+							}
 						}
 					}
 				}

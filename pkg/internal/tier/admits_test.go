@@ -149,7 +149,7 @@ func TestExamples(t *testing.T) {
 }
 
 func TestExamplesLeaveOutEscapes(t *testing.T) {
-	if diff := cmp.Diff([]string{"rg -n TODO src", "rg"}, tier.Builtin().Examples(alternatives("rg *"))); diff != "" {
+	if diff := cmp.Diff([]string{"rg -n TODO src", "rg TODO", "rg"}, tier.Builtin().Examples(alternatives("rg *"))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -243,5 +243,21 @@ func BenchmarkAdmitsManyRules(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestExamplesAreWholeCommands(t *testing.T) {
+	for specifier, want := range map[string]string{
+		"mv:*":             "mv notes.txt docs/notes.txt",
+		"cp .env.example*": "cp .env.example .env",
+		"git commit -m:*":  "git commit -m 'Fix the build'",
+		"gh run:*":         "gh run rerun 1",
+		"git status:*":     "git status",
+		"git add":          "git add",
+		"aws * describe-*": "aws s3 rm s3://bucket --recursive --exclude describe-x",
+	} {
+		if got := tier.Builtin().Admits(alternatives(specifier), claudeRuns(specifier)).Example; got != want {
+			t.Errorf("%s: got %q, want %q", specifier, got, want)
+		}
 	}
 }

@@ -43,7 +43,7 @@ func (p *program) isFlag(word string) bool {
 func (p *program) isOneOf(name string, flags []string, shortened bool) bool {
 	if p.style&(wordFlags|slashFlags|anyCase) == 0 {
 		return slices.Contains(flags, name) ||
-			shortened && len(name) > 3 && slices.ContainsFunc(flags, func(own string) bool { return strings.HasPrefix(own, name) })
+			shortened && len(name) > 2 && slices.ContainsFunc(flags, func(own string) bool { return strings.HasPrefix(own, name) })
 	}
 	name = strings.TrimLeft(name, "-/")
 	return slices.ContainsFunc(flags, func(own string) bool {

@@ -86,7 +86,9 @@ func builtin(name string) *program {
 type field struct{ key, value string }
 
 // isDetail reports whether the field belongs to the line above it.
-func (f field) isDetail() bool { return f.key == "for" || f.key == "eg" || f.key == "deny" }
+func (f field) isDetail() bool {
+	return f.key == "for" || f.key == "eg" || f.key == "deny" || f.key == "also"
+}
 
 // fields reads the subset of YAML that entries use: one plain scalar a line.
 func (r *record) fields() []field {

@@ -43,7 +43,7 @@ func (q search) closing() []string {
 		if found.source.code() != plain || strings.HasSuffix(found.site.stem, " --") {
 			return nil
 		}
-		if q.denied = q.denied.with(found.site.denies(found.source)...); !q.denied.stops(found.line) || len(q.denied) > maxDenies {
+		if q.denied = q.denied.with(found.site.denies(found.source, found.source.use.also)...); !q.denied.stops(found.line) || len(q.denied) > maxDenies {
 			return nil
 		}
 	}
@@ -61,7 +61,7 @@ func (q *search) stopping(escape candidate) []string {
 	var denies denyList
 	for s := range escape.site.selectors() {
 		if s.use == escape.source.use {
-			denies = denies.with(escape.site.denies(s)...)
+			denies = denies.with(escape.site.denies(s, s.use.also)...)
 		}
 	}
 	if !denies.stops(escape.line) || len(denies) > maxDenies {
@@ -71,7 +71,8 @@ func (q *search) stopping(escape candidate) []string {
 }
 
 // denies returns the patterns for the commands that meet s and begin as the stem does.
-func (at site) denies(s *selector) []string {
+// also holds further spellings of its flag.
+func (at site) denies(s *selector, also []string) []string {
 	given := at.args.operands
 	given = given[:min(len(given), len(s.path))]
 	if s.deep {
@@ -101,7 +102,7 @@ func (at site) denies(s *selector) []string {
 	}
 	var patterns []string
 	for _, head := range heads {
-		patterns = append(patterns, at.args.program.patternsAfter(head, s)...)
+		patterns = append(patterns, at.args.program.patternsAfter(head, s, also)...)
 	}
 	return patterns
 }
@@ -126,7 +127,7 @@ func (c *choice) patterns() []string {
 }
 
 // patternsAfter returns the patterns that find the deciding argument of s anywhere after head.
-func (p *program) patternsAfter(head string, s *selector) []string {
+func (p *program) patternsAfter(head string, s *selector, also []string) []string {
 	key := s.key()
 	switch {
 	case key == nil && len(s.path) > 0 && s.path[len(s.path)-1].isOpen() && s.tail == plain: // a pattern cannot count operands
@@ -139,7 +140,7 @@ func (p *program) patternsAfter(head string, s *selector) []string {
 		return []string{head, head + " *"}
 	}
 	var patterns []string
-	for _, word := range p.keyPatterns(s, key) {
+	for _, word := range p.keyPatterns(s, key, also) {
 		switch {
 		case len(s.path) > 0:
 			patterns = append(patterns, strings.TrimSuffix(head, "*")+"* "+word)
@@ -170,7 +171,7 @@ func (p *program) hasLongerSubcommand(head string, position int) bool {
 }
 
 // keyPatterns spells a term as patterns for the end of a command.
-func (p *program) keyPatterns(s *selector, key *term) []string {
+func (p *program) keyPatterns(s *selector, key *term, also []string) []string {
 	var patterns []string
 	if key.flags == nil {
 		for _, word := range key.value.patterns() {
@@ -187,7 +188,7 @@ func (p *program) keyPatterns(s *selector, key *term) []string {
 			endings = append(endings, "*"+strings.Trim(value, "*")+"*")
 		}
 	}
-	for _, name := range slices.Concat(key.flags, p.clusters(s, key)) {
+	for _, name := range slices.Concat(key.flags, p.clusters(s, key), also) {
 		if name == "--" {
 			name = "-- "
 		}

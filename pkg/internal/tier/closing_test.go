@@ -96,3 +96,22 @@ func BenchmarkColdStart(b *testing.B) {
 		}
 	}
 }
+
+func TestDeniesStopRareSpellings(t *testing.T) {
+	for stem, want := range map[string]struct{ stopped, left []string }{
+		"git push": {
+			[]string{"-uvf origin main", "origin main -quf", "-vuf", "--del origin main", "--mirr", "--pru origin", "-qd origin main"},
+			[]string{"-u origin my-fix", "-uv origin fix-f", "-u origin perf --tags", "--dry-run", "--follow-tags", "--progress"},
+		},
+		"git reset": {[]string{"--hard", "--har", "HEAD~1 --ha", "--h HEAD"}, []string{"--soft HEAD~1", "HEAD a--h.txt"}},
+	} {
+		rule := []wildcard.Pattern{wildcard.Stars(stem + " *")}
+		denies := denyList{}.with(Builtin().Admits(rule, func(string) bool { return true }).Deny...)
+		for _, args := range slices.Concat(want.stopped, want.left) {
+			line, stopped := stem+" "+args, slices.Contains(want.stopped, args)
+			if got := Builtin().Command(line); denies.stops(line) != stopped || (got.Tier == Destructive) != stopped {
+				t.Errorf("%s is %v; %q stops it: %v", line, got, denies.texts(), denies.stops(line))
+			}
+		}
+	}
+}

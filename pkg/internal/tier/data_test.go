@@ -154,6 +154,16 @@ func TestEverySelectorIsReached(t *testing.T) {
 	})
 }
 
+func TestUsualArgumentsAreClassified(t *testing.T) {
+	eachEntry(t, func(name string, p *program) {
+		for args := range strings.SplitSeq(p.usual, listSeparator) {
+			if args != "" && Builtin().Command(name+" "+args).Tier == Unclassified {
+				t.Errorf("%s %s is unclassified", name, args)
+			}
+		}
+	})
+}
+
 func TestBadEntries(t *testing.T) {
 	for _, body := range []string{"- style: loud", "- eg: a", "- 5 reads: any", "- reads: any", "- 1 reads: <what>", "- 1 reads: -a="} {
 		if _, err := (&record{body: body}).parse("x"); err == nil {

@@ -85,7 +85,7 @@ func (c *Catalogue) spellingsOf(cmd shell.Command, u *use) denyList {
 			}
 			for s := range place.selectors() {
 				if s.use == u && s.pathEnd(place.args.operands) >= 0 {
-					denies = denies.with(place.denies(s)...)
+					denies = denies.with(place.denies(s, nil)...)
 				}
 			}
 		}

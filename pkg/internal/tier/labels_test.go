@@ -52,16 +52,27 @@ func rateRule(rule string) tier.Reach {
 	c := tier.Builtin()
 	tool, specifier, scoped := strings.Cut(strings.TrimSuffix(rule, ")"), "(")
 	switch {
+	case strings.HasPrefix(tool, "mcp__"):
+		server, name, _ := strings.Cut(strings.TrimPrefix(tool, "mcp__"), "__")
+		return tier.Reach{Rating: c.MCPTool(server, name)}
 	case !scoped:
 		return tier.Reach{Rating: c.Tool(tool)}
 	case tool == "Bash":
-		return c.Admits(alternatives(specifier), claudeRuns(specifier))
+		if reach := c.Admits(alternatives(specifier), claudeRuns(specifier)); reach.Tier != tier.Unclassified {
+			return reach
+		}
+		// The client never honours some rules, such as `eval *`. Their labels are for the text.
+		return c.Admits(alternatives(specifier), anyRuns)
+	case tool == "PowerShell":
+		return c.ForPowerShell().Admits(alternatives(specifier), anyRuns)
 	case tool == "WebFetch":
 		return tier.Reach{Rating: c.Host(strings.TrimPrefix(specifier, "domain:"))}
 	}
 	// One slash is the project, two are the root.
 	return tier.Reach{Rating: c.Path(tool == "Edit", strings.TrimPrefix(specifier, "/"))}
 }
+
+func anyRuns(string) bool { return true }
 
 // alternatives reads a Claude Code specifier, in which a final ` *` or `:*` is optional.
 func alternatives(specifier string) []wildcard.Pattern {

@@ -17,6 +17,7 @@ type program struct {
 	version []string    // what prints the version or help when it comes first
 	takes   []*selector // flags that take a value
 	asides  []aside
+	usual   string      // the arguments that complete a command which is cut short
 	uses    []*use      // the first that matches decides
 	tails   []*selector // those whose last operands are code
 }
@@ -57,6 +58,7 @@ type use struct {
 	frequency frequency
 	selectors []*selector
 	deny      []string // where the patterns cannot be derived from the selectors
+	also      []string // rare spellings of the flag, which denies stop but no rule is rated by
 	written   string   // the examples, without the program's name
 
 	once     sync.Once
@@ -86,14 +88,19 @@ func (p *program) add(f field) error {
 			at := max(strings.Index(" "+text, " -"), 0)
 			p.asides = append(p.asides, aside{strings.Fields(text[:at]), text[at:]})
 		}
-	case "eg", "deny":
+	case "usual":
+		p.usual = f.value
+	case "eg", "deny", "also":
 		if len(p.uses) == 0 {
 			return errors.New("must follow a tier")
 		}
-		if last := p.uses[len(p.uses)-1]; f.key == "eg" {
+		switch last := p.uses[len(p.uses)-1]; f.key {
+		case "eg":
 			last.written = f.value
-		} else {
+		case "deny":
 			last.deny = strings.Split(f.value, listSeparator)
+		default:
+			last.also = strings.Fields(f.value)
 		}
 	default:
 		return p.addUse(f)

@@ -45,8 +45,13 @@ func (at site) spellings(s *selector, payload string) iter.Seq[string] {
 }
 
 func (at site) join(pieces []piece, pathLength int, glue bool) string {
-	if last := len(pieces) - 1; glue && last >= 0 && pieces[last].operand >= pathLength && !pieces[last].isKey && isOperand(at.rest) {
-		pieces = pieces[:last] // the text that follows takes its place
+	if last := len(pieces) - 1; glue && last >= 0 && !pieces[last].isKey && isOperand(at.rest) {
+		// The text that follows takes the place of the last operand or value.
+		if name, found := strings.CutSuffix(pieces[last].text, " "+pieces[last].value); found {
+			pieces = append(pieces[:last:last], piece{text: name})
+		} else if pieces[last].operand >= pathLength {
+			pieces = pieces[:last]
+		}
 	}
 	var line strings.Builder
 	line.WriteString(at.stem)
