@@ -38,6 +38,10 @@ func (v *advisor) advise(pattern *Pattern, r *row) {
 		pattern.Note = "the logger cut it off, so it is rated one tier up"
 	case strings.Contains(r.pattern, secret.Placeholder), strings.ContainsAny(strings.TrimSuffix(r.pattern, " *)"), "$`\\\n"), strings.HasSuffix(r.pattern, "..."):
 		pattern.Note = "no rule can be written for it as it stands"
+	case isShell(r.tool) && !r.fits:
+		pattern.Note = "the rule would not match these calls, whose words come in another order; allow the exact command instead"
+	case setsVariables(r.pattern):
+		pattern.Note = "it can set PATH or LD_PRELOAD for the commands after it; allow the exact command instead"
 	case !v.asks(r):
 		if v.assessed++; v.assessed <= mostAssessed {
 			v.assess(pattern, r)
@@ -46,6 +50,10 @@ func (v *advisor) advise(pattern *Pattern, r *row) {
 	if v.asks(r) {
 		pattern.Note = pattern.Rule + " asks for it, whatever is allowed"
 	}
+}
+
+func setsVariables(pattern string) bool {
+	return slices.Contains([]string{"Bash(export *)", "Bash(declare *)", "Bash(typeset *)", "Bash(readonly *)", "Bash(local *)"}, pattern)
 }
 
 func (v *advisor) assess(pattern *Pattern, r *row) {

@@ -3,7 +3,7 @@ package usage
 import (
 	"cmp"
 	"fmt"
-	"maps"
+	"hash/maphash"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,8 +19,6 @@ const (
 	// mostRows bounds each table. Tier 4 has room of its own, so that noise cannot crowd it out.
 	mostRows, mostDestructiveRows = 10_000, 1000
 	promptBytes                   = 4 << 20
-	// exactCalls distinct calls are each judged on their own. Later ones are judged by their shape.
-	exactCalls = 5000
 )
 
 // Workspace is the repository that logs are compared with.
@@ -47,11 +45,9 @@ type Analysis struct {
 	promptKinds         map[string]*promptKind
 	promptBytes         int
 
-	lines  memo[*outcome]
-	parts  memo[*row]
-	judged int
-	shapes *shaper
-	key    []byte
+	reuse
+	seed  maphash.Seed
+	parts memo[*row]
 }
 
 // outcome is what one call adds to the counts.
@@ -59,6 +55,7 @@ type outcome struct {
 	rows   []*row
 	asks   bool
 	prompt *promptKind
+	kind   uint64
 }
 
 // promptKind counts the prompts that the same rules would remove.
@@ -75,7 +72,8 @@ func NewAnalysis(w Workspace) *Analysis {
 		own:      w.OwnCommands,
 		patterns: table{rows: map[rowKey]*row{}}, compounds: table{rows: map[rowKey]*row{}},
 		promptKinds: map[string]*promptKind{},
-		lines:       memo[*outcome]{limit: 4 << 20},
+		reuse:       reuse{byShape: memo[*outcome]{limit: 4 << 20}},
+		seed:        maphash.MakeSeed(),
 	}
 }
 
@@ -118,65 +116,21 @@ func (a *Analysis) Add(call *Call) {
 	}
 }
 
-func (a *Analysis) outcome(call *Call) *outcome {
-	if result, found := a.lines.get(a.lineKey(call)); found {
-		return result
+func (a *Analysis) judge(call *Call) *outcome {
+	result := &outcome{}
+	if typed, usable := call.portable(); usable {
+		a.judgeCall(result, call, typed)
 	}
-	result := a.judge(call)
-	if a.judged++; a.judged == exactCalls {
-		a.shapes, a.lines, a.parts = newShaper(a.rules, a.own), memo[*outcome]{limit: a.lines.limit}, memo[*row]{}
-		a.learn(slices.Collect(maps.Values(a.patterns.rows))...)
-	}
-	a.learn(result.rows...)
-	a.lines.put(a.lineKey(call), result, 48+8*len(result.rows))
+	result.identify(a.seed)
 	return result
 }
 
-// lineKey returns a key that calls with the same outcome share. It is valid until the next key is made.
-func (a *Analysis) lineKey(call *Call) []byte {
-	input := call.Input
-	if !isShell(call.Tool) {
-		portable, _ := call.portable()
-		input = portable.Input
-	}
-	a.key = append(a.key[:0], call.Tool...)
-	if a.key = append(a.key, 0); call.Truncated {
-		a.key = append(a.key, 0)
-	}
-	if call.Project != "" && strings.Contains(input, call.Project) {
-		input = strings.ReplaceAll(input, call.Project, "/\x01")
-	}
-	return a.withShape(input)
-}
-
-func (a *Analysis) withShape(input string) []byte {
-	if a.shapes == nil {
-		a.key = append(a.key, input...)
-	} else {
-		a.key = a.shapes.append(a.key, input)
-	}
-	return a.key
-}
-
-// learn keeps calls of other patterns from having the same shape as those of these rows.
-func (a *Analysis) learn(rows ...*row) {
-	for _, r := range rows {
-		if a.shapes != nil {
-			a.shapes.learn(r.pattern)
-		}
-	}
-}
-
-func (a *Analysis) judge(call *Call) *outcome {
-	typed, usable := call.portable()
-	if !usable {
-		return &outcome{}
-	}
+func (a *Analysis) judgeCall(result *outcome, call *Call, typed agent.Call) {
 	decision := a.decide(typed)
-	result := &outcome{asks: decision.Verdict != agent.Allow && denial(decision.Parts...) == nil}
+	result.asks = decision.Verdict != agent.Allow && denial(decision.Parts...) == nil
 	if isShell(call.Tool) {
 		a.judgeLine(result, call, typed, decision)
-		return result
+		return
 	}
 	var pattern string
 	switch {
@@ -185,7 +139,7 @@ func (a *Analysis) judge(call *Call) *outcome {
 	case call.Tool == "WebSearch", strings.HasPrefix(call.Tool, "mcp__"):
 		pattern = call.Tool
 	default:
-		return result
+		return
 	}
 	rating := a.rateOther(typed)
 	found, isNew := a.patterns.find(keyFor(pattern, rating, decision), call.Tool, cmp.Or(typed.Input, call.Tool))
@@ -195,7 +149,6 @@ func (a *Analysis) judge(call *Call) *outcome {
 	if result.add(found); result.asks && isMild(rating.Tier) {
 		result.prompt = a.promptKind(pattern, typed)
 	}
-	return result
 }
 
 func (a *Analysis) rateOther(call agent.Call) tier.Rating {
@@ -270,11 +223,8 @@ func joiner(next step) string {
 // stepRow judges one command on its own, as the rule for it would.
 func (a *Analysis) stepRow(next step, partial bool, decide func() agent.Decision) *row {
 	tool := next.tool
-	key := func() []byte {
-		a.key = fmt.Append(a.key[:0], tool, next.Tier, partial, next.Reason)
-		return a.withShape(next.Text)
-	}
-	if found, cached := a.parts.get(key()); cached {
+	key := fmt.Append(nil, tool, next.Tier, partial, next.Reason, next.Text)
+	if found, cached := a.parts.get(key); cached {
 		return found
 	}
 	pattern := rule.Spell(ruleTool(tool), a.commandPattern(next))
@@ -284,14 +234,16 @@ func (a *Analysis) stepRow(next step, partial bool, decide func() agent.Decision
 	}
 	found, _ := a.patterns.find(keyFor(pattern, next.Rating, decide()).cut(partial), tool, example)
 	if found == nil {
-		a.parts.put(key(), nil, 0)
+		a.parts.put(key, nil, 0)
 		return nil
+	}
+	if !found.fits {
+		found.fits = a.fits(pattern, next)
 	}
 	if next.Tier == tier.Destructive && found.deny == nil {
 		found.deny = a.denies(tool, secret.Mask(next.source))
 	}
-	a.learn(found)
-	a.parts.put(key(), found, 8)
+	a.parts.put(key, found, 8)
 	return found
 }
 

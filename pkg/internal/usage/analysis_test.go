@@ -88,7 +88,7 @@ func TestStatusesAndCompounds(t *testing.T) {
 
 func TestWhatIsNeverProposed(t *testing.T) {
 	refuse := func(id string) string { return toolError(id, `""`, `,"toolDenialKind":"user-rejected"`) }
-	log := bashLog("ls -l", "source scripts/env.sh", "make lint", "make docs", "gh pr view 1", "git push", "make $TARGET") +
+	log := bashLog("ls -l", "source scripts/env.sh", "make lint", "make docs", "gh pr view 1", "git push", "make $TARGET", "make -C web test", "export A=1") +
 		toolUse("1", "gh pr view 2") + refuse("1") + toolUse("2", "make clean") + refuse("2") + withSummary(`{"command":"shellcheck a`)
 	got := analyze(t, log, "ask Bash(make docs *)")
 	notes := map[string]string{}
@@ -102,6 +102,8 @@ func TestWhatIsNeverProposed(t *testing.T) {
 		"Bash(gh pr view *)":            "it would allow a call that was refused",
 		"Bash(shellcheck *)":            "the logger cut it off, so it is rated one tier up",
 		"Bash(make $TARGET *)":          "no rule can be written for it as it stands",
+		"Bash(make test *)":             "the rule would not match these calls, whose words come in another order; allow the exact command instead",
+		"Bash(export *)":                "it can set PATH or LD_PRELOAD for the commands after it; allow the exact command instead",
 		"Bash(make lint *)":             "",
 		"Bash(git push *)":              "",
 	}
@@ -162,6 +164,9 @@ func TestShapesGiveTheSameReportAsJudgingEachCall(t *testing.T) {
 		"cat > a <<'EOF'\nzork\nEOF\nrm -rf x", "cat > a <<'EOF'\nzork\nrm -rf x\nEOF", `git commit -m "a zork`, `git commit -m "a zork" && sudo ls`,
 		"sed s/a/b/g x", "sed s/a/b/e x", "sed 12p x", "sed 12e x", "tar tzf x", "tar xzf x",
 		"git push origin zork", "git push origin +zork", "git push origin :zork", "kill -15 77", "kill -9 -1", "gh api repos/a/b/zork", "gh api repos/a/b/quux",
+		// Only code, and no data file, tells these apart.
+		"ip zork", "ip addr", "make lint 2>&1", "make lint 2>&zork", "gh api -X DELETE repos/o/r/x", "gh api -X DELETE repos/o/r",
+		"git -c core.pager=frob log", "git -c core.pager=plover log", "for i zork 1; do make; done", "for i in 1; do make; done",
 	) + logLine("WebFetch", "https://zork.example") + logLine("WebFetch", "https://quux.example"))
 	for _, example := range tierExamples(t) {
 		log.WriteString(bashLog(example))
@@ -174,6 +179,15 @@ func TestShapesGiveTheSameReportAsJudgingEachCall(t *testing.T) {
 	}
 	if exact.shapes != nil || shaped.judged > exact.judged-500 {
 		t.Errorf("shapes spared only %d calls", exact.judged-shaped.judged)
+	}
+}
+
+func TestRunningOutOfTrialsIsNoted(t *testing.T) {
+	analysis := NewAnalysis(workspace())
+	analysis.judged, analysis.trials = exactCalls-1, baseTrials-1
+	got := report(t, analysis, bashLog("ls", "wc zork", "wc quux", "wc zork", "wc plugh"))
+	if len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "so 1 call was counted like") {
+		t.Errorf("notes %q", got.Notes)
 	}
 }
 

@@ -2,13 +2,14 @@ package usage
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/shell"
 	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/wildcard"
 )
 
 // commandPattern returns what goes in the parentheses of a rule for the step.
@@ -19,12 +20,28 @@ func (s settings) commandPattern(next step) string {
 	return s.head(next) + " *"
 }
 
+// fits reports whether a pattern matches the step. It does not where options stand between the words that it keeps.
+func (s settings) fits(pattern string, next step) bool {
+	words := s.unwrapped(next.Command).Words
+	texts, values := make([]string, len(words)), make([]string, len(words))
+	for i, word := range words {
+		texts[i], values[i] = word.Text, word.Value
+	}
+	return slices.ContainsFunc(rule.Parse(pattern, agent.Allow).Patterns, func(p wildcard.Pattern) bool {
+		return next.tool == "PowerShell" || p.Match(strings.Join(texts, " ")) || p.Match(strings.Join(values, " "))
+	})
+}
+
 func (s settings) head(next step) string {
 	if next.Name() == "sudo" { // whatever follows, the rule to write is about sudo
 		return "sudo"
 	}
-	command := next.Command
-	// The client looks through these, so the rule for what they run is enough.
+	command := s.unwrapped(next.Command)
+	return cmp.Or(s.catalogueFor(next.tool).Head(command), command.Name())
+}
+
+// unwrapped drops the wrappers that the client looks through, as the rule for what they run is enough.
+func (s settings) unwrapped(command shell.Command) shell.Command {
 	for slices.Contains([]string{"timeout", "time", "nice", "nohup", "stdbuf"}, command.Name()) {
 		inner := s.catalogue.Inner(command)
 		if len(inner) != 1 {
@@ -32,7 +49,7 @@ func (s settings) head(next step) string {
 		}
 		command = inner[0]
 	}
-	return cmp.Or(s.catalogueFor(next.tool).Head(command), command.Name())
+	return command
 }
 
 // subject names a step without the folder that its program is in.
@@ -101,92 +118,4 @@ func endpointPattern(next step) string {
 		kept += "/"
 	}
 	return lead + kept + "*"
-}
-
-// scriptPaths rewrites the path of a script so that it is the same from every checkout and worktree.
-type scriptPaths struct {
-	root string
-	// inRepository reports whether the repository has a file at that path.
-	inRepository func(path string) bool
-}
-
-// rewrite returns line with each script that it runs or sources named from the repository's root.
-func (p scriptPaths) rewrite(line, project string) string {
-	if !strings.Contains(line, "/") {
-		return line
-	}
-	commands, _ := shell.Commands(line) // a line that does not parse stays as it is
-	var out strings.Builder
-	done := 0
-	for _, command := range commands {
-		word, found := scriptWord(command)
-		if !found || command.Offset < done {
-			continue
-		}
-		if relative := p.relative(word.Value, project); relative != word.Value {
-			at := command.Offset + strings.Index(command.Text, word.Text)
-			out.WriteString(line[done:at] + shell.Quote(relative))
-			done = at + len(word.Text)
-		}
-	}
-	return out.String() + line[done:]
-}
-
-func scriptWord(command shell.Command) (shell.Word, bool) {
-	at := 0
-	switch command.Name() {
-	case "source", ".", "bash", "sh", "zsh", "python", "python3", "node":
-		at = 1
-	}
-	if at >= len(command.Words) || !strings.Contains(command.Words[at].Value, "/") || strings.ContainsAny(command.Words[at].Value, "\n;|&") {
-		return shell.Word{}, false
-	}
-	return command.Words[at], strings.Contains(command.Text, command.Words[at].Text)
-}
-
-func (p scriptPaths) relative(script, project string) string {
-	if !strings.ContainsAny(script[:1], "/~$.") || strings.HasPrefix(script, "./") && !strings.HasPrefix(script, "./.agent/") {
-		return script
-	}
-	relative, found := p.locate(script, project)
-	switch {
-	case !found:
-		return script
-	case !strings.Contains(relative, "/"):
-		return "./" + relative
-	}
-	return relative
-}
-
-func (p scriptPaths) locate(script, project string) (string, bool) {
-	if at := strings.LastIndex(script, "/.agent/"); at >= 0 {
-		return script[at+1:], true
-	}
-	if script[0] != '/' {
-		for _, variable := range []string{"$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/"} {
-			if rest, found := strings.CutPrefix(script, variable); found {
-				return rest, true
-			}
-		}
-		return "", false
-	}
-	script = path.Clean(script)
-	// The longest ending that the repository holds finds a worktree wherever it is kept.
-	// A bare name or a bin/ would also find /usr/bin/test.
-	for rest := script[1:]; strings.Contains(rest, "/") && !strings.HasPrefix(rest, "bin/"); _, rest, _ = strings.Cut(rest, "/") {
-		if p.inRepository(rest) && !isSystemPath(script) {
-			return rest, true
-		}
-	}
-	for _, folder := range []string{project, p.root} {
-		if relative := portablePath(script, folder); relative[0] != '/' && relative[0] != '~' {
-			return relative, true
-		}
-	}
-	return "", false
-}
-
-func isSystemPath(script string) bool {
-	first, _, _ := strings.Cut(script[1:], "/")
-	return first == "usr" || first == "etc" || first == "bin" || first == "sbin"
 }

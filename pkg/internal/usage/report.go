@@ -207,6 +207,10 @@ func (a *Analysis) notes(reader *Reader) []string {
 	if a.undated > 0 && !reader.Since.IsZero() {
 		notes = append(notes, fmt.Sprintf("--since kept %s without a time", plural(a.undated, "entry", "entries")))
 	}
+	if a.untried > 0 {
+		notes = append(notes, "the log has too many distinct words to try, so "+plural(a.untried, "call was", "calls were")+
+			" counted like one that differs only in such words; permgate check --log judges each")
+	}
 	if a.patterns.overflow {
 		notes = append(notes, fmt.Sprintf("patterns after the first %d are not counted", mostRows))
 	}

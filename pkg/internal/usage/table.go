@@ -24,6 +24,8 @@ type row struct {
 	// example is masked, and tool is the one that it was given to.
 	tool, example string
 	deny          []string
+	// fits marks a command's row whose pattern matches one of its calls.
+	fits bool
 	// count leaves out the refused calls.
 	count, refused int
 }
