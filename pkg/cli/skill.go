@@ -6,10 +6,12 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/repo"
 	"github.com/permgate/permgate/pkg/internal/skill"
 	"github.com/permgate/permgate/pkg/internal/skill/audit"
 	"github.com/permgate/permgate/pkg/internal/skill/request"
@@ -19,7 +21,8 @@ import (
 )
 
 const skillPathHelp = `A PATH is a skill's folder or SKILL.md, a folder of skills, a JSON request, or -
-for a request on standard input. The default is every skill in the repository.`
+for a request on standard input. The default is every skill in the repository
+that the manifest does not exclude.`
 
 func skillCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
@@ -69,11 +72,7 @@ func skillLoader(a *app, command *cobra.Command) func(paths []string) ([]*audit.
 
 func (a *app) skills(paths []string) ([]*audit.Skill, error) {
 	if len(paths) == 0 {
-		root, err := a.root()
-		if err != nil {
-			return nil, err
-		}
-		return skillsUnder(root, ".", "")
+		return a.repositorySkills()
 	}
 	var all []*audit.Skill
 	for _, name := range paths {
@@ -87,6 +86,19 @@ func (a *app) skills(paths []string) ([]*audit.Skill, error) {
 		all = append(all, skills...)
 	}
 	return all, nil
+}
+
+// repositorySkills reads every skill that the manifest does not exclude.
+func (a *app) repositorySkills() ([]*audit.Skill, error) {
+	r, err := repo.OpenFiles(repo.Options{Dir: a.dir})
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	if err := r.LoadManifest(""); err != nil {
+		return nil, err
+	}
+	return loadSkills(agent.Source{Files: r.Files, Catalogue: r.Catalogue}, r.Root, ".", r.Excludes), nil
 }
 
 func (a *app) skillsAt(name string) ([]*audit.Skill, error) {
@@ -116,18 +128,20 @@ func skillsUnder(dir, shown, only string) ([]*audit.Skill, error) {
 		return nil, err
 	}
 	defer files.Close()
+	isOther := func(manifest string) bool { return only != "" && manifest != only }
+	return loadSkills(agent.Source{Files: files, Catalogue: tier.Builtin()}, dir, shown, isOther), nil
+}
+
+func loadSkills(source agent.Source, dir, shown string, skip func(manifest string) bool) []*audit.Skill {
 	var skills []*audit.Skill
-	for _, manifest := range skill.Find(files) {
-		if only != "" && manifest != only {
-			continue
-		}
-		loaded := skill.Load(agent.Source{Files: files, Catalogue: tier.Builtin()}, manifest, filepath.ToSlash(shown))
+	for _, manifest := range slices.DeleteFunc(skill.Find(source.Files), skip) {
+		loaded := skill.Load(source, manifest, filepath.ToSlash(shown))
 		if loaded.ID == "." || loaded.ID == ".." {
 			loaded.ID = filepath.Base(dir)
 		}
 		skills = append(skills, loaded)
 	}
-	return skills, nil
+	return skills
 }
 
 // skillInputPath resolves an argument against -C.

@@ -37,16 +37,16 @@ func (r *Repository) ReadInventory(also []string) {
 
 	r.Excluded = 0
 	for _, path := range r.Found() {
-		if r.excludes(path) {
+		if r.Excludes(path) {
 			r.Excluded++
 		}
 	}
 	if !bound {
-		wanted = slices.DeleteFunc(wanted, r.excludes)
+		wanted = slices.DeleteFunc(wanted, r.Excludes)
 	}
 	r.Inventory, r.Hidden = nil, nil
 	for _, file := range Read(agent.Source{Files: r.Files, Catalogue: r.Catalogue}, wanted) {
-		if r.excludes(file.Path) {
+		if r.Excludes(file.Path) {
 			r.Hidden = append(r.Hidden, file)
 		} else {
 			r.Inventory = append(r.Inventory, file)
@@ -110,8 +110,8 @@ func settingsBeside(paths []string) []string {
 	return settings
 }
 
-// excludes reports whether the manifest hides a path. It cannot hide what an agent started at the root loads.
-func (r *Repository) excludes(name string) bool {
+// Excludes reports whether the manifest hides a path. It cannot hide what an agent started at the root loads.
+func (r *Repository) Excludes(name string) bool {
 	if r.Manifest == nil || len(r.Manifest.Exclude) == 0 {
 		return false
 	}

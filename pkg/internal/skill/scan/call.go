@@ -118,6 +118,9 @@ func (in *interpreter) call(n *syntax.Node, s *scope) value {
 		if result, handled := in.method(receiver, callee.Text, args); handled {
 			return result
 		}
+		if result, handled := in.borrow(receiver, callee.Text, args, n); handled {
+			return result
+		}
 		return in.invoke(in.member(value{receiver}, callee.Text, n), args, n)
 	})
 }
@@ -146,6 +149,7 @@ func (in *interpreter) invoke(callees value, args arguments, n *syntax.Node) val
 		args.self = callee.self
 		if known == nil {
 			in.guessRead(method, args, n)
+			in.handOver(method, args, n)
 		} else if result := in.apply(known, args, n); result != nil {
 			return result
 		}

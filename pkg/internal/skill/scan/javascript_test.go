@@ -3,6 +3,8 @@ package scan
 import "testing"
 
 var javaScriptExamples = []example{
+	{"fs.readFileSync.call(null, 'a'); fs.unlinkSync.apply(fs, ['b']); const w = fs.writeFileSync.bind(fs); w('c')", "filesystem read a; filesystem delete b; filesystem write c"},
+	{"names.forEach(fs.unlinkSync); setTimeout(done, 1); handler.call(null, 'a')", "filesystem delete unknown"},
 	// Filesystem
 	{`const fs = require("fs"); fs.readFileSync("a", "utf8")`, "filesystem read a"},
 	{`const { writeFileSync: put, promises: { rm } } = require("node:fs"); put("a", x); rm("b")`, "filesystem write a; filesystem delete b"},

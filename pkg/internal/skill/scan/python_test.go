@@ -64,6 +64,11 @@ var pythonExamples = []example{
 	{"exec(\"open('a')\")", "process execute eval; filesystem read a"},
 	{"import subprocess\nmodel.eval(); app.run('ls'); ast.literal_eval(x); 'os.system(1)'", ""},
 
+	// A function that another one calls
+	{"list(map(open, ['a', 'b'])); pool.submit(requests.get, 'https://a.example')", "filesystem read a; filesystem read b; network execute a.example"},
+	{"threading.Thread(target=os.remove, args=('a',)); functools.partial(subprocess.run, check=True)", "filesystem delete a; process execute unknown"},
+	{"isinstance(p, subprocess.Popen); show(args.open, config.get); map(str, names)", ""},
+
 	// Credential
 	{"lib.load_config('~/.aws/config'); lib.load('a'); lib.ignore('.env'); os.path.isfile('.env')", "credential read ~/.aws/config"},
 	{"open(os.path.expanduser('~/.ssh/id_rsa'))", "credential read ~/.ssh/id_rsa"},

@@ -161,6 +161,18 @@ func TestHostileShapesEnd(t *testing.T) {
 	}
 }
 
+func TestAHugeFileIsReadUpToTheLimit(t *testing.T) {
+	for language, code := range map[Language]string{
+		Python:     "open('a')\nx = f'" + strings.Repeat("{}", 300_000) + "'",
+		JavaScript: "fs.readFileSync('a');" + strings.Repeat(";", 300_000),
+	} {
+		result := scanText(language, code)
+		if result.Defect == nil || !strings.Contains(result.Defect.Message, "limit of 250000 tokens") || !slices.Contains(summary(result), "filesystem read a") {
+			t.Errorf("%s: defect %v, found %q", language, result.Defect, summary(result))
+		}
+	}
+}
+
 func BenchmarkScan(b *testing.B) {
 	for language, examples := range map[Language][]example{Python: pythonExamples, JavaScript: javaScriptExamples, Shell: shellExamples} {
 		var code strings.Builder

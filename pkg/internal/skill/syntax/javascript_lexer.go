@@ -21,6 +21,9 @@ func javaScriptTokens(source string, found *defects) []token {
 	for fresh, failures := true, 0; failures < maxLexerErrors && input.Offset() < len(source); {
 		start := input.Offset()
 		if input.Peek(0) == '@' { // the lexer has no token for a decorator
+			if !found.admits(start) {
+				break
+			}
 			input.Move(1)
 			input.Skip()
 			out.add(token{kind: operatorToken, text: "@", offset: start, startsLine: fresh})
@@ -40,6 +43,9 @@ func javaScriptTokens(source string, found *defects) []token {
 		case js.LineTerminatorToken, js.CommentLineTerminatorToken:
 			fresh = true
 		default:
+			if !found.admits(start) {
+				return out.finish()
+			}
 			addJavaScriptToken(&out, kind, t)
 			fresh = false
 		}

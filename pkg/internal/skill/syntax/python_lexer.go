@@ -33,6 +33,9 @@ func (l *pythonLexer) tokens() []token {
 			continue
 		case l.skip("\\\n") || l.skip("\\\r\n"):
 			continue
+		case !l.admits(start):
+			l.at = len(l.source)
+			continue
 		case l.fields > 0 && len(out.open) == 0 && (c == '}' || c == ':' || c == '!' && !l.sees("!=")):
 			return out.finish()
 		case c == ')' || c == ']' || c == '}':

@@ -3,6 +3,8 @@
 // Parsing never stops at an error, so that one bad line cannot hide a file.
 package syntax
 
+import "strconv"
+
 // Kind says what a Node is, and so what its Text and Kids mean.
 type Kind uint8
 
@@ -74,8 +76,9 @@ type Error struct {
 	Message string
 }
 
-// maxNesting bounds brackets, and maxDepth the parser's recursion.
+// maxNesting bounds brackets, maxDepth the parser's recursion, and maxTokens time and memory.
 const (
+	maxTokens  = 250_000
 	maxNesting = 200
 	maxDepth   = 1000
 )
@@ -89,7 +92,19 @@ func named(kind Kind, offset int, text string, kids ...*Node) *Node {
 }
 
 // defects keeps the first Error of a file.
-type defects struct{ first *Error }
+type defects struct {
+	first *Error
+	// lexed counts the file's tokens.
+	lexed int
+}
+
+// admits counts a token, and reports whether the file may have it.
+func (d *defects) admits(offset int) bool {
+	if d.lexed++; d.lexed > maxTokens {
+		d.report(offset, "the file exceeds the limit of "+strconv.Itoa(maxTokens)+" tokens")
+	}
+	return d.lexed <= maxTokens
+}
 
 func (d *defects) report(offset int, message string) {
 	if d.first == nil {
