@@ -21,7 +21,7 @@ type assessed struct {
 	closers []string
 }
 
-// Assess rates this file's allow rules, and the default where it runs any command.
+// Assess rates this file's allow rules that decide some call, and the default where it runs any command.
 func (p *policy) Assess() ([]agent.Assessment, error) {
 	all, err := p.assessAll(wildcard.NewBudget())
 	var assessments []agent.Assessment
@@ -53,6 +53,9 @@ func (p *policy) assessAll(budget *wildcard.Budget) ([]assessed, error) {
 		if err != nil {
 			return nil, err
 		}
+		if a.entry == nil {
+			continue // it decides no call, so it has no tier
+		}
 		if catchAll == nil || entry == catchAll || a.Tier != tier.Destructive || entry.Agent != "" && common.verdict(a.Example).Verdict != agent.Allow {
 			all = append(all, a)
 		}
@@ -72,6 +75,7 @@ func (p *policy) assessAll(budget *wildcard.Budget) ([]assessed, error) {
 	return all, nil
 }
 
+// assess returns no entry for a rule that never wins.
 func (p *policy) assess(entry *Entry, budget *wildcard.Budget) (assessed, error) {
 	if p.tables[scope{p.own.File.Dir, entry.Agent}] == nil {
 		if err := budget.Spend(searchCost * len(p.ownTable(entry.Agent).entries)); err != nil {
@@ -83,8 +87,7 @@ func (p *policy) assess(entry *Entry, budget *wildcard.Budget) (assessed, error)
 	if len(surfaces) == 0 {
 		surfaces = []string{wildcard.StarsAndMarks(entry.Tool).Fill("x")}
 	}
-	worst := assessed{Assessment: agent.Assessment{Tier: tier.ReadOnly, Effect: "decides no call"}, entry: entry}
-	decides := false
+	var worst assessed
 	for _, surface := range surfaces {
 		v := table.view(surface)
 		at, present := v.places[entry.identity()]
@@ -111,8 +114,8 @@ func (p *policy) assess(entry *Entry, budget *wildcard.Budget) (assessed, error)
 		} else {
 			a = p.assessValues(table, entry, surface, value)
 		}
-		if !decides || a.Tier.Rank() > worst.Tier.Rank() {
-			worst, decides = a, true
+		if worst.entry == nil || a.Tier.Rank() > worst.Tier.Rank() {
+			worst = a
 		}
 	}
 	worst.Rule = entry.rule()

@@ -105,6 +105,7 @@ func TestLegacySectionThatReordersAnotherFileIsReviewed(t *testing.T) {
 }
 
 func TestBudgetEndsAnalysis(t *testing.T) {
+	t.Parallel()
 	var keys []string
 	for i := range 40 {
 		keys = append(keys, fmt.Sprintf(`"*k%d.*": "deny"`, i))

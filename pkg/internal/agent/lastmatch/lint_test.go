@@ -78,6 +78,7 @@ func TestShadowedRuleNamesTheLaterRuleAndTheOrder(t *testing.T) {
 }
 
 func TestManyUnanchoredRulesFitTheBudget(t *testing.T) {
+	t.Parallel()
 	var rules []string
 	for i := range 60 {
 		rules = append(rules, fmt.Sprintf(`"**/d%d/*.key": %q`, i, agent.Verdict(2+i%2)))

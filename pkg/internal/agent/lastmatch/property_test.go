@@ -43,6 +43,7 @@ func everyCall(tools ...string) []agent.Call {
 }
 
 func TestChangesAgreeWithBruteForce(t *testing.T) {
+	t.Parallel()
 	calls := everyCall("bash", "skill", "bar", "task", "other")
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := files{oc: config(t), ocUpper: config(t)}, files{}
@@ -133,6 +134,7 @@ func TestShadowedAndRedundantRulesAgreeWithBruteForce(t *testing.T) {
 }
 
 func TestRepairNeverWidensAndIsFinal(t *testing.T) {
+	t.Parallel()
 	calls := everyCall("bash", "skill")
 	rapid.Check(t, func(t *rapid.T) {
 		content := files{oc: config(t)}

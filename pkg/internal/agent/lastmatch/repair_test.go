@@ -32,6 +32,7 @@ func repair(t failer, content files, path string) (string, agent.Repair) {
 }
 
 func TestRepair(t *testing.T) {
+	t.Parallel()
 	commented := `{
   "permission": {
     "bash": {

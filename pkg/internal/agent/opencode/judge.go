@@ -38,6 +38,9 @@ func look(table *lastmatch.Table, surface, text, value string) lastmatch.Check {
 }
 
 func judgeShell(table *lastmatch.Table, text string) []lastmatch.Check {
+	if isPlain(text) { // as most of the commands are that a rating tries
+		return []lastmatch.Check{look(table, "bash", text, text)}
+	}
 	line := lastmatch.ParseLine(text)
 	var checks []lastmatch.Check
 	for _, command := range commandTexts(line) {
@@ -63,6 +66,16 @@ func judgeShell(table *lastmatch.Table, text string) []lastmatch.Check {
 		}
 	})
 	return checks
+}
+
+// isPlain reports whether text is one command that is matched as it stands and has no paths to check, so that it needs no parsing.
+func isPlain(text string) bool {
+	const grammar = "if then elif else fi for select while until do done case esac in function time coproc let " +
+		"declare local export readonly typeset nameref unset unsetenv"
+	program, _, _ := strings.Cut(text, " ")
+	return program != "" && !strings.HasSuffix(text, " ") && !strings.Contains(program, "=") &&
+		!strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune("!\"#$&'();<>[\\]`{|}", r) }) &&
+		!lastmatch.Listed(grammar, program) && !lastmatch.Listed(takesPaths, program)
 }
 
 func eachCommand(line *lastmatch.Line, visit func(lastmatch.Simple)) {
