@@ -100,16 +100,17 @@ func (p planting) generator() *rapid.Generator[planted] {
 	})
 }
 
-// secretsRepository is a git repository whose only commit holds an empty manifest.
-type secretsRepository string
+// secretsRepository has a plain folder, which spares most commands from starting git,
+// and a git repository whose only commit holds an empty manifest, for those that name HEAD.
+type secretsRepository struct{ plain, tracked string }
 
-const emptyManifest = "version: 1\n"
+const manifestName, emptyManifest = ".permgate.yml", "version: 1\n"
 
 func newSecretsRepository(t *testing.T) secretsRepository {
-	r := secretsRepository(t.TempDir())
-	r.write(t, ".permgate.yml", emptyManifest)
+	r := secretsRepository{t.TempDir(), t.TempDir()}
+	r.write(t, manifestName, emptyManifest)
 	for _, line := range []string{"init --quiet", "add --all", "-c user.name=T -c user.email=t@example.com commit --quiet --message start"} {
-		if out, err := exec.Command("git", append([]string{"-C", string(r)}, strings.Fields(line)...)...).CombinedOutput(); err != nil {
+		if out, err := exec.Command("git", append([]string{"-C", r.tracked}, strings.Fields(line)...)...).CombinedOutput(); err != nil {
 			t.Fatalf("git %s: %v: %s", line, err, out)
 		}
 	}
@@ -117,33 +118,55 @@ func newSecretsRepository(t *testing.T) secretsRepository {
 }
 
 func (r secretsRepository) write(t rapid.TB, name, content string) {
-	name = filepath.Join(string(r), name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(content), 0o644)); err != nil {
-		t.Fatal(err)
+	for _, name := range []string{filepath.Join(r.plain, name), filepath.Join(r.tracked, name)} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(content), 0o644)); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 
-// search runs commands on the file, approves it and then removes it, and looks for the secret at each step.
+func (r secretsRepository) remove(name string) {
+	_ = os.Remove(filepath.Join(r.plain, name))
+	_ = os.Remove(filepath.Join(r.tracked, name))
+}
+
+// search runs commands on the file, adopts, approves and then removes it, and looks for the secret at each step.
 func (r secretsRepository) search(t rapid.TB, file planted, commands []string) {
 	inspect := func(what, output string) {
 		// A command that is refused would print no secret either.
-		if strings.Contains(strings.ToLower(output), strings.ToLower(file.trace)) || strings.Contains(output, "permgate: unknown") || strings.Contains(output, "internal error") {
+		refused := slices.ContainsFunc([]string{"permgate: unknown", "internal error", "already exists"}, func(text string) bool { return strings.Contains(output, text) })
+		if refused || strings.Contains(strings.ToLower(output), strings.ToLower(file.trace)) {
 			t.Fatalf("%s, with %s holding\n%s\ngives\n%s", what, file.path, file.content, output)
 		}
 	}
-	name := filepath.Join(string(r), file.path)
-	defer func() { _ = os.Remove(name) }()
-	r.write(t, ".permgate.yml", emptyManifest)
+	run := func(line string) {
+		dir := r.plain
+		if strings.Contains(line, "HEAD") {
+			dir = r.tracked
+		}
+		inspect(line, inProcess(dir, file.content, line))
+	}
+	record := func(line string) string {
+		run(line)
+		recorded, err := os.ReadFile(filepath.Join(r.plain, manifestName))
+		if err != nil {
+			t.Fatal(err)
+		}
+		inspect("the manifest of "+line, string(recorded))
+		return string(recorded)
+	}
+	defer r.remove(file.path)
 	r.write(t, file.path, file.content)
-	for _, line := range append(slices.Clip(commands), "approve --all", "check --verbose --base HEAD --format markdown") {
-		inspect(line, inProcess(string(r), file.content, line))
+	r.remove(manifestName)
+	record("init")
+	r.write(t, manifestName, emptyManifest)
+	for _, line := range commands {
+		run(line)
 	}
-	recorded, err := os.ReadFile(filepath.Join(string(r), ".permgate.yml"))
-	if err = errors.Join(err, os.Remove(name)); err != nil {
-		t.Fatal(err)
-	}
-	inspect("the manifest", string(recorded))
-	inspect("prune", inProcess(string(r), "", "prune"))
+	r.write(t, manifestName, record("approve --all"))
+	run("check --verbose --base HEAD --format markdown")
+	r.remove(file.path)
+	run("prune")
 }
 
 func TestNoCommandPrintsASecret(t *testing.T) {
