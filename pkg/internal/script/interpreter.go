@@ -2,6 +2,7 @@ package script
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -247,4 +248,18 @@ func languageByExtension(name string) language {
 		return opaque
 	}
 	return detect
+}
+
+// preload follows the files that a variable makes an interpreter read before its program.
+func (t *tracer) preload(variable string, values []string, in *scope) {
+	for _, value := range values {
+		switch c := (call{text: variable}); {
+		case value == "":
+		case variable == "BASH_ENV":
+			t.program(value, bash, c, in.passing(nil))
+		case variable == "NODE_OPTIONS":
+			flags := slices.DeleteFunc(strings.Fields(value), func(flag string) bool { return flag == unknown }) // the earlier value
+			t.run(c.with(slices.Concat([]string{"node"}, flags, []string{"--version"})), in)
+		}
+	}
 }

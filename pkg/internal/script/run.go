@@ -140,7 +140,7 @@ func (t *tracer) wrapper(name string, c call, in *scope) {
 		inner := t.Source.Catalogue.Inner(shell.FromArgs(words))
 		if len(inner) > 0 && name != "command" && name != "builtin" {
 			in = in.subshell()
-			enterFolder(c.args[1:max(1, len(c.args)-len(inner[0].Words))], in)
+			t.enterFolder(c.args[1:max(1, len(c.args)-len(inner[0].Words))], in)
 		}
 		for _, command := range inner {
 			t.run(c.with(command.Values()), in)
@@ -152,7 +152,7 @@ func (t *tracer) wrapper(name string, c call, in *scope) {
 }
 
 // enterFolder applies a wrapper's own flags that change the working directory, and its NAME=value words.
-func enterFolder(flags []string, in *scope) {
+func (t *tracer) enterFolder(flags []string, in *scope) {
 	for i, flag := range flags {
 		name, value, attached := strings.Cut(flag, "=")
 		if !attached && i+1 < len(flags) {
@@ -163,6 +163,7 @@ func enterFolder(flags []string, in *scope) {
 			in.dirs = in.resolve(value)
 		case attached && !strings.HasPrefix(name, "-"):
 			in.assign(name, []string{value})
+			t.preload(name, []string{value}, in)
 		}
 	}
 }
@@ -184,7 +185,7 @@ func (t *tracer) runner(name string, c call, in *scope) bool {
 		return true
 	}
 	in = in.subshell()
-	enterFolder(c.args[1:at], in)
+	t.enterFolder(c.args[1:at], in)
 	rest := c.args[at:]
 	isScript := slices.Contains(c.args[:at], "--script") || slices.Contains(c.args[:at], "-s") || languageByExtension(rest[0]) == python
 	if isScript || rest[0] == "-m" || rest[0] == "-" {

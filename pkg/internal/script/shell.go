@@ -240,6 +240,7 @@ func (w *walker) assign(assignments []*syntax.Assign, in *scope) {
 			values = union(in.lookUp(name), values)
 		}
 		in.assign(name, values)
+		w.preload(name, values, in)
 	}
 }
 
