@@ -19,8 +19,6 @@ const (
 	MainFile = ".claude/settings.json"
 	// MaxSize is the largest manifest that is read.
 	MaxSize = 8 << 20
-	// maxEntries bounds the memory that a manifest of short values takes.
-	maxEntries = 200_000
 	// version is the newest format that this release reads.
 	version = 1
 )

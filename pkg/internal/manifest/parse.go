@@ -25,9 +25,6 @@ func Parse(path string, data []byte) (*Manifest, error) { return parse(path, dat
 func ParsePolicy(path string, data []byte) (*Manifest, error) { return parse(path, data, policySchema) }
 
 func parse(path string, data []byte, against schemaName) (*Manifest, error) {
-	if countEntries(data) > maxEntries {
-		return nil, &document.Error{Span: document.Start(path), Message: fmt.Sprintf("the file exceeds the limit of %d keys and list entries", maxEntries)}
-	}
 	doc, err := document.ParseYAML(path, data)
 	if err != nil {
 		return nil, err
@@ -45,23 +42,6 @@ func parse(path string, data []byte, against schemaName) (*Manifest, error) {
 		return nil, d.err()
 	}
 	return m, nil
-}
-
-// countEntries counts the marks that can start a key or list entry, since the
-// parser takes hundreds of bytes for each before it can be stopped.
-func countEntries(data []byte) int {
-	count := 0
-	for i, char := range data {
-		switch char {
-		case ',', '[', '{':
-			count++
-		case '-', ':', '?':
-			if i+1 < len(data) && data[i+1] <= ' ' {
-				count++
-			}
-		}
-	}
-	return count
 }
 
 type decoder struct{ defects []*document.Error }

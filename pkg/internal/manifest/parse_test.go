@@ -53,7 +53,6 @@ func TestDefectsAreLocated(t *testing.T) {
 		{"version: 1\nfiles:\n  ./.mcp.json: {}\n", `m.yml:3:3: write the path as ".mcp.json"`},
 		{"version: 1\nlog: ../log.jsonl\n", `m.yml:2:6: "../log.jsonl" is not a path inside the repository; give it from the root`},
 		{"version: 1\nexclude: ['a[']\n", `m.yml:2:11: "a[" is not a valid glob`},
-		{"version: 1\nallow: [" + strings.Repeat("a,", maxEntries) + "]\n", `m.yml:1:1: the file exceeds the limit of 200000 keys and list entries`},
 		{"\xff\xfev\x00", `m.yml:1:1: the file is saved as UTF-16, not UTF-8`},
 	} {
 		if _, err := Parse("m.yml", []byte(test.text)); fmt.Sprint(err) != test.want {
