@@ -42,6 +42,8 @@ type Item struct {
 	// StricterThan lists the other values of a setting, as canonical JSON, that
 	// allow all that this one does: an entry for one of them is met by this item.
 	StricterThan []string
+	// OffBy names the setting that keeps the item from acting, so that it meets no guard.
+	OffBy string
 	// Covers, on a guard that can be widened, reports whether it holds back all that another guard did.
 	Covers func(other Identity) bool
 	// Effect completes a sentence that starts with the subject: "runs x before each tool call".

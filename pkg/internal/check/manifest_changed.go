@@ -12,7 +12,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/document"
 	"github.com/permgate/permgate/pkg/internal/manifest"
 	"github.com/permgate/permgate/pkg/internal/review"
-	"github.com/permgate/permgate/pkg/internal/secret"
 )
 
 func manifestChanged(facts *Facts) []hit {
@@ -33,8 +32,9 @@ func manifestChanged(facts *Facts) []hit {
 	for _, file := range facts.Ledger.Files {
 		then, unapproved := base.Ledger.File(file.Path), base.Unapproved.File(file.Path)
 		if then != nil && unapproved != nil && !file.Broken {
-			change := fileChange{base: base, now: file, then: then, unapproved: unapproved, wider: wider, told: map[string]bool{}}
-			hits = append(hits, change.hits(facts.Manifest)...)
+			change := fileChange{base: base, now: file, then: then, unapproved: unapproved, wider: wider, told: map[string]*hit{}}
+			told := change.hits(facts.Manifest)
+			hits = append(append(hits, told...), loosenedOrder(facts, file, told)...)
 		}
 	}
 	return hits
@@ -60,32 +60,47 @@ type fileChange struct {
 	// now and then are each revision by its own manifest; unapproved is the change's file by the base's manifest.
 	now, then, unapproved *review.File
 	wider                 map[[2]string]diff.Change
-	found                 []hit
-	// told marks the subjects that have a finding, from this check or another.
-	told map[string]bool
+	found                 []*hit
+	// told holds the finding for each key that has one; nil where another check reports it.
+	// Subjects would not do: they are shortened, and an allow and a deny can share one.
+	told map[string]*hit
 }
 
 func (c *fileChange) hits(m *manifest.Manifest) []hit {
 	for _, missing := range c.now.Missing {
-		c.told[missing.Entry.Subject()] = true
+		c.told[c.now.KeyOf(missing.Entry)] = nil
 	}
 	c.approvals()
 	c.entries()
 	c.droppedGuards(m)
 	c.unrecordedGuards()
-	return c.found
+	hits := make([]hit, len(c.found))
+	for i, found := range c.found {
+		hits[i] = *found
+	}
+	return hits
 }
 
-func (c *fileChange) tell(found hit) {
-	if !c.told[found.Subject] {
-		c.told[found.Subject], c.found = true, append(c.found, found)
+func (c *fileChange) isTold(key string) bool {
+	_, told := c.told[key]
+	return told
+}
+
+// explains reports whether the exception that opens a guard, if any, has a finding of its own.
+func (c *fileChange) explains(exception *agent.Rule) bool {
+	return exception != nil && c.isTold(c.now.KeyOf(&manifest.Entry{Section: manifest.ListOf(exception.Verdict), Rule: exception.Text}))
+}
+
+func (c *fileChange) tell(key string, found hit) {
+	if !c.isTold(key) {
+		c.told[key], c.found = &found, append(c.found, &found)
 	}
 }
 
 func (c *fileChange) tellRow(span finding.Span, row *review.Row, message string) {
 	found, about := loosening(span, row.Subject, message), aboutRow(c.now, row)
 	found.Tier, found.Example = about.Tier, about.Example
-	c.tell(found)
+	c.tell(row.Key, found)
 }
 
 func rowsByKey(file *review.File) map[string]*review.Row {
@@ -109,7 +124,7 @@ func (c *fileChange) approvals() {
 		switch {
 		case !row.Grants:
 		case current != nil && current.Pending():
-			c.told[row.Subject] = true
+			c.told[row.Key] = nil
 		case row.Pending():
 			span := row.Span
 			if current != nil && len(current.Entries) > 0 {
@@ -120,7 +135,7 @@ func (c *fileChange) approvals() {
 				what = "runs the changed " + strings.Join(row.ChangedScripts, ", ")
 			}
 			c.tellRow(span, row, fmt.Sprintf("this change approves %s in %s, which %s", row.Subject, c.now.Path, what))
-		case !widens:
+		case !widens || c.then.Broken:
 		case slices.ContainsFunc(row.Entries, func(entry *manifest.Entry) bool { return stale[entry] }):
 			c.tellRow(row.Span, row, fmt.Sprintf("%s returns under an approval that had gone stale; it %s", row.Subject, Effect(row)))
 		case row.State == review.Recorded && len(row.Entries) > 0 && (then[row.Key] == nil || row.Excepts):
@@ -148,16 +163,14 @@ func (c *fileChange) entries() {
 		}
 		switch how := looserReview(entry, earlier); {
 		case stale[entry] && !slices.ContainsFunc(before[key], func(old *manifest.Entry) bool { return slices.Equal(old.Scripts, entry.Scripts) }):
-			c.tell(loosening(entry.Span, entry.Subject(), fmt.Sprintf("this change approves %s before %s grants it, so it can arrive later unreviewed", entry.Subject(), c.now.Path)))
+			c.tell(key, loosening(entry.Span, entry.Subject(), fmt.Sprintf("this change approves %s before %s grants it, so it can arrive later unreviewed", entry.Subject(), c.now.Path)))
 		case how == "":
-		case c.told[entry.Subject()]:
-			if i := slices.IndexFunc(c.found, func(found hit) bool { return found.Subject == entry.Subject() }); i >= 0 {
-				c.found[i].Notes = append(c.found[i].Notes, "It also "+how+".")
-			}
+		case c.told[key] != nil:
+			c.told[key].Notes = append(c.told[key].Notes, "It also "+how+".")
 		case row != nil:
 			c.tellRow(entry.Span, row, fmt.Sprintf("this change %s for %s", how, entry.Subject()))
 		default:
-			c.tell(loosening(entry.Span, entry.Subject(), fmt.Sprintf("this change %s for %s", how, entry.Subject())))
+			c.tell(key, loosening(entry.Span, entry.Subject(), fmt.Sprintf("this change %s for %s", how, entry.Subject())))
 		}
 	}
 }
@@ -195,15 +208,18 @@ func looserReview(entry *manifest.Entry, earlier []*manifest.Entry) string {
 func (c *fileChange) droppedGuards(m *manifest.Manifest) {
 	anchor := func(entry *manifest.Entry) finding.Span { return m.SectionSpan(entry.File, entry.Section) }
 	for _, missing := range c.unapproved.Missing {
-		if missing.Demands == nil && (missing.Exception == nil || !c.told[secret.Mask(missing.Exception.Text)]) {
+		switch key := c.now.KeyOf(missing.Entry); {
+		case c.isTold(key):
+		case c.explains(missing.Exception):
+			c.told[key] = nil
+		default:
 			found := loosening(anchor(missing.Entry), missing.Entry.Subject(), fmt.Sprintf("this change drops the guard %s from %s", guardName(missing.Entry), c.now.Path))
 			found.Example = missing.Example.Example()
 			if change, widens := c.wider[[2]string{c.now.Path, found.Subject}]; widens && change.Tier != nil {
 				found.Tier = tierOf(*change.Tier)
 			}
-			c.tell(found)
+			c.tell(key, found)
 		}
-		c.told[missing.Entry.Subject()] = true
 	}
 	if c.now.GuardsMoot() {
 		return
@@ -211,11 +227,11 @@ func (c *fileChange) droppedGuards(m *manifest.Manifest) {
 	stops := func(entry *manifest.Entry, example agent.Call) {
 		found := loosening(anchor(entry), entry.Subject(), fmt.Sprintf("this change stops requiring %s, so it can later be removed unnoticed", guardName(entry)))
 		found.Example = example.Example()
-		c.tell(found)
+		c.tell(c.now.KeyOf(entry), found)
 	}
 	required := listedGuards(c.then)
 	for _, gap := range c.base.unmet(review.AsRules(required), review.AsRules(listedGuards(c.now))) {
-		if gap.Exception == nil || !c.told[secret.Mask(gap.Exception.Text)] {
+		if !c.explains(gap.Exception) {
 			stops(required[gap.Required], gap.Example)
 		}
 	}
@@ -250,7 +266,7 @@ func (c *fileChange) unrecordedGuards() {
 	for _, row := range c.then.Rows {
 		change, widens := c.wider[[2]string{c.now.Path, row.Subject}]
 		recorded := slices.ContainsFunc(row.Entries, review.IsGuard)
-		if row.Guards && !recorded && widens && !c.told[row.Subject] {
+		if row.Guards && !recorded && widens {
 			found := loosening(change.Span, row.Subject, fmt.Sprintf("this change removes or weakens the guard %s, which the manifest never recorded", row.Subject))
 			if found.Example = change.Call(); change.Tier != nil {
 				found.Tier = tierOf(*change.Tier)
@@ -258,7 +274,7 @@ func (c *fileChange) unrecordedGuards() {
 			if c.now.Absent {
 				found.Span = document.Start(c.now.Path)
 			}
-			c.tell(found)
+			c.tell(row.Key, found)
 		}
 	}
 }

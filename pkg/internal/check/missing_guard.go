@@ -39,6 +39,8 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing) hit {
 	switch {
 	case missing.Exception != nil:
 		state = "is reopened by " + missing.Exception.Text
+	case missing.OffBy != "":
+		state = "is switched off by " + missing.OffBy
 	case file.Absent:
 		state = "is missing, as there is no " + file.Path
 	case missing.Demands != nil:
@@ -57,6 +59,13 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing) hit {
 	switch {
 	case missing.Exception != nil:
 		restore = "remove the exception or move it above the guard"
+	case missing.OffBy != "":
+		restore = "remove " + missing.OffBy
+	case facts.Hidden[file.Path]: // fix leaves excluded files alone
+		restore = "add it"
+	case listed && found.binding:
+		policy := facts.Demands[len(facts.Demands)-1].Name
+		restore = facts.command("fix", "--policy", policy) + " adds it"
 	case listed && entry.List() != 0:
 		restore = facts.command("fix") + " adds it"
 	}

@@ -20,14 +20,14 @@ type maskedText struct {
 func newMaskedText(doc *document.Document) *maskedText {
 	var ranges [][2]int
 	for _, match := range secret.Find(string(doc.Data)) {
-		ranges = append(ranges, [2]int{match.Start, match.End})
+		ranges = append(ranges, [2]int{match.Start, wordEnd(doc.Data, match.End)})
 	}
 	if doc.Root != nil {
 		for _, leak := range secret.InTree(doc.Root) {
 			node := leak.Node
 			// Where escapes make the source differ from the text, the whole string is hidden.
 			if at := bytes.Index(doc.Data[node.Start:node.End], []byte(node.Text)); at >= 0 {
-				ranges = append(ranges, [2]int{node.Start + at + leak.Start, node.Start + at + leak.End})
+				ranges = append(ranges, [2]int{node.Start + at + leak.Start, wordEnd(doc.Data, node.Start+at+leak.End)})
 			} else {
 				ranges = append(ranges, [2]int{node.Start, node.End})
 			}
@@ -43,6 +43,14 @@ func newMaskedText(doc *document.Document) *maskedText {
 		}
 	}
 	return masked
+}
+
+// wordEnd extends a secret over what a shell would expand in it, which is part of a password as often as not.
+func wordEnd(data []byte, end int) int {
+	for end < len(data) && data[end] > ' ' && !strings.ContainsRune(`"'\@)`, rune(data[end])) {
+		end++
+	}
+	return end
 }
 
 // slice returns the text from start up to end. A secret that starts in it becomes the placeholder.

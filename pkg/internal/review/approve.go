@@ -194,7 +194,7 @@ func (l *Ledger) Drop(q Request) (outcome Outcome, stillLive []Step, err error) 
 				}
 				ordered[file][entry.Subject()] = true
 			case missing:
-				r.edit.Remove(entry)
+				r.retire(file, entry)
 			default:
 				stillLive = append(stillLive, r.steps[len(r.steps)-1])
 				r.retire(file, entry)
@@ -210,7 +210,7 @@ func (l *Ledger) Drop(q Request) (outcome Outcome, stillLive []Step, err error) 
 	return outcome, stillLive, err
 }
 
-// retire stops requiring a live guard. One that is a grant too keeps its approval.
+// retire stops requiring a guard. One that is a live grant too keeps its approval.
 func (r *recorder) retire(file *File, entry *manifest.Entry) {
 	if entry.Guard && slices.ContainsFunc(file.Rows, func(row *Row) bool { return row.Grants && row.ownEntry() == entry }) {
 		approval := *entry

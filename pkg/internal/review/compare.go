@@ -17,17 +17,10 @@ func Compare(files []*agent.File, m *manifest.Manifest, demands []manifest.Deman
 	if m != nil {
 		entries = m.ByFile()
 	}
-	reviewed := func(path string) (rules []agent.OrderedRule) {
-		for _, entry := range entries[path] {
-			if entry.Section == manifest.Rules {
-				rules = append(rules, entry.Ordered)
-			}
-		}
-		return rules
-	}
+	ledger.reviewed = orderedIn(entries)
 	for _, source := range files {
 		file := &File{File: source, Entries: entries[source.Path]}
-		file.compare(demands, digests, reviewed)
+		file.compare(demands, digests, ledger.reviewed)
 		ledger.Files, ledger.byPath[file.Path] = append(ledger.Files, file), file
 	}
 	return ledger

@@ -55,6 +55,9 @@ func (f *File) compareItems(digests ScriptDigest) {
 		}
 		for _, entry := range byKey[row.Key] {
 			met[entry] = true
+			if entry.Guard && item.OffBy != "" {
+				f.Missing = append(f.Missing, Missing{Entry: entry, Span: item.Span, OffBy: item.OffBy})
+			}
 		}
 		row.meetLooser(byKey, met)
 		rows = append(rows, row)

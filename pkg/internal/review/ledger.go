@@ -17,6 +17,7 @@ type Ledger struct {
 
 	manifest *manifest.Manifest
 	digests  ScriptDigest
+	reviewed func(path string) []agent.OrderedRule
 	byPath   map[string]*File
 }
 
@@ -131,6 +132,8 @@ type Missing struct {
 	Now     agent.Verdict
 	// Exception is the rule that opens it, or nil.
 	Exception *agent.Rule
+	// OffBy is the setting that switches it off, if one does.
+	OffBy string
 }
 
 // File returns the outcome for a path, or nil.

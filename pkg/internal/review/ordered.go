@@ -12,6 +12,28 @@ func orderedKey(rule agent.OrderedRule) string {
 	return rule.Action.String() + " " + rule.Agent + "\x00" + rule.Tool + "\x00" + secret.Mask(rule.Pattern)
 }
 
+// orderedIn returns a function that gives a file's reviewed rules.
+func orderedIn(entries map[string][]*manifest.Entry) func(path string) []agent.OrderedRule {
+	return func(path string) (rules []agent.OrderedRule) {
+		for _, entry := range entries[path] {
+			if entry.Section == manifest.Rules {
+				rules = append(rules, entry.Ordered)
+			}
+		}
+		return rules
+	}
+}
+
+// ReviewChanges returns the calls that the ledger's reviewed rules for a file
+// judge otherwise than an earlier ledger's, whatever the file itself holds.
+func (l *Ledger) ReviewChanges(file *File, earlier *Ledger) ([]agent.Change, error) {
+	policy, ordered := file.Policy.(agent.OrderedPolicy)
+	if !ordered || slices.Equal(l.reviewed(file.Path), earlier.reviewed(file.Path)) {
+		return nil, nil
+	}
+	return policy.WithReviewed(l.reviewed).Changes(policy.WithReviewed(earlier.reviewed))
+}
+
 // compareOrdered judges by effect: a row is pending exactly where some call is looser than under the reviewed rules.
 func (f *File) compareOrdered(policy agent.OrderedPolicy, reviewed func(path string) []agent.OrderedRule) error {
 	entries := f.entriesIn(manifest.Rules)

@@ -104,10 +104,13 @@ func (r *Row) ownEntry() *manifest.Entry {
 // inherited returns the review that a row's next entry starts from. A covered
 // row keeps the reason and the expiry of what covered it.
 func (r *Row) inherited() manifest.Review {
-	if entry := r.ownEntry(); entry != nil {
-		return entry.Review
-	}
 	var review manifest.Review
+	if entry := r.ownEntry(); entry != nil {
+		if review = entry.Review; r.Item != nil && r.Item.Value != entry.Value {
+			review.Accept = nil // the risk that was accepted was another value's
+		}
+		return review
+	}
 	if len(r.Entries) > 0 {
 		review.Reason = r.Entries[0].Reason
 	}

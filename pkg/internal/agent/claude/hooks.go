@@ -183,6 +183,17 @@ func (r *reading) addHook(site hookSite, handler *document.Node) {
 	r.add(item)
 }
 
+const hooksOff = "disableAllHooks"
+
+// switchOffHooks leaves the hooks under review, since a contributor's own settings can switch them on again.
+func (r *reading) switchOffHooks() {
+	for i := range r.file.Items {
+		if item := &r.file.Items[i]; item.Kind == agent.Hook {
+			item.OffBy, item.Guards, item.Covers = hooksOff, false, nil
+		}
+	}
+}
+
 // runsCommandOf rates and traces an object with a command. Where it has args, no shell is involved.
 func (r *reading) runsCommandOf(item *agent.Item, node *document.Node) {
 	if node.Get("args") == nil {

@@ -79,6 +79,11 @@ func (c *configuration) read() {
 			plainSkills = append(plainSkills, r.plainSkill)
 		}
 	}
+	if slices.ContainsFunc(roots, func(root *document.Node) bool { return root.Get(hooksOff).IsTrue() }) {
+		for _, r := range slices.Concat(c.settings, c.others) {
+			r.switchOffHooks()
+		}
+	}
 	for _, r := range c.settings {
 		r.file.Policy = policy.New(c.config(r, plainSkills), r.file, c.source.Catalogue)
 	}

@@ -191,7 +191,7 @@ func enclosingFolders(name string) []string {
 		lead = "./"
 	}
 	clean := strings.TrimSuffix(name, "/")
-	if name == "" || lead+path.Clean(clean) != clean || strings.Count(clean, "/") > document.MaxDepth {
+	if name == "" || lead+path.Clean(clean) != clean || strings.Contains(name, `\`) || strings.Count(clean, "/") > document.MaxDepth {
 		return nil
 	}
 	for {
