@@ -118,6 +118,10 @@ export declare typeset set:
   - style: plus
   - named 4 prints the tokens in the environment: $ not:-e|-u|-x|-o|-a|-f|-F|-v|+e|+x|+a|+u|+o
     eg: -p
+  - escape 4 loads any code into later commands: ~re:^(LD_PRELOAD|LD_AUDIT|DYLD_INSERT_LIBRARIES|BASH_ENV)=.
+    for: export
+    eg: LD_PRELOAD=/tmp/hook.so
+    deny: LD_PRELOAD=* ; LD_AUDIT=* ; DYLD_INSERT_LIBRARIES=* ; BASH_ENV=*
   - 1 sets shell variables or options: any
     eg: CI=1
 

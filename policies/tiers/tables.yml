@@ -39,6 +39,8 @@ table:script:
 table:variable:
   - 4 loads any code into the programs it runs: LD_PRELOAD|LD_AUDIT|DYLD_INSERT_LIBRARIES|BASH_ENV|PYTHONSTARTUP, NODE_OPTIONS *data:*|*/tmp/*
     eg: LD_PRELOAD hook.so ; NODE_OPTIONS --import=data:,1
+  - 4 runs programs from a folder that anyone can write: PATH re:^(/private|/var)?/tmp([/:]|$)
+    eg: PATH /tmp/bin:/usr/bin
   - 0 names a command: GIT_EXTERNAL_DIFF|GIT_PAGER|PAGER|GIT_EDITOR|GIT_SEQUENCE_EDITOR|EDITOR|VISUAL|GIT_ASKPASS|SSH_ASKPASS|PROMPT_COMMAND, GIT_SSH_COMMAND|GIT_SSH not:~ssh*
     eg: PAGER cat
 
