@@ -81,6 +81,7 @@ func TestReview(t *testing.T) {
 			[]string{"excess s/SKILL.md:2 Bash", "excess s/SKILL.md:2 Write", "excess s/SKILL.md:2 WebFetch", "excess s/SKILL.md:2 Bash(docker *)", "excess s/SKILL.md:2 Read(~/.aws/**)"},
 		},
 		"unread code may use a declaration": {skillOf(declaring("network read a.example"), "", "a.rb", "puts 1"), []string{"notice s/a.rb:1 unread:a.rb"}},
+		"a notebook is code too":            {skillOf(declaring("network read a.example"), "", "a.ipynb", "{}"), []string{"notice s/a.ipynb:1 unread:a.ipynb"}},
 	} {
 		var got []string
 		for _, problem := range Review(test.source, fileOf(t, test.source)) {

@@ -193,7 +193,7 @@ func (a *Analysis) judgeLine(result *outcome, call *Call, typed agent.Call, asTy
 			needs = append(needs, found.pattern)
 		}
 		if i > 0 {
-			chain.WriteString(joiner(next))
+			chain.WriteString(joiner(line.Input, next))
 		}
 		_, specifier, _ := strings.Cut(found.pattern, "(")
 		chain.WriteString(strings.TrimSuffix(strings.TrimSuffix(specifier, ")"), " *"))
@@ -213,9 +213,15 @@ func (a *Analysis) judgeLine(result *outcome, call *Call, typed agent.Call, asTy
 	}
 }
 
-func joiner(next step) string {
-	if next.Piped != nil {
+// joiner returns the operator that leads to a step of line.
+func joiner(line string, next step) string {
+	switch before := strings.TrimRight(line[:min(next.Offset, len(line))], " \t\n"); {
+	case next.Piped != nil:
 		return " | "
+	case strings.HasSuffix(before, "||"):
+		return " || "
+	case strings.HasSuffix(before, ";"):
+		return "; "
 	}
 	return " && "
 }

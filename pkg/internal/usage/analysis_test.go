@@ -86,6 +86,13 @@ func TestStatusesAndCompounds(t *testing.T) {
 	}
 }
 
+func TestACompoundKeepsItsOperators(t *testing.T) {
+	got := analyze(t, bashLog("make a || make b; make c && make d | wc")).Compound
+	if len(got) != 1 || got[0].Pattern != "make a || make b; make c && make d | wc" {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestWhatIsNeverProposed(t *testing.T) {
 	refuse := func(id string) string { return toolError(id, `""`, `,"toolDenialKind":"user-rejected"`) }
 	log := bashLog("ls -l", "source scripts/env.sh", "make lint", "make docs", "gh pr view 1", "git push", "make $TARGET", "make -C web test", "export A=1") +

@@ -107,7 +107,11 @@ func (r Report) summary() []string {
 			patterns[pattern.Pattern], tiers[pattern.Tier] = true, true
 		}
 	}
-	found := plural(len(patterns), "new pattern", "new patterns") + " in " + plural(len(tiers), "tier", "tiers")
+	delete(tiers, tier.Unclassified)
+	found := plural(len(patterns), "new pattern", "new patterns")
+	if len(tiers) > 0 {
+		found += " in " + plural(len(tiers), "tier", "tiers")
+	}
 	if r.RarePatterns > 0 {
 		found += fmt.Sprintf("; %d more under --min-count", r.RarePatterns)
 	}

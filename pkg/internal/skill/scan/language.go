@@ -46,7 +46,8 @@ func (l Language) Interpreter() string {
 // OfName returns the language that a file's name shows, or "". foreign marks code in a language that cannot be scanned.
 func OfName(name string) (language Language, foreign bool) {
 	switch extension := strings.ToLower(strings.TrimPrefix(path.Ext(name), ".")); extension {
-	case "rb", "pl", "php", "ps1", "psm1", "bat", "cmd", "lua", "go", "rs", "swift", "java", "kt", "cs", "c", "cpp", "r", "fish", "scpt", "applescript", "pyc", "exe", "wasm", "node":
+	case "rb", "pl", "php", "ps1", "psm1", "bat", "cmd", "lua", "go", "rs", "swift", "java", "kt", "cs", "c", "cpp", "r", "fish", "scpt", "applescript", "pyc", "exe", "wasm", "node",
+		"ipynb", "vbs", "dart", "jl", "exs", "jar", "so", "dll", "dylib":
 		return "", true
 	default:
 		language, _ = ParseLanguage(extension)
