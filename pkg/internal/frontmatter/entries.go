@@ -70,7 +70,7 @@ func (f *File) addEntries() error {
 func (f *File) addAsText(entry Entry) {
 	doc := f.Document
 	start := skipBlanks(doc.Data, entry.Start, entry.End)
-	source := bytes.TrimRightFunc(doc.Data[start:entry.End], isSpace)
+	source := bytes.TrimRightFunc(doc.Data[start:entry.End], IsSpace)
 	end := start + len(source)
 	key, _, hasColon := bytes.Cut(source, []byte(":"))
 	if len(source) == 0 || !hasColon || bytes.ContainsAny(key, "\r\n") || bytes.ContainsAny(source[:1], `{?&!*"'`) || bytes.HasPrefix(key, []byte("<<")) {
@@ -78,7 +78,7 @@ func (f *File) addAsText(entry Entry) {
 		return
 	}
 	entry.Key = string(bytes.TrimSpace(key))
-	value := bytes.TrimLeftFunc(source[len(key)+1:], isSpace)
+	value := bytes.TrimLeftFunc(source[len(key)+1:], IsSpace)
 	if bytes.ContainsAny(source, "\r\n") || len(value) > 1 && bytes.ContainsAny(value[:1], `"'[{&!*|>`) {
 		f.Unread = append(f.Unread, entry)
 	}

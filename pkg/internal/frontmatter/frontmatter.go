@@ -80,7 +80,7 @@ func locate(data []byte, first int) (start, end int, found bool) {
 	if !opened {
 		return 0, 0, false
 	}
-	blank := rest[:len(rest)-len(bytes.TrimLeftFunc(rest, isSpace))]
+	blank := rest[:len(rest)-len(bytes.TrimLeftFunc(rest, IsSpace))]
 	lastBreak := bytes.LastIndexByte(blank, '\n')
 	if lastBreak < 0 {
 		return 0, 0, false
@@ -90,8 +90,8 @@ func locate(data []byte, first int) (start, end int, found bool) {
 	return start, start + length, length >= 0
 }
 
-// isSpace is JavaScript's \s.
-func isSpace(r rune) bool { return r == '\uFEFF' || r != '\u0085' && unicode.IsSpace(r) }
+// IsSpace is JavaScript's \s.
+func IsSpace(r rune) bool { return r == '\uFEFF' || r != '\u0085' && unicode.IsSpace(r) }
 
 // isPlain reports whether each line of valid YAML is a key, a list item or a
 // comment whose value ends on that line and uses none of YAML's rarer features.

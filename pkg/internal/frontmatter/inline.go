@@ -35,8 +35,8 @@ func InlineCommands(data []byte, body int) []InlineCommand {
 				return
 			}
 			at = start + length + len(closer)
-			padded := bytes.TrimRightFunc(text[start:start+length], isSpace)
-			if command := bytes.TrimLeftFunc(padded, isSpace); len(command) > 0 {
+			padded := bytes.TrimRightFunc(text[start:start+length], IsSpace)
+			if command := bytes.TrimLeftFunc(padded, IsSpace); len(command) > 0 {
 				end := body + start + len(padded)
 				commands = append(commands, InlineCommand{strings.ReplaceAll(string(command), "\r\n", "\n"), end - len(command), end})
 			}
@@ -46,7 +46,7 @@ func InlineCommands(data []byte, body int) []InlineCommand {
 	if bytes.Contains(data[body:], []byte("!`")) {
 		collect(blankCodeSpans(data[body:]), "!`", "`", func(before []byte) bool {
 			last, _ := utf8.DecodeLastRune(before)
-			return len(before) == 0 || isSpace(last)
+			return len(before) == 0 || IsSpace(last)
 		})
 	}
 	slices.SortStableFunc(commands, func(a, b InlineCommand) int { return a.Start - b.Start })

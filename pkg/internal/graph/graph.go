@@ -3,12 +3,12 @@
 package graph
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/report"
 	"github.com/permgate/permgate/pkg/internal/secret"
 	"github.com/permgate/permgate/pkg/internal/tier"
 )
@@ -106,27 +106,20 @@ func (g *Graph) summary() string {
 			}
 		}
 	}
-	parts := []string{counted(len(g.agents), "agent"), counted(servers, "server")}
+	parts := []string{report.Plural(len(g.agents), "agent"), report.Plural(servers, "server")}
 	var bySeverity [finding.Error + 1]int
 	for _, found := range g.findings {
 		bySeverity[found.Severity]++
 	}
 	for severity := finding.Error; severity >= finding.Notice; severity-- {
 		if bySeverity[severity] > 0 {
-			parts = append(parts, counted(bySeverity[severity], severity.String()))
+			parts = append(parts, report.Plural(bySeverity[severity], severity.String()))
 		}
 	}
 	if len(g.findings) == 0 {
 		parts = append(parts, "no findings")
 	}
 	return strings.Join(parts, ", ")
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // checks returns the names of the checks that a node itself fails, unlike the nodes below it.

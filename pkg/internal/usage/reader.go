@@ -39,17 +39,6 @@ type Reader struct {
 	usable  int
 }
 
-// Calls streams one log's calls to visit.
-func Calls(name string, log io.Reader, visit func(Call)) (skipped int, err error) {
-	var r Reader
-	err = r.Read(name, log, func(call *Call) {
-		if !call.Repeat {
-			visit(*call)
-		}
-	})
-	return r.Skipped, err
-}
-
 // Read streams a log, which may be gzipped, to visit, which must not keep the
 // pointer. A log without one tool call is an error.
 func (r *Reader) Read(name string, log io.Reader, visit func(*Call)) error {

@@ -144,7 +144,7 @@ func TestAnyCutGivesAPrefixOfTheCommand(t *testing.T) {
 		summary, _ := json.Marshal(map[string]string{"command": command})
 		size := rapid.IntRange(len(`{"command":"`), len(summary)).Draw(t, "size")
 		var got Call
-		if _, err := Calls("log", strings.NewReader(withSummary(string(summary[:size]))), func(c Call) { got = c }); err != nil {
+		if err := new(Reader).Read("log", strings.NewReader(withSummary(string(summary[:size]))), func(c *Call) { got = *c }); err != nil {
 			t.Fatal(err)
 		}
 		whole := size >= len(summary)-1

@@ -160,13 +160,3 @@ func Patterns(texts ...string) []wildcard.Pattern {
 	}
 	return patterns
 }
-
-// Listed reports whether word is among the space-separated words of list.
-func Listed(list, word string) bool {
-	for listed := range strings.SplitSeq(list, " ") {
-		if listed == word {
-			return true
-		}
-	}
-	return false
-}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // DeadCommand finds the mistakes in a shell rule that both clients share.
@@ -28,7 +29,7 @@ func DeadCommand(entry *Entry, split func(line string) []string) *Dead {
 	return &Dead{
 		Reason: "never matches a chain or pipeline, because the client splits it and matches each command alone",
 		Fix:    "write a rule for one of the commands",
-		Moot:   holdsOperator(head) && !Listed("if for while until case select function", program) || holdsOperator(tail) && entry.Action != agent.Allow,
+		Moot:   holdsOperator(head) && !wordlist.Has("if for while until case select function", program) || holdsOperator(tail) && entry.Action != agent.Allow,
 	}
 }
 
@@ -48,8 +49,8 @@ func takesNoColon(stem string) bool {
 	case len(words) == 1:
 		return true
 	case len(words) == 2:
-		return strings.HasPrefix(last, "-") && !strings.Contains(last, "=") && Listed("rm chmod chown bash sh python python3 node", words[0]) ||
-			Listed("aws brew cargo docker gcloud gh git go helm kubectl npm pip sudo terraform uv", words[0]) && !strings.HasPrefix(last, "-")
+		return strings.HasPrefix(last, "-") && !strings.Contains(last, "=") && wordlist.Has("rm chmod chown bash sh python python3 node", words[0]) ||
+			wordlist.Has("aws brew cargo docker gcloud gh git go helm kubectl npm pip sudo terraform uv", words[0]) && !strings.HasPrefix(last, "-")
 	}
 	return len(words) == 3 && (words[0] == "gh" && words[1] != "api" || words[0] == "git" && strings.HasPrefix(last, "-") && !strings.Contains(last, "="))
 }
@@ -57,7 +58,7 @@ func takesNoColon(stem string) bool {
 // DeadSpelling finds a tool key or pattern in Claude Code's syntax. tools lists the names that it has in lower case.
 func DeadSpelling(entry *Entry, tools string) *Dead {
 	name, _, scoped := strings.Cut(entry.Tool, "(")
-	if lower := strings.ToLower(name); (scoped || lower != name) && Listed(tools, lower) {
+	if lower := strings.ToLower(name); (scoped || lower != name) && wordlist.Has(tools, lower) {
 		return &Dead{Reason: "names no tool: the key is " + lower + ", and patterns go in a map below it", Fix: "move it under \"" + lower + "\"", Moot: true}
 	}
 	return nil

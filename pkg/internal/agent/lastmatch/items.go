@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/script"
 	"github.com/permgate/permgate/pkg/internal/secret"
 	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // Grant returns a setting that needs approval. member's value is what is reviewed.
@@ -79,7 +80,7 @@ func Loads(source agent.Source, file *agent.File, item *agent.Item, module strin
 
 // IsModule reports whether a file holds JavaScript or TypeScript, by its name.
 func IsModule(name string) bool {
-	return Listed(".js .ts .mjs .cjs .mts .cts .jsx .tsx", strings.ToLower(name[max(strings.LastIndexByte(name, '.'), 0):]))
+	return wordlist.Has(".js .ts .mjs .cjs .mts .cts .jsx .tsx", strings.ToLower(name[max(strings.LastIndexByte(name, '.'), 0):]))
 }
 
 // ReadCode sends a file that the client executes to review, with what it imports.

@@ -6,6 +6,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // Line is a command line as both clients see it. They parse with tree-sitter,
@@ -87,7 +88,7 @@ type Simple struct {
 // Simple returns the command of a statement. Assignments, declarations, tests and unset are none.
 func (l *Line) Simple(stmt *syntax.Stmt) (Simple, bool) {
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) == 0 || len(call.Assigns) == 0 && Listed("[ unset unsetenv", l.Text(call.Args[0])) {
+	if !ok || len(call.Args) == 0 || len(call.Assigns) == 0 && wordlist.Has("[ unset unsetenv", l.Text(call.Args[0])) {
 		return Simple{}, false
 	}
 	command := Simple{Words: call.Args, Start: call.Pos(), End: call.End()}

@@ -7,6 +7,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/document"
 	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 const everyTool = "*"
@@ -16,12 +17,12 @@ func (s *server) checkApprovals() {
 	for _, member := range s.masked.Fields() {
 		key, value := member.Key, member.Value
 		switch {
-		case among(key.Text, "autoApprove alwaysAllow trust") && value.IsTrue(),
+		case wordlist.Has("autoApprove alwaysAllow trust", key.Text) && value.IsTrue(),
 			key.Text == "default_tools_approval_mode" && value.Str() == "approve":
 			s.approve(key, []string{everyTool})
-		case among(key.Text, "autoApprove alwaysAllow"):
+		case wordlist.Has("autoApprove alwaysAllow", key.Text):
 			var tools []string
-			eachString(value, func(tool *document.Node) { tools = append(tools, tool.Text) })
+			value.EachString(false, func(tool *document.Node) { tools = append(tools, tool.Text) })
 			s.approve(key, tools)
 		case key.Text == "tools":
 			var tools []string

@@ -4,13 +4,14 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // containerSwitches are the flags of "docker run" that take no value. Any other flag takes one.
 const containerSwitches = "--rm --interactive --tty --detach --init --privileged --read-only --publish-all --quiet --no-healthcheck " +
 	"--oom-kill-disable --sig-proxy --disable-content-trust --use-api-socket --replace --rmi --env-host --no-hosts --http-proxy --tls-verify --read-only-tmpfs"
 
-func isEngine(program string) bool { return among(program, "docker podman nerdctl finch") }
+func isEngine(program string) bool { return wordlist.Has("docker podman nerdctl finch", program) }
 
 // inspectContainer reads "docker run" and its like, and reports whether the command is one.
 func (s *server) inspectContainer(program string, args []word) bool {
@@ -21,7 +22,7 @@ func (s *server) inspectContainer(program string, args []word) bool {
 	if len(args) > 0 && args[0].text == "container" {
 		args = args[1:]
 	}
-	if len(args) == 0 || !among(args[0].text, "run exec") {
+	if len(args) == 0 || !wordlist.Has("run exec", args[0].text) {
 		return false
 	}
 	starts, local := args[0].text == "run", false
@@ -51,7 +52,7 @@ func containerFlag(arg word) (flag string, value word, complete bool) {
 	value.span = arg.span
 	if strings.HasPrefix(arg.text, "--") {
 		flag, value.text, complete = strings.Cut(arg.text, "=")
-		return flag, value, complete || flag == "--" || among(flag, containerSwitches)
+		return flag, value, complete || flag == "--" || wordlist.Has(containerSwitches, flag)
 	}
 	letters := strings.TrimLeft(arg.text[1:], "itdPq")
 	if letters == "" || letters[0] == '=' {
@@ -64,31 +65,31 @@ func containerFlag(arg word) (flag string, value word, complete bool) {
 func (s *server) inspectContainerFlag(flag string, value word) {
 	setting, effect := strings.TrimSpace(flag+" "+value.text), ""
 	switch text := withDefaults(value.text); {
-	case among(flag, "-e --env"):
+	case wordlist.Has("-e --env", flag):
 		name, content, _ := strings.Cut(value.text, "=")
 		s.reachSecret(name)
 		s.reachURL(word{content, value.span})
-	case among(flag, "-v --volume"):
+	case wordlist.Has("-v --volume", flag):
 		s.inspectMount(word{volumeSource(value.text), value.span})
 	case flag == "--mount":
 		for option := range strings.SplitSeq(value.text, ",") {
-			if name, source, _ := strings.Cut(option, "="); among(name, "source src") {
+			if name, source, _ := strings.Cut(option, "="); wordlist.Has("source src", name) {
 				s.inspectMount(word{source, value.span})
 			}
 		}
 	case flag == "--env-file":
 		s.reach(agent.UsesPath, value.text, "")
-	case flag == "--privileged" && !among(text, "false 0"):
+	case flag == "--privileged" && !wordlist.Has("false 0", text):
 		effect = "every device and capability of the host"
-	case flag == "--use-api-socket" && !among(text, "false 0"):
+	case flag == "--use-api-socket" && !wordlist.Has("false 0", text):
 		effect = "the Docker socket, which is root on the host"
-	case among(flag, "--network --net") && among(text, "host name=host"):
+	case wordlist.Has("--network --net", flag) && wordlist.Has("host name=host", text):
 		effect = "the host's network, with the services that listen on loopback"
-	case among(flag, "--pid --ipc --uts --userns --cgroupns") && text == "host":
+	case wordlist.Has("--pid --ipc --uts --userns --cgroupns", flag) && text == "host":
 		effect = "the host's " + flag[2:] + " namespace"
-	case flag == "--cap-add" && among(strings.TrimPrefix(strings.ToUpper(text), "CAP_"), "ALL SYS_ADMIN SYS_MODULE SYS_PTRACE SYS_RAWIO DAC_READ_SEARCH NET_ADMIN BPF"):
+	case flag == "--cap-add" && wordlist.Has("ALL SYS_ADMIN SYS_MODULE SYS_PTRACE SYS_RAWIO DAC_READ_SEARCH NET_ADMIN BPF", strings.TrimPrefix(strings.ToUpper(text), "CAP_")):
 		effect = "a capability that can lead out of its container"
-	case flag == "--security-opt" && (strings.HasSuffix(text, "unconfined") || among(text, "label=disable label:disable")):
+	case flag == "--security-opt" && (strings.HasSuffix(text, "unconfined") || wordlist.Has("label=disable label:disable", text)):
 		effect = "a container without its usual confinement"
 	}
 	if effect != "" {

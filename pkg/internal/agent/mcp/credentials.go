@@ -75,13 +75,14 @@ func (s *server) checkSecrets(live bool) {
 	}
 	// Codex names the variables that it passes on.
 	for _, key := range []string{"bearer_token_env_var", "env_vars"} {
-		eachString(s.masked.Get(key), func(name *document.Node) { s.reachSecret(name.Text) })
+		s.masked.Get(key).EachString(false, func(name *document.Node) { s.reachSecret(name.Text) })
 	}
-	eachString(s.masked, func(node *document.Node) {
+	s.masked.EachString(false, func(node *document.Node) {
 		for _, name := range references(node.Text) {
 			s.reachSecret(name)
 		}
 	})
+
 	s.item.Reach = slices.DeleteFunc(s.item.Reach, func(c agent.Capability) bool {
 		return c.Kind == agent.UsesSecret && c.Risk == "" && literal[c.Name]
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/document"
 	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 var urlKeys = [...]string{"url", "serverUrl", "httpUrl", "tcp"}
@@ -56,7 +57,7 @@ func (e endpoint) String() string {
 // remote is false for this machine, and for a host that only a variable names.
 func (e endpoint) remote() bool {
 	host := strings.ToLower(e.address)
-	if host == "" || among(e.scheme, "unix pipe") || strings.ContainsRune("${%", rune(host[0])) && !strings.Contains(host, ".") {
+	if host == "" || wordlist.Has("unix pipe", e.scheme) || strings.ContainsRune("${%", rune(host[0])) && !strings.Contains(host, ".") {
 		return false
 	}
 	if inside, bracketed := strings.CutPrefix(host, "["); bracketed {
@@ -68,13 +69,13 @@ func (e endpoint) remote() bool {
 		return !address.Unmap().IsLoopback() && !address.IsUnspecified()
 	}
 	host = strings.TrimSuffix(host, ".")
-	return !among(host, "localhost host.docker.internal host.containers.internal") && !strings.HasSuffix(host, ".localhost")
+	return !wordlist.Has("localhost host.docker.internal host.containers.internal", host) && !strings.HasSuffix(host, ".localhost")
 }
 
 // reachURL records a value if it is a URL that the server is given, and reports whether it is.
 func (s *server) reachURL(value word) bool {
 	e, ok := parseEndpoint(value.text)
-	if ok && among(e.scheme, "unix npipe") {
+	if ok && wordlist.Has("unix npipe", e.scheme) {
 		s.inspectPath(word{e.address + e.rest, value.span})
 	} else if ok {
 		s.reach(agent.UsesEndpoint, e.String(), "")
@@ -84,7 +85,7 @@ func (s *server) reachURL(value word) bool {
 
 // isBridge recognises the programs that relay a remote server to a client that only starts local ones.
 func isBridge(program string) bool {
-	return among(program, "mcp-remote mcp-proxy supergateway")
+	return wordlist.Has("mcp-remote mcp-proxy supergateway", program)
 }
 
 func (s *server) checkRemote() {
@@ -136,7 +137,7 @@ func (s *server) checkEndpoint(url word, authenticated bool) {
 			Fix:     "nothing, if it is public or signs in by OAuth; otherwise add a header that refers to a token",
 		})
 	}
-	if e.remote() && among(e.scheme, "http ws") {
+	if e.remote() && wordlist.Has("http ws", e.scheme) {
 		risk = agent.MCPNoTLS
 		s.report(risk, url.span, e.String()+" has no TLS, so anyone on the network can read and change what "+s.subject+" sends and returns",
 			"use "+e.scheme+"s://"+e.address)

@@ -11,12 +11,13 @@ import (
 // usedInputs returns a digest for each of VS Code's inputs whose default or command can end up in the server's definition.
 func (s *server) usedInputs() []*document.Node {
 	var ids []string
-	eachString(s.raw, func(node *document.Node) {
+	s.raw.EachString(false, func(node *document.Node) {
 		for _, rest := range strings.Split(node.Text, "${input:")[1:] {
 			id, _, _ := strings.Cut(rest, "}")
 			ids = append(ids, id)
 		}
 	})
+
 	if len(ids) > 0 && s.inputs == nil {
 		s.inputs = map[string]*document.Node{}
 		byID := map[string][]*document.Node{}

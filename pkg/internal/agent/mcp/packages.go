@@ -6,6 +6,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // runner is a program that downloads a package and runs it.
@@ -94,18 +95,18 @@ func (r runner) parse(program string, args []word) (call invocation, ok bool) {
 				call.packages, call.args = append(call.packages, arg), args[1:]
 			}
 			return call, true
-		case among(flag, r.names+" "+r.extras+" "+r.valued):
+		case wordlist.Has(r.names+" "+r.extras+" "+r.valued, flag):
 			value := word{text, arg.span}
 			if !joined && len(args) > 1 {
 				args, value = args[1:], args[1]
 			}
-			if named = named || among(flag, r.names); among(flag, r.names+" "+r.extras) && r.registry.serves(value.text) {
+			if named = named || wordlist.Has(r.names, flag); wordlist.Has(r.names+" "+r.extras, flag) && r.registry.serves(value.text) {
 				call.packages = append(call.packages, value)
 			} else {
 				call.settings = append(call.settings, value)
 			}
 		default:
-			call.offline = call.offline || r.registry == npm && among(arg.text, "--no-install --no --offline --yes=false")
+			call.offline = call.offline || r.registry == npm && wordlist.Has("--no-install --no --offline --yes=false", arg.text)
 		}
 	}
 	return call, len(subcommands) == 0

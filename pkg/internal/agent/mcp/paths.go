@@ -7,6 +7,7 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // projectVariables are the clients' names for the project folder.
@@ -73,7 +74,7 @@ func (s *server) inspectVariable(name string, value word) {
 	s.reachSecret(name)
 	upper := strings.ToUpper(name)
 	// These say where things are on this machine. They hand the server nothing.
-	ambient := among(upper, "HOME USERPROFILE HOMEPATH HOMEDRIVE SYSTEMDRIVE APPDATA LOCALAPPDATA PATH NODE_PATH PYTHONPATH PWD TMPDIR") ||
+	ambient := wordlist.Has("HOME USERPROFILE HOMEPATH HOMEDRIVE SYSTEMDRIVE APPDATA LOCALAPPDATA PATH NODE_PATH PYTHONPATH PWD TMPDIR", upper) ||
 		strings.HasPrefix(upper, "XDG_") || strings.HasSuffix(upper, "_HOME")
 	if !s.reachURL(value) && !ambient && !namesRoute(name) && !strings.HasSuffix(upper, "BASE_PATH") {
 		s.inspectPaths(value)
@@ -102,7 +103,7 @@ func (s *server) inspectPaths(value word) {
 
 func (s *server) inspectPath(name word) {
 	normal := normalise(name.text)
-	if among(path.Base(normal), "docker.sock docker.sock.raw podman.sock containerd.sock crio.sock docker_engine") || among(normal, "/run /var/run") {
+	if wordlist.Has("docker.sock docker.sock.raw podman.sock containerd.sock crio.sock docker_engine", path.Base(normal)) || wordlist.Has("/run /var/run", normal) {
 		s.reach(agent.UsesPath, name.text, agent.MCPPrivileged)
 		s.report(agent.MCPPrivileged, name.span, name.text+" gives "+s.subject+" the container engine's socket, which is root on the host",
 			"remove it, or put a proxy that filters requests in front of the socket")
@@ -119,15 +120,15 @@ func exposure(name string) string {
 	normal := normalise(name)
 	below, inHome := strings.CutPrefix(normal, "~/")
 	switch {
-	case among(normal, "/ /mnt /volumes /media"):
+	case wordlist.Has("/ /mnt /volumes /media", normal):
 		return "the whole disk"
-	case among(normal, "/home /users"):
+	case wordlist.Has("/home /users", normal):
 		return "every user's home folder"
 	case normal == "~":
 		return "the whole home folder, with the keys and tokens in it"
-	case among(normal, "/etc /private/etc /etc/shadow /etc/ssh /proc /windows /windows/system32 /windows/system32/config"):
+	case wordlist.Has("/etc /private/etc /etc/shadow /etc/ssh /proc /windows /windows/system32 /windows/system32/config", normal):
 		return "the system's configuration and credentials"
-	case inHome && among(below, credentialHolders):
+	case inHome && wordlist.Has(credentialHolders, below):
 		return "a folder that holds credentials"
 	}
 	for store := range strings.FieldsSeq(credentialStores) {
@@ -144,11 +145,11 @@ func normalise(name string) string {
 	name = strings.TrimPrefix(strings.ToLower(slashed(withDefaults(name))), "file://")
 	first, rest, _ := strings.Cut(name, "/")
 	switch {
-	case among(first, homeSpellings), strings.HasPrefix(first, "~"):
+	case wordlist.Has(homeSpellings, first), strings.HasPrefix(first, "~"):
 		name = home + "/" + rest
-	case among(first, appDataSpellings):
+	case wordlist.Has(appDataSpellings, first):
 		name = home + "/appdata/roaming/" + rest
-	case among(first, driveSpellings), len(first) == 2 && hasDrive(first), first == "" && name != "":
+	case wordlist.Has(driveSpellings, first), len(first) == 2 && hasDrive(first), first == "" && name != "":
 		name = "/" + rest
 	default:
 		return first + "/" + rest
@@ -162,7 +163,7 @@ func normalise(name string) string {
 	switch {
 	case parts[1] == "root":
 		return path.Join("~", strings.Join(parts[2:], "/"))
-	case len(parts) > 2 && among(parts[1], "home users") && !among(parts[2], "shared public linuxbrew"):
+	case len(parts) > 2 && wordlist.Has("home users", parts[1]) && !wordlist.Has("shared public linuxbrew", parts[2]):
 		return path.Join("~", strings.Join(parts[3:], "/"))
 	}
 	return name
@@ -182,8 +183,8 @@ func hasDrive(name string) bool {
 func looksLikePath(text string) bool {
 	for _, spelling := range []string{text, withDefaults(text)} {
 		first, _, _ := strings.Cut(slashed(spelling), "/")
-		if spelling != "" && (first == "" || hasDrive(first) || among(first, ". .. file: $(pwd)") || among(variableName(first), projectVariables+" CLAUDE_PLUGIN_ROOT PWD") ||
-			among(strings.ToLower(first), homeSpellings+" "+appDataSpellings+" "+driveSpellings)) {
+		if spelling != "" && (first == "" || hasDrive(first) || wordlist.Has(". .. file: $(pwd)", first) || wordlist.Has(projectVariables+" CLAUDE_PLUGIN_ROOT PWD", variableName(first)) ||
+			wordlist.Has(homeSpellings+" "+appDataSpellings+" "+driveSpellings, strings.ToLower(first))) {
 			return true
 		}
 	}

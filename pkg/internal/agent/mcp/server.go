@@ -243,19 +243,6 @@ func (s *server) raise(problem agent.Problem) {
 	}
 }
 
-// eachString visits the string values below node.
-func eachString(node *document.Node, visit func(*document.Node)) {
-	if node.Is(document.String) {
-		visit(node)
-	}
-	for _, item := range node.Elements() {
-		eachString(item, visit)
-	}
-	for _, member := range node.Fields() {
-		eachString(member.Value, visit)
-	}
-}
-
 // Enumerate lists the first few of names for a message, and counts the rest.
 func Enumerate(names []string) string {
 	const most = 3

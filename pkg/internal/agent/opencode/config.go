@@ -9,6 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/digest"
 	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 const refusesToStart = "OpenCode stops with an error"
@@ -124,7 +125,7 @@ func (r *reading) readAgent(name, prefix string, definition *document.Node) last
 			permission = r.readPermission(name, key, member)
 		case member.Key.Text == "permissions":
 			r.add(secondFormat(key, member))
-		case lastmatch.Listed(harmlessAgentKeys, member.Key.Text):
+		case wordlist.Has(harmlessAgentKeys, member.Key.Text):
 			r.readInclusions(key, member)
 		default:
 			r.add(lastmatch.Unknown(key, member))
@@ -152,7 +153,7 @@ func (r *reading) readPermission(agentName, key string, permission document.Memb
 		return nil
 	}
 	for _, member := range lastmatch.Members(object) {
-		if member.Value.Is(document.Object) && lastmatch.Listed(actionOnly, member.Key.Text) {
+		if member.Value.Is(document.Object) && wordlist.Has(actionOnly, member.Key.Text) {
 			r.reject(member.Key, "%s.%s takes one action, not a map of patterns", key, member.Key.Text)
 		}
 	}
@@ -190,7 +191,7 @@ func (r *reading) readTools(agentName, key string, tools document.Member) lastma
 		if r.holdsReference(member.Key.Text) {
 			r.add(r.referring(key+"."+member.Key.Text, member))
 		}
-		if lastmatch.Listed("write patch", member.Key.Text) {
+		if wordlist.Has("write patch", member.Key.Text) {
 			edit := *member.Key
 			edit.Text = "edit"
 			member.Key = &edit

@@ -9,6 +9,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 const (
@@ -56,7 +57,7 @@ func judgeShell(table *lastmatch.Table, text string) []lastmatch.Check {
 	}
 	eachCommand(line, func(command lastmatch.Simple) {
 		program := line.Text(command.Words[0])
-		if !lastmatch.Listed(takesPaths, program) {
+		if !wordlist.Has(takesPaths, program) {
 			return
 		}
 		for _, word := range command.Words[1:] {
@@ -75,7 +76,7 @@ func isPlain(text string) bool {
 	program, _, _ := strings.Cut(text, " ")
 	return program != "" && !strings.HasSuffix(text, " ") && !strings.Contains(program, "=") &&
 		!strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune("!\"#$&'();<>[\\]`{|}", r) }) &&
-		!lastmatch.Listed(grammar, program) && !lastmatch.Listed(takesPaths, program)
+		!wordlist.Has(grammar, program) && !wordlist.Has(takesPaths, program)
 }
 
 func eachCommand(line *lastmatch.Line, visit func(lastmatch.Simple)) {
@@ -95,7 +96,7 @@ func eachCommand(line *lastmatch.Line, visit func(lastmatch.Simple)) {
 func commandTexts(line *lastmatch.Line) []string {
 	var texts []string
 	eachCommand(line, func(command lastmatch.Simple) {
-		if !lastmatch.Listed(changesFolder, line.Text(command.Words[0])) {
+		if !wordlist.Has(changesFolder, line.Text(command.Words[0])) {
 			texts = append(texts, strings.TrimSpace(line.Between(command.Start, command.Redirected)))
 		}
 	})
@@ -123,7 +124,7 @@ func outsideFolder(program, argument string) (string, bool) {
 		return "", false
 	}
 	// The client asks the file system which paths are folders; these surely are.
-	if lastmatch.Listed(changesFolder, program) || strings.HasSuffix(name, "/") || lastmatch.Inside(absolute, lastmatch.Root) || path.Dir(absolute) == "/" {
+	if wordlist.Has(changesFolder, program) || strings.HasSuffix(name, "/") || lastmatch.Inside(absolute, lastmatch.Root) || path.Dir(absolute) == "/" {
 		return absolute, true
 	}
 	return path.Dir(absolute), true

@@ -9,6 +9,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // Reader reads opencode.json, opencode.jsonc and what .opencode holds.
@@ -62,17 +63,17 @@ func locate(name string) location {
 	switch flat := !strings.Contains(inner, "/"); {
 	case isConfig(rest):
 		at.role = folderConfig
-	case inner == "" && lastmatch.Listed("package.json bunfig.toml .npmrc", folder):
+	case inner == "" && wordlist.Has("package.json bunfig.toml .npmrc", folder):
 		at.role = packageFile
-	case inner == "" && lastmatch.Listed("tui.json tui.jsonc", folder):
+	case inner == "" && wordlist.Has("tui.json tui.jsonc", folder):
 		at.role = interfaceConfig
-	case extension == ".md" && lastmatch.Listed("agent agents", folder):
+	case extension == ".md" && wordlist.Has("agent agents", folder):
 		at.role = agentFile
-	case extension == ".md" && flat && lastmatch.Listed("mode modes", folder):
+	case extension == ".md" && flat && wordlist.Has("mode modes", folder):
 		at.role = modeFile
-	case extension == ".md" && lastmatch.Listed("command commands", folder):
+	case extension == ".md" && wordlist.Has("command commands", folder):
 		at.role = commandFile
-	case lastmatch.Listed(".js .ts", extension) && flat && lastmatch.Listed("plugin plugins tool tools", folder):
+	case wordlist.Has(".js .ts", extension) && flat && wordlist.Has("plugin plugins tool tools", folder):
 		at.role = codeFile
 	}
 	return at

@@ -80,7 +80,7 @@ func (r *reading) pinInclusions(item *agent.Item, key string, value *document.No
 		return
 	}
 	found := references(key)
-	eachString(value, func(node *document.Node) { found = append(found, references(node.Text)...) })
+	value.EachString(true, func(node *document.Node) { found = append(found, references(node.Text)...) })
 	for _, ref := range found {
 		if name, inside := r.inRepository(ref); ref.file && inside {
 			sum, err := digest.Script(r.source.Files, name)
@@ -92,12 +92,13 @@ func (r *reading) pinInclusions(item *agent.Item, key string, value *document.No
 // readInclusions reviews a harmless key only if it pulls in a file that is private to the machine.
 func (r *reading) readInclusions(key string, member document.Member) {
 	private := false
-	eachString(member.Value, func(node *document.Node) {
+	member.Value.EachString(true, func(node *document.Node) {
 		private = private || slices.ContainsFunc(references(node.Text), func(ref reference) bool {
 			name, inside := r.inRepository(ref)
 			return ref.file && (!inside || r.source.Catalogue.Path(false, name).Tier == tier.Destructive)
 		})
 	})
+
 	if private && r.substitutes {
 		r.add(lastmatch.Grant(key, member, "reads a private file into the configuration, from where it can reach the model"))
 	}
@@ -119,7 +120,7 @@ func reshapes(data []byte, doc *document.Document) bool {
 		})
 	}
 	var texts []*document.Node
-	eachString(doc.Root, func(node *document.Node) { texts = append(texts, node) })
+	doc.Root.EachString(true, func(node *document.Node) { texts = append(texts, node) })
 	return slices.ContainsFunc(found, func(ref reference) bool {
 		at, _ := slices.BinarySearchFunc(texts, ref.start, func(node *document.Node, offset int) int { return node.End - 1 - offset })
 		if at < len(texts) && texts[at].Start < ref.start && ref.end < texts[at].End {
@@ -129,18 +130,4 @@ func reshapes(data []byte, doc *document.Document) bool {
 		rest, _, _ := strings.Cut(text[ref.start:], "\n")
 		return !strings.HasPrefix(line, "//") || ref.end-ref.start > len(rest) || strings.Contains(line+rest, "*")
 	})
-}
-
-// eachString visits the keys and strings below node in file order.
-func eachString(node *document.Node, visit func(*document.Node)) {
-	if node.Is(document.String) {
-		visit(node)
-	}
-	for _, element := range node.Elements() {
-		eachString(element, visit)
-	}
-	for _, member := range node.Fields() {
-		visit(member.Key)
-		eachString(member.Value, visit)
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 const outside = "external_directory"
@@ -32,7 +33,7 @@ func builtinRules(agentName string) []*lastmatch.Entry {
 		for tool := range strings.SplitSeq(tools, " ") {
 			rule := lastmatch.Builtin(tool, pattern, action)
 			// Asking the user a question and changing agent grant nothing, and the scratch folder is the client's own.
-			rule.Incidental = lastmatch.Listed("question plan_enter plan_exit", tool) || tool == outside && action == agent.Allow
+			rule.Incidental = wordlist.Has("question plan_enter plan_exit", tool) || tool == outside && action == agent.Allow
 			rules = append(rules, rule)
 		}
 	}
@@ -127,10 +128,10 @@ func expandHome(pattern string) string {
 func (client) Dead(entry *lastmatch.Entry) *lastmatch.Dead {
 	pattern := entry.Pattern
 	switch tool := entry.Tool; {
-	case lastmatch.Listed(editTools, tool):
+	case wordlist.Has(editTools, tool):
 		return &lastmatch.Dead{Reason: "is never consulted: the edit rules govern " + tool, Fix: `move it under "edit"`, Moot: true}
 	case tool == "bash":
-		if program, _, _ := strings.Cut(pattern, " "); entry.Action != agent.Allow && lastmatch.Listed(unchecked, program) {
+		if program, _, _ := strings.Cut(pattern, " "); entry.Action != agent.Allow && wordlist.Has(unchecked, program) {
 			return &lastmatch.Dead{Reason: "is never consulted: OpenCode does not put " + program + " to the bash rules", Fix: "delete it; external_directory governs other folders"}
 		}
 		return lastmatch.DeadCommand(entry, func(line string) []string { return commandTexts(lastmatch.ParseLine(line)) })
@@ -159,11 +160,11 @@ func (client) Tool(name string) string {
 	switch lower := strings.ToLower(name); {
 	case name == "":
 		return "bash"
-	case lastmatch.Listed(editTools, lower):
+	case wordlist.Has(editTools, lower):
 		return "edit"
 	case name == "Agent":
 		return "task"
-	case lastmatch.Listed("bash read edit glob grep webfetch websearch task skill", lower):
+	case wordlist.Has("bash read edit glob grep webfetch websearch task skill", lower):
 		return lower
 	}
 	if rest, isMCP := strings.CutPrefix(name, "mcp__"); isMCP {

@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/document"
 	"github.com/permgate/permgate/pkg/internal/script"
 	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 const (
@@ -44,13 +45,13 @@ func (r *reading) readSetting(member document.Member) {
 	case "experimental":
 		if r.object(key, member) {
 			for _, experiment := range lastmatch.Members(value) {
-				if !lastmatch.Listed(harmlessExperiments, experiment.Key.Text) {
+				if !wordlist.Has(harmlessExperiments, experiment.Key.Text) {
 					r.add(lastmatch.Unknown(key+"."+experiment.Key.Text, experiment))
 				}
 			}
 		}
 	case "share", "autoshare":
-		if !lastmatch.Listed("manual disabled false", value.Text) {
+		if !wordlist.Has("manual disabled false", value.Text) {
 			r.add(lastmatch.Grant(key, member, "publishes every session at a public address"))
 		}
 	case "shell":
@@ -66,7 +67,7 @@ func (r *reading) readSetting(member document.Member) {
 	case "references", "reference":
 		r.add(lastmatch.Grant(key, member, "opens other folders or repositories to the agent"))
 	default:
-		if lastmatch.Listed(harmlessKeys, key) {
+		if wordlist.Has(harmlessKeys, key) {
 			r.readInclusions(key, member)
 		} else {
 			r.add(lastmatch.Unknown(key, member))
@@ -138,7 +139,7 @@ func (r *reading) readProviders(providers document.Member) {
 	}
 	review := func(prefix string, object *document.Node, harmless string) {
 		for _, member := range lastmatch.Members(object) {
-			if lastmatch.Listed(harmless, member.Key.Text) {
+			if wordlist.Has(harmless, member.Key.Text) {
 				continue
 			}
 			effect := "decides where prompts, code and credentials are sent"

@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/digest"
 	"github.com/permgate/permgate/pkg/internal/document"
 	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 const (
@@ -109,7 +110,7 @@ func readShellTools(file *agent.File, tools *document.Node) {
 	for _, tool := range lastmatch.Members(tools) {
 		valid := tool.Key.Text != "" && tool.Value.Get("commandArgument") != nil
 		for _, field := range tool.Value.Fields() {
-			valid = valid && lastmatch.Listed("commandArgument workdirArgument", field.Key.Text) && field.Value.Str() != ""
+			valid = valid && wordlist.Has("commandArgument workdirArgument", field.Key.Text) && field.Value.Str() != ""
 		}
 		if !valid {
 			reject(file, tool.Key, "shellTools.%s must hold commandArgument, and at most workdirArgument beside it", tool.Key.Text)
@@ -141,7 +142,7 @@ func isDenyWithReason(value *document.Node) bool {
 
 func hasOnlyShortReason(deny *document.Node) bool {
 	for _, field := range deny.Fields() {
-		if !lastmatch.Listed("action reason", field.Key.Text) {
+		if !wordlist.Has("action reason", field.Key.Text) {
 			return false
 		}
 	}

@@ -5,15 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/frontmatter"
 )
-
-// isSpace is white space as JavaScript trims it.
-func isSpace(r rune) bool { return r == '\uFEFF' || r != '\u0085' && unicode.IsSpace(r) }
 
 // parseFrontmatter reads frontmatter as the extension does, which is not as
 // YAML: a line is split at its first colon, a line with nothing after the colon
@@ -39,10 +36,10 @@ func parseFrontmatter(path string, data []byte) (*document.Document, error) {
 	doc.Root = node(document.Object, "", start, start)
 	stack := []level{{-1, doc.Root, map[string]bool{}}}
 	for raw := range strings.SplitSeq(string(data[start:start+length]), "\n") {
-		text := strings.TrimLeftFunc(raw, isSpace)
+		text := strings.TrimLeftFunc(raw, frontmatter.IsSpace)
 		indent, at := len([]rune(raw[:len(raw)-len(text)])), start+len(raw)-len(text)
 		start += len(raw) + 1
-		text = strings.TrimRightFunc(text, isSpace)
+		text = strings.TrimRightFunc(text, frontmatter.IsSpace)
 		name, rest, found := strings.Cut(text, ":")
 		if !found || name == "" || text[0] == '#' {
 			continue
@@ -50,7 +47,7 @@ func parseFrontmatter(path string, data []byte) (*document.Document, error) {
 		for len(stack) > 1 && indent <= stack[len(stack)-1].indent {
 			stack = stack[:len(stack)-1]
 		}
-		name, rest = strings.TrimRightFunc(name, isSpace), strings.TrimLeftFunc(rest, isSpace)
+		name, rest = strings.TrimRightFunc(name, frontmatter.IsSpace), strings.TrimLeftFunc(rest, frontmatter.IsSpace)
 		key, end := node(document.String, withoutKeyQuotes(name), at, at+len(name)), at+len(text)
 		value := node(document.String, lastmatch.Unquote(rest), end-len(rest), end)
 		parent := stack[len(stack)-1]
@@ -94,7 +91,7 @@ func readAgentFile(source agent.Source, layer *lastmatch.Layer) {
 		return
 	}
 	if doc == nil {
-		if bytes.HasPrefix(bytes.TrimLeftFunc(data, isSpace), []byte("---")) && bytes.Contains(data, []byte("\npermission:")) {
+		if bytes.HasPrefix(bytes.TrimLeftFunc(data, frontmatter.IsSpace), []byte("---")) && bytes.Contains(data, []byte("\npermission:")) {
 			layer.Skipped = append(layer.Skipped, lastmatch.Defect{Problem: agent.Problem{
 				Kind: agent.DeadRule, Span: document.Start(layer.File.Path), Subject: "permission",
 				Message: "permission is ignored: pi reads frontmatter only between a first line of exactly --- and another such line",

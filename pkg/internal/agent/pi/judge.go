@@ -10,6 +10,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 const (
@@ -28,14 +29,14 @@ func (client) Judge(table *lastmatch.Table, call agent.Call) []lastmatch.Check {
 		return []lastmatch.Check{judgeMCP(table, call.Input)}
 	case tool == "skill":
 		return []lastmatch.Check{table.Look(tool, call.Input, cmp.Or(call.Input, "*"))}
-	case lastmatch.Listed(fileTools, tool):
+	case wordlist.Has(fileTools, tool):
 		file := resolve(lastmatch.Root, cmp.Or(call.Input, "."))
 		checks := append([]lastmatch.Check{file.look(table, tool)}, file.gate(table)...)
 		if file.isOutside() {
 			checks = append(checks, file.look(table, outside))
 		}
 		return checks
-	case lastmatch.Listed(pathSurfaces, tool):
+	case wordlist.Has(pathSurfaces, tool):
 		return []lastmatch.Check{resolve(lastmatch.Root, call.Input).look(table, tool)}
 	}
 	return []lastmatch.Check{table.Look(call.Tool, cmp.Or(call.Input, call.Tool), "*")}
@@ -148,14 +149,14 @@ func (s *splitter) command(stmt *syntax.Stmt, command lastmatch.Simple) {
 
 func wraps(program string, arguments []string) bool {
 	has := func(flags string) bool {
-		return slices.ContainsFunc(arguments, func(argument string) bool { return lastmatch.Listed(flags, argument) })
+		return slices.ContainsFunc(arguments, func(argument string) bool { return wordlist.Has(flags, argument) })
 	}
 	switch {
 	case program == "find":
 		return has("-exec -execdir -ok -okdir")
 	case program == "fd":
 		return has("-x --exec -X --exec-batch")
-	case lastmatch.Listed(shells, program):
+	case wordlist.Has(shells, program):
 		for _, argument := range arguments {
 			if argument == "--" {
 				break
@@ -165,5 +166,5 @@ func wraps(program string, arguments []string) bool {
 			}
 		}
 	}
-	return lastmatch.Listed(wrappers, program)
+	return wordlist.Has(wrappers, program)
 }

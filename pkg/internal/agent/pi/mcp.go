@@ -7,6 +7,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // mcpOperations are opened by any MCP allow.
@@ -19,7 +20,7 @@ func judgeMCP(table *lastmatch.Table, input string) lastmatch.Check {
 	names := []string{input, "mcp_call", "mcp"}
 	if server, tool, _ := strings.Cut(input, ":"); server != "" && tool != "" {
 		names = []string{server + "_" + tool, input, server, tool, "mcp_call", "mcp"}
-	} else if lastmatch.Listed(mcpOperations, input) {
+	} else if wordlist.Has(mcpOperations, input) {
 		names = []string{input, "mcp"}
 	}
 	for _, name := range names {
@@ -34,7 +35,7 @@ func judgeMCP(table *lastmatch.Table, input string) lastmatch.Check {
 func (client) Probes(rules []*lastmatch.Entry) []agent.Call {
 	var inputs, servers, tools []string
 	for _, rule := range rules {
-		if rule.Tool == "*" || !wildcard.StarsAndMarks(rule.Tool).Match("mcp") || lastmatch.Listed(mcpOperations, rule.Pattern) {
+		if rule.Tool == "*" || !wildcard.StarsAndMarks(rule.Tool).Match("mcp") || wordlist.Has(mcpOperations, rule.Pattern) {
 			continue
 		}
 		name := wildcard.StarsAndMarks(rule.Pattern).Fill("x")

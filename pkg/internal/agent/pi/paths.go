@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // file is a path as it is typed, and where it leads.
@@ -33,7 +34,7 @@ func (f file) gate(table *lastmatch.Table) []lastmatch.Check {
 }
 
 func (f file) isOutside() bool {
-	return !lastmatch.Inside(lastmatch.Root, f.absolute) && !lastmatch.Listed("/dev/null /dev/stdin /dev/stdout /dev/stderr", f.absolute)
+	return !lastmatch.Inside(lastmatch.Root, f.absolute) && !wordlist.Has("/dev/null /dev/stdin /dev/stdout /dev/stderr", f.absolute)
 }
 
 // judgeArguments puts what looks like a path in a command line to the two path gates.
@@ -169,7 +170,7 @@ func withoutScript(program string, tokens []string) []string {
 			if text == "-e" || text == "-f" {
 				scripts = 0
 			}
-			if lastmatch.Listed(valueFlags, text) {
+			if wordlist.Has(valueFlags, text) {
 				i++
 			}
 		case scripts > 0:

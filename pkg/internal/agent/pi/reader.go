@@ -10,6 +10,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // Reader reads what .pi holds.
@@ -64,8 +65,8 @@ func locate(name string) location {
 		at.role = settingsFile
 	case folder == "agents/" && path.Ext(base) == ".md":
 		at.role, at.name = agentFile, cmp.Or(strings.TrimSuffix(path.Base(rest), path.Ext(rest)), ".md")
-	case folder == "extensions/" && lastmatch.Listed(".js .ts", path.Ext(base)),
-		path.Dir(path.Dir(lower)) == "extensions" && lastmatch.Listed("index.js index.ts package.json", base):
+	case folder == "extensions/" && wordlist.Has(".js .ts", path.Ext(base)),
+		path.Dir(path.Dir(lower)) == "extensions" && wordlist.Has("index.js index.ts package.json", base):
 		at.role = codeFile
 	}
 	return at

@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 const (
@@ -69,7 +70,7 @@ func (client) Surface(name string) lastmatch.Surface {
 	case "skill":
 		return lastmatch.Surface{Claude: "Skill"}
 	}
-	if !lastmatch.Listed(pathSurfaces, name) {
+	if !wordlist.Has(pathSurfaces, name) {
 		return lastmatch.Surface{}
 	}
 	surface := lastmatch.Surface{Kind: lastmatch.ReadPaths, Within: lastmatch.Patterns("/*"), Spellings: []string{"./", "../"}, Gate: pathGate}
@@ -98,7 +99,7 @@ func (client) Surface(name string) lastmatch.Surface {
 func (client) Compile(surface string, entry *lastmatch.Entry) []wildcard.Pattern {
 	pattern := expandHome(entry.Pattern)
 	patterns := lastmatch.Alternatives(pattern)
-	if !lastmatch.Listed(pathSurfaces, surface) || path.IsAbs(pattern) || strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "../") {
+	if !wordlist.Has(pathSurfaces, surface) || path.IsAbs(pattern) || strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "../") {
 		return patterns
 	}
 	if surface == outside {
@@ -125,7 +126,7 @@ func (client) Dead(entry *lastmatch.Entry) *lastmatch.Dead {
 		if name, _, assigns := strings.Cut(program, "="); assigns && program != pattern && name != "" && !strings.ContainsAny(name, "*?-/") {
 			return &lastmatch.Dead{Reason: "matches no command: pi strips leading assignments before it looks one up", Fix: "leave the assignment out"}
 		}
-		if !guard && lastmatch.Listed(wrappers, program) {
+		if !guard && wordlist.Has(wrappers, program) {
 			return &lastmatch.Dead{Reason: "allows nothing: pi asks for " + program + " whatever the rules say", Fix: `write "ask", or delete it`}
 		}
 		return lastmatch.DeadCommand(entry, func(line string) []string {
@@ -135,7 +136,7 @@ func (client) Dead(entry *lastmatch.Entry) *lastmatch.Dead {
 			}
 			return texts
 		})
-	case !lastmatch.Listed(pathSurfaces, tool):
+	case !wordlist.Has(pathSurfaces, tool):
 		return lastmatch.DeadSpelling(entry, "bash read write edit grep")
 	case strings.HasPrefix(pattern, "./") && len(pattern) > 2:
 		return &lastmatch.Dead{Reason: "matches only a path that the agent happens to spell with ./", Pattern: pattern[2:]}
@@ -149,7 +150,7 @@ func (client) Tool(name string) string {
 	if name == "" {
 		return "bash"
 	}
-	if lower := strings.ToLower(name); lastmatch.Listed("bash read write edit grep skill", lower) {
+	if lower := strings.ToLower(name); wordlist.Has("bash read write edit grep skill", lower) {
 		return lower
 	}
 	return name
@@ -158,14 +159,14 @@ func (client) Tool(name string) string {
 func (client) PathValue(_, name string) string { return lastmatch.Absolute(lastmatch.Root, name) }
 
 func (client) Calls(surface, value string) []agent.Call {
-	if !lastmatch.Listed(pathSurfaces, surface) {
+	if !wordlist.Has(pathSurfaces, surface) {
 		if surface != "bash" && surface != "mcp" && value == "*" {
 			value = ""
 		}
 		return []agent.Call{{Tool: surface, Input: value}}
 	}
 	name := lastmatch.Display(value)
-	if lastmatch.Listed(fileTools, surface) {
+	if wordlist.Has(fileTools, surface) {
 		return []agent.Call{{Tool: surface, Input: name}}
 	}
 	return []agent.Call{{Tool: "read", Input: name}, {Tool: "bash", Input: "cat " + name}, {Tool: "write", Input: name}, {Tool: surface, Input: name}}

@@ -9,6 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/document"
 	"github.com/permgate/permgate/pkg/internal/script"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // harmlessSettings choose a model or change what the terminal shows.
@@ -28,8 +29,8 @@ func readSettings(source agent.Source, file *agent.File) {
 		key, value := member.Key.Text, member.Value
 		item := lastmatch.Unknown(key, member)
 		switch {
-		case lastmatch.Listed(harmlessSettings, key), value.Is(document.String) && value.Text == "",
-			key == "defaultProjectTrust" && lastmatch.Listed("ask never", value.Str()):
+		case wordlist.Has(harmlessSettings, key), value.Is(document.String) && value.Text == "",
+			key == "defaultProjectTrust" && wordlist.Has("ask never", value.Str()):
 			continue
 		case key == "packages" || key == "extensions":
 			readPackages(source, file, member)
