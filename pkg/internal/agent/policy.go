@@ -80,7 +80,7 @@ type Assessment struct {
 	Tier tier.Tier
 	// Effect completes a sentence that starts with the rule: "runs a force push without asking".
 	Effect string
-	// Example is an allowed call of that tier. Tier 4 always has one.
+	// Example is an allowed call of that tier. Tier 4 has one unless the client never honours the rule.
 	Example Call
 	// Notes say, for one, where a neighbouring deny misses.
 	Notes []string

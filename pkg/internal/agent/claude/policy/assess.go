@@ -70,7 +70,10 @@ func (p *policy) assessEach(allows entries) ([]agent.Assessment, error) {
 	return finish(a.analysis, assessments)
 }
 
-func (a *assessor) assess(e *entry) agent.Assessment {
+func (a *assessor) assess(e *entry) agent.Assessment { return a.dormant(e, a.live(e)) }
+
+// live rates a rule by the calls that run under it.
+func (a *assessor) live(e *entry) agent.Assessment {
 	switch {
 	case len(e.regions) == 0 || isClutter(&e.Rule):
 		return a.idle(e)
