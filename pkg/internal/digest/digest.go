@@ -56,7 +56,7 @@ func Script(files *snapshot.Snapshot, path string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = content.Close() }()
-	if file.Executable {
+	if files.Executable(file) {
 		return stream("executable", content)
 	}
 	return stream("file", content)

@@ -51,6 +51,12 @@ func (r Repo) List() (Listing, error) {
 	return listing, err
 }
 
+// TrustsRunBits reports whether git takes run bits from the disk, which core.fileMode says.
+func (r Repo) TrustsRunBits() bool {
+	value, _ := r.output("config", "--type=bool", "core.fileMode") // it does by default
+	return strings.TrimSpace(value) != "false"
+}
+
 // Index returns the tracked files as they are staged.
 func (r Repo) Index() ([]Object, error) {
 	output, err := r.output("ls-files", "-z", "--stage")

@@ -60,6 +60,8 @@ func (o *objectStore) open(name string) (io.ReadCloser, error) {
 	return io.NopCloser(content), nil
 }
 
+func (o *objectStore) executable(name string) bool { return o.objects[name].Mode == git.Executable }
+
 func (o *objectStore) revision(name string) string { return o.objects[name].ID }
 
 func (o *objectStore) close() { o.blobs.Close() }

@@ -41,6 +41,11 @@ func (o overlayStore) open(name string) (io.ReadCloser, error) {
 	return o.below.open(name)
 }
 
+func (o overlayStore) executable(name string) bool {
+	_, replaced := o.files[name]
+	return !replaced && o.below.executable(name)
+}
+
 func (o overlayStore) revision(name string) string { return o.below.revision(name) }
 
 func (overlayStore) close() {}

@@ -39,6 +39,7 @@ const (
 type store interface {
 	kind(path string) (kind, error)
 	open(path string) (io.ReadCloser, error)
+	executable(path string) bool
 	// revision returns the commit that a submodule is pinned to.
 	revision(path string) string
 	close()
@@ -47,8 +48,7 @@ type store interface {
 // File is an open file's description.
 type File struct {
 	// Path is where the content is, once links are followed.
-	Path       string
-	Executable bool
+	Path string
 }
 
 // OpaqueError reports a link or submodule whose content the snapshot does not hold.
@@ -104,8 +104,11 @@ func (s *Snapshot) Stat(path string) (File, error) {
 	case found == special:
 		return File{}, errors.New("it is not a regular file")
 	}
-	return File{Path: resolved, Executable: found == executable}, nil
+	return File{Path: resolved}, nil
 }
+
+// Executable reports whether a file that Stat returned has its run bit, as git would commit it.
+func (s *Snapshot) Executable(file File) bool { return s.store.executable(file.Path) }
 
 // Open streams a file of any size, with Stat's errors. Close it before opening another.
 func (s *Snapshot) Open(path string) (io.ReadCloser, error) {

@@ -42,7 +42,7 @@ func describe(files *Snapshot, path string) string {
 		return err.Error()
 	}
 	file, _ := files.Stat(path)
-	return fmt.Sprint(file.Path, " ", file.Executable, " ", strings.TrimSpace(string(data)))
+	return fmt.Sprint(file.Path, " ", files.Executable(file), " ", strings.TrimSpace(string(data)))
 }
 
 func TestWorkTreeAndCommitAgree(t *testing.T) {
@@ -78,6 +78,19 @@ func TestWorkTreeAndCommitAgree(t *testing.T) {
 		}
 		if diff := cmp.Diff([]string{"linked/a", "linked/deep/b", "linked/deep/up", "linked/file"}, files.Under("linked")); diff != "" {
 			t.Errorf("%s: %s", name, diff)
+		}
+		files.Close()
+	}
+}
+
+func TestRunBitsAreThoseThatGitWouldCommit(t *testing.T) {
+	for trusted, want := range map[string]string{"true": "run true x", "false": "run false x"} {
+		files, err := WorkTree(setUp(t, "git init -q repo; cd repo; echo x >run; git add run; chmod +x run; git config core.fileMode "+trusted))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := describe(files, "run"); got != want {
+			t.Errorf("with core.fileMode %s: got %q, want %q", trusted, got, want)
 		}
 		files.Close()
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/permgate/permgate/pkg/internal/git"
@@ -21,6 +22,7 @@ func WorkTree(dir string) (*Snapshot, error) {
 		return nil, err
 	}
 	disk := &diskStore{root: root, kinds: map[string]kind{}, repo: git.Repo{Dir: dir}}
+	disk.trustsRunBits = sync.OnceValue(disk.repo.TrustsRunBits)
 	top := git.TopLevel(dir)
 	if top != "" && git.Installed() {
 		if disk.listing, err = disk.repo.List(); err != nil {
@@ -64,6 +66,8 @@ type diskStore struct {
 	listing git.Listing
 	kinds   map[string]kind
 	index   *objectStore
+
+	trustsRunBits func() bool
 }
 
 // staged returns the index, which knows what the disk may not: sparse files,
@@ -142,6 +146,15 @@ func (d *diskStore) open(name string) (io.ReadCloser, error) {
 		return nil, withoutPath(err)
 	}
 	return file, nil
+}
+
+// executable believes the disk only where git does: some mounts show every file as executable, or none.
+func (d *diskStore) executable(name string) bool {
+	if !d.inGit || d.trustsRunBits() {
+		return d.kinds[name] == executable
+	}
+	index, err := d.staged()
+	return err == nil && index.executable(name)
 }
 
 func (d *diskStore) revision(name string) string { return d.index.revision(name) }
