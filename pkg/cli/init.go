@@ -96,7 +96,7 @@ func (a *app) showWorst(ledger *review.Ledger) {
 	fmt.Fprint(a.stdout, "\nNobody has reviewed them yet. Start with the worst (tier 4 is destructive, ? is unclassified):\n\n")
 	for _, worst := range grants[:min(len(grants), most)] {
 		a.say("  tier %s  %s %s (%s:%d)", report.TierName(&worst.tier), worst.Subject, check.Effect(worst.Row), worst.Span.File, worst.Span.Line)
-		if worst.tier == tier.Destructive && worst.Assessment != nil {
+		if worst.tier == tier.Destructive && worst.Assessment != nil && worst.Assessment.Example != (agent.Call{}) {
 			a.say("          example: %s", worst.Assessment.Example.Example())
 		}
 	}

@@ -22,7 +22,8 @@ func destructiveGrants(facts *Facts) []hit {
 	})
 	for _, file := range facts.Ledger.Files {
 		for _, rated := range file.Assessments {
-			if rated.Tier == tier.Destructive && !file.Absent {
+			// A rule that today's client never honours has a tier, but no call to prove it with.
+			if rated.Tier == tier.Destructive && rated.Example != (agent.Call{}) && !file.Absent {
 				hits = append(hits, destructiveRule(facts, file, rated))
 			}
 		}

@@ -127,32 +127,35 @@ func (a *analysis) settingBreaches(target *entry) []agent.Breach {
 		}
 	}
 	plain := eval.Config{Project: a.config.Project, Home: a.config.Home}
-	if mode := a.setting("permissions", "defaultMode"); mode.Str() == "bypassPermissions" {
-		// Today's client ignores this mode in a project's file, but older ones run all that no guard stops.
-		unguarded := func(call agent.Call) bool {
-			return !slices.ContainsFunc(a.client.Decide(call).Parts, func(part agent.Part) bool { return part.Rule != nil && part.Rule.Verdict != agent.Allow })
+	// The evaluator models neither of these two, under which all runs that no guard stops.
+	tryUnguarded := func(key string, value *document.Node) {
+		if call, found := a.first(a.isUnguarded, a.known(target), a.made(target.regions, cover{a.rules(), (*entry).isGuard})); found {
+			breaches = append(breaches, settingBreach(key, value, call))
 		}
-		if call, found := a.first(unguarded, a.known(target), a.made(target.regions, cover{a.rules(), (*entry).isGuard})); found {
-			breaches = append(breaches, settingBreach("defaultMode", mode, call))
-		}
+	}
+	if auto := a.setting("sandbox", "autoAllowBashIfSandboxed"); auto.IsTrue() && target.governs("Bash") {
+		tryUnguarded("sandbox.autoAllowBashIfSandboxed", auto)
+	}
+	if mode := a.setting("permissions", "defaultMode"); mode.Str() == "bypassPermissions" { // older clients obey it
+		tryUnguarded("permissions.defaultMode", mode)
 	} else if mode.Is(document.String) && mode.Text == a.config.Mode {
 		with, without := plain, plain
 		with.Mode, with.AdditionalDirectories = mode.Text, a.config.AdditionalDirectories
 		without.AdditionalDirectories = a.config.AdditionalDirectories
-		try("defaultMode", mode, with, without)
+		try("permissions.defaultMode", mode, with, without)
 	}
 	for _, directory := range a.setting("permissions", "additionalDirectories").Elements() {
 		if directory.Is(document.String) && a.spend(callCost) {
 			with := plain
 			with.AdditionalDirectories = []string{directory.Text}
-			try("additionalDirectories", directory, with, plain)
+			try("permissions.additionalDirectories", directory, with, plain)
 		}
 	}
 	return breaches
 }
 
 func settingBreach(key string, value *document.Node, call agent.Call) agent.Breach {
-	made := agent.Rule{Text: "permissions." + key + "=" + value.Text, Tool: call.Tool, Verdict: agent.Allow, Span: value.Span}
+	made := agent.Rule{Text: key + "=" + value.Text, Tool: call.Tool, Verdict: agent.Allow, Span: value.Span}
 	return agent.Breach{Rule: made, Example: call}
 }
 

@@ -32,9 +32,9 @@ func (a *assessor) dormant(e *entry, live agent.Assessment) agent.Assessment {
 	}
 }
 
-func (a *assessor) isUnguarded(call agent.Call) bool {
-	decision := a.client.Decide(call)
-	return decision.Verdict != agent.Deny && !slices.ContainsFunc(decision.Parts, func(part agent.Part) bool {
+// isUnguarded reports whether no deny or ask rule matches any part of a call.
+func (a *analysis) isUnguarded(call agent.Call) bool {
+	return !slices.ContainsFunc(a.client.Decide(call).Parts, func(part agent.Part) bool {
 		return slices.ContainsFunc(part.Matches, func(match agent.Rule) bool { return match.Verdict != agent.Allow })
 	})
 }
