@@ -26,7 +26,8 @@ func approveCommand(a *app) *cobra.Command {
 		Use:   "approve [SUBJECT... | --all]",
 		Short: "Record reviewed grants, or retire guards",
 		Long: `Record reviewed grants in the manifest, together with any guards that it does not list yet.
-A subject is what check and list print. Only --drop retires a guard.`,
+A subject is what check and list print. Only --drop retires a guard;
+given an agent file's path, it retires all the guards that are missing from that file.`,
 		Example: `  permgate approve 'Bash(go test *)'
   permgate approve 'Bash(git push *)' --accept tier4-allowed --reason 'main is protected' --expires 2027-06-30
   permgate approve --drop 'Read(./.env)'`,

@@ -16,11 +16,11 @@ func missingGuard(facts *Facts) []hit {
 	for _, file := range facts.Ledger.Files {
 		// A policy's demand comes last and outranks the same one from the manifest, which could be dropped.
 		seen := map[string]bool{}
-		first := len(hits)
+		first, several := len(hits), len(file.Retirable()) > 1
 		for _, missing := range slices.Backward(file.Missing) {
 			if key := file.KeyOf(missing.Entry); !seen[key] {
 				seen[key] = true
-				hits = append(hits, guardHit(facts, file, missing))
+				hits = append(hits, guardHit(facts, file, missing, several))
 			}
 		}
 		slices.Reverse(hits[first:])
@@ -28,7 +28,7 @@ func missingGuard(facts *Facts) []hit {
 	return hits
 }
 
-func guardHit(facts *Facts, file *review.File, missing review.Missing) hit {
+func guardHit(facts *Facts, file *review.File, missing review.Missing, several bool) hit {
 	entry, subject := missing.Entry, missing.Entry.Subject()
 	found := hit{file: file, Finding: finding.Finding{Span: missing.Span, Subject: subject, Example: missing.Example.Example()}}
 	source := "the manifest"
@@ -77,6 +77,8 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing) hit {
 		found.Fix = restore
 	case exception != "":
 		found.Fix = restore + "; or, to allow it: " + facts.approve(file, exception, nil)
+	case file.Absent && several:
+		found.Fix = restore + "; or, to retire all of that file's guards: " + facts.approve(file, file.Path, []string{"--drop"})
 	default:
 		found.Fix = restore + "; or, to retire it: " + facts.approve(file, subject, []string{"--drop"})
 	}

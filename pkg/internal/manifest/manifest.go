@@ -19,6 +19,8 @@ const (
 	MainFile = ".claude/settings.json"
 	// MaxSize is the largest manifest that is read.
 	MaxSize = 8 << 20
+	// maxEntries bounds the memory that findings take, as each entry can raise one.
+	maxEntries = 100_000
 	// version is the newest format that this release reads.
 	version = 1
 )

@@ -38,6 +38,9 @@ func parse(path string, data []byte, against schemaName) (*Manifest, error) {
 		return nil, d.err()
 	}
 	m := d.manifest(doc)
+	if len(m.Entries) > maxEntries {
+		return nil, &document.Error{Span: m.Entries[maxEntries].Span, Message: fmt.Sprintf("the file exceeds the limit of %d entries", maxEntries)}
+	}
 	if len(d.defects) > 0 {
 		return nil, d.err()
 	}

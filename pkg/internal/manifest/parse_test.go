@@ -43,7 +43,7 @@ func TestDefectsAreLocated(t *testing.T) {
 		{"version: 1\nallow:\n  - {rule: a, accept: [tier4-allowed]}\n", `m.yml:3:15: "accept" needs "reason" beside it`},
 		{"version: 1\nallow:\n  - {rule: a, reason: ' '}\n", `m.yml:3:23: "reason" is empty`},
 		{"version: 1\nallow:\n  - {rule: a, reason: b, accept: [missing-guard]}\n", `m.yml:3:35: missing-guard cannot be accepted`},
-		{"version: 1\nallow:\n  - {rule: a, reason: b, accept: [tier4-alowed]}\n", `m.yml:3:35: an entry of "accept" cannot be "tier4-alowed"; did you mean "tier4-allowed"?`},
+		{"version: 1\nallow:\n  - {rule: a, reason: b, accept: [tier4-allow]}\n", `m.yml:3:35: an entry of "accept" cannot be "tier4-allow"; did you mean "tier4-allowed"?`},
 		{"version: 1\nallow:\n  - {rule: a, expires: 01/02/2027}\n", `m.yml:3:24: "01/02/2027" is not a date; write it as YYYY-MM-DD`},
 		{"version: 1\nallow:\n  - {rule: a, expires: 2027-02-30}\n", `m.yml:3:24: "2027-02-30" is not a date; write it as YYYY-MM-DD`},
 		{"version: 1\nallow: [a]\nexpires: 2027-01-01\n", `m.yml:3:1: "expires" needs "digest" beside it`},
@@ -53,6 +53,7 @@ func TestDefectsAreLocated(t *testing.T) {
 		{"version: 1\nfiles:\n  ./.mcp.json: {}\n", `m.yml:3:3: write the path as ".mcp.json"`},
 		{"version: 1\nlog: ../log.jsonl\n", `m.yml:2:6: "../log.jsonl" is not a path inside the repository; give it from the root`},
 		{"version: 1\nexclude: ['a[']\n", `m.yml:2:11: "a[" is not a valid glob`},
+		{"version: 1\nallow:\n" + strings.Repeat("- a\n", maxEntries+1), `m.yml:100003:3: the file exceeds the limit of 100000 entries`},
 		{"\xff\xfev\x00", `m.yml:1:1: the file is saved as UTF-16, not UTF-8`},
 	} {
 		if _, err := Parse("m.yml", []byte(test.text)); fmt.Sprint(err) != test.want {

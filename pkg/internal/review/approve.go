@@ -221,15 +221,32 @@ func (r *recorder) retire(file *File, entry *manifest.Entry) {
 	r.edit.Remove(entry)
 }
 
+// Retirable returns the missing guards that the manifest alone requires.
+func (f *File) Retirable() []*manifest.Entry {
+	var entries []*manifest.Entry
+	for _, missing := range f.Missing {
+		if missing.Demands == nil {
+			entries = append(entries, missing.Entry)
+		}
+	}
+	return entries
+}
+
 func (f *File) lacks(entry *manifest.Entry) bool {
 	return slices.ContainsFunc(f.Missing, func(m Missing) bool { return m.Entry == entry })
 }
 
-// findGuards returns the guard entries that a subject names, preferring those that are missing.
+// findGuards returns the guard entries that a subject names, preferring those that are
+// missing. A file's path names all that are missing from it, and none that is in force.
 func findGuards(files []*File, subject string) (*File, []*manifest.Entry, error) {
 	var holding, lacking []*File
 	found := map[*File][]*manifest.Entry{}
 	for _, file := range files {
+		if missing := file.Retirable(); file.Path == subject && len(missing) > 0 {
+			return file, missing, nil
+		} else if file.Path == subject {
+			return nil, nil, fmt.Errorf("%s lacks no guard that the manifest lists; name each one to retire", subject)
+		}
 		for _, entry := range file.Entries {
 			respelt := manifest.Entry{Section: entry.Section, Rule: subject}
 			if IsGuard(entry) && (entry.Subject() == subject || entry.List() != 0 && file.KeyOf(entry) == file.KeyOf(&respelt)) {
