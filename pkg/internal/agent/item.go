@@ -57,6 +57,20 @@ type Item struct {
 	Reach []Capability
 }
 
+// CoverIn returns a function that gives the index of the item that covers a
+// guard, or -1. Past a fixed amount of work it finds none, which fails closed.
+func CoverIn(items []Item) func(guard Identity) int {
+	budget := 200_000
+	return func(guard Identity) int {
+		for i := 0; i < len(items) && budget > 0; i++ {
+			if budget--; items[i].Covers != nil && items[i].Covers(guard) {
+				return i
+			}
+		}
+		return -1
+	}
+}
+
 // Script is a repository file that a grant executes.
 type Script struct {
 	Path string

@@ -22,16 +22,19 @@ func itemChanges(before []agent.Item, file *agent.File) []Change {
 	}
 
 	removed := unmatched(before, after)
-	bySubject := map[string]int{}
+	bySubject, byValue := map[string]int{}, map[[2]string]int{}
 	for i, old := range removed {
-		bySubject[old.Subject(path)] = i
+		bySubject[old.Subject(path)], byValue[[2]string{old.Key, old.Value}] = i, i
 	}
 	replaced := map[int]bool{}
 	for _, item := range unmatched(after, before) {
 		edited, wasEdited := bySubject[item.Subject(path)]
 		looser := -1
-		if len(item.StricterThan) > 0 {
-			looser = slices.IndexFunc(removed, func(old agent.Item) bool { return old.Key == item.Key && slices.Contains(item.StricterThan, old.Value) })
+		for _, value := range item.StricterThan {
+			if i, found := byValue[[2]string{item.Key, value}]; found {
+				looser = i
+				break
+			}
 		}
 		switch {
 		case wasEdited && item.Grants:
@@ -46,11 +49,12 @@ func itemChanges(before []agent.Item, file *agent.File) []Change {
 			report(Narrower, item, "is a new guard")
 		}
 	}
+	cover := agent.CoverIn(after)
 	for i, old := range removed {
 		old.Span = document.Start(path)
 		switch {
 		case replaced[i]:
-		case old.Guards && slices.ContainsFunc(after, func(item agent.Item) bool { return item.Covers != nil && item.Covers(old.Identity) }):
+		case old.Guards && cover(old.Identity) >= 0:
 		case old.Guards && (old.Kind == agent.Hook || !file.GuardsMoot()):
 			report(Wider, old, "was a guard and is gone")
 		default:

@@ -182,7 +182,7 @@ func mermaid(r *repo.Repository) string {
 	}
 	var text strings.Builder
 	if drawn, err := graph.Build(r.Inventory, graph.Options{Catalogue: r.Catalogue}); err == nil {
-		drawn.WriteMermaid(&text)
+		_ = drawn.WriteMermaid(&text) // a Builder cannot fail
 	}
 	return text.String()
 }

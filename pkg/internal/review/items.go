@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/document"
 	"github.com/permgate/permgate/pkg/internal/manifest"
 	"github.com/permgate/permgate/pkg/internal/secret"
 	"github.com/permgate/permgate/pkg/internal/tier"
@@ -64,7 +65,8 @@ func (f *File) compareItems(digests ScriptDigest) {
 	}
 	f.Rows, f.bySubject = append(f.Rows, rows...), nil
 
-	left := slices.DeleteFunc(entries, func(entry *manifest.Entry) bool { return met[entry] || f.holdsWithoutItem(entry) })
+	values := map[string]map[string]bool{}
+	left := slices.DeleteFunc(entries, func(entry *manifest.Entry) bool { return met[entry] || f.holdsWithoutItem(entry, values) })
 	f.setAside(f.meetWidened(rows, pairEdited(rows, left)))
 }
 
@@ -125,20 +127,23 @@ func (r *Row) meetLooser(byKey map[string][]*manifest.Entry, met map[*manifest.E
 
 // holdsWithoutItem is true for a note on a whole file, and for a setting that
 // needs no entry but has one, perhaps because a team wants it to stay.
-func (f *File) holdsWithoutItem(entry *manifest.Entry) bool {
+// values remembers the file's values by key.
+func (f *File) holdsWithoutItem(entry *manifest.Entry, values map[string]map[string]bool) bool {
 	if entry.Section == manifest.Whole {
 		return entry.Digest == "" && !f.Absent
 	}
 	if entry.Section != manifest.Settings || f.Document == nil {
 		return false
 	}
-	value := f.Document.Root.Get(keyPath(entry.Key)...)
-	for _, element := range value.Elements() {
-		if element.Canonical() == entry.Value {
-			return true
+	if values[entry.Key] == nil {
+		values[entry.Key] = map[string]bool{}
+		if value := f.Document.Root.Get(keyPath(entry.Key)...); value != nil {
+			for _, node := range append([]*document.Node{value}, value.Elements()...) {
+				values[entry.Key][node.Canonical()] = true
+			}
 		}
 	}
-	return value != nil && value.Canonical() == entry.Value
+	return values[entry.Key][entry.Value]
 }
 
 // pairEdited marks an unrecorded grant as Changed where one entry describes its
@@ -170,9 +175,12 @@ func pairEdited(rows []*Row, entries []*manifest.Entry) []*manifest.Entry {
 // meetWidened returns the entries without the guards that a broader live one covers.
 // A widened hook runs more often, so it needs approval, which replaces its old entry.
 func (f *File) meetWidened(rows []*Row, entries []*manifest.Entry) []*manifest.Entry {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row *Row) bool { return row.Item.Covers == nil })
+	cover := agent.CoverIn(f.Items) // rows has one for each item, in order
 	return slices.DeleteFunc(entries, func(entry *manifest.Entry) bool {
-		i := slices.IndexFunc(rows, func(row *Row) bool { return entry.Guard && row.Item.Covers(entry.Identity) })
+		if !entry.Guard {
+			return false
+		}
+		i := cover(entry.Identity)
 		switch {
 		case i < 0:
 			return false
