@@ -7,5 +7,5 @@ import "embed"
 // Files holds this folder's data. Only manifest.schema.json and presets/ keep
 // their names and formats from one release to the next.
 //
-//go:embed *
+//go:embed *.json *.yml presets tiers
 var Files embed.FS
