@@ -61,11 +61,14 @@ func (p *policy) assessAll(budget *wildcard.Budget) ([]assessed, error) {
 		}
 	}
 	if p.client.AllowsByDefault() && p.defaultOwner() == p.own {
-		if a := p.assessCommands(common, common.entries[0], "bash"); a.Tier == tier.Destructive {
+		if a := p.assessCommands(common, common.entries[0], "bash", budget); a.Tier == tier.Destructive {
 			a.Rule = p.defaultRule()
 			a.Effect = "allows every command that no rule matches, so it " + a.Effect
 			all = append(all, a)
 		}
+	}
+	if err := budget.Spend(0); err != nil {
+		return nil, err
 	}
 	for i := range all {
 		if a := &all[i]; a.entry == catchAll {
@@ -110,7 +113,7 @@ func (p *policy) assess(entry *Entry, budget *wildcard.Budget) (assessed, error)
 					return assessed{}, err
 				}
 			}
-			a = p.assessCommands(table, entry, surface)
+			a = p.assessCommands(table, entry, surface, budget)
 		} else {
 			a = p.assessValues(table, entry, surface, value)
 		}
@@ -126,10 +129,14 @@ func effectOf(rating tier.Rating) string {
 	return cmp.Or(rating.Reason, "runs what no tier describes") + " without asking"
 }
 
-func (p *policy) assessCommands(table *Table, entry *Entry, surface string) assessed {
+// assessCommands rates a shell rule. The result is void if it leaves the budget empty.
+func (p *policy) assessCommands(table *Table, entry *Entry, surface string, budget *wildcard.Budget) assessed {
 	patterns := p.client.Compile(surface, entry)
 	call := func(command string) agent.Call { return agent.Call{Tool: surface, Input: command} }
-	reach := p.catalogue.Admits(patterns, func(command string) bool { return table.allowsThrough(entry, call(command)) })
+	cost := table.view(surface).set.lookupCost()
+	reach := p.catalogue.Admits(patterns, func(command string) bool {
+		return budget.Spend(cost) == nil && table.allowsThrough(entry, call(command))
+	})
 	a := assessed{Assessment: agent.Assessment{Tier: reach.Tier, Effect: effectOf(reach.Rating)}, entry: entry}
 	if reach.Example != "" {
 		a.Example = call(reach.Example)

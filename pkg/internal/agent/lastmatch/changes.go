@@ -57,7 +57,7 @@ func (p *policy) changesSince(earlier *family, budget *wildcard.Budget) ([]agent
 		tried map[string]int
 	}
 	var changes []*found
-	byCause := map[key]*found{}
+	byCause, forExamples := map[key]*found{}, wildcard.NewBudget()
 	err := comparison{before: p.with(layers), after: blamed.after, budget: budget}.run(p.own, func(d difference) {
 		cause, span := blamed.cause(d)
 		if span.File != path {
@@ -72,7 +72,7 @@ func (p *policy) changesSince(earlier *family, budget *wildcard.Budget) ([]agent
 		if best.tried[d.surface]++; best.tried[d.surface] > maxExamples {
 			return
 		}
-		if e := p.exampleOf(d); best.Subject == "" || e.betterThan(best.example) {
+		if e := p.exampleOf(d, forExamples); best.Subject == "" || e.betterThan(best.example) {
 			e.Subject, e.Span = cause.String(), span
 			best.example = e
 		}

@@ -117,6 +117,24 @@ func TestBudgetEndsAnalysis(t *testing.T) {
 	}
 }
 
+// No index tells such rules apart, so each would have to be tried against all the others.
+func TestThousandsOfRulesWithOneStartAreRefused(t *testing.T) {
+	t.Parallel()
+	rules := []string{`"*": "ask"`}
+	for i := range 8000 {
+		rules = append(rules, fmt.Sprintf(`"git * --x%d*": %q`, i, agent.Verdict(1+i%2*2)))
+	}
+	policy := read(files{oc: bash(`{` + strings.Join(rules, ",") + `}`)})[oc].Policy
+	_, changesErr := policy.Changes(nil)
+	_, assessErr := policy.Assess()
+	_, lintErr := policy.Lint()
+	for _, err := range []error{changesErr, assessErr, lintErr} {
+		if !errors.Is(err, wildcard.ErrBudget) {
+			t.Errorf("error %v, want the budget's", err)
+		}
+	}
+}
+
 func BenchmarkCheck(b *testing.B) {
 	for _, size := range []int{150, 1000, 10000} {
 		rules := []string{`"*": "ask"`}

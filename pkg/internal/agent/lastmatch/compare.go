@@ -63,7 +63,7 @@ func (c comparison) tables(in scope, found func(difference)) error {
 		}
 	}
 	for _, call := range after.client.Probes(slices.Concat(before.entries, after.entries)) {
-		if err := c.budget.Spend(searchCost + before.view(call.Tool).set.unanchored + after.view(call.Tool).set.unanchored); err != nil {
+		if err := c.budget.Spend(searchCost + before.view(call.Tool).set.crowd + after.view(call.Tool).set.crowd); err != nil {
 			return err
 		}
 		if was, now := before.verdict(call), after.verdict(call); was.Verdict != now.Verdict {

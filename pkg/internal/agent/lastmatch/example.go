@@ -9,6 +9,9 @@ import (
 	"github.com/permgate/permgate/pkg/internal/wildcard"
 )
 
+// examplesCost is charged for asking the catalogue for examples.
+const examplesCost = 10_000
+
 // example is a change, with whether the evaluator bore its call out.
 type example struct {
 	agent.Change
@@ -29,12 +32,20 @@ func distance(c agent.Change) agent.Verdict { return max(c.Before-c.After, c.Aft
 
 // exampleOf returns the clearest call that shows a difference. Where the
 // evaluator bears none out, the difference still stands, on its plain value.
-func (f *family) exampleOf(d difference) example {
+// That is also the only one tried once the budget is used up.
+func (f *family) exampleOf(d difference, budget *wildcard.Budget) example {
 	if d.probe != nil {
 		return example{agent.Change{Example: *d.probe, Before: d.was.verdict, After: d.now.verdict, Tier: f.rate(*d.probe).Tier}, true}
 	}
 	old, live := d.was.table.view(d.surface), d.now.table.view(d.surface)
-	for _, value := range f.valuesFor(d) {
+	values := []string{d.value}
+	if budget.Spend(examplesCost) == nil {
+		values = f.valuesFor(d)
+	}
+	for _, value := range values {
+		if value != d.value && budget.Spend(old.set.lookupCost()+live.set.lookupCost()) != nil {
+			continue
+		}
 		if value != d.value && (old.winner(value) != d.was.entry || live.winner(value) != d.now.entry) {
 			continue
 		}

@@ -7,8 +7,12 @@ import (
 	"github.com/permgate/permgate/pkg/internal/wildcard"
 )
 
-// searchCost is charged for each search, so that many cheap ones use the budget up too.
-const searchCost = 50
+const (
+	// searchCost is charged for each search, so that many cheap ones use the budget up too.
+	searchCost = 50
+	// matchCost is charged for trying one pattern on one value.
+	matchCost = 4
+)
 
 // claim says that a rule of a view decides a value: it matches, and no later rule does.
 type claim struct {
@@ -49,8 +53,12 @@ func (r region) search(all []wildcard.Pattern, budget *wildcard.Budget) (string,
 	slices.SortStableFunc(all, func(a, b wildcard.Pattern) int { return len(b.Prefix()) - len(a.Prefix()) })
 	none := slices.Concat(r.surface.Never, r.none)
 	for _, c := range r.claims {
+		// Where one search for each rule is already too much, there is no use in starting.
+		if err := wildcard.NewBudget().Spend(len(c.view.rules) * c.view.set.crowd); err != nil {
+			return "", false, err
+		}
 		near := c.view.set.index().Near(all[0])
-		if err := budget.Spend(searchCost + len(near) + c.view.set.unanchored); err != nil {
+		if err := budget.Spend(searchCost + len(near) + c.view.set.crowd); err != nil {
 			return "", false, err
 		}
 		for _, i := range near {
@@ -102,7 +110,7 @@ func (v *view) near(patterns []wildcard.Pattern, budget *wildcard.Budget) ([]int
 		}
 	}
 	slices.Sort(places)
-	return slices.Compact(places), budget.Spend(len(places) + v.set.unanchored)
+	return slices.Compact(places), budget.Spend(len(places) + v.set.crowd)
 }
 
 // decides returns the region that the rule at a place decides.

@@ -76,19 +76,26 @@ func (t *Table) allowsThrough(entry *Entry, call agent.Call) bool {
 type patternSet struct {
 	patterns []wildcard.Pattern
 	owners   []int
-	// unanchored counts the patterns that start with a wildcard, which every search must try.
-	unanchored int
-	built      *wildcard.Index
+	// sharing counts the patterns of each literal prefix. The index cannot tell those
+	// apart, so crowd, the largest count, is about how many one lookup has to try.
+	sharing map[string]int
+	crowd   int
+	built   *wildcard.Index
 }
 
 func (s *patternSet) add(owner int, patterns []wildcard.Pattern) {
+	if s.sharing == nil {
+		s.sharing = map[string]int{}
+	}
 	for _, pattern := range patterns {
 		s.patterns, s.owners = append(s.patterns, pattern), append(s.owners, owner)
-		if pattern.Prefix() == "" {
-			s.unanchored++
-		}
+		s.sharing[pattern.Prefix()]++
+		s.crowd = max(s.crowd, s.sharing[pattern.Prefix()])
 	}
 }
+
+// lookupCost is charged for finding what matches one value.
+func (s *patternSet) lookupCost() int { return matchCost * s.crowd }
 
 func (s *patternSet) index() *wildcard.Index {
 	if s.built == nil {
