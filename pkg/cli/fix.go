@@ -16,6 +16,7 @@ import (
 
 func fixCommand(a *app) *cobra.Command {
 	var options repo.Options
+	var file string
 	var dryRun bool
 	command := &cobra.Command{
 		Use:   "fix",
@@ -24,17 +25,21 @@ func fixCommand(a *app) *cobra.Command {
 The new guards are recorded as required. It approves nothing and never widens access.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return a.withLock(options, func(r *repo.Repository) error { return a.fix(r, dryRun) })
+			return a.withLock(options, func(r *repo.Repository) error { return a.fix(r, file, dryRun) })
 		},
 	}
 	manifestFlag(command, &options.Manifest)
 	policyFlag(command, &options.Policy)
+	command.Flags().StringVar(&file, "file", "", "repair only this agent file")
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "print a diff and write nothing")
 	return command
 }
 
-func (a *app) fix(r *repo.Repository, dryRun bool) error {
-	plan, err := repair.For(r, time.Now())
+func (a *app) fix(r *repo.Repository, file string, dryRun bool) error {
+	if file != "" {
+		file = r.Locate(file).Path
+	}
+	plan, err := repair.For(r, file, time.Now())
 	if err != nil {
 		return err
 	}

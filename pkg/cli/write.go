@@ -42,7 +42,7 @@ func (a *app) save(r *repo.Repository, original []byte, outcome review.Outcome, 
 	for _, step := range outcome.Steps {
 		a.say("%s %s in %s", step.Action, step.Subject, step.File)
 		if len(step.Unfollowed) > 0 {
-			a.say("  not covered, as it cannot be traced to files: %s", strings.Join(step.Unfollowed, "; "))
+			a.say("  the code behind this can change without review: %s", strings.Join(step.Unfollowed, "; "))
 		}
 	}
 	return nil

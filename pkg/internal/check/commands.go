@@ -28,6 +28,16 @@ func (f *Facts) approve(file *review.File, subject string, before []string, afte
 	return f.command(slices.Concat([]string{"approve"}, before, []string{subject}, after)...)
 }
 
+// fix returns the command that repairs a file. In a monorepo it names the file, so that pasting it edits no other project.
+func (f *Facts) fix(file *review.File, flags ...string) string {
+	if slices.ContainsFunc(f.Ledger.Files, func(other *review.File) bool {
+		return other.Dir != file.Dir && len(other.Rules) > 0 && !f.Hidden[other.Path]
+	}) {
+		flags = append(flags, "--file", file.Path)
+	}
+	return f.command(append([]string{"fix"}, flags...)...)
+}
+
 // shared reports whether a subject stands in more than one file.
 func (f *Facts) shared(subject string) bool {
 	if f.sharedSubjects == nil {

@@ -65,9 +65,9 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing, several b
 		restore = "add it"
 	case listed && found.binding:
 		policy := facts.Demands[len(facts.Demands)-1].Name
-		restore = facts.command("fix", "--policy", policy) + " adds it"
+		restore = facts.fix(file, "--policy", policy) + " adds it"
 	case listed && entry.List() != 0:
-		restore = facts.command("fix") + " adds it"
+		restore = facts.fix(file) + " adds it"
 	}
 	if listed && entry.List() == agent.Deny && missing.Exception == nil {
 		found.Deny = []string{subject}

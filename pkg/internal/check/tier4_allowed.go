@@ -52,7 +52,7 @@ func destructiveRule(facts *Facts, file *review.File, rated agent.Assessment) hi
 	case len(rated.Deny) > 0 && listed && !file.Main:
 		found.Fix = "narrow the rule, or add the deny rules to the settings beside this file"
 	case len(rated.Deny) > 0:
-		found.Fix = facts.command("fix") + ` adds deny rules for every spelling we know; or move the rule to "ask"`
+		found.Fix = facts.fix(file) + ` adds deny rules for every spelling we know; or move the rule to "ask"`
 	default:
 		if len(file.RowsNamed(subject)) == 0 {
 			subject = file.Path // a default has no entry of its own

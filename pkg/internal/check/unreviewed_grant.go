@@ -25,7 +25,7 @@ func unreviewedGrant(facts *Facts) []hit {
 			found.Message = fmt.Sprintf("%s is not reviewed; it %s", row.Subject, Effect(row))
 		}
 		if row.Item != nil && len(row.Item.Unfollowed) > 0 {
-			found.Notes = append(found.Notes, "An approval does not cover what this runs: "+strings.Join(row.Item.Unfollowed, "; "))
+			found.Notes = append(found.Notes, "An approval pins the command, but not the code behind it: "+strings.Join(row.Item.Unfollowed, "; "))
 		}
 		return found, true
 	})

@@ -36,13 +36,20 @@ type Edit struct {
 	Done          []string
 }
 
-// For plans the repairs to a work tree.
-func For(r *repo.Repository, now time.Time) (Plan, error) {
+// For plans the repairs to a work tree, or only to one of its files.
+func For(r *repo.Repository, only string, now time.Time) (Plan, error) {
 	var plan Plan
 	current, ledger := r, inspect.Ledger(r)
 	contents := map[string]string{}
 	edited := map[string]bool{} // the configurations whose policies are out of date
-	for _, path := range r.Paths() {
+	paths := r.Paths()
+	if only != "" {
+		if !slices.Contains(paths, only) {
+			return Plan{}, fmt.Errorf("%s is not an agent file here; see permgate list", only)
+		}
+		paths = []string{only}
+	}
+	for _, path := range paths {
 		if edited[ledger.File(path).Dir] {
 			current = r.With(contents)
 			ledger, edited = inspect.Ledger(current), map[string]bool{}
