@@ -60,7 +60,7 @@ func (r *Repository) UseManifest(m *manifest.Manifest) error {
 		return err
 	}
 	binding := slices.DeleteFunc(slices.Clone(r.Demands), func(d manifest.Demands) bool { return !d.Binding })
-	r.Manifest, r.Demands, r.Catalogue = m, append(extended, binding...), catalogue
+	r.Manifest, r.Demands, r.Catalogue = m, slices.Concat(extended, binding), catalogue
 	return nil
 }
 
@@ -108,7 +108,7 @@ func (r *Repository) loadPolicy(given string) error {
 	if err != nil {
 		return err
 	}
-	r.Demands = append(presets, manifest.Demands{Manifest: policy, Name: at.Path})
+	r.Demands = slices.Concat(presets, []manifest.Demands{{Manifest: policy, Name: at.Path}})
 	for i := range r.Demands {
 		r.Demands[i].Binding, r.Demands[i].Via = true, finding.Span{}
 	}

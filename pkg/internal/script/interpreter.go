@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // language says how a script's own text is traced.
@@ -72,10 +74,6 @@ func interpreterNamed(name string) (interpreter, bool) {
 	return interpreter{}, false
 }
 
-func listed(list, flag string) bool {
-	return flag != "" && strings.Contains(" "+list+" ", " "+flag+" ")
-}
-
 // interpret finds the program that an interpreter is given.
 func (t *tracer) interpret(i interpreter, c call, outer *scope) {
 	in := outer.passing(nil)
@@ -93,7 +91,7 @@ func (t *tracer) interpret(i interpreter, c call, outer *scope) {
 			return attached
 		}
 		switch {
-		case listed(i.code, flag):
+		case wordlist.Has(i.code, flag):
 			text := value()
 			if i.language == powershell {
 				text = strings.Join(append([]string{text}, args...), " ")
@@ -101,10 +99,10 @@ func (t *tracer) interpret(i interpreter, c call, outer *scope) {
 			in.args = append([]string{}, args[min(1, len(args)):]...)
 			t.inline(text, i.language, c, in)
 			return
-		case listed(i.file, flag):
+		case wordlist.Has(i.file, flag):
 			t.program(value(), i.language, c, in)
 			return
-		case listed(i.preload, flag):
+		case wordlist.Has(i.preload, flag):
 			if module := value(); strings.HasPrefix(module, ".") || path.IsAbs(module) {
 				t.program(module, i.language, c, in)
 			}
@@ -113,7 +111,7 @@ func (t *tracer) interpret(i interpreter, c call, outer *scope) {
 				t.giveUp(c.text)
 			}
 			return
-		case listed(i.values, flag):
+		case wordlist.Has(i.values, flag):
 			if dir := value(); flag == "--cwd" || flag == "-C" && i.language == golang {
 				in.dirs = in.resolve(dir)
 			}
@@ -122,7 +120,7 @@ func (t *tracer) interpret(i interpreter, c call, outer *scope) {
 		case flag == "--version", flag == "--help", flag == "-V", arg == "-n" && i.language == bash, flag == "--check" && i.language == javascript:
 			return
 		case strings.HasPrefix(arg, "-"), i.flagOnly:
-		case !subcommand && listed(i.subcommands, arg):
+		case !subcommand && wordlist.Has(i.subcommands, arg):
 			subcommand = true
 		case i.language == golang && !subcommand:
 			return
@@ -152,8 +150,8 @@ func (i interpreter) spell(flag string) string {
 	case len(flag) <= 2 || flag[0] != '-' || flag[1] == '-' || i.language == javascript || i.language == golang:
 	case i.language == bash && strings.Contains(flag, "c"):
 		return "-c"
-	case listed(i.file+" "+i.values, flag), listed(i.values, flag[:2]):
-	case listed(i.code+" "+i.file+" -m -o", "-"+flag[len(flag)-1:]):
+	case wordlist.Has(i.file+" "+i.values, flag), wordlist.Has(i.values, flag[:2]):
+	case wordlist.Has(i.code+" "+i.file+" -m -o", "-"+flag[len(flag)-1:]):
 		return "-" + flag[len(flag)-1:]
 	}
 	return flag

@@ -21,14 +21,6 @@ func (t Tier) Rank() int {
 	return 2 * int(t)
 }
 
-// Worst returns the tier of a chain made of a and b.
-func Worst(a, b Tier) Tier {
-	if b.Rank() > a.Rank() {
-		return b
-	}
-	return a
-}
-
 // Rating is a tier with its cause.
 type Rating struct {
 	Tier   Tier

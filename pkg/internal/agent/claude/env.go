@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/document"
 	"github.com/permgate/permgate/pkg/internal/shell"
 	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // envGroup is an entry of policies/claude-env.yml.
@@ -53,7 +54,7 @@ func (r *reading) readEnv(at keyPath, variables *document.Node) {
 		case group.Ignored:
 			r.dead(item.Span, item.Key, "restricts nothing here: Claude Code does not take it from a settings file", "set it in the environment that starts the client")
 			continue
-		case group.Class == guards && (value == "" || among("0 false no off null", strings.ToLower(value))):
+		case group.Class == guards && (value == "" || wordlist.Has("0 false no off null", strings.ToLower(value))):
 			item.Effect, item.Tier = "switches off what "+group.Effect, tier.Write
 		case group.Class == guards:
 			item.Grants, item.Guards = false, true

@@ -12,6 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/secret"
 	"github.com/permgate/permgate/pkg/internal/shell"
 	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // hookSite is where a handler sits.
@@ -107,7 +108,7 @@ func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node,
 	}
 	extra := object()
 	for _, stray := range found.unknown {
-		if !isComment(stray.Member) && !among("description id name", stray.Key.Text) {
+		if !isComment(stray.Member) && !wordlist.Has("description id name", stray.Key.Text) {
 			extra.Members = append(extra.Members, stray.Member)
 		}
 	}
@@ -130,8 +131,8 @@ func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node,
 // ruleAsMatcher returns the tool of a matcher such as Bash(git commit *), which as a regular expression does not match that tool.
 func ruleAsMatcher(site hookSite) string {
 	tool, rest, _ := strings.Cut(site.matcher, "(")
-	isToolEvent := among("PreToolUse PostToolUse PostToolUseFailure PermissionRequest", site.event)
-	if !site.live || !isToolEvent || !among("Bash Read Edit Write WebFetch", tool) || !strings.HasSuffix(rest, ")") || strings.Contains(rest, "|") {
+	isToolEvent := wordlist.Has("PreToolUse PostToolUse PostToolUseFailure PermissionRequest", site.event)
+	if !site.live || !isToolEvent || !wordlist.Has("Bash Read Edit Write WebFetch", tool) || !strings.HasSuffix(rest, ")") || strings.Contains(rest, "|") {
 		return ""
 	}
 	if pattern, err := regexp.Compile(site.matcher); err == nil && pattern.MatchString(tool) || strings.HasPrefix(rest, "?") {
@@ -165,7 +166,7 @@ func (r *reading) addHook(site hookSite, handler *document.Node) {
 	switch kind := handler.Get("type").Str(); {
 	case kind == "http":
 		item.Effect, item.Tier = "posts the session's data to that address", tier.Write
-		if address, err := url.Parse(handler.Get("url").Str()); len(handler.Get("allowedEnvVars").Elements()) > 0 && (err != nil || !among("localhost 127.0.0.1 ::1", address.Hostname())) {
+		if address, err := url.Parse(handler.Get("url").Str()); len(handler.Get("allowedEnvVars").Elements()) > 0 && (err != nil || !wordlist.Has("localhost 127.0.0.1 ::1", address.Hostname())) {
 			item.Effect, item.Tier = "posts the session's data and environment variables to that address", tier.Destructive
 		}
 	case kind == "mcp_tool":

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // hookTypes is policies/claude-hooks.yml.
@@ -81,7 +82,7 @@ func strayGuardHooks(root *document.Node) []mistake {
 	const freeForm = "hooks mcpServers managedMcpServers lspServers pluginConfigs enabledPlugins extraKnownMarketplaces additionalMarketplaces env skillOverrides modelSettings"
 	var mistakes []mistake
 	for _, member := range liveFields(root) {
-		if isGuardEvent(member) || !among(freeForm, member.Key.Text) && holdsBelow(member, 3, true) {
+		if isGuardEvent(member) || !wordlist.Has(freeForm, member.Key.Text) && holdsBelow(member, 3, true) {
 			mistakes = append(mistakes, mistake{member.Key, keyPath{member.Key.Text}.String(), `holds hooks outside "hooks"`, `move them under the top-level key "hooks", or remove them`})
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 	"github.com/permgate/permgate/policies"
 )
 
@@ -104,7 +105,7 @@ func meantKey(at keyPath) string {
 		switch {
 		case name[:max(dot, 0)] == parent && nearlyEqual(known, written), strings.EqualFold(name, strings.Join(at, ".")):
 			return name
-		case known == written && misplaced == "" && !among("enabled disabled type command", known):
+		case known == written && misplaced == "" && !wordlist.Has("enabled disabled type command", known):
 			misplaced = name
 		}
 	}

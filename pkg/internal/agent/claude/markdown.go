@@ -15,6 +15,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/frontmatter"
 	"github.com/permgate/permgate/pkg/internal/secret"
 	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // grantingKeys are the frontmatter keys that can grant by themselves, as plainKey spells them.
@@ -118,10 +119,10 @@ func (m markdown) readLimits() {
 		// A guard counts only where the client is sure to read it.
 		live := member.Key.Start < m.matter.Body && m.kind == skillFile
 		switch name := plainKey(member.Key.Text); {
-		case name == "disallowedtools" && live && among("disallowed-tools disallowedTools", member.Key.Text):
+		case name == "disallowedtools" && live && wordlist.Has("disallowed-tools disallowedTools", member.Key.Text):
 			m.file.Lists[agent.Deny] = member.Key.Span
 			m.readToolList(member, agent.Deny)
-		case member.Key.Text == "disable-model-invocation" && live && among("true yes on 1", strings.ToLower(value.Text)):
+		case member.Key.Text == "disable-model-invocation" && live && wordlist.Has("true yes on 1", strings.ToLower(value.Text)):
 			m.add(agent.Item{
 				Identity: agent.Identity{Kind: agent.Setting, Key: at.String(), Value: "true"},
 				Span:     value.Span, Guards: true, Effect: "keeps the agent from starting the skill by itself",
@@ -173,7 +174,7 @@ func (m markdown) reviewUnread(data []byte) {
 		// A flow mapping, an explicit key, a merge or an alias reaches beyond its own lines.
 		reaches := bytes.HasPrefix(own, []byte("{")) || bytes.HasPrefix(own, []byte("?")) ||
 			hasAnchor && bytes.Contains(own, []byte("*")) && bytes.Contains(own, []byte(":"))
-		if !among(grantingKeys, plainKey(entry.Key)) && (entry.Key != "" || !anywhere || !reaches && !mentionsGrant(own)) {
+		if !wordlist.Has(grantingKeys, plainKey(entry.Key)) && (entry.Key != "" || !anywhere || !reaches && !mentionsGrant(own)) {
 			continue
 		}
 		m.add(agent.Item{
@@ -203,7 +204,7 @@ func (m markdown) reportRepeatedKeys() {
 		if !found {
 			i = max(i-1, 0)
 		}
-		return !among(grantingKeys+" disallowedtools disablemodelinvocation shell", plainKey(m.root.Members[i].Key.Text))
+		return !wordlist.Has(grantingKeys+" disallowedtools disablemodelinvocation shell", plainKey(m.root.Members[i].Key.Text))
 	})
 	m.file.Adopt(doc)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // readMarketplaces adds an item for each marketplace. The client skips a malformed one, unless its kind of source is unknown.
@@ -58,7 +59,7 @@ func (r *reading) includeMarketplace(item *agent.Item, name, root string) {
 	for _, entry := range doc.Root.Get("plugins").Elements() {
 		source := entry.Get("source").Str()
 		loads = loads || source == "" || slices.ContainsFunc(entry.Members, func(member document.Member) bool {
-			return !isMetadata(member) && !among("name source", member.Key.Text)
+			return !isMetadata(member) && !wordlist.Has("name source", member.Key.Text)
 		})
 		if !strings.HasPrefix(source, "./") {
 			source = path.Join(doc.Root.Get("metadata", "pluginRoot").Str(), source)

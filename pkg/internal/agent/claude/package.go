@@ -4,6 +4,7 @@ import (
 	"path"
 
 	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // installScripts are those that a package manager runs without being asked for them by name.
@@ -18,7 +19,7 @@ func (r *reading) readPackage() {
 		r.add(setting(keyPath{"scripts"}, scripts, "is not an object, so permgate cannot tell what an install runs"))
 	}
 	for _, entry := range liveFields(scripts) {
-		if among(installScripts, entry.Key.Text) {
+		if wordlist.Has(installScripts, entry.Key.Text) {
 			item := setting(keyPath{"scripts", entry.Key.Text}, entry.Value, "runs that command when the package is installed")
 			r.runs(&item, entry.Value.Str(), false)
 			r.add(item)

@@ -13,6 +13,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/document"
 	"github.com/permgate/permgate/pkg/internal/script"
 	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // pluginMetadata are the keys of a plugin's manifest or marketplace entry that only describe it.
@@ -22,7 +23,7 @@ const pluginMetadata = "$schema displayName description version author homepage 
 const maxIncluded = 2000
 
 func isMetadata(member document.Member) bool {
-	return among(pluginMetadata, member.Key.Text) || isComment(member)
+	return wordlist.Has(pluginMetadata, member.Key.Text) || isComment(member)
 }
 
 func (r *reading) readManifest() {

@@ -236,8 +236,3 @@ func isComment(member document.Member) bool {
 	isText := !slices.ContainsFunc(listOf(member.Value), func(line *document.Node) bool { return line.Kind != document.String })
 	return isText && (strings.HasPrefix(key, "//") || strings.HasPrefix(key, "_comment") || key == "$comment" || key == "comment")
 }
-
-// among reports whether word is one of words, which spaces separate.
-func among(words, word string) bool {
-	return word != "" && !strings.Contains(word, " ") && strings.Contains(" "+words+" ", " "+word+" ")
-}

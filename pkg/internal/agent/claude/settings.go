@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 const dropsFile = "Claude Code drops the whole file, deny rules included"
@@ -149,7 +150,7 @@ func (r *reading) readUnknown(stray strayKey) {
 	item.Span = stray.Key.Span
 	if meant := meantKey(stray.at); meant != "" && r.kind == settingsFile {
 		item.Effect += " (did you mean " + meant + "?)"
-		if k := settingKeys().entries[meant](); k.restricts() || among("permissions permissions.deny permissions.ask hooks sandbox", meant) {
+		if k := settingKeys().entries[meant](); k.restricts() || wordlist.Has("permissions permissions.deny permissions.ask hooks sandbox", meant) {
 			r.dead(item.Span, item.Key, "is not a setting of Claude Code, so it restricts nothing", "write it as "+meant)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/document"
 	"github.com/permgate/permgate/pkg/internal/snapshot"
 	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // guardedKey is a guard that is one value, which a file of higher precedence can replace.
@@ -169,7 +170,7 @@ func (v valueReader) reachOf(name string) string {
 	if parts[0] == "root" {
 		parts = strings.SplitN("home/root"+strings.TrimPrefix(name, "/root"), "/", 3)
 	}
-	switch isHome := among("home users", strings.ToLower(parts[0])); {
+	switch isHome := wordlist.Has("home users", strings.ToLower(parts[0])); {
 	case name == "/":
 		return "is the whole file system"
 	case isHome && len(parts) <= 2:

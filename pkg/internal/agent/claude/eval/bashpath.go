@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // pathFindings is what the paths of one command mean for its verdict.
@@ -26,7 +27,9 @@ type moves struct {
 	to string
 }
 
-func isMove(words []word) bool { return len(words) > 0 && listed(" cd popd pushd ", words[0].value) }
+func isMove(words []word) bool {
+	return len(words) > 0 && wordlist.Has(" cd popd pushd ", words[0].value)
+}
 
 // staysPut recognises a cd to the project, which the client drops from the line.
 func (e *Evaluator) staysPut(words []word) bool {
@@ -55,7 +58,7 @@ func (e *Evaluator) checkPaths(c *command, words []word, moved moves) pathFindin
 	}
 	switch {
 	case len(words) == 0:
-	case listed(" cp mv ", words[0].value) && slices.ContainsFunc(words, func(w word) bool { return strings.HasPrefix(w.value, "-") }):
+	case wordlist.Has(" cp mv ", words[0].value) && slices.ContainsFunc(words, func(w word) bool { return strings.HasPrefix(w.value, "-") }):
 		note(&found.doubt, "the client does not follow "+words[0].value+" with options")
 	case moved.count > 1 && isMove(words):
 		note(&found.doubt, "the line changes directory more than once")

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // mostLayers bounds the wrappers that guards look through, and so the work on a hostile line.
@@ -108,7 +109,7 @@ func (x *commandIndex) commandAllows(c *command) matches {
 		found = append(found, x.exactAllows.matching(form)...)
 		form = rule.CollapseBlanks(form)
 		found = append(found, x.wildAllows.matching(form)...)
-		if program, _, _ := strings.Cut(strings.TrimPrefix(form, "xargs "), " "); !listed(notBehindXargs, program) {
+		if program, _, _ := strings.Cut(strings.TrimPrefix(form, "xargs "), " "); !wordlist.Has(notBehindXargs, program) {
 			found = append(found, x.wildAllows.behindXargs(form)...)
 		}
 	}

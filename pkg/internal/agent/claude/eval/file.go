@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 const (
@@ -108,11 +109,6 @@ const (
 		" .mcp.json .claude.json "
 )
 
-// listed reports whether name is one of the words in names, which has a space at each end.
-func listed(names, name string) bool {
-	return name != "" && !strings.Contains(name, " ") && strings.Contains(names, " "+name+" ")
-}
-
 // isProtected reports whether the client asks before a write to file even where a rule allows it.
 func (e *Evaluator) isProtected(file string) bool {
 	names := strings.Split(strings.ToLower(e.shorten(file)), "/")
@@ -122,12 +118,12 @@ func (e *Evaluator) isProtected(file string) bool {
 			next = names[i+1]
 		}
 		switch {
-		case name == ".claude" && listed(" agent-memory worktrees ", next):
-		case listed(protectedFolders, name), name == ".config" && next == "git", isWindowsAlias(name):
+		case name == ".claude" && wordlist.Has(" agent-memory worktrees ", next):
+		case wordlist.Has(protectedFolders, name), name == ".config" && next == "git", isWindowsAlias(name):
 			return true
 		}
 	}
-	return listed(protectedFiles, names[len(names)-1])
+	return wordlist.Has(protectedFiles, names[len(names)-1])
 }
 
 // isWindowsAlias recognises GIT~1 and .git., under which Windows also finds .git.

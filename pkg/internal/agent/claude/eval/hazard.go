@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // hazard says why the client lets no wildcard approve a line that holds c, or returns "".
@@ -27,15 +29,15 @@ func hazard(c *command) string {
 	switch {
 	case words[0].glob && name != "[" || words[0].unknown || strings.HasPrefix(words[0].value, "-"):
 		return "the client cannot tell which program it runs"
-	case listed(" . alias bind complete coproc emulate enable eval exec hash let mapfile readarray source trap zmodload ", words[0].value):
+	case wordlist.Has(" . alias bind complete coproc emulate enable eval exec hash let mapfile readarray source trap zmodload ", words[0].value):
 		return name + " runs code in the shell itself"
-	case listed(" chrt flock ionice ltrace nsenter script setsid strace taskset unshare watch ", name) && len(args) > 0:
+	case wordlist.Has(" chrt flock ionice ltrace nsenter script setsid strace taskset unshare watch ", name) && len(args) > 0:
 		return name + " runs another command"
 	case name == "xargs" && len(args) > 0 && args[0].value == "find":
 		return "xargs can give find any option"
 	case name == "find" && slices.ContainsFunc(args, isFindAction):
 		return "find can write or run commands with these arguments"
-	case listed(" awk gawk mawk nawk ", name) && (hasFlag(awkOptions(args), "-E -f -i -l --exec --file --include --load") || slices.ContainsFunc(args, runsFromAwk)):
+	case wordlist.Has(" awk gawk mawk nawk ", name) && (hasFlag(awkOptions(args), "-E -f -i -l --exec --file --include --load") || slices.ContainsFunc(args, runsFromAwk)):
 		return "this awk program can run commands"
 	case name == "jq" && (hasFlag(args, "-f -L --from-file --library-path --rawfile --slurpfile") || slices.ContainsFunc(args, callsSystem)):
 		return "jq reads further files with these arguments"
@@ -53,7 +55,7 @@ func hidesComment(value string) bool {
 }
 
 func isFindAction(arg word) bool {
-	return arg.glob || listed(" -delete -exec -execdir -files0-from -fls -fprint -fprint0 -fprintf -ok -okdir -rm ", arg.value)
+	return arg.glob || wordlist.Has(" -delete -exec -execdir -files0-from -fls -fprint -fprint0 -fprintf -ok -okdir -rm ", arg.value)
 }
 
 func callsSystem(arg word) bool {
@@ -99,7 +101,7 @@ func positional(args []word, valued string) []word {
 		switch arg := args[i].value; {
 		case arg == "--":
 			return append(found, args[i+1:]...)
-		case listed(valued, arg):
+		case wordlist.Has(valued, arg):
 			i++
 		case !strings.HasPrefix(arg, "-"):
 			found = append(found, args[i])

@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // line is a Bash command line as the client understands it.
@@ -290,7 +291,7 @@ func (r *lineReader) remember(name string, assignment word) {
 }
 
 func changesHowCommandsRun(variable string) bool {
-	return listed(" BASH_ENV BASHOPTS CDPATH ENV GLOBIGNORE HOME IFS PATH PROMPT_COMMAND PS4 SHELLOPTS ", variable) ||
+	return wordlist.Has(" BASH_ENV BASHOPTS CDPATH ENV GLOBIGNORE HOME IFS PATH PROMPT_COMMAND PS4 SHELLOPTS ", variable) ||
 		strings.HasPrefix(variable, "LD_") || strings.HasPrefix(variable, "DYLD_")
 }
 

@@ -3,6 +3,8 @@ package eval
 import (
 	"slices"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // access is what a command does to a path.
@@ -46,7 +48,7 @@ func accesses(c *command, words []word) []access {
 		add(afterPattern(args, ""), access{reads: true, writes: edits, changing: edits})
 	default:
 		paths := readOperands(name, args)
-		if len(paths) == 0 && listed(" find ls rg ", name) {
+		if len(paths) == 0 && wordlist.Has(" find ls rg ", name) {
 			paths = []word{literal(".")}
 		}
 		add(paths, access{reads: true})
@@ -82,7 +84,7 @@ func readOperands(name string, args []word) []word {
 			return []word{{text: "~", value: "~", home: true}}
 		}
 	}
-	if listed(fileReaders, name) {
+	if wordlist.Has(fileReaders, name) {
 		return positional(args, "")
 	}
 	return nil
@@ -91,7 +93,7 @@ func readOperands(name string, args []word) []word {
 // afterPattern returns the files of a program whose first operand is a pattern, unless -e or -f gives one.
 func afterPattern(args []word, valued string) []word {
 	files := positional(args, valued+" -e --expression --regexp ")
-	if len(files) == 0 || slices.ContainsFunc(args, func(w word) bool { return listed(" -e -f --expression --file --regexp ", w.value) }) {
+	if len(files) == 0 || slices.ContainsFunc(args, func(w word) bool { return wordlist.Has(" -e -f --expression --file --regexp ", w.value) }) {
 		return files
 	}
 	return files[1:]
@@ -102,10 +104,10 @@ func findOperands(args []word) []word {
 	inExpression := false
 	for i, arg := range args {
 		switch {
-		case listed(" -H -L -P ", arg.value):
+		case wordlist.Has(" -H -L -P ", arg.value):
 		case strings.HasPrefix(arg.value, "-"):
 			inExpression = true
-		case !inExpression || listed(" -anewer -cnewer -ipath -lname -newer -path -samefile -wholename ", args[i-1].value):
+		case !inExpression || wordlist.Has(" -anewer -cnewer -ipath -lname -newer -path -samefile -wholename ", args[i-1].value):
 			paths = append(paths, arg)
 		}
 	}

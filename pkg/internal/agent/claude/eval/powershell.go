@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 const readOnlyCmdlets = " foreach-object format-list format-table get-childitem get-command get-content get-date get-item get-location" +
@@ -21,7 +22,7 @@ func (e *Evaluator) powerShell(line string, wholeTool matches) []part {
 		p := part{text: command, matches: slices.Concat(wholeTool, exact, index.exactAllows.matching(text),
 			index.wildAllows.matching(text), index.exactGuards.matching(text), index.wildGuards.matching(text))}
 		otherwise := asked(noRule)
-		if name, _, _ := strings.Cut(text, " "); listed(readOnlyCmdlets, name) && !strings.ContainsAny(text, ">({") {
+		if name, _, _ := strings.Cut(text, " "); wordlist.Has(readOnlyCmdlets, name) && !strings.ContainsAny(text, ">({") {
 			otherwise = allowed("it only reads")
 		}
 		p.ruling = p.matches.decide(otherwise)

@@ -3,6 +3,8 @@ package eval
 import (
 	"slices"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // The client runs these unasked with any arguments, once their paths have passed.
@@ -17,7 +19,7 @@ const readOnlyLines = "\narch\nclaude --help\nclaude -h\nip addr\nnode --version
 // a list of each program's harmless flags; we list the harmful ones, and so err towards allowing.
 func isReadOnly(c *command) bool {
 	words := c.words
-	for len(words) > 0 && listed(" builtin command noglob timeout ", words[0].value) {
+	for len(words) > 0 && wordlist.Has(" builtin command noglob timeout ", words[0].value) {
 		length, usual := harmlessWrapper(words)
 		if length <= 0 || !usual {
 			return false
@@ -29,7 +31,7 @@ func isReadOnly(c *command) bool {
 	}
 	name, args := words[0].value, words[1:]
 	switch {
-	case listed(alwaysReadOnly, name):
+	case wordlist.Has(alwaysReadOnly, name):
 		return true
 	case name == "cd":
 		return len(args) == 0 || len(args) == 1 && (args[0].value == "-" || !strings.HasPrefix(args[0].value, "-"))
@@ -57,12 +59,12 @@ func isReadOnlyForm(name string, args []word) bool {
 	case "git":
 		return len(args) > 0 && isReadOnlyGit(args[0].value, args[1:])
 	case "docker":
-		return len(args) > 0 && listed(" images inspect logs ps ", args[0].value) && !hasFlag(args, "-H --config --context --host")
+		return len(args) > 0 && wordlist.Has(" images inspect logs ps ", args[0].value) && !hasFlag(args, "-H --config --context --host")
 	case "sed":
 		return isReadOnlySed(args)
 	case "xargs":
 		inner := positional(args, " -E -L -P -d -n ")
-		return !slices.ContainsFunc(args, hasAttachedValue) && (len(inner) == 0 || listed(" echo egrep fgrep grep head printf tail wc ", inner[0].value))
+		return !slices.ContainsFunc(args, hasAttachedValue) && (len(inner) == 0 || wordlist.Has(" echo egrep fgrep grep head printf tail wc ", inner[0].value))
 	case "uniq":
 		return len(positional(args, " -f -s -w ")) == 0
 	case "hostname":
@@ -129,7 +131,7 @@ func isReadOnlyGit(subcommand string, args []word) bool {
 	case "ls-remote":
 		return len(operands) == 0 && !hasFlag(args, "-u --upload-pack --exec")
 	case "reflog":
-		return !listed(" delete drop exists expire write ", first)
+		return !wordlist.Has(" delete drop exists expire write ", first)
 	case "config":
 		return first == "--get"
 	case "stash":
@@ -174,10 +176,10 @@ func isAcceptedEdit(c *command) bool {
 		return false
 	}
 	if words[0].value != "sed" {
-		return listed(" cp mkdir rm rmdir touch ", words[0].value)
+		return wordlist.Has(" cp mkdir rm rmdir touch ", words[0].value)
 	}
 	for _, arg := range words[1:] {
-		if !listed(" -E -i -r --in-place --posix --regexp-extended ", arg.value) {
+		if !wordlist.Has(" -E -i -r --in-place --posix --regexp-extended ", arg.value) {
 			return isSubstitutionScript(arg.value)
 		}
 	}

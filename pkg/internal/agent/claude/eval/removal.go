@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // mostShells bounds how many nested sh -c are opened.
@@ -16,7 +18,7 @@ func (e *Evaluator) removesTooMuch(words []word, shells int) bool {
 	if len(words) == 0 {
 		return false
 	}
-	if listed(" rm rmdir ", path.Base(words[0].value)) {
+	if wordlist.Has(" rm rmdir ", path.Base(words[0].value)) {
 		return slices.ContainsFunc(positional(words[1:], ""), e.isVital)
 	}
 	script := shellScript(words)
@@ -30,7 +32,7 @@ func shellScript(words []word) string {
 	if words[0].value == "sudo" {
 		words, _ = unwrapForGuard(words)
 	}
-	if len(words) < 3 || !listed(" bash dash sh zsh ", path.Base(words[0].value)) || !hasFlag(words[1:2], "-c") {
+	if len(words) < 3 || !wordlist.Has(" bash dash sh zsh ", path.Base(words[0].value)) || !hasFlag(words[1:2], "-c") {
 		return ""
 	}
 	return words[2].value
@@ -43,7 +45,7 @@ func (e *Evaluator) isVital(w word) bool {
 	stem := strings.TrimSuffix(strings.TrimSuffix(w.value, "/*"), "/")
 	if w.unknown {
 		// An empty variable before a slash leaves the root.
-		return listed(" ${HOME} $PWD ${PWD} $(pwd) ", stem) || stem != w.value && strings.HasPrefix(stem, "$") && !strings.Contains(stem, "/")
+		return wordlist.Has(" ${HOME} $PWD ${PWD} $(pwd) ", stem) || stem != w.value && strings.HasPrefix(stem, "$") && !strings.Contains(stem, "/")
 	}
 	if w.value == "" {
 		return false

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // documentationSites are fetched without a rule. An entry with a path covers only what is below it.
@@ -43,5 +44,5 @@ func isDocumentation(address string) bool {
 	}
 	host := strings.ToLower(parsed.Hostname())
 	folder, _, _ := strings.Cut(path.Clean("/" + parsed.Path)[1:], "/")
-	return listed(documentationSites, host) || listed(documentationSites, host+"/"+folder)
+	return wordlist.Has(documentationSites, host) || wordlist.Has(documentationSites, host+"/"+folder)
 }

@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // word is one argument or assignment.
@@ -171,7 +172,7 @@ func (r *lineReader) variable(node *syntax.ParamExp, w *word, besideText bool) s
 	case name == "HOME" && strings.HasPrefix(strings.TrimPrefix(w.text, `"`), text):
 		w.home = true
 		return "~"
-	case name == "HOME", besideText && (isSet || listed(harmlessVariables, name)):
+	case name == "HOME", besideText && (isSet || wordlist.Has(harmlessVariables, name)):
 	default:
 		r.giveUp(unknownVariable)
 		r.inside(node)

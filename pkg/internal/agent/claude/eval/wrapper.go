@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // The client looks behind a wrapper in three ways. An allow rule sees only through
@@ -22,11 +24,11 @@ func isSafeAssignment(text string) bool {
 	if value == "" || value[0] == '/' || strings.ContainsFunc(value, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("_./:-", r) }) {
 		return false
 	}
-	if listed(" LANG LC_ALL LC_CTYPE ", name) {
+	if wordlist.Has(" LANG LC_ALL LC_CTYPE ", name) {
 		// In other encodings a quote can be half of a character.
 		return value == "C" || value == "POSIX" || strings.HasSuffix(strings.ReplaceAll(strings.ToLower(value), "-", ""), ".utf8")
 	}
-	return listed(safeVariables, name)
+	return wordlist.Has(safeVariables, name)
 }
 
 func isAlphanumeric(r rune) bool {
@@ -116,9 +118,9 @@ func timeoutLength(words []word) (length int, usual bool) {
 	usual = true
 	for i := 1; i < len(words); i++ {
 		switch arg := words[i].value; {
-		case listed(" -k -s --kill-after --signal ", arg):
+		case wordlist.Has(" -k -s --kill-after --signal ", arg):
 			i++
-		case listed(" -v --verbose --foreground --preserve-status ", arg), hasAnyPrefix(arg, "-k", "-s", "--kill-after=", "--signal="):
+		case wordlist.Has(" -v --verbose --foreground --preserve-status ", arg), hasAnyPrefix(arg, "-k", "-s", "--kill-after=", "--signal="):
 		case arg == "--":
 			usual = false
 		case isNumber(strings.Replace(strings.TrimRight(arg, "smhd"), ".", "", 1)):
@@ -158,7 +160,7 @@ func envLength(words []word) int {
 		switch arg := words[i].value; {
 		case arg == "-u":
 			i++
-		case listed(" -i -0 -v ", arg), isAssignment(arg):
+		case wordlist.Has(" -i -0 -v ", arg), isAssignment(arg):
 		case strings.HasPrefix(arg, "-"):
 			return unknownOptions
 		default:
@@ -224,9 +226,9 @@ func (r runner) inner(words []word) []word {
 	operands := r.operands
 	for i := 1; i < len(words); i++ {
 		switch arg := words[i].value; {
-		case listed(r.inline, arg) && i+1 < len(words):
+		case wordlist.Has(r.inline, arg) && i+1 < len(words):
 			return append(fields(words[i+1].value), words[i+2:]...)
-		case listed(r.valued, arg):
+		case wordlist.Has(r.valued, arg):
 			i++
 		case strings.HasPrefix(arg, "-"):
 		case operands > 0:

@@ -1,6 +1,10 @@
 package rule
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/wordlist"
+)
 
 // reviewCommand looks for the ways in which a command rule misses what it appears to match.
 func (r *Rule) reviewCommand() {
@@ -60,7 +64,7 @@ func (r *Rule) isFragment(command string) bool {
 // takesFiles reports whether a * in command may be meant as typed.
 func takesFiles(command string) bool {
 	program, rest, _ := strings.Cut(strings.TrimPrefix(command, "sudo "), " ")
-	return listed(" cat cd chmod chown cp du find grep head ls mkdir mv rm rmdir tail tree wc ", program) ||
+	return wordlist.Has(" cat cd chmod chown cp du find grep head ls mkdir mv rm rmdir tail tree wc ", program) ||
 		program == "git" && strings.HasPrefix(rest, "add ")
 }
 
@@ -83,7 +87,7 @@ func hasEarlyColonStar(text string) bool {
 	if len(words) <= 1 {
 		return len(words) == 1
 	}
-	return len(words) == 2 && listed(subcommandPrograms+"chmod rm ", words[0]) && words[1] != "*"
+	return len(words) == 2 && wordlist.Has(subcommandPrograms+"chmod rm ", words[0]) && words[1] != "*"
 }
 
 // reviewOperators finds wildcard rules that span commands. The client splits a
@@ -141,7 +145,7 @@ func (r *Rule) reviewRegexp() {
 		r.suspect(reason, choices...)
 	case strings.HasPrefix(text, "^"):
 		r.suspect(reason, r.with(text[1:]))
-	case dotStar && (listed(subcommandPrograms, before) || before == "git push") || strings.Contains(text, ".*--"):
+	case dotStar && (wordlist.Has(subcommandPrograms, before) || before == "git push") || strings.Contains(text, ".*--"):
 		r.suspect(reason, r.with(strings.ReplaceAll(text, ".*", "*")))
 	}
 }

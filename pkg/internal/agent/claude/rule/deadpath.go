@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // reviewPath looks for the ways in which a path rule misses what it appears to match.
@@ -91,9 +93,9 @@ func hasDrive(text string) bool {
 // isSystemPath reports whether segments start like an absolute path. Folders that
 // projects have too, such as bin, lib and dev, count only with a telling child.
 func isSystemPath(segments []string, text string) bool {
-	if listed(" etc home mnt opt proc root sys tmp usr ", segments[0]) || strings.HasPrefix(text, "/Users/") || strings.HasPrefix(text, "/Volumes/") {
+	if wordlist.Has(" etc home mnt opt proc root sys tmp usr ", segments[0]) || strings.HasPrefix(text, "/Users/") || strings.HasPrefix(text, "/Volumes/") {
 		return true
 	}
-	return len(segments) > 1 && listed(" var/folders var/lib var/log var/root var/run var/tmp var/www private/etc private/tmp private/var"+
+	return len(segments) > 1 && wordlist.Has(" var/folders var/lib var/log var/root var/run var/tmp var/www private/etc private/tmp private/var"+
 		" dev/null dev/shm dev/sd* library/keychains system/library run/secrets ", segments[0]+"/"+segments[1])
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // Host is the pattern of a WebFetch(domain:...) rule.
@@ -90,7 +91,7 @@ func (r *Rule) domain() {
 
 // ignoreHost marks a miswritten domain rule, and finds the hosts that text was meant to name.
 func (r *Rule) ignoreHost(reason, text string) {
-	if field, rest, found := strings.Cut(text, ":"); found && listed(" domain domains host url ", strings.ToLower(strings.TrimSpace(field))) {
+	if field, rest, found := strings.Cut(text, ":"); found && wordlist.Has(" domain domains host url ", strings.ToLower(strings.TrimSpace(field))) {
 		text = rest
 	}
 	var spellings []string

@@ -5,6 +5,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/wordlist"
 )
 
 // The client gains tools often, so a name that is missing here still matches the tool of that name.
@@ -19,14 +20,12 @@ const (
 	retiredTools = " BashOutput KillBash LS MCPSearch NotebookRead SlashCommand TaskOutput TeamCreate TeamDelete TodoRead "
 )
 
-func listed(names, name string) bool {
-	return !strings.Contains(name, " ") && strings.Contains(names, " "+name+" ")
+func isKnownTool(name string) bool {
+	return wordlist.Has(promptingTools, name) || wordlist.Has(silentTools, name)
 }
 
-func isKnownTool(name string) bool { return listed(promptingTools, name) || listed(silentTools, name) }
-
 // Prompts reports whether a call of tool needs approval where no rule matches.
-func Prompts(tool string) bool { return !listed(silentTools, tool) }
+func Prompts(tool string) bool { return !wordlist.Has(silentTools, tool) }
 
 // PathTool returns Read or Edit, whichever's path rules govern tool, or "".
 func PathTool(tool string) string {
@@ -100,7 +99,7 @@ func (r *Rule) unknownTool() {
 	switch meant := meantTool(r.Tool); {
 	case meant != "":
 		r.ignore("names no tool: the client calls it "+meant, meant+r.Text[len(r.Tool):])
-	case listed(retiredTools, r.Tool):
+	case wordlist.Has(retiredTools, r.Tool):
 		r.Dead = &Dead{Reason: "names a tool that the client no longer has", Quiet: true}
 	case r.Tool[0] < 'A' || r.Tool[0] > 'Z':
 		r.ignore("names no tool")
@@ -199,7 +198,7 @@ func (r *Rule) parameter() bool {
 	field, value = strings.TrimSpace(field), strings.TrimSpace(value)
 	main, others := fields(r.Tool)
 	switch {
-	case !found || r.Tool == "Bash" && value == "*" && listed(" command timeout description ", field):
+	case !found || r.Tool == "Bash" && value == "*" && wordlist.Has(" command timeout description ", field):
 		// Bash(timeout:*) is also a command prefix, and is meant as one.
 		return false
 	case field == main && main != "":
@@ -207,7 +206,7 @@ func (r *Rule) parameter() bool {
 			return false
 		}
 		r.ignore("is ignored: "+field+" cannot be matched as a parameter", r.with(value))
-	case !listed(others, field):
+	case !wordlist.Has(others, field):
 		return false
 	case r.Tool == "Bash":
 		// The client tries the text as a command too.
