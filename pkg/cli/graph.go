@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -73,7 +72,7 @@ func (a *app) readConfiguration(arg string) (name string, data []byte, err error
 		if name = arg; !filepath.IsAbs(arg) {
 			arg = filepath.Join(a.dir, arg)
 		}
-		file, err := os.Open(arg)
+		file, err := snapshot.OpenNamed(arg)
 		if err != nil {
 			return "", nil, err
 		}

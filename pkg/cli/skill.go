@@ -156,7 +156,7 @@ func (a *app) skillInputPath(name string) string {
 func (a *app) readSkillInput(arg string) (name string, data []byte, err error) {
 	name, content := "stdin", a.stdin
 	if arg != "-" {
-		file, err := os.Open(a.skillInputPath(arg))
+		file, err := snapshot.OpenNamed(a.skillInputPath(arg))
 		if err != nil {
 			return "", nil, err
 		}

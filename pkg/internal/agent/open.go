@@ -84,7 +84,7 @@ func (f *File) Reject(err error, consequence string) {
 	if errors.As(err, &located) {
 		span, message = located.Span, located.Message
 	}
-	if consequence != "" {
+	if consequence != "" && (located == nil || !located.Limit) {
 		message += "; " + consequence
 	}
 	f.Broken = true

@@ -33,6 +33,8 @@ type Document struct {
 type Error struct {
 	Span    finding.Span
 	Message string
+	// Limit marks a file that is valid, but more than permgate reads.
+	Limit bool
 }
 
 func (e *Error) Error() string {
@@ -119,7 +121,17 @@ func (t *Text) errorAt(offset int, format string, args ...any) *Error {
 }
 
 func (t *Text) tooManyValues(offset int) *Error {
-	return t.errorAt(offset, "the file exceeds the limit of %d values", maxSeparators)
+	return t.pastLimit(offset, "the file exceeds the limit of %d values", maxSeparators)
+}
+
+func (t *Text) tooDeep(offset int) *Error {
+	return t.pastLimit(offset, "nesting exceeds the limit of %d levels", MaxDepth)
+}
+
+func (t *Text) pastLimit(offset int, format string, args ...any) *Error {
+	err := t.errorAt(offset, format, args...)
+	err.Limit = true
+	return err
 }
 
 // CheckEncoding refuses UTF-16 by name, because a parser would only report a stray character.

@@ -82,7 +82,7 @@ func scanJSON(text *Text, data []byte, dialect Dialect) error {
 			}
 		case '[', '{':
 			if depth++; depth > MaxDepth {
-				return text.errorAt(i, "nesting exceeds the limit of %d levels", MaxDepth)
+				return text.tooDeep(i)
 			}
 		case ']', '}':
 			if depth--; comma >= 0 && !dialect.TrailingCommas {

@@ -3,7 +3,6 @@ package document
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"regexp"
@@ -114,7 +113,7 @@ func (r *yamlReader) syntaxError(err error) error {
 	case blank != nil:
 		start, cause = blank[1]-len("\u00a0"), "a no-break space (U+00A0) stands in place of a space"
 	case strings.Contains(cause, "max depth"):
-		cause = fmt.Sprintf("nesting exceeds the limit of %d levels", MaxDepth)
+		return r.doc.tooDeep(start)
 	case bytes.HasPrefix(bytes.TrimLeft(content, " "), []byte("\t")):
 		cause = "a tab is used for indentation; use spaces"
 	}
@@ -124,13 +123,13 @@ func (r *yamlReader) syntaxError(err error) error {
 func (r *yamlReader) convert(source *yaml.Node, depth int, aliased bool) (*Node, error) {
 	start := r.offset(source)
 	if depth > MaxDepth+1 || depth > MaxDepth && source.Kind != yaml.ScalarNode {
-		return nil, r.doc.errorAt(start, "nesting exceeds the limit of %d levels", MaxDepth)
+		return nil, r.doc.tooDeep(start)
 	}
 	if aliased {
 		r.aliasedValues++
 		r.aliasedBytes += len(source.Value)
 		if r.aliasedValues > maxAliasedValues || r.aliasedBytes > maxAliasedBytes {
-			return nil, r.doc.errorAt(start, "YAML aliases exceed the limit of %d values or %d MiB", maxAliasedValues, maxAliasedBytes>>20)
+			return nil, r.doc.pastLimit(start, "YAML aliases exceed the limit of %d values or %d MiB", maxAliasedValues, maxAliasedBytes>>20)
 		}
 	}
 	if source.Kind == yaml.AliasNode {

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/permgate/permgate/pkg/internal/snapshot"
 )
 
 const longestLine = 16 << 20
@@ -105,7 +107,7 @@ func (r *Reader) readPath(path string, visit func(*Call)) error {
 }
 
 func (r *Reader) readFile(path string, visit func(*Call)) error {
-	file, err := os.Open(path)
+	file, err := snapshot.OpenNamed(path)
 	if err != nil {
 		return err
 	}
