@@ -23,6 +23,8 @@ type ownedPattern struct {
 }
 
 const (
+	// few patterns are quicker to try than to index. Most evaluators are made to judge one rule.
+	few         = 8
 	crowd       = 32
 	pieceLength = 4
 )
@@ -34,7 +36,7 @@ func (x *patternIndex) add(r *entry, patterns ...wildcard.Pattern) {
 }
 
 func (x *patternIndex) seal() {
-	if len(x.all) == 0 {
+	if len(x.all) <= few {
 		return
 	}
 	sharing := make(map[string]int, len(x.all))
@@ -73,6 +75,14 @@ func (x *patternIndex) matching(text string) matches {
 		return nil
 	}
 	var found matches
+	if len(x.all) <= few {
+		for _, p := range x.all {
+			if p.Match(text) {
+				found = append(found, p.owner)
+			}
+		}
+		return found
+	}
 	for _, i := range x.byStart.Matching(text) {
 		found = append(found, x.started[i])
 	}
