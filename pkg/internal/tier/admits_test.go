@@ -204,7 +204,7 @@ func TestDenies(t *testing.T) {
 }
 
 func FuzzAdmits(f *testing.F) {
-	for _, seed := range []string{"git push *", "* -h", "sh -c '*", "A=* uv run *", "git -C * l*g", "env A=1 *", "find . -exec *", "a*b*"} {
+	for _, seed := range []string{"git push *", "* -h", "sh -c '*", "A=* uv run *", "git -C * l*g", "env A=1 *", "find . -exec *", "a*b*", "*" + strings.Repeat("H", 1800) + "0"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, rule string) {

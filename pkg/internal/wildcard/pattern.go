@@ -80,6 +80,27 @@ func (p Pattern) IsLiteral() bool { return len(p.Prefix()) == len(p.text) }
 
 // Match reports whether p matches all of text.
 func (p Pattern) Match(text string) bool {
+	if strings.Contains(p.text, anyOne) {
+		return p.matchStepwise(text)
+	}
+	// Finding each piece at its first place takes linear time, however long the pieces are.
+	piece, rest, wild := strings.Cut(p.text, anyRun)
+	text, started := strings.CutPrefix(text, piece)
+	if !started || !wild {
+		return started && text == ""
+	}
+	for {
+		if piece, rest, wild = strings.Cut(rest, anyRun); !wild {
+			return strings.HasSuffix(text, piece)
+		}
+		var found bool
+		if _, text, found = strings.Cut(text, piece); !found {
+			return false
+		}
+	}
+}
+
+func (p Pattern) matchStepwise(text string) bool {
 	// Only the latest * is ever retried, which keeps many wildcards from costing exponential time.
 	at, in, retryAt, retryIn := 0, 0, -1, 0
 	for in < len(text) {
