@@ -34,6 +34,9 @@ type family struct {
 // scope is one agent of the configuration in one folder.
 type scope struct{ dir, agent string }
 
+// longestPattern bounds the cost of a match, which a ? makes quadratic.
+const longestPattern = 2 << 10
+
 // Read returns a File for each of paths, with the rules and the policy of those that can hold rules.
 func Read(client Client, source agent.Source, paths []string) []*agent.File {
 	files := make([]*agent.File, len(paths))
@@ -45,6 +48,11 @@ func Read(client Client, source agent.Source, paths []string) []*agent.File {
 		}
 		if len(layer.written()) > agent.MaxRules {
 			layer.File.Reject(fmt.Errorf("the file exceeds the limit of %d rules", agent.MaxRules), "")
+		}
+		for _, entry := range layer.written() {
+			if max(len(entry.Pattern), len(entry.Tool)) > longestPattern && !layer.File.Broken {
+				layer.File.Reject(&document.Error{Span: entry.Span, Message: fmt.Sprintf("a pattern exceeds the limit of %d KiB", longestPattern>>10)}, "")
+			}
 		}
 		if layer.File.Broken {
 			layer.Sections, layer.Switches, layer.Skipped = nil, Switches{}, nil
