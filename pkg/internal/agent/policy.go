@@ -34,7 +34,7 @@ type Policy interface {
 }
 
 // ListPolicy is a Policy made of allow, ask and deny lists, which the manifest
-// reviews rule by rule.
+// reviews rule by rule. It is safe for concurrent use, and remembers what Lint found.
 type ListPolicy interface {
 	Policy
 	// Meaning returns a key that respellings of a rule in that list share.

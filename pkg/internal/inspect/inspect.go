@@ -16,6 +16,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/git"
 	"github.com/permgate/permgate/pkg/internal/graph"
 	"github.com/permgate/permgate/pkg/internal/manifest"
+	"github.com/permgate/permgate/pkg/internal/parallel"
 	"github.com/permgate/permgate/pkg/internal/repo"
 	"github.com/permgate/permgate/pkg/internal/report"
 	"github.com/permgate/permgate/pkg/internal/review"
@@ -126,7 +127,9 @@ func Ledger(r *repo.Repository) *review.Ledger {
 
 // Facts returns what a revision's own files say, without log, base or git's answers.
 func Facts(r *repo.Repository, now time.Time) *check.Facts {
-	facts := &check.Facts{Manifest: r.Manifest, Demands: r.Demands, Ledger: Ledger(r), Hidden: map[string]bool{}, Now: now}
+	facts := &check.Facts{Manifest: r.Manifest, Demands: r.Demands, Hidden: map[string]bool{}, Now: now}
+	tasks := []func(){func() { facts.Ledger = Ledger(r) }, func() { lintAhead(r.Inventory) }}
+	parallel.Each(len(tasks), func(i int) { tasks[i]() })
 	for _, file := range r.Hidden {
 		facts.Hidden[file.Path] = true
 	}
@@ -137,6 +140,15 @@ func Facts(r *repo.Repository, now time.Time) *check.Facts {
 		facts.Flags = append(facts.Flags, "--manifest", r.ManifestAt.Path)
 	}
 	return facts
+}
+
+// lintAhead does, beside the ledger, the work that the checks will ask for next.
+func lintAhead(files []*agent.File) {
+	for _, file := range files {
+		if policy, listed := file.Policy.(agent.ListPolicy); listed && !file.Broken {
+			_, _ = policy.Lint()
+		}
+	}
 }
 
 // gather adds the facts that take further reading, and returns remarks on it.

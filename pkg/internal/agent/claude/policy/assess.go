@@ -175,7 +175,16 @@ func (a *assessor) command(e *entry) agent.Assessment {
 		approves = a.approver(e)
 	}
 	call := func(command string) agent.Call { return agent.Call{Tool: e.Tool, Input: command} }
-	runs := func(command string) bool { return a.spend(callCost) && approves(call(command)) }
+	// The search for deny rules asks about the same commands again.
+	answers := map[string]bool{}
+	runs := func(command string) bool {
+		answer, known := answers[command]
+		if !known {
+			answer = a.spend(callCost) && approves(call(command))
+			answers[command] = answer
+		}
+		return answer
+	}
 	reach := a.catalogueFor(e.Tool).Admits(commandPatterns(e), runs)
 	if reach.Example == "" {
 		made, found := a.first(approves, a.made(e.regions, a.guards))

@@ -20,6 +20,11 @@ type linter struct {
 }
 
 func (p *policy) Lint() ([]agent.Problem, error) {
+	problems, err := p.linted()
+	return slices.Clone(problems), err
+}
+
+func (p *policy) lintAll() ([]agent.Problem, error) {
 	l := &linter{analysis: p.analyse(), earliest: map[identity]*entry{}, spare: map[*entry]bool{}}
 	for _, e := range slices.Backward(p.own()) {
 		l.earliest[e.identity()] = e

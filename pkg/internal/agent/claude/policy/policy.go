@@ -31,6 +31,7 @@ type policy struct {
 	asks   func() func(agent.Call) bool
 	// byProgram files the Bash allow rules under what program returns.
 	byProgram func() map[string]entries
+	linted    func() ([]agent.Problem, error)
 }
 
 // New returns the policy of file within config, the whole configuration.
@@ -46,6 +47,7 @@ func newPolicy(config eval.Config, file *agent.File, catalogue *tier.Catalogue) 
 	inList := func(list agent.Verdict) entries {
 		return p.rules().entries.where(func(e *entry) bool { return e.List == list })
 	}
+	p.linted = sync.OnceValues(p.lintAll)
 	p.denies = sync.OnceValue(func() *eval.Evaluator { return p.evaluator(inList(agent.Deny).sources()...) })
 	p.asks = sync.OnceValue(func() func(agent.Call) bool { return p.stopper(inList(agent.Ask)) })
 	p.byProgram = sync.OnceValue(func() map[string]entries {
