@@ -164,7 +164,10 @@ func (p *policy) rateWhole(e *entry) tier.Rating {
 
 // hasRival reports whether anything but e may approve one of e's commands.
 func (a *assessor) hasRival(e *entry) bool {
-	isRival := func(other *entry) bool { return other != e && other.isAllow() }
+	// The client approves no more under one plain prefix than under another that matches too.
+	isRival := func(other *entry) bool {
+		return other != e && other.isAllow() && (!other.isPlainPrefix() || !e.isPlainPrefix())
+	}
 	return a.config.Mode == "acceptEdits" || a.rules().spaces()[e.regions[0].space].byStart().crowd > smallCrowd ||
 		slices.ContainsFunc(e.regions, func(r *region) bool { return len(a.near(a.rules(), isRival, r)) > 0 })
 }

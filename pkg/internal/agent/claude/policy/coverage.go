@@ -72,6 +72,9 @@ func (a *analysis) allowProof(e *entry, others cover) entries {
 	if proof == nil || a.overridesAsk(e) {
 		return nil
 	}
+	if len(proof) == 1 && e.isPlainPrefix() && proof[0].isPlainPrefix() {
+		return proof
+	}
 	alone, together := a.evaluator(e.source), a.evaluator(proof.sources()...)
 	newlyAllowed := func(call agent.Call) bool {
 		return together.Verdict(call) != agent.Allow && (e.Exact && call.Input == e.Specifier || alone.Verdict(call) == agent.Allow)

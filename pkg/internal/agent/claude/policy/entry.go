@@ -201,3 +201,9 @@ func isClutter(r *rule.Rule) bool {
 	}
 	return true
 }
+
+// isPlainPrefix reports whether e is bare words followed by any arguments.
+// The client's exceptions to such a rule depend on the command alone.
+func (e *entry) isPlainPrefix() bool {
+	return e.Prefix && e.Dead == nil && !strings.ContainsAny(e.Patterns[0].String(), "*/;&|<>()$`'\"\\=#\n")
+}
