@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"fmt"
 	"io"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/graph"
-	"github.com/permgate/permgate/pkg/internal/snapshot"
 	"github.com/permgate/permgate/pkg/internal/tier"
 )
 
@@ -53,7 +50,7 @@ func (a *app) buildGraph(args []string, options graph.Options) (*graph.Graph, er
 		options.Catalogue = repository.Catalogue
 		return graph.Build(repository.Inventory, options)
 	}
-	name, data, err := a.readConfiguration(args[0])
+	name, data, err := a.readInput(args[0])
 	if err != nil {
 		return nil, err
 	}
@@ -63,24 +60,4 @@ func (a *app) buildGraph(args []string, options graph.Options) (*graph.Graph, er
 		return nil, err
 	}
 	return graph.Build([]*agent.File{file}, options)
-}
-
-// readConfiguration reads graph's argument. As with git, a relative path starts from -C.
-func (a *app) readConfiguration(arg string) (name string, data []byte, err error) {
-	name, content := "stdin", a.stdin
-	if arg != "-" {
-		if name = arg; !filepath.IsAbs(arg) {
-			arg = filepath.Join(a.dir, arg)
-		}
-		file, err := snapshot.OpenNamed(arg)
-		if err != nil {
-			return "", nil, err
-		}
-		defer func() { _ = file.Close() }()
-		content = file
-	}
-	if data, err = snapshot.ReadLimited(content, snapshot.MaxFileSize); err != nil {
-		return "", nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return name, data, nil
 }

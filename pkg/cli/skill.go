@@ -102,7 +102,7 @@ func (a *app) repositorySkills() ([]*audit.Skill, error) {
 }
 
 func (a *app) skillsAt(name string) ([]*audit.Skill, error) {
-	place := a.skillInputPath(name)
+	place := a.inputPath(name)
 	switch info, err := os.Stat(place); {
 	case name == "-" || err != nil: // reading it gives the reason
 	case info.IsDir():
@@ -110,7 +110,7 @@ func (a *app) skillsAt(name string) ([]*audit.Skill, error) {
 	case skill.IsManifest(filepath.ToSlash(name)):
 		return skillsUnder(filepath.Dir(place), filepath.Dir(name), filepath.Base(name))
 	}
-	name, data, err := a.readSkillInput(name)
+	name, data, err := a.readInput(name)
 	if err != nil {
 		return nil, err
 	}
@@ -142,29 +142,4 @@ func loadSkills(source agent.Source, dir, shown string, skip func(manifest strin
 		skills = append(skills, loaded)
 	}
 	return skills
-}
-
-// skillInputPath resolves an argument against -C.
-func (a *app) skillInputPath(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(a.dir, name)
-}
-
-// readSkillInput reads a file, or standard input for -, and returns its name for messages.
-func (a *app) readSkillInput(arg string) (name string, data []byte, err error) {
-	name, content := "stdin", a.stdin
-	if arg != "-" {
-		file, err := snapshot.OpenNamed(a.skillInputPath(arg))
-		if err != nil {
-			return "", nil, err
-		}
-		defer func() { _ = file.Close() }()
-		name, content = filepath.ToSlash(arg), file
-	}
-	if data, err = snapshot.ReadLimited(content, snapshot.MaxFileSize); err != nil {
-		return "", nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return name, data, nil
 }

@@ -78,7 +78,7 @@ func (a *app) verifySkill(args []string, options skillVerifyOptions) (verify.Res
 		if log == "-" {
 			err = reader.Read("stdin", a.stdin, visit)
 		} else {
-			err = reader.ReadPath(a.skillInputPath(log), visit)
+			err = reader.ReadPath(a.inputPath(log), visit)
 		}
 		if err != nil {
 			return verify.Result{}, err
@@ -126,7 +126,7 @@ func (a *app) skillRun(args []string, options skillVerifyOptions) (run verify.Re
 }
 
 func (a *app) readSkillJSON(arg string) (*document.Node, error) {
-	name, data, err := a.readSkillInput(arg)
+	name, data, err := a.readInput(arg)
 	if err != nil {
 		return nil, err
 	}
