@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/pi"
 	"github.com/permgate/permgate/pkg/internal/manifest"
 	"github.com/permgate/permgate/pkg/internal/repo"
 	"github.com/permgate/permgate/pkg/internal/report"
@@ -18,7 +19,7 @@ import (
 
 // mainFiles names the file whose policy stands for an agent that has none.
 var mainFiles = [...]struct{ agent, path string }{
-	{"claude", manifest.MainFile}, {"opencode", "opencode.json"}, {"pi", ".pi/extensions/pi-permission-system/config.json"},
+	{"claude", manifest.MainFile}, {"opencode", "opencode.json"}, {"pi", pi.ProjectFile},
 }
 
 func explainCommand(a *app) *cobra.Command {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/digest"
@@ -20,7 +21,7 @@ func (s Source) Load(file *File) (data []byte, ok bool) {
 	switch {
 	case err == nil:
 		return data, true
-	case errors.As(err, &opaque) && opaque.Path != file.Path && s.listedAsOpaque(opaque, file.Path):
+	case errors.As(err, &opaque) && strings.HasPrefix(file.Path, opaque.Path+"/"):
 		file.Absent = true // the folder above it goes to review
 	case errors.As(err, &opaque):
 		file.Items = append(file.Items, Item{
@@ -37,11 +38,6 @@ func (s Source) Load(file *File) (data []byte, ok bool) {
 		file.Reject(err, "")
 	}
 	return nil, false
-}
-
-// listedAsOpaque reports whether the obstacle is a folder above path.
-func (Source) listedAsOpaque(obstacle *snapshot.OpaqueError, path string) bool {
-	return len(path) > len(obstacle.Path) && path[:len(obstacle.Path)+1] == obstacle.Path+"/"
 }
 
 // LoadJSON is Load for a file that holds a JSON object. It sets file.Document,

@@ -46,8 +46,6 @@ func openBase(head *repo.Repository, options Options) (*baseRevision, error) {
 	return base, nil
 }
 
-func (b *baseRevision) readWith(head *repo.Repository) { repo.ReadTogether(b.Repository, head) }
-
 func (b *baseRevision) facts(head *repo.Repository, options Options) (*check.Base, error) {
 	b.own = Facts(b.Repository, options.Now)
 	facts := &check.Base{Unreadable: b.unreadable, Demands: b.Demands, Ledger: b.own.Ledger, Unmet: claude.Unmet, TouchesAgentFiles: b.differs(head)}

@@ -82,7 +82,7 @@ func (o *Outcome) run(options Options) error {
 			return err
 		}
 		o.open = append(o.open, base.Repository)
-		base.readWith(head)
+		repo.ReadTogether(base.Repository, head)
 	} else {
 		head.ReadInventory(nil)
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/pi"
 	"github.com/permgate/permgate/pkg/internal/document"
 	"github.com/permgate/permgate/pkg/internal/manifest"
 	"github.com/permgate/permgate/pkg/internal/snapshot"
@@ -43,7 +44,6 @@ func ReadLoose(root, base, head string) (before, after *agent.File, err error) {
 
 // usualPath says which agent file this is, by its name or else by its keys.
 func usualPath(name string, content []byte) string {
-	const pi = ".pi/extensions/pi-permission-system/config.json"
 	if base := filepath.Base(name); owner(base) >= 0 {
 		return base
 	}
@@ -52,7 +52,7 @@ func usualPath(name string, content []byte) string {
 	case err != nil || doc.Root.Get("permissions") != nil:
 		return manifest.MainFile
 	case doc.Root.Get("yoloMode") != nil || filepath.Base(filepath.Dir(name)) == "pi-permission-system":
-		return pi
+		return pi.ProjectFile
 	case doc.Root.Get("permission") != nil:
 		return "opencode.jsonc"
 	case doc.Root.Get("mcpServers") != nil && len(doc.Root.Members) == 1:

@@ -47,6 +47,9 @@ type location struct {
 
 const configPath = "extensions/pi-permission-system/config.json"
 
+// ProjectFile holds the rules of a project, from its root.
+const ProjectFile = ".pi/" + configPath
+
 func locate(name string) location {
 	dir, rest, found := lastmatch.Below(name, ".pi")
 	if !found {
