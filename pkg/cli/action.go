@@ -14,12 +14,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/finding"
-	"github.com/permgate/permgate/pkg/internal/ci"
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/escape"
-	"github.com/permgate/permgate/pkg/internal/git"
-	"github.com/permgate/permgate/pkg/internal/report"
-	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/files/git"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+	"github.com/permgate/permgate/pkg/internal/output/ci"
+	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
 // actionCommand is what action.yml runs. It is hidden because the Action's inputs are its interface.

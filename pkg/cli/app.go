@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/repo"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
 )
 
 // app is what every command works with.

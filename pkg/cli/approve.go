@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/permgate/permgate/pkg/internal/inspect"
-	"github.com/permgate/permgate/pkg/internal/manifest"
-	"github.com/permgate/permgate/pkg/internal/repo"
-	"github.com/permgate/permgate/pkg/internal/review"
-	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 func approveCommand(a *app) *cobra.Command {
@@ -86,7 +86,7 @@ func (a *app) approve(r *repo.Repository, request review.Request, drop bool) err
 	if request.File != "" {
 		request.File = r.Locate(request.File).Path
 	}
-	original, ledger := r.Manifest.Document.Data, inspect.Ledger(r)
+	original, ledger := r.Manifest.Document.Data, engine.Ledger(r)
 	if request.All {
 		if err := ledger.NeedReadable(request.File); err != nil {
 			return err
@@ -104,7 +104,7 @@ func (a *app) approve(r *repo.Repository, request review.Request, drop bool) err
 		return err
 	}
 	r.Manifest = outcome.Manifest
-	guards, err := inspect.Ledger(r).RequireGuards(stillLive)
+	guards, err := engine.Ledger(r).RequireGuards(stillLive)
 	if err != nil {
 		return err
 	}

@@ -12,14 +12,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/finding"
-	"github.com/permgate/permgate/pkg/internal/ci"
-	"github.com/permgate/permgate/pkg/internal/inspect"
-	"github.com/permgate/permgate/pkg/internal/report"
+	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/output/ci"
+	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
 // checkRun is one run of the gate and how to show it.
 type checkRun struct {
-	inspect.Options
+	engine.Options
 	format, sarifFile string
 	verbose           bool
 	remarks           []string
@@ -58,7 +58,7 @@ func checkCommand(a *app) *cobra.Command {
 
 func (a *app) check(run checkRun) error {
 	run.Now = time.Now()
-	outcome, err := inspect.Run(run.Options)
+	outcome, err := engine.Run(run.Options)
 	if err != nil {
 		if run.format == "github" {
 			a.tellRunner(err)
@@ -76,7 +76,7 @@ func (a *app) check(run checkRun) error {
 	return nil
 }
 
-func (a *app) render(outcome *inspect.Outcome, run checkRun) error {
+func (a *app) render(outcome *engine.Outcome, run checkRun) error {
 	options := report.Options{Verbose: run.verbose, Color: useColor(), Prefix: ci.Prefix(outcome.Root), Version: currentVersion()}
 	if run.sarifFile != "" {
 		var sarif bytes.Buffer

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/diff"
-	"github.com/permgate/permgate/pkg/internal/repo"
-	"github.com/permgate/permgate/pkg/internal/report"
+	"github.com/permgate/permgate/pkg/internal/engine/diff"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
 func diffCommand(a *app) *cobra.Command {

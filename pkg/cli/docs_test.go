@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/permgate/permgate/pkg/internal/check"
+	"github.com/permgate/permgate/pkg/internal/engine/check"
 )
 
 func readDoc(t *testing.T, name string) string {

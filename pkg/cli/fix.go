@@ -8,10 +8,10 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/spf13/cobra"
 
-	"github.com/permgate/permgate/pkg/internal/escape"
-	"github.com/permgate/permgate/pkg/internal/excerpt"
-	"github.com/permgate/permgate/pkg/internal/repair"
-	"github.com/permgate/permgate/pkg/internal/repo"
+	"github.com/permgate/permgate/pkg/internal/engine/excerpt"
+	"github.com/permgate/permgate/pkg/internal/engine/repair"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
 )
 
 func fixCommand(a *app) *cobra.Command {

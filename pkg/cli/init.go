@@ -9,13 +9,13 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/check"
-	"github.com/permgate/permgate/pkg/internal/inspect"
-	"github.com/permgate/permgate/pkg/internal/manifest"
-	"github.com/permgate/permgate/pkg/internal/repo"
-	"github.com/permgate/permgate/pkg/internal/report"
-	"github.com/permgate/permgate/pkg/internal/review"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/engine/check"
+	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
 const workflowStep = `
@@ -44,7 +44,7 @@ func (a *app) adopt(r *repo.Repository) error {
 	if r.Manifest, err = manifest.New(r.ManifestAt.Path); err != nil {
 		return err
 	}
-	outcome, err := inspect.Ledger(r).Adopt()
+	outcome, err := engine.Ledger(r).Adopt()
 	if err != nil {
 		return err
 	}
@@ -52,8 +52,8 @@ func (a *app) adopt(r *repo.Repository) error {
 		return err
 	}
 	r.Manifest = outcome.Manifest
-	facts := inspect.Facts(r, time.Now())
-	result := inspect.Report(r, facts, finding.Error)
+	facts := engine.Facts(r, time.Now())
+	result := engine.Report(r, facts, finding.Error)
 
 	approved := len(slices.DeleteFunc(slices.Clone(outcome.Steps), func(step review.Step) bool { return step.Action != review.Approved }))
 	a.say("Wrote %s: %s approved and %s required, from %s.", r.ManifestAt.Path,

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/permgate/permgate/pkg/internal/snapshot"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 )
 
 // inputPath resolves an argument. As with git, a relative path starts from -C.

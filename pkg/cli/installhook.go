@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/permgate/permgate/pkg/internal/git"
-	"github.com/permgate/permgate/pkg/internal/repo"
-	"github.com/permgate/permgate/pkg/internal/shell"
-	"github.com/permgate/permgate/pkg/internal/snapshot"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/files/git"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
 // hookScript takes the program's path and its arguments. Desktop git clients

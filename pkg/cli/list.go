@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/permgate/permgate/pkg/internal/escape"
-	"github.com/permgate/permgate/pkg/internal/inspect"
-	"github.com/permgate/permgate/pkg/internal/repo"
-	"github.com/permgate/permgate/pkg/internal/report"
-	"github.com/permgate/permgate/pkg/internal/review"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
+	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
 type listEntry struct {
@@ -56,7 +56,7 @@ func listCommand(a *app) *cobra.Command {
 
 func listEntries(r *repo.Repository) ([]listEntry, error) {
 	entries := []listEntry{}
-	for _, file := range inspect.Ledger(r).Files {
+	for _, file := range engine.Ledger(r).Files {
 		if file.Err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Path, file.Err)
 		}

@@ -13,16 +13,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/finding"
-	"github.com/permgate/permgate/pkg/internal/git"
-	"github.com/permgate/permgate/pkg/internal/inspect"
-	"github.com/permgate/permgate/pkg/internal/report"
+	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/files/git"
+	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
 // push is one ref that is being pushed. remote is the commit that it replaces, if any.
 type push struct{ ref, local, remote string }
 
 func prePushCommand(a *app) *cobra.Command {
-	options := inspect.Options{FailOn: finding.Error, Pushing: true}
+	options := engine.Options{FailOn: finding.Error, Pushing: true}
 	command := &cobra.Command{
 		Use:   "pre-push [REMOTE [URL]]",
 		Short: "Check the commits being pushed; git's pre-push hook runs this",
@@ -81,7 +81,7 @@ func (a *app) pushes() ([]push, error) {
 }
 
 // checkPush prints nothing unless the push brings an error or a new warning.
-func (a *app) checkPush(p push, options inspect.Options) error {
+func (a *app) checkPush(p push, options engine.Options) error {
 	repository := git.Repo{Dir: options.Dir}
 	var err error
 	if options.Revision, err = repository.Commit(p.local); errors.Is(err, git.ErrNoCommit) && repository.Exists(p.local) {
@@ -97,7 +97,7 @@ func (a *app) checkPush(p push, options inspect.Options) error {
 			return err
 		}
 	}
-	outcome, err := inspect.Run(options)
+	outcome, err := engine.Run(options)
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/permgate/permgate/pkg/internal/inspect"
-	"github.com/permgate/permgate/pkg/internal/repo"
+	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
 )
 
 func pruneCommand(a *app) *cobra.Command {
@@ -24,7 +24,7 @@ func (a *app) prune(r *repo.Repository) error {
 	if err := r.NeedManifest(); err != nil {
 		return err
 	}
-	outcome, err := inspect.Ledger(r).Prune()
+	outcome, err := engine.Ledger(r).Prune()
 	if err != nil {
 		return err
 	}

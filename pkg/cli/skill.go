@@ -11,13 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/repo"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 	"github.com/permgate/permgate/pkg/internal/skill"
 	"github.com/permgate/permgate/pkg/internal/skill/audit"
 	"github.com/permgate/permgate/pkg/internal/skill/request"
 	"github.com/permgate/permgate/pkg/internal/skill/risk"
-	"github.com/permgate/permgate/pkg/internal/snapshot"
-	"github.com/permgate/permgate/pkg/internal/tier"
 )
 
 const skillPathHelp = `A PATH is a skill's folder or SKILL.md, a folder of skills, a JSON request, or -

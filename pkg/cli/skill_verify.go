@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/escape"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/skill/request"
 	"github.com/permgate/permgate/pkg/internal/skill/verify"
-	"github.com/permgate/permgate/pkg/internal/tier"
 	"github.com/permgate/permgate/pkg/internal/usage"
 )
 

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/permgate/permgate/pkg/finding"
-	"github.com/permgate/permgate/pkg/internal/inspect"
-	"github.com/permgate/permgate/pkg/internal/repo"
+	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
 )
 
 // Options mirrors the flags of permgate check. The zero value checks the
@@ -44,7 +44,7 @@ func Check(options Options) (Result, error) {
 	if options.Now.IsZero() {
 		options.Now = time.Now()
 	}
-	outcome, err := inspect.Run(inspect.Options{
+	outcome, err := engine.Run(engine.Options{
 		Options: repo.Options{Dir: options.Dir, Revision: options.Revision, Manifest: options.Manifest, Policy: options.Policy},
 		Logs:    options.Logs, Base: options.Base, ManifestFromBase: options.ManifestFromBase, FailOn: finding.Error, Now: options.Now,
 	})

@@ -4,8 +4,8 @@
 package agent
 
 import (
-	"github.com/permgate/permgate/pkg/internal/snapshot"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 )
 
 // MaxRules is the most rules that one agent file may hold.

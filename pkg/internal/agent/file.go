@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
 // File is everything that one agent file grants and guards.

@@ -2,7 +2,7 @@ package agent
 
 import (
 	"github.com/permgate/permgate/pkg/finding"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
 // ItemKind says which section of the manifest reviews an Item.

@@ -3,7 +3,7 @@ package agent
 import (
 	"fmt"
 
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
 // Verdict is what a client does with one call. Later values are stricter.

@@ -8,12 +8,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/frontmatter"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/frontmatter"
 	"github.com/permgate/permgate/pkg/internal/skill/audit"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
-	"github.com/permgate/permgate/pkg/internal/snapshot"
 	"github.com/permgate/permgate/pkg/internal/testkit"
-	"github.com/permgate/permgate/pkg/internal/tier"
 )
 
 func TestMain(m *testing.M) { testkit.Main(m) }

@@ -7,8 +7,8 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
-	"github.com/permgate/permgate/pkg/internal/secret"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // advisor says what would follow from allowing a pattern.

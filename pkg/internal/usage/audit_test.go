@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
 type failer interface{ Fatal(...any) }

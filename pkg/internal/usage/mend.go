@@ -6,7 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
 // mend makes a cut-off command parse: it closes what the cut left open, and drops what cannot be closed.

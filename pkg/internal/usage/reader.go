@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/permgate/permgate/pkg/internal/snapshot"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 )
 
 const longestLine = 16 << 20

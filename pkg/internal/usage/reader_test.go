@@ -16,7 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
 // describe reads a log and returns its calls as "LINE TOOL INPUT [marks]".

@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
 // scriptPaths rewrites the path of a script so that it is the same from every checkout and worktree.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
 // section is one table of a report.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
 // rowKey tells rows apart. One pattern has several rows where its calls differ in tier or status.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
-	"github.com/permgate/permgate/pkg/internal/secret"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // evidence is all that one call contributes to an Audit.

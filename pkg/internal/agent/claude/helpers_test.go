@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/snapshot"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 	"github.com/permgate/permgate/pkg/internal/testkit"
-	"github.com/permgate/permgate/pkg/internal/tier"
 )
 
 func TestMain(m *testing.M) { testkit.Main(m) }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/snapshot"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 )
 
 const (

@@ -10,12 +10,12 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
-	"github.com/permgate/permgate/pkg/internal/digest"
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/frontmatter"
-	"github.com/permgate/permgate/pkg/internal/secret"
-	"github.com/permgate/permgate/pkg/internal/tier"
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/files/digest"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/frontmatter"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // grantingKeys are the frontmatter keys that can grant by themselves, as plainKey spells them.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
 func TestSkills(t *testing.T) {

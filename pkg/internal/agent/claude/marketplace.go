@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // readMarketplaces adds an item for each marketplace. The client skips a malformed one, unless its kind of source is unknown.

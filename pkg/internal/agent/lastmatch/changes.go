@@ -7,7 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // maxExamples bounds how many of one cause's differences on one surface are tried for the worst example.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // comparison finds every pair of rules between which some call changes hands, and verdict.

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/wildcard"
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // DeadCommand finds the mistakes in a shell rule that both clients share.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
 // piece is the text of one member, with the comments before it and on its last line.

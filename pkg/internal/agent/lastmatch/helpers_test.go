@@ -10,10 +10,10 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/opencode"
 	"github.com/permgate/permgate/pkg/internal/agent/pi"
-	"github.com/permgate/permgate/pkg/internal/secret"
-	"github.com/permgate/permgate/pkg/internal/snapshot"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/testkit"
-	"github.com/permgate/permgate/pkg/internal/tier"
 )
 
 func TestMain(m *testing.M) { testkit.Main(m) }

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // flaw is a Defect, with the rules that a repair needs.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
-	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // everyToolName is how a capability names everyTool.

@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
 // AnyClient is the Agent of a configuration that is read by its shape alone. Its capitals keep any folder from claiming it.

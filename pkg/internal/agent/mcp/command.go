@@ -6,10 +6,10 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/shell"
-	"github.com/permgate/permgate/pkg/internal/tier"
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // word is one argument, with the place of the string that holds it.

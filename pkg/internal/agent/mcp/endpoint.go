@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/secret"
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 var urlKeys = [...]string{"url", "serverUrl", "httpUrl", "tcp"}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/digest"
-	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/files/digest"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
 // usedInputs returns a digest for each of VS Code's inputs whose default or command can end up in the server's definition.

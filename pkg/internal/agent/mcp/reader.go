@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/digest"
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/files/digest"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // Reader reads the files that hold nothing but MCP servers.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
-	"github.com/permgate/permgate/pkg/internal/wildcard"
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // mcpOperations are opened by any MCP allow.

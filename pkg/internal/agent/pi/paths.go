@@ -9,8 +9,8 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
-	"github.com/permgate/permgate/pkg/internal/wildcard"
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // file is a path as it is typed, and where it leads.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // Reader reads what .pi holds.

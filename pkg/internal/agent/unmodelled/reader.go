@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
 // Reader reads the files of Codex, Gemini CLI and Cursor, and the agent settings of VS Code and Zed.

@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/snapshot"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/testkit"
-	"github.com/permgate/permgate/pkg/internal/tier"
 )
 
 func TestMain(m *testing.M) { testkit.Main(m) }
@@ -163,32 +163,11 @@ func TestDigest(t *testing.T) {
 	}
 }
 
-func TestParseTOML(t *testing.T) {
-	for text, want := range map[string]string{
-		"\uFEFFa.'b c' = [1, {d = true}, \"\\u0041\"]": `{"a":{"b c":[1,{"d":true},"A"]}}`,
-		"[[a]]\nx = 1\n[[a]]\n[a.b]\ny = 1979-05-27":   `{"a":[{"x":1},{"b":{"y":"1979-05-27"}}]}`,
-		"a = 1\na = 2":        "f:2:1: invalid TOML: this key is defined twice",
-		"a = 1\n[a.b]":        "f:2:2: invalid TOML: this key is defined twice",
-		"a = 1\nb = " + token: "f:2:5: invalid TOML",
-		strings.Repeat("a.", document.MaxDepth) + "a = true": "f:1:127: nesting exceeds the limit of 64 levels",
-	} {
-		var got string
-		if doc, err := parseTOML("f", []byte(text)); err != nil {
-			got = err.Error()
-		} else {
-			got = doc.Root.Canonical()
-		}
-		if got != want {
-			t.Errorf("%q:\n got %s\nwant %s", text, got, want)
-		}
-	}
-}
-
 func FuzzRead(f *testing.F) {
 	f.Add("a.b = [1, {c = 'd'}]\n[[e]]\n[mcp_servers.f]\ncommand = \"\"\"g\"\"\"\n")
 	f.Add(`{"chat": {"tools.x": [{"command": "a"}]}, "mcp.servers": {"a": {}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := parseTOML("f", []byte(text)); err != nil && !errors.As(err, new(*document.Error)) {
+		if _, err := document.ParseTOML("f", []byte(text)); err != nil && !errors.As(err, new(*document.Error)) {
 			t.Errorf("an error without a place: %v", err)
 		}
 		for _, name := range []string{codex, vscode, gemini} {

@@ -8,10 +8,10 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
-	"github.com/permgate/permgate/pkg/internal/digest"
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/secret"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/files/digest"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // cosmetic lists the top-level keys that only change how a client looks. Any other key needs review.
@@ -131,4 +131,19 @@ func readStarlark(source agent.Source, file *agent.File) {
 		Grants:   true,
 		Effect:   "decides which commands codex runs outside its sandbox without asking, and is approved as a whole",
 	})
+}
+
+// loadTOML is Source.LoadJSON for TOML.
+func loadTOML(source agent.Source, file *agent.File) *document.Node {
+	data, ok := source.Load(file)
+	if !ok {
+		return nil
+	}
+	doc, err := document.ParseTOML(file.Path, data)
+	if err != nil {
+		file.Reject(err, unchecked)
+		return nil
+	}
+	file.Adopt(doc)
+	return doc.Root
 }

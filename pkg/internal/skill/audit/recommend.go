@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/skill/declare"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )

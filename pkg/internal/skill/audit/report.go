@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/skill/declare"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 	"github.com/permgate/permgate/pkg/internal/skill/risk"

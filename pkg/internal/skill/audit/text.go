@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/permgate/permgate/pkg/internal/escape"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
 )
 
 // WriteText writes the report for a terminal.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // Resource is a kind of thing that a skill can reach.

@@ -8,14 +8,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/skill/audit"
 	"github.com/permgate/permgate/pkg/internal/skill/declare"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 	"github.com/permgate/permgate/pkg/internal/skill/risk"
 	"github.com/permgate/permgate/pkg/internal/skill/scan"
-	"github.com/permgate/permgate/pkg/internal/tier"
 )
 
 // codeName stands for the file of a request's code, whose lines count from its own start.

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/permgate/permgate/pkg/internal/document"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/skill/audit"
 	"github.com/permgate/permgate/pkg/internal/skill/sandbox"
-	"github.com/permgate/permgate/pkg/internal/tier"
 )
 
 const asked = `"requested_permission": {"resource_type": "network", "access_level": "read"}`

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/skill/syntax"
+	"github.com/permgate/permgate/pkg/internal/code/syntax"
 )
 
 // result computes what an entry returns, or nil where it does not say.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/permgate/permgate/pkg/internal/skill/syntax"
+	"github.com/permgate/permgate/pkg/internal/code/syntax"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/shell"
-	"github.com/permgate/permgate/pkg/internal/skill/syntax"
+	"github.com/permgate/permgate/pkg/internal/code/syntax"
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
 // Language is a language that can be scanned. JavaScript takes in TypeScript.

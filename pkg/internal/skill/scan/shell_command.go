@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/shell"
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/permgate/permgate/pkg/internal/skill/syntax"
+	"github.com/permgate/permgate/pkg/internal/code/syntax"
 )
 
 func TestLibrariesAreConsistent(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/skill/syntax"
+	"github.com/permgate/permgate/pkg/internal/code/syntax"
 )
 
 // Past these limits a value is unknown in part.

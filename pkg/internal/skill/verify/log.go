@@ -5,11 +5,11 @@ import (
 	"path"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/document"
-	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 	"github.com/permgate/permgate/pkg/internal/skill/scan"
-	"github.com/permgate/permgate/pkg/internal/tier"
 	"github.com/permgate/permgate/pkg/internal/usage"
 )
 

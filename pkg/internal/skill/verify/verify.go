@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/permgate/permgate/pkg/internal/escape"
-	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 

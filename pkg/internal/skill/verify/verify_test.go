@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 	"github.com/permgate/permgate/pkg/internal/skill/request"
-	"github.com/permgate/permgate/pkg/internal/tier"
 	"github.com/permgate/permgate/pkg/internal/usage"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // mostLayers bounds the wrappers that guards look through, and so the work on a hostile line.

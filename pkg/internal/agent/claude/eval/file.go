@@ -7,7 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 const (

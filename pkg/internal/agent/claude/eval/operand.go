@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // access is what a command does to a path.

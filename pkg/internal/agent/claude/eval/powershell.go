@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 const readOnlyCmdlets = " foreach-object format-list format-table get-childitem get-command get-content get-date get-item get-location" +

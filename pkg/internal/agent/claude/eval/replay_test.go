@@ -10,8 +10,8 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude"
-	"github.com/permgate/permgate/pkg/internal/snapshot"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 )
 
 const settingsPath = ".claude/settings.json"

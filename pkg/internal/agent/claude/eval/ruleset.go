@@ -6,7 +6,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
-	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // entry is a parsed rule with its place in Config.Rules.

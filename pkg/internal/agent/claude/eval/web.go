@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // documentationSites are fetched without a rule. An entry with a path covers only what is below it.

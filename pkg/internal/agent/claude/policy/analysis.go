@@ -3,8 +3,8 @@ package policy
 import (
 	"slices"
 
-	"github.com/permgate/permgate/pkg/internal/agent/claude/policy/pathset"
-	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/pathset"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // analysis is one question put to a policy, with its work budget. Once err is

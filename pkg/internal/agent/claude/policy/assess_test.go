@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
 // assessed returns the assessment of the first rule, having checked its example.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
 func TestDormantRulesAreRatedByTheirText(t *testing.T) {

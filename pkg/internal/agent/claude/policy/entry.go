@@ -7,8 +7,8 @@ import (
 	"unicode"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/claude/policy/pathset"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/pathset"
 )
 
 // entry is a rule in its place in a list.

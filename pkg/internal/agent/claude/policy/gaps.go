@@ -5,9 +5,9 @@ import (
 	"sync"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/claude/policy/pathset"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
-	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/pathset"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 func (p *policy) Gaps(required []agent.Rule) ([]agent.Gap, error) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
-	"github.com/permgate/permgate/pkg/internal/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 func gapsOf(t *testing.T, p agent.ListPolicy, required string) string {

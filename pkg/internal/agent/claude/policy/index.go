@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // ruleSet is a list of rules, indexed so that a question meets only those near it.

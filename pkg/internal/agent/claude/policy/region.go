@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/claude/policy/pathset"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
-	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/pathset"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // realm says what the inputs of a space are.

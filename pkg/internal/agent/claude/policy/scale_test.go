@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // manyRules returns count distinct rules of every common shape. Those with another mark differ.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
-	"github.com/permgate/permgate/pkg/internal/tier"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
 // mostRounds bounds how often the catalogue is asked what still runs after its own denies.

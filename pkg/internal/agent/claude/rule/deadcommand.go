@@ -3,7 +3,7 @@ package rule
 import (
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // reviewCommand looks for the ways in which a command rule misses what it appears to match.

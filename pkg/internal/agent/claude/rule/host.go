@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/wildcard"
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // Host is the pattern of a WebFetch(domain:...) rule.

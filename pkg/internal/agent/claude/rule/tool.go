@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/wildcard"
-	"github.com/permgate/permgate/pkg/internal/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // The client gains tools often, so a name that is missing here still matches the tool of that name.

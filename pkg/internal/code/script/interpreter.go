@@ -1,0 +1,263 @@
+package script
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
+)
+
+// language says how a script's own text is traced.
+type language int
+
+const (
+	// detect stands for a file that is executed directly.
+	detect language = iota
+	// opaque scripts are digested but not traced.
+	opaque
+	bash
+	// sourced is bash in the caller's own scope.
+	sourced
+	powershell
+	python
+	javascript
+	ruby
+	golang
+)
+
+// interpreter describes a program's command line. Each list of flags is separated by spaces.
+type interpreter struct {
+	language language
+	// code flags take the program's text, file flags its path, and preload flags a module to load first.
+	code, file, preload string
+	// values take some other argument.
+	values string
+	// subcommands may stand before the script.
+	subcommands string
+	// flagOnly marks a program whose first operand is not a script.
+	flagOnly bool
+}
+
+func interpreterNamed(name string) (interpreter, bool) {
+	const nodePreload = "-r --require --import --loader --experimental-loader --preload"
+	const nodeValues = "--env-file --input-type --conditions -C --title --tsconfig --project -P --config -c --cwd --import-map --lock"
+	name, _, _ = strings.Cut(name, "@")
+	switch strings.TrimRight(name, "0123456789.") {
+	case "sh", "bash", "zsh", "dash", "ksh", "ash", "fish":
+		return interpreter{language: bash, code: "-c", values: "-o +o -O +O", preload: "--rcfile --init-file"}, true
+	case "python", "pythonw", "pypy", "py":
+		return interpreter{language: python, code: "-c", values: "-W -X --check-hash-based-pycs"}, true
+	case "node", "nodejs", "tsx", "ts-node", "ts-node-esm", "vite-node", "jiti", "zx":
+		return interpreter{language: javascript, code: "-e --eval -p --print", preload: nodePreload, values: nodeValues}, true
+	case "bun":
+		return interpreter{language: javascript, code: "-e --eval -p --print", preload: nodePreload, values: nodeValues, subcommands: "run"}, true
+	case "deno":
+		return interpreter{language: javascript, code: "eval", preload: "--preload", values: "--config -c --import-map", subcommands: "run"}, true
+	case "pwsh", "powershell":
+		return interpreter{language: powershell, code: "-c -command", file: "-f -file", values: "-executionpolicy -ep -windowstyle -workingdirectory"}, true
+	case "ruby":
+		return interpreter{language: ruby, code: "-e", preload: "-r", values: "-I"}, true
+	case "go":
+		return interpreter{language: golang, values: "-tags -ldflags -mod -modfile -C", subcommands: "run"}, true
+	case "perl", "lua", "luajit", "osascript", "Rscript", "julia", "elixir", "swift", "groovy", "nu", "tclsh":
+		return interpreter{language: opaque, code: "-e -E", values: "-I -l"}, true
+	case "bb":
+		return interpreter{language: opaque, code: "-e", file: "-f --file", values: "-cp --classpath --config"}, true
+	case "php":
+		return interpreter{language: opaque, code: "-r", file: "-f", values: "-d -c"}, true
+	case "java":
+		return interpreter{language: opaque, file: "-jar", values: "-cp -classpath --class-path --source"}, true
+	case "awk", "gawk", "sed", "jq":
+		return interpreter{language: opaque, file: "-f --file --from-file", flagOnly: true}, true
+	}
+	return interpreter{}, false
+}
+
+// interpret finds the program that an interpreter is given.
+func (t *tracer) interpret(i interpreter, c call, outer *scope) {
+	in := outer.passing(nil)
+	args := c.args[1:]
+	subcommand := i.subcommands == ""
+	for len(args) > 0 {
+		arg := args[0]
+		args = args[1:]
+		flag, attached, hasValue := strings.Cut(arg, "=")
+		flag = i.spell(flag)
+		value := func() string {
+			if !hasValue && len(args) > 0 {
+				attached, args = args[0], args[1:]
+			}
+			return attached
+		}
+		switch {
+		case wordlist.Has(i.code, flag):
+			text := value()
+			if i.language == powershell {
+				text = strings.Join(append([]string{text}, args...), " ")
+			}
+			in.args = append([]string{}, args[min(1, len(args)):]...)
+			t.inline(text, i.language, c, in)
+			return
+		case wordlist.Has(i.file, flag):
+			t.program(value(), i.language, c, in)
+			return
+		case wordlist.Has(i.preload, flag):
+			if module := value(); strings.HasPrefix(module, ".") || path.IsAbs(module) {
+				t.program(module, i.language, c, in)
+			}
+		case flag == "-m" && i.language == python:
+			if !t.pythonMain(value(), in) {
+				t.giveUp(c.text)
+			}
+			return
+		case wordlist.Has(i.values, flag):
+			if dir := value(); flag == "--cwd" || flag == "-C" && i.language == golang {
+				in.dirs = in.resolve(dir)
+			}
+		case arg == "-", arg == "-s" && i.language == bash:
+			args = nil
+		case flag == "--version", flag == "--help", flag == "-V", arg == "-n" && i.language == bash, flag == "--check" && i.language == javascript:
+			return
+		case strings.HasPrefix(arg, "-"), i.flagOnly:
+		case !subcommand && wordlist.Has(i.subcommands, arg):
+			subcommand = true
+		case i.language == golang && !subcommand:
+			return
+		case i.subcommands != "" && !namesFile(arg, i.language), i.language == opaque && !strings.ContainsAny(arg, "./"):
+			t.giveUp(c.text) // a task, a package or a class
+			if arg == "x" {
+				t.run(c.with(withoutFlags(args)), in)
+			}
+			return
+		default:
+			t.program(arg, i.language, c, in.passing(args))
+			if i.language != golang || len(args) == 0 || path.Ext(args[0]) != ".go" {
+				return
+			}
+		}
+	}
+	if !i.flagOnly && i.language != golang {
+		t.standardInput(i.language, c, in)
+	}
+}
+
+// spell reduces a flag to the spelling that the interpreter's lists use: -lc is -c, and -euo is -o.
+func (i interpreter) spell(flag string) string {
+	switch {
+	case i.language == powershell:
+		return strings.ToLower(flag)
+	case len(flag) <= 2 || flag[0] != '-' || flag[1] == '-' || i.language == javascript || i.language == golang:
+	case i.language == bash && strings.Contains(flag, "c"):
+		return "-c"
+	case wordlist.Has(i.file+" "+i.values, flag), wordlist.Has(i.values, flag[:2]):
+	case wordlist.Has(i.code+" "+i.file+" -m -o", "-"+flag[len(flag)-1:]):
+		return "-" + flag[len(flag)-1:]
+	}
+	return flag
+}
+
+// namesFile tells a script from a task or a package, where a runner takes either.
+func namesFile(arg string, as language) bool {
+	if as == golang {
+		return strings.HasPrefix(arg, ".") || path.IsAbs(arg) || path.Ext(arg) == ".go"
+	}
+	return !strings.HasPrefix(arg, "npm:") && !strings.HasPrefix(arg, "jsr:") && (strings.Contains(arg, "/") || languageByExtension(arg) != detect)
+}
+
+// program follows the file that an interpreter reads.
+func (t *tracer) program(value string, as language, c call, in *scope) {
+	if value == "/dev/stdin" {
+		t.standardInput(as, c, in)
+		return
+	}
+	if value = strings.TrimPrefix(value, contentOf); as == powershell {
+		value = strings.ReplaceAll(value, `\`, "/")
+	}
+	if as == javascript && languageByExtension(value) == bash { // Bun runs those too
+		as = bash
+	}
+	if !t.execute(value, as, in) {
+		t.giveUp(c.text)
+	}
+}
+
+// inline traces code that is given as text.
+func (t *tracer) inline(text string, as language, c call, in *scope) {
+	switch {
+	case strings.HasPrefix(text, contentOf):
+		t.program(text, as, c, in)
+	case text == unknown:
+		t.giveUp(c.text)
+	default:
+		t.nested(func() { t.code(text, as, in) })
+	}
+}
+
+func (t *tracer) standardInput(as language, c call, in *scope) {
+	if as == sourced {
+		as = bash
+	}
+	stdin := c.stdin
+	c.stdin = input{}
+	for _, name := range stdin.files {
+		t.program(name, as, c, in)
+	}
+	for _, text := range stdin.texts {
+		t.inline(text, as, c, in)
+	}
+	if stdin.files == nil && stdin.texts == nil {
+		t.giveUp(c.text)
+	}
+}
+
+// languageOf goes by the #! line, then by the name. The shell runs any other text itself.
+func languageOf(name, content string) language {
+	if line, found := strings.CutPrefix(content, "#!"); found {
+		line, _, _ = strings.Cut(line, "\n")
+		for word := range strings.FieldsSeq(line) {
+			if i, interprets := interpreterNamed(path.Base(word)); interprets {
+				return i.language
+			}
+			if path.Base(word) == "uv" {
+				return python
+			}
+		}
+	}
+	if known := languageByExtension(name); known != detect {
+		return known
+	}
+	return bash
+}
+
+func languageByExtension(name string) language {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".sh", ".bash", ".zsh":
+		return bash
+	case ".ps1", ".cmd", ".bat":
+		return powershell
+	case ".py", ".pyw":
+		return python
+	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx":
+		return javascript
+	case ".rb":
+		return ruby
+	case ".pl", ".php", ".lua", ".bb":
+		return opaque
+	}
+	return detect
+}
+
+// preload follows the files that a variable makes an interpreter read before its program.
+func (t *tracer) preload(variable string, values []string, in *scope) {
+	for _, value := range values {
+		switch c := (call{text: variable}); {
+		case value == "":
+		case variable == "BASH_ENV":
+			t.program(value, bash, c, in.passing(nil))
+		case variable == "NODE_OPTIONS":
+			flags := slices.DeleteFunc(strings.Fields(value), func(flag string) bool { return flag == unknown }) // the earlier value
+			t.run(c.with(slices.Concat([]string{"node"}, flags, []string{"--version"})), in)
+		}
+	}
+}

@@ -1,0 +1,217 @@
+package tier
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
+)
+
+// maxDenies is the longest list worth suggesting for one rule. Past it, narrowing the rule is the better fix.
+const maxDenies = 20
+
+// denyList is a set of command patterns, none of which covers another.
+type denyList []wildcard.Pattern
+
+func (d denyList) stops(line string) bool {
+	return slices.ContainsFunc(d, func(pattern wildcard.Pattern) bool { return pattern.Match(line) })
+}
+
+func (d denyList) with(texts ...string) denyList {
+	for _, text := range texts {
+		if pattern := wildcard.Stars(text); !d.stops(pattern.Fill(mark)) {
+			d = append(slices.DeleteFunc(d, func(old wildcard.Pattern) bool { return pattern.Match(old.Fill(mark)) }), pattern)
+		}
+	}
+	return d
+}
+
+func (d denyList) texts() []string {
+	var texts []string
+	for _, pattern := range d {
+		texts = append(texts, pattern.String())
+	}
+	return texts
+}
+
+// closing returns the patterns that take a rule below tier 4, or nil if there are none.
+func (q search) closing() []string {
+	for found := range q.ordinaryOf(Destructive) {
+		if !q.runs(found.line) {
+			continue
+		}
+		if found.source.code() != plain || strings.HasSuffix(found.site.stem, " --") {
+			return nil
+		}
+		if q.denied = q.denied.with(found.site.denies(found.source, found.source.use.also)...); !q.denied.stops(found.line) || len(q.denied) > maxDenies {
+			return nil
+		}
+	}
+	if left := q.worstOwn(); left.Example == "" || left.Tier == Destructive || left.Tier == Unclassified {
+		return nil
+	}
+	return q.denied.texts()
+}
+
+// stopping returns the patterns that stop an escape in every spelling, or nil.
+func (q *search) stopping(escape candidate) []string {
+	if escape.site.accidental {
+		return nil
+	}
+	var denies denyList
+	for s := range escape.site.selectors() {
+		if s.use == escape.source.use {
+			denies = denies.with(escape.site.denies(s, s.use.also)...)
+		}
+	}
+	if !denies.stops(escape.line) || len(denies) > maxDenies {
+		return nil
+	}
+	return denies.texts()
+}
+
+// denies returns the patterns for the commands that meet s and begin as the stem does.
+// also holds further spellings of its flag.
+func (at site) denies(s *selector, also []string) []string {
+	given := at.args.operands
+	given = given[:min(len(given), len(s.path))]
+	if s.deep {
+		given = at.args.operands[:max(s.pathEnd(at.args.operands), len(given))]
+	}
+	upTo := func(count int) string { return strings.Join(slices.Concat(at.lead, texts(at.args.words[:count])), " ") }
+	if s.use.deny != nil {
+		lead := upTo(0)
+		if len(given) > 0 {
+			lead = upTo(given[0].at)
+		}
+		patterns := make([]string, len(s.use.deny))
+		for i, pattern := range s.use.deny {
+			patterns[i] = lead + " " + pattern
+		}
+		return patterns
+	}
+	heads := []string{upTo(0)}
+	if len(given) > 0 {
+		heads[0] = upTo(given[len(given)-1].at + 1)
+	}
+	for i := len(given); i < len(s.path); i++ {
+		heads = extend(heads, s.path[i].patterns())
+	}
+	if s.deep && s.pathEnd(given) < 0 {
+		return nil
+	}
+	var patterns []string
+	for _, head := range heads {
+		patterns = append(patterns, at.args.program.patternsAfter(head, s, also)...)
+	}
+	return patterns
+}
+
+func extend(heads, words []string) []string {
+	var longer []string
+	for _, head := range heads {
+		for _, word := range words {
+			longer = append(longer, head+" "+word)
+		}
+	}
+	return longer
+}
+
+// patterns returns the words and globs of c; none for a class or expression, which no text rule can state.
+func (c *choice) patterns() []string {
+	all := slices.Clone(c.words)
+	for _, glob := range c.globs {
+		all = append(all, glob.String())
+	}
+	return all
+}
+
+// patternsAfter returns the patterns that find the deciding argument of s anywhere after head.
+func (p *program) patternsAfter(head string, s *selector, also []string) []string {
+	key := s.key()
+	switch {
+	case key == nil && len(s.path) > 0 && s.path[len(s.path)-1].isOpen() && s.tail == plain: // a pattern cannot count operands
+		return nil
+	case key == nil && (s.bare || strings.HasSuffix(head, "*")):
+		return []string{head}
+	case key == nil && len(s.path) > 0 && !p.hasLongerSubcommand(head, len(s.path)-1):
+		return []string{head + "*"}
+	case key == nil:
+		return []string{head, head + " *"}
+	}
+	var patterns []string
+	for _, word := range p.keyPatterns(s, key, also) {
+		switch {
+		case len(s.path) > 0:
+			patterns = append(patterns, strings.TrimSuffix(head, "*")+"* "+word)
+		case len(p.tails) > 0 && len(p.tails[len(p.tails)-1].path) == 0: // later flags are the script's own
+			patterns = append(patterns, head+" "+word)
+		case strings.HasPrefix(word, "--"):
+			patterns = append(patterns, head+" *"+word)
+		default: // `rm*` would take in rmdir
+			patterns = append(patterns, head+" "+word, head+" * "+word)
+		}
+	}
+	return patterns
+}
+
+// hasLongerSubcommand reports whether head's last word begins a milder subcommand, as rm does rmi.
+func (p *program) hasLongerSubcommand(head string, position int) bool {
+	word := head[strings.LastIndexByte(head, ' ')+1:]
+	for _, u := range p.uses {
+		for _, s := range u.selectors {
+			if u.Tier != Destructive && position < len(s.path) && slices.ContainsFunc(s.path[position].words, func(other string) bool {
+				return other != word && strings.HasPrefix(other, word)
+			}) {
+				return true
+			}
+		}
+	}
+	return len(word) < 4
+}
+
+// keyPatterns spells a term as patterns for the end of a command.
+func (p *program) keyPatterns(s *selector, key *term, also []string) []string {
+	var patterns []string
+	if key.flags == nil {
+		for _, word := range key.value.patterns() {
+			if patterns = append(patterns, word); !strings.HasSuffix(word, "*") {
+				patterns = append(patterns, word+" *")
+			}
+		}
+		return patterns
+	}
+	endings := []string{"*"}
+	if key.value != nil && !key.value.isOpen() && !key.value.class.isCode() {
+		endings = nil
+		for _, value := range key.value.patterns() {
+			endings = append(endings, "*"+strings.Trim(value, "*")+"*")
+		}
+	}
+	for _, name := range slices.Concat(key.flags, p.clusters(s, key), also) {
+		if name == "--" {
+			name = "-- "
+		}
+		for _, ending := range endings {
+			patterns = append(patterns, name+ending)
+		}
+	}
+	return patterns
+}
+
+// clusters returns the starts of the examples' words that hide the flag behind
+// others, such as -uf. No pattern can say "f anywhere in this one word".
+func (p *program) clusters(s *selector, key *term) []string {
+	var starts []string
+	for _, example := range p.examplesOf(s.use) {
+		if !s.matches(example) {
+			continue
+		}
+		for _, f := range example.flags {
+			if word := example.words[f.at].Value; len(f.name) == 2 && slices.Contains(key.flags, f.name) && !strings.HasPrefix(word, f.name) {
+				starts = append(starts, word[:strings.IndexByte(word, f.name[1])+1])
+			}
+		}
+	}
+	return starts
+}

@@ -1,0 +1,104 @@
+package tier
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
+)
+
+// Entry rates the commands that start with the words of Command. Its flags may stand anywhere.
+type Entry struct {
+	Command string
+	Tier    Tier
+	Reason  string
+}
+
+// With returns c with a repository's own entries. The entry with the most words
+// decides, and a command that the built-in catalogue rates 4 stays 4.
+func (c *Catalogue) With(entries []Entry) (*Catalogue, error) {
+	extended := &Catalogue{custom: map[string]*program{}, powerShell: c.powerShell}
+	for name, p := range c.custom {
+		extended.custom[name] = &program{style: p.style, takes: p.takes, uses: slices.Clone(p.uses)}
+	}
+	for _, entry := range entries {
+		cmd, err := entry.command()
+		if err != nil {
+			return nil, err
+		}
+		name := strings.TrimPrefix(cmd.Name(), "./")
+		if extended.custom[name] == nil {
+			extended.custom[name] = &program{}
+			if known := c.resolve(cmd.Words[0], commandCode).program; known != nil {
+				extended.custom[name] = &program{style: known.style, takes: known.takes}
+			}
+		}
+		p := extended.custom[name]
+		p.uses = append(p.uses, entry.use(p, cmd))
+	}
+	size := func(u *use) int { return len(u.selectors[0].path) + len(u.selectors[0].terms) }
+	for p := range maps.Values(extended.custom) {
+		slices.SortStableFunc(p.uses, func(a, b *use) int {
+			if size(a) != size(b) {
+				return size(b) - size(a)
+			}
+			return b.Tier.Rank() - a.Tier.Rank()
+		})
+	}
+	return extended, nil
+}
+
+func (e Entry) command() (shell.Command, error) {
+	commands, err := shell.Commands(e.Command)
+	switch {
+	case e.Tier < ReadOnly || e.Tier > Destructive:
+		return shell.Command{}, fmt.Errorf("%q has tier %d; give one from 1 to 4", e.Command, e.Tier)
+	case err != nil || len(commands) != 1 || len(commands[0].Words) == 0 || len(commands[0].Redirects)+len(commands[0].Assignments) > 0:
+		return shell.Command{}, fmt.Errorf("%q is not one program with its arguments", e.Command)
+	}
+	cmd := commands[0]
+	if last := len(cmd.Words) - 1; last > 0 && cmd.Words[last].Text == "*" {
+		cmd.Words = cmd.Words[:last]
+	}
+	if rating := Builtin().rate(cmd, effortFor(e.Command)); rating.Tier == Destructive && e.Tier != Destructive {
+		return cmd, fmt.Errorf("%q %s, which is tier 4 and cannot be lowered", e.Command, rating.Reason)
+	}
+	return cmd, nil
+}
+
+func (e Entry) use(p *program, cmd shell.Command) *use {
+	u := &use{Rating: Rating{e.Tier, e.Reason}, written: shell.FromWords(cmd.Words[1:]).Text}
+	if u.Reason == "" {
+		u.Reason = fmt.Sprintf("runs a command that the manifest puts in tier %d", e.Tier)
+	}
+	s := &selector{use: u}
+	args := p.parse(cmd.Words[1:])
+	for _, operand := range args.operands {
+		s.path = append(s.path, choice{words: []string{operand.value}})
+	}
+	for i, f := range args.flags {
+		t := term{flags: []string{f.name}}
+		if f.value != "" {
+			t.value = &choice{words: []string{f.value}}
+		}
+		if isCluster := i+1 < len(args.flags) && args.flags[i+1].at == f.at && len(f.name) > 2; !isCluster {
+			s.terms = append(s.terms, t)
+		}
+	}
+	u.selectors = []*selector{s}
+	return u
+}
+
+func (c *Catalogue) customFor(name string) *program {
+	if c.custom == nil {
+		return nil
+	}
+	p := c.custom[strings.TrimPrefix(name, "./")]
+	if folder, base := path.Split(name); p == nil && holdsPrograms(strings.TrimSuffix(folder, "/")) {
+		return c.custom[base]
+	}
+	return p
+}

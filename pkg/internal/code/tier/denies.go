@@ -1,0 +1,135 @@
+package tier
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
+)
+
+// maxDeniesOfLine keeps the work linear on a long script.
+const maxDeniesOfLine = 100
+
+// Denies returns patterns, as in Reach.Deny, that stop the tier-4 commands of line and their
+// other spellings. It has none for what is tier 4 only through a redirect or its input.
+func (c *Catalogue) Denies(line string) []string {
+	if c.Command(line).Tier != Destructive {
+		return nil
+	}
+	commands, _ := c.commands(line)
+	var denies denyList
+	work := effortFor(line)
+	for _, cmd := range commands {
+		if denies = denies.with(c.deniesOf(cmd, work).texts()...); len(denies) > maxDeniesOfLine {
+			break
+		}
+	}
+	return denies.texts()
+}
+
+func (c *Catalogue) deniesOf(cmd shell.Command, work effort) denyList {
+	if !work.allows(cmd.Text) {
+		return nil
+	}
+	var denies denyList
+	for _, assignment := range cmd.Assignments {
+		if c.rateAssignment(assignment.Name, assignment.Value.Value, work).Tier == Destructive {
+			denies = denies.with(assignment.Name + "=*")
+		}
+	}
+	cmd = shell.FromWords(cmd.Words)
+	v := c.rate(cmd, work)
+	if v.Tier != Destructive {
+		return denies
+	}
+	name := cmd.Words[0].Text
+	if p := c.resolve(cmd.Words[0], commandCode).program; p != nil && v.by != nil && v.by.tail != plain && len(v.by.path) == 0 && slices.Contains(p.uses, v.by.use) {
+		return denies.with(name + " *") // sudo and its like, whatever they run
+	}
+	var wrapped []string
+	for _, inner := range c.Inner(cmd) {
+		if len(wrapped) > maxDeniesOfLine {
+			break
+		}
+		for _, pattern := range c.deniesOf(inner, work.deeper()) {
+			if denies = denies.with(pattern.String()); pattern.Match(inner.Text) {
+				wrapped = append(wrapped, name+" *"+strings.TrimSuffix(pattern.String(), "*")+"*")
+			}
+		}
+	}
+	if v.by != nil {
+		denies = denies.with(c.spellingsOf(cmd, v.by.use).texts()...)
+	}
+	// From the most general pattern to the command itself, the first that stops it.
+	for _, pattern := range slices.Concat(wrapped, c.culprits(cmd), []string{c.lastResort(cmd)}) {
+		if denies.stops(cmd.Text) {
+			break
+		}
+		if (denyList{}).with(pattern).stops(cmd.Text) {
+			denies = denies.with(pattern)
+		}
+	}
+	return denies
+}
+
+// spellingsOf returns the patterns for u: as it is usually written, and if that
+// misses cmd, also with the options that cmd has before its subcommand.
+func (c *Catalogue) spellingsOf(cmd shell.Command, u *use) denyList {
+	var denies denyList
+	for _, at := range c.sitesAfter(site{}, cmd.Text) {
+		usual := at
+		usual.args = at.args.program.parse(at.args.operandWords())
+		for _, place := range []site{usual, at} {
+			if denies.stops(cmd.Text) {
+				break
+			}
+			for s := range place.selectors() {
+				if s.use == u && s.pathEnd(place.args.operands) >= 0 {
+					denies = denies.with(place.denies(s, nil)...)
+				}
+			}
+		}
+	}
+	return denies
+}
+
+func (a *arguments) operandWords() []shell.Word {
+	words := make([]shell.Word, len(a.operands))
+	for i, operand := range a.operands {
+		words[i] = a.words[operand.at]
+	}
+	return words
+}
+
+// culprits returns patterns that name only the secret file or SQL keyword in cmd, and none of its other text.
+func (c *Catalogue) culprits(cmd shell.Command) []string {
+	var patterns []string
+	p := c.resolve(cmd.Words[0], commandCode).program
+	for _, word := range cmd.Words[1:] {
+		if len(patterns) > 0 {
+			break
+		}
+		start := cmd.Words[0].Text + " *"
+		if secretFile.has(word.Value) {
+			patterns = append(patterns, start+word.Text, start+word.Text+" *")
+		}
+		for field := range strings.FieldsSeq(word.Value) {
+			if p != nil && p.style&readsSQL != 0 && rateSQL(field).Tier == Destructive {
+				patterns = append(patterns, start+field+" *")
+				break
+			}
+		}
+	}
+	return patterns
+}
+
+// lastResort returns the command itself, or its head where it is too long to recur.
+func (c *Catalogue) lastResort(cmd shell.Command) string {
+	if len(cmd.Text) <= 120 && !strings.Contains(cmd.Text, "\n") {
+		return cmd.Text
+	}
+	if head := c.Head(cmd); strings.HasPrefix(cmd.Text, head+" ") && !strings.Contains(head, "\n") {
+		return head + " *"
+	}
+	return cmd.Words[0].Text + " *"
+}

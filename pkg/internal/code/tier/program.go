@@ -1,0 +1,187 @@
+package tier
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
+)
+
+// program is a parsed entry. docs/tiers.md describes the notation.
+type program struct {
+	system  bool // part of the operating system, so never a package manager's tool
+	style   style
+	version []string    // what prints the version or help when it comes first
+	takes   []*selector // flags that take a value
+	asides  []aside
+	usual   string      // the arguments that complete a command which is cut short
+	uses    []*use      // the first that matches decides
+	tails   []*selector // those whose last operands are code
+}
+
+// style is how a program reads its arguments. The default is getopt.
+type style uint8
+
+const (
+	wordFlags   style = 1 << iota // -name is one flag, and the same as --name
+	slashFlags                    // /s
+	plusFlags                     // +nightly
+	anyCase                       // flags and operands ignore case
+	abbreviates                   // a long flag may be cut short
+	local                         // a file that projects keep, such as gradlew
+	readsSQL                      // standard input is SQL
+)
+
+var styleNames = [...]string{"words", "slashes", "plus", "anycase", "abbreviates", "local", "sql"}
+
+// aside is a harmless option that may stand after the subcommands in path, and so hides the next one from a text rule.
+type aside struct {
+	path []string
+	text string
+}
+
+// frequency says whether a rule that admits a use takes its tier.
+type frequency uint8
+
+const (
+	ordinary frequency = iota
+	escape             // reported beside the rule's tier
+	named              // counts only where the rule spells it out
+)
+
+// use is one thing that a program does.
+type use struct {
+	Rating
+	frequency frequency
+	selectors []*selector
+	deny      []string // where the patterns cannot be derived from the selectors
+	also      []string // rare spellings of the flag, which denies stop but no rule is rated by
+	written   string   // the examples, without the program's name
+
+	once     sync.Once
+	examples []*arguments
+}
+
+const listSeparator = " ; "
+
+func (p *program) add(f field) error {
+	switch f.key {
+	case "style":
+		for name := range strings.SplitSeq(f.value, " ") {
+			at := slices.Index(styleNames[:], name)
+			if at < 0 {
+				return fmt.Errorf("unknown style %q", name)
+			}
+			p.style |= 1 << at
+		}
+	case "version":
+		p.version = strings.Split(f.value, " ")
+	case "takes":
+		selectors, err := p.parseSelectors(f.value, nil)
+		p.takes = append(p.takes, selectors...)
+		return err
+	case "aside":
+		for text := range strings.SplitSeq(f.value, listSeparator) {
+			at := max(strings.Index(" "+text, " -"), 0)
+			p.asides = append(p.asides, aside{strings.Fields(text[:at]), text[at:]})
+		}
+	case "usual":
+		p.usual = f.value
+	case "eg", "deny", "also":
+		if len(p.uses) == 0 {
+			return errors.New("must follow a tier")
+		}
+		switch last := p.uses[len(p.uses)-1]; f.key {
+		case "eg":
+			last.written = f.value
+		case "deny":
+			last.deny = strings.Split(f.value, listSeparator)
+		default:
+			last.also = strings.Fields(f.value)
+		}
+	default:
+		return p.addUse(f)
+	}
+	return nil
+}
+
+func (p *program) addUse(f field) (err error) {
+	u := &use{}
+	key := f.key
+	if rest, ok := strings.CutPrefix(key, "escape "); ok {
+		key, u.frequency = rest, escape
+	} else if rest, ok := strings.CutPrefix(key, "named "); ok {
+		key, u.frequency = rest, named
+	}
+	if len(key) < 3 || key[0] < '0' || key[0] > '4' || key[1] != ' ' {
+		return errors.New("want a tier and a reason")
+	}
+	u.Rating = Rating{Tier(key[0] - '0'), key[2:]}
+	if u.selectors, err = p.parseSelectors(f.value, u); err != nil {
+		return err
+	}
+	for _, s := range u.selectors {
+		if s.tail != plain {
+			p.tails = append(p.tails, s)
+		}
+		if slices.ContainsFunc(s.terms, func(t term) bool { return t.flags != nil && t.value != nil }) {
+			p.takes = append(p.takes, s)
+		}
+	}
+	p.uses = append(p.uses, u)
+	return nil
+}
+
+// examplesOf returns the parsed examples of u. A lone $ is the program with no arguments.
+func (p *program) examplesOf(u *use) []*arguments {
+	u.once.Do(func() {
+		if u.written == "" {
+			return
+		}
+		for text := range strings.SplitSeq(u.written, listSeparator) {
+			if commands, err := shell.Commands("x " + strings.TrimSuffix(text, "$")); err == nil {
+				u.examples = append(u.examples, p.parse(commands[0].Words[1:]))
+			}
+		}
+	})
+	return u.examples
+}
+
+// match returns the first selector that fits, or nil.
+func (p *program) match(args *arguments) *selector {
+	for _, u := range p.uses {
+		for _, s := range u.selectors {
+			if s.matches(args) {
+				return s
+			}
+		}
+	}
+	return nil
+}
+
+// rateWords rates plain words against one of the entries that are tables, not programs.
+func rateWords(table string, words ...string) (Rating, bool) {
+	p := builtin(table)
+	if p == nil {
+		return Rating{}, false
+	}
+	args := arguments{program: p, operands: make([]operand, len(words))}
+	for i, word := range words {
+		args.operands[i].value = word
+	}
+	if s := p.match(&args); s != nil {
+		return s.use.Rating, true
+	}
+	return Rating{}, false
+}
+
+func (p *program) hasSubcommands() bool {
+	return slices.ContainsFunc(p.uses, func(u *use) bool {
+		return u.frequency == ordinary && slices.ContainsFunc(u.selectors, func(s *selector) bool {
+			return len(s.path) > 0 && len(s.path[0].words) > 0
+		})
+	})
+}

@@ -1,0 +1,71 @@
+package check
+
+import (
+	"time"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/engine/diff"
+	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
+)
+
+// Facts is all that the checks know.
+type Facts struct {
+	Manifest *manifest.Manifest
+	Demands  []manifest.Demands
+	Ledger   *review.Ledger
+	// Hidden marks the ledger's files that the manifest excludes; only a policy's demands apply to them.
+	Hidden map[string]bool
+	Now    time.Time
+
+	// DeadDemands are the required guards that could never be missed.
+	DeadDemands []agent.Problem
+	// Exposed lists the paths under ignored that git tracks or does not ignore.
+	Exposed []Exposure
+	// Used and Unused come from the log sample.
+	Used   []Use
+	Unused []agent.Rule
+	// Base is nil without a base revision.
+	Base *Base
+
+	// Flags are appended to each suggested command, so that it finds the same repository and manifest.
+	Flags []string
+
+	sharedSubjects map[string]bool
+}
+
+// Exposure is a path that should be private and is not.
+type Exposure struct {
+	manifest.Text
+	// Tracked is a tracked file at or below the path, or empty where the path is only not ignored.
+	Tracked string
+	// Binding marks a path that a policy lists.
+	Binding bool
+}
+
+// Use is a destructive command in the log sample that no deny rule stops.
+type Use struct {
+	Span                     finding.Span
+	Subject, Command, Reason string
+	Deny                     []string
+	Count                    int
+}
+
+// Base is the revision that a change is compared with.
+type Base struct {
+	// Manifest is nil at first adoption, and where Unreadable says why.
+	Manifest   *manifest.Manifest
+	Unreadable error
+	Demands    []manifest.Demands
+	// Ledger holds the base's files against its own manifest, and Unapproved the change's files against it.
+	Ledger, Unapproved *review.Ledger
+	Changes            []diff.Change
+	// Unmet returns the required ask and deny rules that the held ones do not meet.
+	Unmet func(required, held []agent.Rule) ([]agent.Gap, error)
+	// TouchesAgentFiles is false where no agent file, and no script that one runs, differs.
+	TouchesAgentFiles bool
+	// Unowned lists the paths that need a code owner and have none. Owners is the CODEOWNERS file, or empty.
+	Unowned []string
+	Owners  string
+}

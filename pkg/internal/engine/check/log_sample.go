@@ -1,0 +1,43 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+)
+
+func destructiveUses(facts *Facts) []hit {
+	var hits []hit
+	for _, use := range facts.Used {
+		found := hit{Finding: finding.Finding{
+			Span: use.Span, Subject: use.Subject, Example: use.Command, Tier: tierOf(tier.Destructive), Deny: use.Deny,
+			Message: "an agent tried a command that " + use.Reason + ", and no deny rule stops it",
+			Fix:     "no deny rule can single it out; keep it out of the allow list, so that the client asks",
+		}}
+		if use.Count > 1 {
+			found.Notes = []string{fmt.Sprintf("The log holds %d such commands.", use.Count)}
+		}
+		if len(use.Deny) > 0 {
+			found.Fix = "add " + secret.Mask(use.Deny[0]) + " to permissions.deny"
+		}
+		if len(use.Deny) > 1 {
+			found.Fix += ", with the rules for its other spellings"
+		}
+		hits = append(hits, found)
+	}
+	return hits
+}
+
+func unusedAllow(facts *Facts) []hit {
+	var hits []hit
+	for _, rule := range facts.Unused {
+		hits = append(hits, hit{file: facts.Ledger.File(rule.Span.File), Finding: finding.Finding{
+			Span: rule.Span, Subject: rule.Text,
+			Message: rule.Text + " matches none of the log sample's " + rule.Tool + " calls",
+			Fix:     "remove the rule and run " + facts.command("prune") + "; or refresh the sample with permgate sample",
+		}})
+	}
+	return hits
+}

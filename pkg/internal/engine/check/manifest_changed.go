@@ -1,0 +1,280 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/engine/diff"
+	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+)
+
+func manifestChanged(facts *Facts) []hit {
+	base := facts.Base
+	if base == nil {
+		return nil
+	}
+	if base.Manifest == nil {
+		return []hit{adoption(facts)}
+	}
+	hits := loosenedOptions(facts)
+	wider := map[[2]string]diff.Change{}
+	for _, change := range base.Changes {
+		if change.Direction == diff.Wider {
+			wider[[2]string{change.File, change.Subject}] = change
+		}
+	}
+	for _, file := range facts.Ledger.Files {
+		then, unapproved := base.Ledger.File(file.Path), base.Unapproved.File(file.Path)
+		if then != nil && unapproved != nil && !file.Broken {
+			change := fileChange{base: base, now: file, then: then, unapproved: unapproved, wider: wider, told: map[string]*hit{}}
+			told := change.hits(facts.Manifest)
+			hits = append(append(hits, told...), loosenedOrder(facts, file, told)...)
+		}
+	}
+	return hits
+}
+
+func loosening(span finding.Span, subject, message string) hit {
+	return hit{Finding: finding.Finding{Span: span, Subject: subject, Message: message, Fix: "an owner of the manifest should confirm this, or ask for it to be undone"}}
+}
+
+// adoption is the one line for a change that brings the manifest.
+func adoption(facts *Facts) hit {
+	path := facts.Manifest.Document.Path
+	cause := "this change adds the manifest"
+	if facts.Base.Unreadable != nil {
+		cause = "the base's manifest cannot be read"
+	}
+	return loosening(document.Start(path), path, fmt.Sprintf("%s, so its entries (%d) are all new; permgate list shows their tiers", cause, len(facts.Manifest.Entries)))
+}
+
+// fileChange compares one agent file's review across a change.
+type fileChange struct {
+	base *Base
+	// now and then are each revision by its own manifest; unapproved is the change's file by the base's manifest.
+	now, then, unapproved *review.File
+	wider                 map[[2]string]diff.Change
+	found                 []*hit
+	// told holds the finding for each key that has one; nil where another check reports it.
+	// Subjects would not do: they are shortened, and an allow and a deny can share one.
+	told map[string]*hit
+}
+
+func (c *fileChange) hits(m *manifest.Manifest) []hit {
+	for _, missing := range c.now.Missing {
+		c.told[c.now.KeyOf(missing.Entry)] = nil
+	}
+	c.approvals()
+	c.entries()
+	c.droppedGuards(m)
+	c.unrecordedGuards()
+	hits := make([]hit, len(c.found))
+	for i, found := range c.found {
+		hits[i] = *found
+	}
+	return hits
+}
+
+func (c *fileChange) isTold(key string) bool {
+	_, told := c.told[key]
+	return told
+}
+
+// explains reports whether the exception that opens a guard, if any, has a finding of its own.
+func (c *fileChange) explains(exception *agent.Rule) bool {
+	return exception != nil && c.isTold(c.now.KeyOf(&manifest.Entry{Section: manifest.ListOf(exception.Verdict), Rule: exception.Text}))
+}
+
+func (c *fileChange) tell(key string, found hit) {
+	if !c.isTold(key) {
+		c.told[key], c.found = &found, append(c.found, &found)
+	}
+}
+
+func (c *fileChange) tellRow(span finding.Span, row *review.Row, message string) {
+	found, about := loosening(span, row.Subject, message), aboutRow(c.now, row)
+	found.Tier, found.Example = about.Tier, about.Example
+	c.tell(row.Key, found)
+}
+
+func rowsByKey(file *review.File) map[string]*review.Row {
+	rows := make(map[string]*review.Row, len(file.Rows))
+	for _, row := range file.Rows {
+		rows[row.Key] = row
+	}
+	return rows
+}
+
+// approvals finds the grants that pass only because of this change, or because of an approval that had lapsed.
+func (c *fileChange) approvals() {
+	now, then := rowsByKey(c.now), rowsByKey(c.then)
+	stale := map[*manifest.Entry]bool{}
+	for _, entry := range c.then.Stale {
+		stale[entry] = true
+	}
+	for _, row := range c.unapproved.Rows {
+		current := now[row.Key]
+		_, widens := c.wider[[2]string{c.now.Path, row.Subject}]
+		switch {
+		case !row.Grants:
+		case current != nil && current.Pending():
+			c.told[row.Key] = nil
+		case row.Pending():
+			span := row.Span
+			if current != nil && len(current.Entries) > 0 {
+				span = current.Entries[0].Span
+			}
+			what := Effect(row)
+			if len(row.ChangedScripts) > 0 {
+				what = "runs the changed " + strings.Join(row.ChangedScripts, ", ")
+			}
+			c.tellRow(span, row, fmt.Sprintf("this change approves %s in %s, which %s", row.Subject, c.now.Path, what))
+		case !widens || c.then.Broken:
+		case slices.ContainsFunc(row.Entries, func(entry *manifest.Entry) bool { return stale[entry] }):
+			c.tellRow(row.Span, row, fmt.Sprintf("%s returns under an approval that had gone stale; it %s", row.Subject, Effect(row)))
+		case row.State == review.Recorded && len(row.Entries) > 0 && (then[row.Key] == nil || row.Excepts):
+			c.tellRow(row.Span, row, fmt.Sprintf("%s takes effect under an approval that was not in use; it %s", row.Subject, Effect(row)))
+		}
+	}
+}
+
+// entries finds approvals given ahead of their grant, and entries whose review is looser.
+func (c *fileChange) entries() {
+	before := map[string][]*manifest.Entry{}
+	for _, entry := range c.then.Entries {
+		before[c.now.KeyOf(entry)] = append(before[c.now.KeyOf(entry)], entry)
+	}
+	stale := map[*manifest.Entry]bool{}
+	for _, entry := range c.now.Stale {
+		stale[entry] = true
+	}
+	unapproved := rowsByKey(c.unapproved)
+	for _, entry := range c.now.Entries {
+		key := c.now.KeyOf(entry)
+		row, earlier := unapproved[key], before[key]
+		if len(earlier) == 0 && row != nil {
+			earlier = row.Entries // those that covered it, or its earlier form
+		}
+		switch how := looserReview(entry, earlier); {
+		case stale[entry] && !slices.ContainsFunc(before[key], func(old *manifest.Entry) bool { return slices.Equal(old.Scripts, entry.Scripts) }):
+			c.tell(key, loosening(entry.Span, entry.Subject(), fmt.Sprintf("this change approves %s before %s grants it, so it can arrive later unreviewed", entry.Subject(), c.now.Path)))
+		case how == "":
+		case c.told[key] != nil:
+			c.told[key].Notes = append(c.told[key].Notes, "It also "+how+".")
+		case row != nil:
+			c.tellRow(entry.Span, row, fmt.Sprintf("this change %s for %s", how, entry.Subject()))
+		default:
+			c.tell(key, loosening(entry.Span, entry.Subject(), fmt.Sprintf("this change %s for %s", how, entry.Subject())))
+		}
+	}
+}
+
+// looserReview says how an entry is looser than all its earlier forms, or returns "".
+func looserReview(entry *manifest.Entry, earlier []*manifest.Entry) string {
+	all := func(holds func(old *manifest.Entry) bool) bool {
+		return !slices.ContainsFunc(earlier, func(old *manifest.Entry) bool { return !holds(old) })
+	}
+	var ways []string
+	for _, check := range entry.Accept {
+		if all(func(old *manifest.Entry) bool { return !slices.Contains(old.Accept, check) }) {
+			ways = append(ways, "accepts "+check)
+		}
+	}
+	if len(earlier) == 0 {
+		return strings.Join(ways, " and ")
+	}
+	if all(func(old *manifest.Entry) bool {
+		return !old.Expires.IsZero() && (entry.Expires.IsZero() || entry.Expires.After(old.Expires))
+	}) {
+		ways = append(ways, "extends the approval")
+	}
+	if all(func(old *manifest.Entry) bool {
+		return slices.ContainsFunc(old.Scripts, func(script agent.Script) bool {
+			return !slices.ContainsFunc(entry.Scripts, func(kept agent.Script) bool { return kept.Path == script.Path })
+		})
+	}) {
+		ways = append(ways, "stops watching a script")
+	}
+	return strings.Join(ways, " and ")
+}
+
+// droppedGuards finds the guards that the base's manifest required and this one does not.
+func (c *fileChange) droppedGuards(m *manifest.Manifest) {
+	anchor := func(entry *manifest.Entry) finding.Span { return m.SectionSpan(entry.File, entry.Section) }
+	for _, missing := range c.unapproved.Missing {
+		switch key := c.now.KeyOf(missing.Entry); {
+		case c.isTold(key):
+		case c.explains(missing.Exception):
+			c.told[key] = nil
+		default:
+			found := loosening(anchor(missing.Entry), missing.Entry.Subject(), fmt.Sprintf("this change drops the guard %s from %s", guardName(missing.Entry), c.now.Path))
+			found.Example = missing.Example.Example()
+			if change, widens := c.wider[[2]string{c.now.Path, found.Subject}]; widens && change.Tier != nil {
+				found.Tier = tierOf(*change.Tier)
+			}
+			c.tell(key, found)
+		}
+	}
+	if c.now.GuardsMoot() {
+		return
+	}
+	stops := func(entry *manifest.Entry, example agent.Call) {
+		found := loosening(anchor(entry), entry.Subject(), fmt.Sprintf("this change stops requiring %s, so it can later be removed unnoticed", guardName(entry)))
+		found.Example = example.Example()
+		c.tell(c.now.KeyOf(entry), found)
+	}
+	required := listedGuards(c.then)
+	for _, gap := range c.base.unmet(review.AsRules(required), review.AsRules(listedGuards(c.now))) {
+		if !c.explains(gap.Exception) {
+			stops(required[gap.Required], gap.Example)
+		}
+	}
+	// Any other guard that is still in force was dropped only if what meets it is no longer recorded.
+	now := rowsByKey(c.now)
+	kept := map[string]bool{}
+	for _, entry := range c.now.Entries {
+		kept[c.now.KeyOf(entry)] = kept[c.now.KeyOf(entry)] || review.IsGuard(entry)
+	}
+	unrecorded := map[string]bool{} // by a setting's key or a hook's event; "" for ordered rules
+	for _, row := range c.now.Rows {
+		if row.Guards && !slices.ContainsFunc(row.Entries, review.IsGuard) {
+			id := cmp.Or(row.Item, &agent.Item{})
+			unrecorded[id.Key+id.Event] = true
+		}
+	}
+	for _, entry := range c.then.Entries {
+		key := c.now.KeyOf(entry)
+		if row := now[key]; entry.List() == 0 && review.IsGuard(entry) && !kept[key] && (row != nil && row.Guards || row == nil && unrecorded[entry.Key+entry.Event]) {
+			stops(entry, agent.Call{})
+		}
+	}
+}
+
+// listedGuards returns a file's entries under ask and deny.
+func listedGuards(file *review.File) []*manifest.Entry {
+	return slices.DeleteFunc(slices.Clone(file.Entries), func(entry *manifest.Entry) bool { return entry.List() <= agent.Allow })
+}
+
+// unrecordedGuards finds the removed guards that neither manifest knew of.
+func (c *fileChange) unrecordedGuards() {
+	for _, row := range c.then.Rows {
+		change, widens := c.wider[[2]string{c.now.Path, row.Subject}]
+		recorded := slices.ContainsFunc(row.Entries, review.IsGuard)
+		if row.Guards && !recorded && widens {
+			found := loosening(change.Span, row.Subject, fmt.Sprintf("this change removes or weakens the guard %s, which the manifest never recorded", row.Subject))
+			if found.Example = change.Call(); change.Tier != nil {
+				found.Tier = tierOf(*change.Tier)
+			}
+			if c.now.Absent {
+				found.Span = document.Start(c.now.Path)
+			}
+			c.tell(row.Key, found)
+		}
+	}
+}

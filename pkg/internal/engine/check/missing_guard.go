@@ -1,0 +1,105 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+)
+
+func missingGuard(facts *Facts) []hit {
+	var hits []hit
+	for _, file := range facts.Ledger.Files {
+		// A policy's demand comes last and outranks the same one from the manifest, which could be dropped.
+		seen := map[string]bool{}
+		first, several := len(hits), len(file.Retirable()) > 1
+		for _, missing := range slices.Backward(file.Missing) {
+			if key := file.KeyOf(missing.Entry); !seen[key] {
+				seen[key] = true
+				hits = append(hits, guardHit(facts, file, missing, several))
+			}
+		}
+		slices.Reverse(hits[first:])
+	}
+	return hits
+}
+
+func guardHit(facts *Facts, file *review.File, missing review.Missing, several bool) hit {
+	entry, subject := missing.Entry, missing.Entry.Subject()
+	found := hit{file: file, Finding: finding.Finding{Span: missing.Span, Subject: subject, Example: missing.Example.Example()}}
+	source := "the manifest"
+	if missing.Demands != nil {
+		source, found.binding = missing.Demands.Name, missing.Demands.Binding
+	}
+	state := "is gone or weaker"
+	switch {
+	case missing.Exception != nil:
+		state = "is reopened by " + missing.Exception.Text
+	case missing.OffBy != "":
+		state = "is switched off by " + missing.OffBy
+	case file.Absent:
+		state = "is missing, as there is no " + file.Path
+	case missing.Demands != nil:
+		state = "is missing or weaker"
+	}
+	found.Message = fmt.Sprintf("%s, which %s requires, %s", guardName(entry), source, state)
+	if found.Example != "" && missing.Now != 0 {
+		found.Notes = append(found.Notes, fmt.Sprintf("The verdict on that call is now %s.", missing.Now))
+	}
+	if entry.Reason != "" {
+		found.Notes = append(found.Notes, "Why it is required: "+entry.Reason)
+	}
+
+	restore := "restore it"
+	_, listed := file.Policy.(agent.ListPolicy)
+	switch {
+	case missing.Exception != nil:
+		restore = "remove the exception or move it above the guard"
+	case missing.OffBy != "":
+		restore = "remove " + missing.OffBy
+	case facts.Hidden[file.Path]: // fix leaves excluded files alone
+		restore = "add it"
+	case listed && found.binding:
+		policy := facts.Demands[len(facts.Demands)-1].Name
+		restore = facts.fix(file, "--policy", policy) + " adds it"
+	case listed && entry.List() != 0:
+		restore = facts.fix(file) + " adds it"
+	}
+	if listed && entry.List() == agent.Deny && missing.Exception == nil {
+		found.Deny = []string{subject}
+	}
+	switch exception := pendingException(file, missing); {
+	case missing.Demands != nil:
+		found.Fix = restore
+	case exception != "":
+		found.Fix = restore + "; or, to allow it: " + facts.approve(file, exception, nil)
+	case file.Absent && several:
+		found.Fix = restore + "; or, to retire all of that file's guards: " + facts.approve(file, file.Path, []string{"--drop"})
+	default:
+		found.Fix = restore + "; or, to retire it: " + facts.approve(file, subject, []string{"--drop"})
+	}
+	return found
+}
+
+// pendingException returns the subject of the unapproved exception that opens a guard, or "".
+func pendingException(file *review.File, missing review.Missing) string {
+	if missing.Exception == nil {
+		return ""
+	}
+	subject := secret.Mask(missing.Exception.Text)
+	if slices.ContainsFunc(file.RowsNamed(subject), (*review.Row).Pending) {
+		return subject
+	}
+	return ""
+}
+
+func guardName(entry *manifest.Entry) string {
+	if list := max(entry.List(), entry.Ordered.Action); list != 0 {
+		return list.String() + " " + entry.Subject()
+	}
+	return entry.Subject()
+}

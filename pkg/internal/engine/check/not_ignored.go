@@ -1,0 +1,23 @@
+package check
+
+import (
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
+)
+
+func notIgnored(facts *Facts) []hit {
+	var hits []hit
+	for _, exposed := range facts.Exposed {
+		found := hit{binding: exposed.Binding, Finding: finding.Finding{
+			Span: exposed.Span, Subject: exposed.Value,
+			Message: exposed.Value + " must stay out of git, but no .gitignore rule ignores it",
+			Fix:     "add it to .gitignore, below any ! line that matches it",
+		}}
+		if exposed.Tracked != "" {
+			found.Message = exposed.Value + " must stay out of git, but " + exposed.Tracked + " is tracked"
+			found.Fix = "revoke any credential in it, ignore it, and run: git rm -r --cached -- " + shell.Quote(exposed.Value)
+		}
+		hits = append(hits, found)
+	}
+	return hits
+}

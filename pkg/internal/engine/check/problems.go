@@ -1,0 +1,62 @@
+package check
+
+import (
+	"cmp"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+)
+
+// problemHits gathers what readers and policies found, by check.
+func problemHits(facts *Facts) map[agent.ProblemKind][]hit {
+	quietAnyway := map[agent.ProblemKind]bool{}
+	for _, check := range All() {
+		quietAnyway[agent.ProblemKind(check.Name)] = check.Severity == notice
+	}
+	hits := map[agent.ProblemKind][]hit{}
+	add := func(file *review.File, problem agent.Problem) {
+		found := hit{file: file, binding: problem.Kind == agent.Invalid, Finding: finding.Finding{
+			Span: problem.Span, Subject: problem.Subject, Message: problem.Message, Example: problem.Example, Fix: secret.Mask(problem.Fix),
+		}}
+		if file != nil {
+			found.Subject = cmp.Or(found.Subject, file.Path)
+		}
+		if problem.Tier != nil {
+			found.Tier = tierOf(*problem.Tier)
+		}
+		if problem.Quiet && !quietAnyway[problem.Kind] {
+			found.atMost = notice
+		}
+		hits[problem.Kind] = append(hits[problem.Kind], found)
+	}
+	for _, file := range facts.Ledger.Files {
+		problems, err := file.Problems, file.Err
+		if file.Policy != nil && !file.Broken && err == nil {
+			var linted []agent.Problem
+			linted, err = file.Policy.Lint()
+			problems = append(linted, problems...)
+		}
+		if err != nil {
+			hits[agent.Invalid] = append(hits[agent.Invalid], incomplete(file, err))
+		}
+		for _, problem := range problems {
+			add(file, problem)
+		}
+	}
+	for _, problem := range facts.DeadDemands {
+		add(nil, problem)
+	}
+	return hits
+}
+
+// incomplete fails a file whose analysis gave up.
+func incomplete(file *review.File, err error) hit {
+	return hit{file: file, binding: true, Finding: finding.Finding{
+		Span: document.Start(file.Path), Subject: file.Path,
+		Message: "the rules cannot be judged: " + err.Error(),
+		Fix:     "use fewer rules, or fewer wildcards in each",
+	}}
+}

@@ -1,0 +1,171 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+)
+
+// hit is a finding before the manifest's checks and accept have had their say.
+type hit struct {
+	finding.Finding
+	// file is the agent file that it concerns, if any.
+	file *review.File
+	// row or entry is what it concerns, where the check knows it.
+	row   *review.Row
+	entry *manifest.Entry
+	// atMost lowers the severity, where it is not zero.
+	atMost finding.Severity
+	// binding marks a policy's demand, which the manifest cannot silence.
+	binding bool
+}
+
+// Result is what the checks found.
+type Result struct {
+	// Findings are sorted by severity, then by place.
+	Findings []finding.Finding
+	// Accepted counts those that an entry's accept silenced.
+	Accepted int
+}
+
+// Run applies every check.
+func Run(facts *Facts) Result {
+	result := Result{Findings: []finding.Finding{}}
+	problems := problemHits(facts)
+	for _, check := range All() {
+		hits := problems[agent.ProblemKind(check.Name)]
+		if check.run != nil {
+			hits = check.run(facts)
+		}
+		floor := levelOf(check, nil, facts.Demands, true)
+		level := levelOf(check, facts.Manifest, facts.Demands, false)
+		if base := facts.Base; base != nil && (check.Name == ManifestChanged || check.Name == UnownedManifest) {
+			level = max(level, levelOf(check, base.Manifest, base.Demands, false))
+		}
+		for _, found := range hits {
+			found.Check, found.Severity = check.Name, level
+			switch {
+			case found.binding:
+				found.Severity = max(level, check.Severity)
+			case found.file != nil && facts.Hidden[found.file.Path]:
+				found.Severity = floor
+			case level != manifest.Off && found.accepted():
+				if found.Severity = floor; floor == manifest.Off {
+					result.Accepted++
+				}
+			}
+			if found.atMost != 0 {
+				found.Severity = min(found.Severity, found.atMost)
+			}
+			if found.Severity != manifest.Off {
+				result.Findings = append(result.Findings, masked(found.Finding))
+			}
+		}
+	}
+	Sort(result.Findings)
+	return result
+}
+
+// Sort orders findings by severity, then by place.
+func Sort(findings []finding.Finding) {
+	slices.SortStableFunc(findings, func(a, b finding.Finding) int {
+		return cmp.Or(int(b.Severity-a.Severity), strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
+	})
+}
+
+// levelOf returns a check's severity. Presets and policies only raise it; with
+// onlyBinding it is the floor that a policy sets, or Off.
+func levelOf(check Check, m *manifest.Manifest, demands []manifest.Demands, onlyBinding bool) finding.Severity {
+	level := check.Severity
+	if onlyBinding {
+		level = manifest.Off
+	} else if m != nil {
+		if set, found := m.Checks[check.Name]; found {
+			level = set.Severity
+		}
+	}
+	for _, demand := range demands {
+		if demand.Binding || !onlyBinding {
+			level = max(level, demand.Checks[check.Name].Severity)
+		}
+	}
+	return level
+}
+
+// accepted reports whether the entry for the hit's subject, or else for its whole file, accepts the check.
+func (h hit) accepted() bool {
+	if h.file == nil {
+		return false
+	}
+	if h.entry != nil {
+		return slices.Contains(h.entry.Accept, h.Check)
+	}
+	rows := []*review.Row{h.row}
+	if h.row == nil {
+		rows = h.file.RowsNamed(secret.Mask(h.Subject))
+	}
+	if len(rows) == 0 {
+		rows = h.file.RowsAround(h.Span)
+	}
+	if whole := h.file.Whole(); len(rows) == 0 && whole != nil {
+		return slices.Contains(whole.Accept, h.Check)
+	}
+	return slices.ContainsFunc(rows, func(row *review.Row) bool {
+		applies := row.State == review.Recorded || row.State == review.Covered && h.Check == "covered-grant"
+		return applies && slices.ContainsFunc(row.Entries, func(entry *manifest.Entry) bool { return slices.Contains(entry.Accept, h.Check) })
+	})
+}
+
+// masked leaves Fix alone: a command is built from masked parts, and masking it again could break its quoting.
+func masked(f finding.Finding) finding.Finding {
+	f.Subject, f.Message, f.Example = secret.Mask(f.Subject), secret.Mask(f.Message), secret.Mask(f.Example)
+	f.Notes, f.Deny = maskEach(f.Notes), maskEach(f.Deny)
+	return f
+}
+
+func maskEach(texts []string) []string {
+	var out []string
+	for _, text := range texts {
+		out = append(out, secret.Mask(text))
+	}
+	return out
+}
+
+func tierOf(t tier.Tier) *int {
+	number := int(t)
+	return &number
+}
+
+// aboutRow starts a hit on a live rule or item, with its tier and an example where it has them.
+func aboutRow(file *review.File, row *review.Row) hit {
+	found := hit{file: file, row: row, Finding: finding.Finding{Span: row.Span, Subject: row.Subject}}
+	if rated, has := row.Tier(); has && !row.Excepts {
+		found.Tier = tierOf(rated)
+	}
+	if row.Loosens != nil {
+		found.Example = row.Loosens.Example.Example()
+	} else if row.Assessment != nil && row.Assessment.Example.Input != "" {
+		found.Example = row.Assessment.Example.Example()
+	}
+	return found
+}
+
+// eachRow collects the hits that judge returns for the rows of every file.
+func eachRow(facts *Facts, judge func(file *review.File, row *review.Row) (hit, bool)) []hit {
+	var hits []hit
+	for _, file := range facts.Ledger.Files {
+		for _, row := range file.Rows {
+			if found, ok := judge(file, row); ok {
+				hits = append(hits, found)
+			}
+		}
+	}
+	return hits
+}

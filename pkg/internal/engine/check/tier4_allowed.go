@@ -1,0 +1,67 @@
+package check
+
+import (
+	"cmp"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+)
+
+func destructiveGrants(facts *Facts) []hit {
+	hits := eachRow(facts, func(file *review.File, row *review.Row) (hit, bool) {
+		if row.Item == nil || !row.Grants || row.Item.Tier != tier.Destructive || hasRiskFinding(row.Item) {
+			return hit{}, false
+		}
+		found := aboutRow(file, row)
+		found.Message = row.Subject + " " + Effect(row)
+		found.Fix = "remove it; or, to keep it: " + facts.acceptTier4(file, row.Subject)
+		return found, true
+	})
+	for _, file := range facts.Ledger.Files {
+		for _, rated := range file.Assessments {
+			// A rule that today's client never honours has a tier, but no call to prove it with.
+			if rated.Tier == tier.Destructive && rated.Example != (agent.Call{}) && !file.Absent {
+				hits = append(hits, destructiveRule(facts, file, rated))
+			}
+		}
+	}
+	return hits
+}
+
+// hasRiskFinding reports whether an mcp check already says what makes a server dangerous.
+func hasRiskFinding(item *agent.Item) bool {
+	for _, capability := range item.Reach {
+		if capability.Risk != "" && capability.Risk != agent.MCPNoAuth {
+			return true
+		}
+	}
+	return false
+}
+
+func destructiveRule(facts *Facts, file *review.File, rated agent.Assessment) hit {
+	subject := secret.Mask(rated.Rule.Text)
+	found := hit{file: file, Finding: finding.Finding{
+		Span: rated.Rule.Span, Subject: subject, Message: subject + " " + rated.Effect,
+		Tier: tierOf(rated.Tier), Example: rated.Example.Example(), Notes: rated.Notes, Deny: rated.Deny,
+	}}
+	found.Fix = cmp.Or(secret.Mask(rated.Advice), `narrow the rule, or move it to "ask"`)
+	switch _, listed := file.Policy.(agent.ListPolicy); {
+	case len(rated.Deny) > 0 && listed && !file.Main:
+		found.Fix = "narrow the rule, or add the deny rules to the settings beside this file"
+	case len(rated.Deny) > 0:
+		found.Fix = facts.fix(file) + ` adds deny rules for every spelling we know; or move the rule to "ask"`
+	default:
+		if len(file.RowsNamed(subject)) == 0 {
+			subject = file.Path // a default has no entry of its own
+		}
+		found.Fix += "; or, to keep it: " + facts.acceptTier4(file, subject)
+	}
+	return found
+}
+
+func (f *Facts) acceptTier4(file *review.File, subject string) string {
+	return f.approve(file, subject, nil, "--accept", string(agent.Tier4Allowed), "--reason", "WHY")
+}

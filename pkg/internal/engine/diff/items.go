@@ -1,0 +1,90 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+)
+
+// itemChanges counts a new or edited grant and a removed guard as wider, and their opposites as narrower.
+func itemChanges(before []agent.Item, file *agent.File) []Change {
+	path, after := file.Path, file.Items
+	var changes []Change
+	report := func(direction Direction, item agent.Item, detail string) {
+		change := Change{Direction: direction, File: path, Span: item.Span, Subject: secret.Mask(item.Subject(path)), Detail: secret.Mask(detail)}
+		if item.Grants {
+			change.Tier = &item.Tier
+		}
+		changes = append(changes, change)
+	}
+
+	removed := unmatched(before, after)
+	bySubject, byValue := map[string]int{}, map[[2]string]int{}
+	for i, old := range removed {
+		bySubject[old.Subject(path)], byValue[[2]string{old.Key, old.Value}] = i, i
+	}
+	replaced := map[int]bool{}
+	for _, item := range unmatched(after, before) {
+		edited, wasEdited := bySubject[item.Subject(path)]
+		looser := -1
+		for _, value := range item.StricterThan {
+			if i, found := byValue[[2]string{item.Key, value}]; found {
+				looser = i
+				break
+			}
+		}
+		switch {
+		case wasEdited && item.Grants:
+			replaced[edited] = true
+			report(Wider, item, describeEdit(removed[edited], item))
+		case looser >= 0:
+			replaced[looser] = true
+			report(Narrower, item, "is stricter than "+removed[looser].Subject(path))
+		case item.Grants:
+			report(Wider, item, "is new and "+item.Effect)
+		default:
+			report(Narrower, item, "is a new guard")
+		}
+	}
+	cover := agent.CoverIn(after)
+	for i, old := range removed {
+		old.Span = document.Start(path)
+		switch {
+		case replaced[i]:
+		case old.Guards && cover(old.Identity) >= 0:
+		case old.Guards && (old.Kind == agent.Hook || !file.GuardsMoot()):
+			report(Wider, old, "was a guard and is gone")
+		default:
+			report(Narrower, old, "is gone")
+		}
+	}
+	return changes
+}
+
+// unmatched returns the items that others does not hold in the same form.
+func unmatched(items, others []agent.Item) []agent.Item {
+	scripts := make(map[agent.Identity][]agent.Script, len(others))
+	for _, other := range others {
+		scripts[other.Identity] = other.Scripts
+	}
+	return slices.DeleteFunc(slices.Clone(items), func(item agent.Item) bool {
+		theirs, held := scripts[item.Identity]
+		return held && slices.Equal(theirs, item.Scripts)
+	})
+}
+
+func describeEdit(old, item agent.Item) string {
+	var edited []string
+	for _, script := range item.Scripts {
+		if !slices.Contains(old.Scripts, script) {
+			edited = append(edited, script.Path)
+		}
+	}
+	if old.Identity == item.Identity && len(edited) > 0 {
+		return "runs the changed " + strings.Join(edited, ", ")
+	}
+	return "has changed and " + item.Effect
+}

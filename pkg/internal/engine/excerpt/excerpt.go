@@ -1,0 +1,99 @@
+// Package excerpt shows parts of a repository's files with their secrets masked.
+package excerpt
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+	"github.com/permgate/permgate/pkg/internal/output/report"
+)
+
+// Source shows lines of the files that were parsed, and so can be masked by their structure.
+type Source struct {
+	repository *repo.Repository
+	documents  map[string]*document.Document
+	broken     map[string]bool
+	masks      map[string]*maskedText
+}
+
+// NewSource serves a revision that has a manifest.
+func NewSource(r *repo.Repository) *Source {
+	s := &Source{repository: r, documents: map[string]*document.Document{}, broken: map[string]bool{}, masks: map[string]*maskedText{}}
+	for _, file := range slices.Concat(r.Inventory, r.Hidden) {
+		s.documents[file.Path], s.broken[file.Path] = file.Document, file.Broken
+	}
+	for _, demands := range r.Demands {
+		s.documents[demands.Name] = demands.Document
+	}
+	s.documents[r.Manifest.Document.Path] = r.Manifest.Document
+	return s
+}
+
+// Resolve implements report.Source.
+func (s *Source) Resolve(path string) (string, bool) {
+	if file, err := s.repository.Files.Stat(path); err == nil {
+		return file.Path, true
+	}
+	return path, filepath.IsLocal(path)
+}
+
+// Excerpt implements report.Source.
+func (s *Source) Excerpt(span finding.Span) (report.Excerpt, bool) {
+	if s.documents[span.File] == nil && s.broken[span.File] {
+		s.documents[span.File], s.broken[span.File] = s.unparsed(span.File), false
+	}
+	doc := s.documents[span.File]
+	if doc == nil {
+		return report.Excerpt{}, false
+	}
+	if s.masks[span.File] == nil {
+		s.masks[span.File] = newMaskedText(doc)
+	}
+	// Minified files have one very long line.
+	const context, longestMark = 100, 200
+	lineStart, lineEnd := doc.Line(span.Line)
+	start, end := doc.Offset(span.Line, span.Column), lineEnd
+	if span.EndLine == span.Line {
+		end = max(doc.Offset(span.Line, span.EndColumn), start)
+	}
+	boundary := func(offset int) int {
+		for offset > lineStart && offset < lineEnd && !utf8.RuneStart(doc.Data[offset]) {
+			offset--
+		}
+		return offset
+	}
+	end = boundary(min(end, start+longestMark))
+	from, to := boundary(max(lineStart, start-context)), boundary(min(lineEnd, end+context))
+	masked := s.masks[span.File]
+	excerpt := report.Excerpt{Before: masked.slice(from, start), Marked: masked.slice(start, end), After: masked.slice(end, to)}
+	if from > lineStart {
+		excerpt.Before = "..." + excerpt.Before
+	}
+	if to < lineEnd {
+		excerpt.After += "..."
+	}
+	return excerpt, strings.TrimSpace(excerpt.Before+excerpt.Marked+excerpt.After) != ""
+}
+
+// unparsed returns a broken file's text, unless anything hints at a secret,
+// which could not be found reliably without the file's structure.
+func (s *Source) unparsed(path string) *document.Document {
+	data, err := s.repository.Files.Read(path)
+	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 || len(secret.Find(string(data))) > 0 {
+		return nil
+	}
+	lower := bytes.ToLower(data)
+	for _, hint := range []string{"key", "token", "secret", "pass", "pwd", "auth", "cred", `"env"`, "args", "command", "header", `\u`} {
+		if bytes.Contains(lower, []byte(hint)) {
+			return nil
+		}
+	}
+	return &document.Document{Text: document.NewText(path, data)}
+}

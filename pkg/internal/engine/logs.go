@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/permgate/permgate/pkg/internal/engine/check"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/output/report"
+	"github.com/permgate/permgate/pkg/internal/usage"
+)
+
+// readLogs adds what the named logs, or else the manifest's sample, show.
+func readLogs(facts *check.Facts, r *repo.Repository, options Options) (remarks []string, err error) {
+	sample := r.Manifest.Log
+	if len(options.Logs) == 0 && sample.Value == "" {
+		return nil, nil
+	}
+	audit := usage.NewAudit(r.Inventory, r.Catalogue)
+	for _, given := range options.Logs {
+		if err := readNamedLog(audit, r, given); err != nil {
+			return nil, err
+		}
+	}
+	if len(options.Logs) == 0 {
+		if _, err := r.Files.Stat(sample.Value); err != nil {
+			return nil, &document.Error{Span: sample.Span, Message: fmt.Sprintf("cannot read the log sample %s: %v; commit one from permgate sample", sample.Value, err)}
+		}
+		if err := readCommittedLog(audit, r, sample.Value); err != nil {
+			return nil, err
+		}
+	}
+
+	result := audit.Result()
+	facts.Unused = result.Unused
+	for _, use := range result.Destructive {
+		if inside, ok := repo.Below(r.Root, use.Span.File); ok {
+			use.Span.File = inside
+		}
+		facts.Used = append(facts.Used, check.Use{Span: use.Span, Subject: use.Subject, Command: use.Command, Reason: use.Reason, Deny: use.Deny, Count: use.Count})
+	}
+	if result.Skipped > 0 {
+		remarks = append(remarks, "skipped "+report.Plural(result.Skipped, "unusable line")+" of the log")
+	}
+	return remarks, nil
+}
+
+// readNamedLog prefers the revision's copy, and else reads the disk, as a private log is not committed.
+func readNamedLog(audit *usage.Audit, r *repo.Repository, given string) error {
+	if given == "-" {
+		return audit.Read("standard input", os.Stdin)
+	}
+	at := r.Locate(given)
+	if at.Outside == "" {
+		if _, err := r.Files.Stat(at.Path); err == nil {
+			return readCommittedLog(audit, r, at.Path)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("cannot read the log %s: %w", given, err)
+		}
+	}
+	return audit.ReadPath(r.OnDisk(at))
+}
+
+func readCommittedLog(audit *usage.Audit, r *repo.Repository, path string) error {
+	log, err := r.Files.Open(path)
+	if err != nil {
+		return fmt.Errorf("cannot read the log %s: %w", path, err)
+	}
+	defer func() { _ = log.Close() }()
+	return audit.Read(path, log)
+}

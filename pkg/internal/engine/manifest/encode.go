@@ -1,0 +1,128 @@
+package manifest
+
+import (
+	"bytes"
+	"strings"
+	"time"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
+)
+
+func encode(node *yaml.Node) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(node); err != nil {
+		return nil, err
+	}
+	err := encoder.Close()
+	return out.Bytes(), err
+}
+
+// field is one key of an entry; a nil value means that the entry lacks it.
+type field struct {
+	key   string
+	value *yaml.Node
+}
+
+func entryNode(entry *Entry) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.MappingNode}
+	for _, field := range fieldsOf(entry) {
+		if field.value != nil {
+			node.Content = append(node.Content, text(field.key), field.value)
+		}
+	}
+	short := len(entry.Scripts) == 0 && entry.Reason == "" && entry.Expires.IsZero()
+	switch {
+	case short && entry.List() != 0:
+		return text(entry.Rule)
+	case short && (entry.Section == Rules || entry.Section == Settings && len(entry.Value) < 60):
+		node.Style = yaml.FlowStyle
+	}
+	return node
+}
+
+func fieldsOf(entry *Entry) []field {
+	var guard, scripts, accept, expires *yaml.Node
+	if entry.Guard {
+		guard = &yaml.Node{Kind: yaml.ScalarNode, Value: "true"}
+	}
+	if len(entry.Scripts) > 0 {
+		scripts = &yaml.Node{Kind: yaml.MappingNode}
+		for _, script := range entry.Scripts {
+			scripts.Content = append(scripts.Content, text(script.Path), text(script.Digest))
+		}
+	}
+	if len(entry.Accept) > 0 {
+		accept = &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+		for _, check := range entry.Accept {
+			accept.Content = append(accept.Content, text(check))
+		}
+	}
+	if !entry.Expires.IsZero() {
+		expires = &yaml.Node{Kind: yaml.ScalarNode, Value: entry.Expires.Format(time.DateOnly)}
+	}
+
+	var fields []field
+	switch rule := entry.Ordered; entry.Section {
+	case Allow, Ask, Deny:
+		fields = []field{{"rule", text(entry.Rule)}}
+	case Rules:
+		fields = []field{{"agent", optional(rule.Agent)}, {"tool", text(rule.Tool)}, {"pattern", text(rule.Pattern)}, {"action", text(rule.Action.String())}}
+	case Settings:
+		fields = []field{{"key", text(entry.Key)}, {"value", jsonValue(entry.Value)}, {"guard", guard}}
+	case Hooks:
+		fields = []field{{"event", text(entry.Event)}, {"matcher", optional(entry.Matcher)}, {"run", optional(entry.Run)}, {"guard", guard}, {"digest", text(entry.Digest)}}
+	case Servers:
+		fields = []field{{"name", text(entry.Name)}, {"run", optional(entry.Run)}, {"digest", text(entry.Digest)}}
+	case Whole:
+		fields = []field{{"digest", optional(entry.Digest)}}
+	}
+	return append(fields, field{"scripts", scripts}, field{"reason", optional(entry.Reason)}, field{"accept", accept}, field{"expires", expires})
+}
+
+// text returns a string on one line, where a reviewer sees all of it.
+func text(value string) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
+	if escape.Visible(value) != value || value == "<<" || strings.TrimSpace(value) != value {
+		node.Style = yaml.DoubleQuotedStyle
+	}
+	return node
+}
+
+func optional(value string) *yaml.Node {
+	if value == "" {
+		return nil
+	}
+	return text(value)
+}
+
+func jsonValue(canonical string) *yaml.Node {
+	doc, err := document.ParseJSON("", []byte(canonical), document.JSON)
+	if err != nil {
+		return text(canonical) // Result notices that this does not read back the same
+	}
+	return fromDocument(doc.Root)
+}
+
+func fromDocument(value *document.Node) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.ScalarNode, Value: value.Text}
+	switch value.Kind {
+	case document.String:
+		return text(value.Text)
+	case document.Array:
+		node.Kind = yaml.SequenceNode
+		for _, item := range value.Items {
+			node.Content = append(node.Content, fromDocument(item))
+		}
+	case document.Object:
+		node.Kind = yaml.MappingNode
+		for _, member := range value.Members {
+			node.Content = append(node.Content, text(member.Key.Text), fromDocument(member.Value))
+		}
+	}
+	return node
+}

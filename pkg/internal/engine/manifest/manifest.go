@@ -1,0 +1,184 @@
+// Package manifest reads and edits .permgate.yml, and reads the policy files
+// that add demands to it.
+package manifest
+
+import (
+	"time"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+)
+
+const (
+	// DefaultPath is where the manifest lives in a repository.
+	DefaultPath = ".permgate.yml"
+	// MainFile is the file that the top-level sections describe.
+	MainFile = ".claude/settings.json"
+	// MaxSize is the largest manifest that is read.
+	MaxSize = 8 << 20
+	// maxEntries bounds the memory that findings take, as each entry can raise one.
+	maxEntries = 100_000
+	// version is the newest format that this release reads.
+	version = 1
+)
+
+// Manifest is a manifest or, with only its demands filled in, a policy file.
+type Manifest struct {
+	Document *document.Document
+	// Entries are in file order within each section.
+	Entries []*Entry
+	Extends []Text
+	Never   []Text
+	Ignored []Text
+	Log     Text
+	Exclude []Text
+	Tiers   []TierEntry
+	Checks  map[string]Level
+}
+
+// Text is a string and where it stands.
+type Text struct {
+	Value string
+	Span  finding.Span
+	// Reason is given only under never.
+	Reason string
+}
+
+// TierEntry is a tier for one of the repository's own tools.
+type TierEntry struct {
+	tier.Entry
+	Span finding.Span
+}
+
+// Level is the severity that a file gives a check; Off silences it.
+type Level struct {
+	Severity finding.Severity
+	Span     finding.Span
+}
+
+// Off is the severity of a check that does not report.
+const Off finding.Severity = 0
+
+// Section is the key that an entry stands under.
+type Section string
+
+// The sections of a file's block.
+const (
+	Allow    Section = "allow"
+	Ask      Section = "ask"
+	Deny     Section = "deny"
+	Settings Section = "settings"
+	Hooks    Section = "hooks"
+	Servers  Section = "servers"
+	Rules    Section = "rules"
+	// Whole is the block's own digest, scripts, reason, accept and expires.
+	Whole Section = ""
+)
+
+var listSections = []Section{Allow, Ask, Deny, Settings, Hooks, Servers, Rules}
+
+// ListOf returns the section for the rules of a verdict's list.
+func ListOf(verdict agent.Verdict) Section { return Section(verdict.String()) }
+
+// SectionOf returns the section for a kind of item.
+func SectionOf(kind agent.ItemKind) Section {
+	switch kind {
+	case agent.Setting:
+		return Settings
+	case agent.Hook:
+		return Hooks
+	case agent.Server:
+		return Servers
+	default:
+		return Whole
+	}
+}
+
+// Entry is one reviewed grant or required guard.
+type Entry struct {
+	// File is the agent file that the entry describes.
+	File    string
+	Section Section
+	Span    finding.Span
+
+	// Rule is set under allow, ask and deny, Ordered under rules, and Identity elsewhere.
+	Rule    string
+	Ordered agent.OrderedRule
+	agent.Identity
+	// Guard marks a setting or hook that must stay.
+	Guard bool
+	// Scripts are sorted by path.
+	Scripts []agent.Script
+	Review
+
+	index int
+}
+
+// Review is what a person adds to an entry.
+type Review struct {
+	Reason string
+	// Accept names the checks that are silenced for the entry.
+	Accept []string
+	// Expires is the approval's last day, at midnight UTC, or zero.
+	Expires time.Time
+}
+
+// List returns the verdict of the list that a rule entry belongs to, or 0.
+func (e *Entry) List() agent.Verdict {
+	switch e.Section {
+	case Allow:
+		return agent.Allow
+	case Ask:
+		return agent.Ask
+	case Deny:
+		return agent.Deny
+	default:
+		return 0
+	}
+}
+
+// Subject returns the name that findings show and approve takes.
+func (e *Entry) Subject() string {
+	switch {
+	case e.List() != 0:
+		return secret.Mask(e.Rule)
+	case e.Section == Rules:
+		return secret.Mask(e.Ordered.String())
+	default:
+		return secret.Mask(e.Identity.Subject(e.File))
+	}
+}
+
+// ByFile groups the entries by the file that they describe.
+func (m *Manifest) ByFile() map[string][]*Entry {
+	groups := map[string][]*Entry{}
+	for _, entry := range m.Entries {
+		groups[entry.File] = append(groups[entry.File], entry)
+	}
+	return groups
+}
+
+// New returns a manifest that approves nothing.
+func New(path string) (*Manifest, error) { return Parse(path, []byte(template)) }
+
+const template = `# yaml-language-server: $schema=https://raw.githubusercontent.com/permgate/permgate/main/policies/manifest.schema.json
+# What coding agents may do in this repository, as reviewed. "permgate check" fails
+# on a grant that is not listed here, and on a listed guard that is gone.
+version: 1
+`
+
+// KeySpan locates the deepest of some nested keys that exists, or the start of the file.
+func (m *Manifest) KeySpan(keys ...string) finding.Span {
+	return m.Document.KeySpan(keys...)
+}
+
+// SectionSpan locates a file's section, or the nearest thing that exists.
+func (m *Manifest) SectionSpan(file string, section Section) finding.Span {
+	if file == MainFile {
+		return m.KeySpan(string(section))
+	}
+	return m.KeySpan("files", file, string(section))
+}

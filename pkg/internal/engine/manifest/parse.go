@@ -1,0 +1,208 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+)
+
+// Parse reads a manifest. Its error lists each defect on a line, with its place.
+func Parse(path string, data []byte) (*Manifest, error) { return parse(path, data, manifestSchema) }
+
+// ParsePolicy reads a file for extends or --policy.
+func ParsePolicy(path string, data []byte) (*Manifest, error) { return parse(path, data, policySchema) }
+
+func parse(path string, data []byte, against schemaName) (*Manifest, error) {
+	doc, err := document.ParseYAML(path, data)
+	if err != nil {
+		return nil, err
+	}
+	var d decoder
+	d.checkOutline(doc)
+	if len(d.defects) == 0 {
+		d.validate(doc.Root, against)
+	}
+	if len(d.defects) > 0 {
+		return nil, d.err()
+	}
+	m := d.manifest(doc)
+	if len(m.Entries) > maxEntries {
+		return nil, &document.Error{Span: m.Entries[maxEntries].Span, Message: fmt.Sprintf("the file exceeds the limit of %d entries", maxEntries)}
+	}
+	if len(d.defects) > 0 {
+		return nil, d.err()
+	}
+	return m, nil
+}
+
+type decoder struct{ defects []*document.Error }
+
+func (d *decoder) fail(at *document.Node, format string, args ...any) {
+	d.defects = append(d.defects, &document.Error{Span: at.Span, Message: secret.Mask(fmt.Sprintf(format, args...))})
+}
+
+func (d *decoder) err() error {
+	const most = 20
+	slices.SortFunc(d.defects, func(a, b *document.Error) int {
+		return cmp.Or(a.Span.Line-b.Span.Line, a.Span.Column-b.Span.Column, strings.Compare(a.Message, b.Message))
+	})
+	defects := slices.CompactFunc(d.defects, func(a, b *document.Error) bool { return *a == *b })
+	var all []error
+	for _, defect := range defects[:min(len(defects), most)] {
+		all = append(all, defect)
+	}
+	if len(defects) > most {
+		all = append(all, fmt.Errorf("and %d more", len(defects)-most))
+	}
+	return errors.Join(all...)
+}
+
+// checkOutline finds what makes the schema's own complaints beside the point.
+func (d *decoder) checkOutline(doc *document.Document) {
+	if doc.Root.Is(document.Null) {
+		d.fail(doc.Root, `the file is empty; it needs at least "version: %d"`, version)
+	}
+	if given := doc.Root.Get("version"); given.Is(document.Number) {
+		if number, err := strconv.ParseFloat(given.Text, 64); err == nil && number > version {
+			d.fail(given, "version %s is newer than this permgate, which reads version %d; upgrade permgate", given.Text, version)
+		}
+	}
+	for _, key := range doc.Repeated {
+		d.fail(key, "key %q is repeated; merge the two", key.Text)
+	}
+}
+
+func (d *decoder) manifest(doc *document.Document) *Manifest {
+	root := doc.Root
+	m := &Manifest{
+		Document: doc, Entries: d.block(MainFile, root), Checks: map[string]Level{},
+		Extends: texts(root.Get("extends")), Never: texts(root.Get("never")), Exclude: texts(root.Get("exclude")),
+	}
+	for _, file := range root.Get("files").Fields() {
+		switch name := file.Key.Text; {
+		case name == MainFile:
+			d.fail(file.Key, "%s is described by the top-level sections; move its entries there", MainFile)
+		case d.path(file.Key) != name:
+			d.fail(file.Key, "write the path as %q", d.path(file.Key))
+		}
+		m.Entries = append(m.Entries, d.block(file.Key.Text, file.Value)...)
+	}
+	for _, node := range root.Get("ignored").Elements() {
+		ignored := Text{Value: d.path(node), Span: node.Span}
+		if strings.HasSuffix(node.Text, "/") {
+			ignored.Value += "/"
+		}
+		m.Ignored = append(m.Ignored, ignored)
+	}
+	if node := root.Get("log"); node.Str() != "" {
+		m.Log = Text{Value: d.path(node), Span: node.Span}
+	}
+	for _, node := range root.Get("exclude").Elements() {
+		if !doublestar.ValidatePattern(node.Text) {
+			d.fail(node, "%q is not a valid glob", node.Text)
+		}
+	}
+	for _, node := range root.Get("tiers").Elements() {
+		number, _ := strconv.Atoi(node.Get("tier").Text) // the schema allows only 1 to 4
+		entry := tier.Entry{Command: node.Get("command").Str(), Tier: tier.Tier(number), Reason: node.Get("reason").Str()}
+		m.Tiers = append(m.Tiers, TierEntry{entry, node.Span})
+	}
+	for _, check := range root.Get("checks").Fields() {
+		level := Level{Severity: Off, Span: check.Key.Span}
+		_ = level.Severity.UnmarshalText([]byte(check.Value.Text)) // "off" is the one other value that the schema allows
+		m.Checks[check.Key.Text] = level
+	}
+	return m
+}
+
+func texts(list *document.Node) []Text {
+	var all []Text
+	for _, node := range list.Elements() {
+		reason := node.Get("reason").Str()
+		node = cmp.Or(node.Get("rule"), node)
+		all = append(all, Text{Value: node.Text, Span: node.Span, Reason: reason})
+	}
+	return all
+}
+
+// path returns a node's path in its clean spelling, which must stay inside the repository.
+func (d *decoder) path(node *document.Node) string {
+	clean := path.Clean(node.Text)
+	if path.IsAbs(clean) || clean == "." || clean == ".." || strings.HasPrefix(clean, "../") {
+		d.fail(node, "%q is not a path inside the repository; give it from the root", node.Text)
+	}
+	return clean
+}
+
+func (d *decoder) block(file string, block *document.Node) []*Entry {
+	var entries []*Entry
+	for _, section := range listSections {
+		for i, node := range block.Get(string(section)).Elements() {
+			entries = append(entries, d.entry(file, section, i, node))
+		}
+	}
+	if digest := block.Get("digest"); digest != nil || block.Get("reason") != nil {
+		entry := d.entry(file, Whole, 0, block)
+		entry.Span = cmp.Or(digest, block.Get("reason")).Span
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+func (d *decoder) entry(file string, section Section, index int, node *document.Node) *Entry {
+	entry := &Entry{File: file, Section: section, Span: node.Span, index: index}
+	text := func(key string) string { return node.Get(key).Str() }
+	switch section {
+	case Allow, Ask, Deny:
+		rule := cmp.Or(node.Get("rule"), node)
+		entry.Rule, entry.Span = rule.Text, rule.Span
+	case Rules:
+		entry.Ordered = agent.OrderedRule{Agent: text("agent"), Tool: text("tool"), Pattern: text("pattern")}
+		_ = entry.Ordered.Action.UnmarshalText([]byte(text("action"))) // the schema has checked it
+	case Settings:
+		entry.Identity = agent.Identity{Kind: agent.Setting, Key: text("key"), Value: node.Get("value").Canonical()}
+	case Hooks:
+		entry.Identity = agent.Identity{Kind: agent.Hook, Event: text("event"), Matcher: text("matcher"), Run: text("run"), Digest: text("digest")}
+	case Servers:
+		entry.Identity = agent.Identity{Kind: agent.Server, Name: text("name"), Run: text("run"), Digest: text("digest")}
+	case Whole:
+		entry.Identity = agent.Identity{Kind: agent.Content, Digest: text("digest")}
+	}
+	entry.Guard, entry.Reason = node.Get("guard").IsTrue(), text("reason")
+	for _, check := range node.Get("accept").Elements() {
+		entry.Accept = append(entry.Accept, check.Text)
+	}
+	if expires := node.Get("expires"); expires != nil {
+		var err error
+		if entry.Expires, err = ParseDate(expires.Text); err != nil {
+			d.fail(expires, "%v", err)
+		}
+	}
+	for _, script := range node.Get("scripts").Fields() {
+		entry.Scripts = append(entry.Scripts, agent.Script{Path: d.path(script.Key), Digest: script.Value.Str()})
+	}
+	slices.SortFunc(entry.Scripts, func(a, b agent.Script) int { return strings.Compare(a.Path, b.Path) })
+	return entry
+}
+
+// ParseDate reads the spellings of a day that cannot be misread, and returns its midnight in UTC.
+func ParseDate(text string) (time.Time, error) {
+	for _, layout := range []string{"2006-1-2", "2006/1/2", time.RFC3339, "2006-01-02T15:04:05", time.DateTime} {
+		if day, err := time.Parse(layout, strings.TrimSpace(text)); err == nil && day.Year() > 1 {
+			return time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, time.UTC), nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%q is not a date; write it as YYYY-MM-DD", text)
+}

@@ -1,0 +1,281 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+)
+
+// Request says what to approve or drop.
+type Request struct {
+	Subjects []string
+	// All takes every grant that has no entry of its own.
+	All bool
+	// File limits the request to one agent file.
+	File string
+	// Review is merged into each entry's. NoExpiry removes an expiry.
+	Review   manifest.Review
+	NoExpiry bool
+	Now      time.Time
+}
+
+func (q Request) merge(old manifest.Review) manifest.Review {
+	old.Reason = cmp.Or(q.Review.Reason, old.Reason)
+	if q.NoExpiry || !q.Review.Expires.IsZero() {
+		old.Expires = q.Review.Expires
+	}
+	for _, check := range q.Review.Accept {
+		if !slices.Contains(old.Accept, check) {
+			old.Accept = append(slices.Clip(old.Accept), check)
+		}
+	}
+	return old
+}
+
+func (q Request) setsExpiry() bool { return q.NoExpiry || !q.Review.Expires.IsZero() }
+
+func (l *Ledger) filesFor(q Request) ([]*File, error) {
+	if q.File == "" {
+		return l.Files, nil
+	}
+	if file := l.File(q.File); file != nil {
+		return []*File{file}, nil
+	}
+	return nil, fmt.Errorf("%s is not an agent file here; see permgate list", q.File)
+}
+
+// Approve records the requested grants. It retires no guard.
+func (l *Ledger) Approve(q Request) (Outcome, error) {
+	files, err := l.filesFor(q)
+	if err != nil {
+		return Outcome{}, err
+	}
+	r := l.recorder()
+	chosen := map[*Row]bool{}
+	for _, subject := range q.Subjects {
+		file, rows, err := findRows(files, secret.Mask(subject))
+		if err != nil {
+			return Outcome{}, err
+		}
+		if len(rows) == 0 {
+			if err := r.annotate(file, q); err != nil {
+				return Outcome{}, err
+			}
+		}
+		for _, row := range rows {
+			if entry := row.Expiry(); Expired(entry, q.Now) && !q.setsExpiry() {
+				return Outcome{}, fmt.Errorf("the approval of %s expired on %s; add --expires with a new date, or never", row.Subject, entry.Expires.Format(time.DateOnly))
+			}
+			chosen[row] = true
+		}
+	}
+	for _, file := range files {
+		if file.Err != nil {
+			return Outcome{}, fmt.Errorf("%s: %w", file.Path, file.Err)
+		}
+		ordered := map[string]bool{}
+		for _, row := range file.Rows {
+			due := row.State != Recorded && !row.Weakens || q.setsExpiry() && Expired(row.Expiry(), q.Now)
+			switch {
+			case !chosen[row] && (!q.All || !row.Grants || !due):
+			case file.isOrdered(row):
+				ordered[row.Subject] = true
+				r.note(Approved, file, row.Subject)
+			default:
+				r.write(file, row, q.merge(row.inherited()))
+			}
+		}
+		if len(ordered) > 0 {
+			r.setRules(file, file.rulesWith(ordered), func(subject string, old manifest.Review) manifest.Review {
+				if ordered[subject] {
+					return q.merge(old)
+				}
+				return old
+			})
+		}
+	}
+	return r.outcome()
+}
+
+// annotate records a review for a file that has no digest, to accept findings that belong to no entry.
+func (r *recorder) annotate(file *File, q Request) error {
+	if q.Review.Reason == "" || q.setsExpiry() || file.Path == manifest.MainFile {
+		return fmt.Errorf("%s is a file, not a grant; to approve its grants use --all --file %[1]s", file.Path)
+	}
+	entry := &manifest.Entry{File: file.Path, Identity: agent.Identity{Kind: agent.Content}, Review: q.merge(manifest.Review{})}
+	if old := file.Whole(); old != nil {
+		entry.Review = q.merge(manifest.Review{Accept: old.Accept})
+		r.edit.Replace(old, entry)
+	} else {
+		r.edit.Add(entry, nil)
+	}
+	r.note(Approved, file, file.Path)
+	return nil
+}
+
+// findRows returns the one file that a subject names something in, and those
+// rows. It returns no rows where the subject is the file's own path.
+func findRows(files []*File, subject string) (*File, []*Row, error) {
+	var holding, pending []*File
+	found := map[*File][]*Row{}
+	for _, file := range files {
+		rows := file.rowsMeaning(subject)
+		if grants := slices.DeleteFunc(slices.Clone(rows), func(row *Row) bool { return !row.Grants }); len(grants) > 0 {
+			rows = grants
+		}
+		if found[file] = rows; len(rows) > 0 || file.Path == subject && !file.Absent {
+			holding = append(holding, file)
+		}
+		if slices.ContainsFunc(rows, (*Row).Pending) {
+			pending = append(pending, file)
+		}
+	}
+	if len(pending) == 1 {
+		holding = pending
+	}
+	if len(holding) == 0 {
+		return nil, nil, fmt.Errorf("no agent file grants %s; permgate list shows the subjects, and --drop retires a guard", subject)
+	}
+	return holding[0], found[holding[0]], unambiguous(holding, subject)
+}
+
+func unambiguous(files []*File, subject string) error {
+	if len(files) == 1 {
+		return nil
+	}
+	var paths []string
+	for _, file := range files {
+		paths = append(paths, file.Path)
+	}
+	return fmt.Errorf("%s is in %s; choose one with --file", subject, strings.Join(paths, " and "))
+}
+
+// rowsMeaning returns the rows with that subject, or else with another spelling of it.
+func (f *File) rowsMeaning(subject string) []*Row {
+	rows := f.RowsNamed(subject)
+	if policy, listed := f.Policy.(agent.ListPolicy); listed && len(rows) == 0 {
+		key := listKey(policy, subject, agent.Allow)
+		for _, row := range f.Rows {
+			if row.Key == key {
+				rows = append(rows, row)
+			}
+		}
+	}
+	return rows
+}
+
+// Drop retires the requested guards. stillLive lists those that the files still
+// hold, which must not be recorded again in the same run.
+func (l *Ledger) Drop(q Request) (outcome Outcome, stillLive []Step, err error) {
+	files, err := l.filesFor(q)
+	if err != nil {
+		return Outcome{}, nil, err
+	}
+	r := l.recorder()
+	ordered := map[*File]map[string]bool{}
+	for _, subject := range q.Subjects {
+		file, entries, err := findGuards(files, secret.Mask(subject))
+		if err != nil {
+			return Outcome{}, nil, err
+		}
+		for _, entry := range entries {
+			r.note(Dropped, file, entry.Subject())
+			_, isOrdered := file.Policy.(agent.OrderedPolicy)
+			switch missing := file.lacks(entry); {
+			case missing && isOrdered && entry.Section == manifest.Rules:
+				if ordered[file] == nil {
+					ordered[file] = map[string]bool{}
+				}
+				ordered[file][entry.Subject()] = true
+			case missing:
+				r.retire(file, entry)
+			default:
+				stillLive = append(stillLive, r.steps[len(r.steps)-1])
+				r.retire(file, entry)
+			}
+		}
+	}
+	for _, file := range files {
+		if ordered[file] != nil {
+			r.setRules(file, file.rulesWith(ordered[file]), nil)
+		}
+	}
+	outcome, err = r.outcome()
+	return outcome, stillLive, err
+}
+
+// retire stops requiring a guard. One that is a live grant too keeps its approval.
+func (r *recorder) retire(file *File, entry *manifest.Entry) {
+	if entry.Guard && slices.ContainsFunc(file.Rows, func(row *Row) bool { return row.Grants && row.ownEntry() == entry }) {
+		approval := *entry
+		approval.Guard = false
+		r.edit.Replace(entry, &approval)
+		return
+	}
+	r.edit.Remove(entry)
+}
+
+// Retirable returns the missing guards that the manifest alone requires.
+func (f *File) Retirable() []*manifest.Entry {
+	var entries []*manifest.Entry
+	for _, missing := range f.Missing {
+		if missing.Demands == nil {
+			entries = append(entries, missing.Entry)
+		}
+	}
+	return entries
+}
+
+func (f *File) lacks(entry *manifest.Entry) bool {
+	return slices.ContainsFunc(f.Missing, func(m Missing) bool { return m.Entry == entry })
+}
+
+// findGuards returns the guard entries that a subject names, preferring those that are
+// missing. A file's path names all that are missing from it, and none that is in force.
+func findGuards(files []*File, subject string) (*File, []*manifest.Entry, error) {
+	var holding, lacking []*File
+	found := map[*File][]*manifest.Entry{}
+	for _, file := range files {
+		if missing := file.Retirable(); file.Path == subject && len(missing) > 0 {
+			return file, missing, nil
+		} else if file.Path == subject {
+			return nil, nil, fmt.Errorf("%s lacks no guard that the manifest lists; name each one to retire", subject)
+		}
+		for _, entry := range file.Entries {
+			respelt := manifest.Entry{Section: entry.Section, Rule: subject}
+			if IsGuard(entry) && (entry.Subject() == subject || entry.List() != 0 && file.KeyOf(entry) == file.KeyOf(&respelt)) {
+				found[file] = append(found[file], entry)
+			}
+		}
+		if len(found[file]) > 0 {
+			holding = append(holding, file)
+		}
+		if slices.ContainsFunc(found[file], file.lacks) {
+			lacking = append(lacking, file)
+			found[file] = slices.DeleteFunc(found[file], func(entry *manifest.Entry) bool { return !file.lacks(entry) })
+		}
+	}
+	if len(lacking) == 1 {
+		holding = lacking
+	}
+	if len(holding) == 0 {
+		return nil, nil, fmt.Errorf("the manifest lists no guard %s; one that a preset or policy requires cannot be dropped", subject)
+	}
+	return holding[0], found[holding[0]], unambiguous(holding, subject)
+}
+
+// NeedReadable refuses to speak of all grants while a file's are unknown. only may name the one file that matters.
+func (l *Ledger) NeedReadable(only string) error {
+	for _, file := range l.Files {
+		if file.Broken && (only == "" || only == file.Path) {
+			return fmt.Errorf("nothing was approved: %w", file.Defect())
+		}
+	}
+	return nil
+}

@@ -1,0 +1,195 @@
+package review
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+)
+
+// itemKey holds the readable fields too, so that they cannot mislead a reviewer.
+func itemKey(id agent.Identity) string {
+	return strings.Join([]string{string(id.Kind), id.Key, id.Value, id.Event, id.Matcher, id.Name, id.Run, id.Digest}, "\x00")
+}
+
+// slotOf names what stays the same when an item is edited.
+func slotOf(id agent.Identity) string {
+	id.Value, id.Digest = "", ""
+	if id.Kind == agent.Server {
+		id.Run = ""
+	}
+	return itemKey(id)
+}
+
+// keyPath splits a setting's key, in which a part that holds a dot is in quotes.
+func keyPath(dotted string) []string {
+	var keys []string
+	for dotted != "" {
+		key, rest, _ := strings.Cut(dotted, ".")
+		if quoted, err := strconv.QuotedPrefix(dotted); err == nil && dotted[0] == '"' {
+			key, _ = strconv.Unquote(quoted)
+			rest = strings.TrimPrefix(dotted[len(quoted):], ".")
+		}
+		keys, dotted = append(keys, key), rest
+	}
+	return keys
+}
+
+func (f *File) compareItems(digests ScriptDigest) {
+	entries := f.entriesIn(manifest.Settings, manifest.Hooks, manifest.Servers, manifest.Whole)
+	byKey := make(map[string][]*manifest.Entry, len(entries))
+	for _, entry := range entries {
+		byKey[itemKey(entry.Identity)] = append(byKey[itemKey(entry.Identity)], entry)
+	}
+	met := map[*manifest.Entry]bool{}
+	var rows []*Row
+	for i := range f.Items {
+		item := &f.Items[i]
+		row := &Row{Item: item, Subject: secret.Mask(item.Subject(f.Path)), Key: itemKey(item.Identity), Span: item.Span, Grants: item.Grants, Guards: item.Guards}
+		if row.Entries = byKey[row.Key]; len(row.Entries) > 0 {
+			f.settle(row, item.Scripts, digests)
+		}
+		for _, entry := range byKey[row.Key] {
+			met[entry] = true
+			if entry.Guard && item.OffBy != "" {
+				f.Missing = append(f.Missing, Missing{Entry: entry, Span: item.Span, OffBy: item.OffBy})
+			}
+		}
+		row.meetLooser(byKey, met)
+		rows = append(rows, row)
+	}
+	f.Rows, f.bySubject = append(f.Rows, rows...), nil
+
+	values := map[string]map[string]bool{}
+	left := slices.DeleteFunc(entries, func(entry *manifest.Entry) bool { return met[entry] || f.holdsWithoutItem(entry, values) })
+	f.setAside(f.meetWidened(rows, pairEdited(rows, left)))
+}
+
+// settle sets the state of a row that has entries, by their scripts. Beside an
+// entry for today's scripts, one for other content is stale and has no say.
+func (f *File) settle(row *Row, scripts []agent.Script, digests ScriptDigest) {
+	var current, outdated []*manifest.Entry
+	for _, entry := range row.Entries {
+		if changed := changedScripts(entry, scripts, digests); len(changed) == 0 {
+			current = append(current, entry)
+		} else {
+			outdated, row.ChangedScripts = append(outdated, entry), changed
+		}
+	}
+	if row.State = Changed; len(current) == 0 {
+		return
+	}
+	row.State, row.Entries, row.ChangedScripts = Recorded, current, nil
+	for _, entry := range outdated {
+		if IsGuard(entry) && !slices.ContainsFunc(current, IsGuard) {
+			row.Entries = append(row.Entries, entry) // prune must leave the guard required
+		} else if !slices.Contains(f.Stale, entry) {
+			f.Stale = append(f.Stale, entry)
+		}
+	}
+}
+
+// changedScripts lists the scripts that run but are not in the entry, and those in it that differ.
+func changedScripts(entry *manifest.Entry, running []agent.Script, digests ScriptDigest) []string {
+	var changed []string
+	for _, script := range running {
+		if !slices.Contains(entry.Scripts, script) {
+			changed = append(changed, script.Path)
+		}
+	}
+	for _, script := range entry.Scripts {
+		if !slices.Contains(running, script) && digests(script.Path) != script.Digest {
+			changed = append(changed, script.Path)
+		}
+	}
+	slices.Sort(changed)
+	return slices.Compact(changed)
+}
+
+// meetLooser lets a setting stand in for the entries of its looser values.
+func (r *Row) meetLooser(byKey map[string][]*manifest.Entry, met map[*manifest.Entry]bool) {
+	for _, value := range r.Item.StricterThan {
+		looser := r.Item.Identity
+		looser.Value = value
+		for _, entry := range byKey[itemKey(looser)] {
+			met[entry] = met[entry] || entry.Guard
+			if r.Grants && r.State == Unrecorded && r.Item.Tier != tier.Destructive {
+				r.State, r.Entries = Covered, []*manifest.Entry{entry}
+			}
+		}
+	}
+}
+
+// holdsWithoutItem is true for a note on a whole file, and for a setting that
+// needs no entry but has one, perhaps because a team wants it to stay.
+// values remembers the file's values by key.
+func (f *File) holdsWithoutItem(entry *manifest.Entry, values map[string]map[string]bool) bool {
+	if entry.Section == manifest.Whole {
+		return entry.Digest == "" && !f.Absent
+	}
+	if entry.Section != manifest.Settings || f.Document == nil {
+		return false
+	}
+	if values[entry.Key] == nil {
+		values[entry.Key] = map[string]bool{}
+		if value := f.Document.Root.Get(keyPath(entry.Key)...); value != nil {
+			for _, node := range append([]*document.Node{value}, value.Elements()...) {
+				values[entry.Key][node.Canonical()] = true
+			}
+		}
+	}
+	return values[entry.Key][entry.Value]
+}
+
+// pairEdited marks an unrecorded grant as Changed where one entry describes its
+// earlier form, so that an edit is one finding. It returns the entries left over.
+func pairEdited(rows []*Row, entries []*manifest.Entry) []*manifest.Entry {
+	unrecorded, earlier := map[string][]*Row{}, map[string]int{}
+	for _, row := range rows {
+		if row.Grants && row.State == Unrecorded {
+			unrecorded[slotOf(row.Item.Identity)] = append(unrecorded[slotOf(row.Item.Identity)], row)
+		}
+	}
+	for _, entry := range entries {
+		earlier[slotOf(entry.Identity)]++
+	}
+	return slices.DeleteFunc(entries, func(entry *manifest.Entry) bool {
+		slot := slotOf(entry.Identity)
+		if len(unrecorded[slot]) != 1 || earlier[slot] != 1 {
+			return false
+		}
+		row := unrecorded[slot][0]
+		if entry.Guard && (!row.Guards || entry.Kind == agent.Setting) {
+			return false // an approval must not retire a guard
+		}
+		row.State, row.Entries = Changed, []*manifest.Entry{entry}
+		return true
+	})
+}
+
+// meetWidened returns the entries without the guards that a broader live one covers.
+// A widened hook runs more often, so it needs approval, which replaces its old entry.
+func (f *File) meetWidened(rows []*Row, entries []*manifest.Entry) []*manifest.Entry {
+	cover := agent.CoverIn(f.Items) // rows has one for each item, in order
+	return slices.DeleteFunc(entries, func(entry *manifest.Entry) bool {
+		if !entry.Guard {
+			return false
+		}
+		i := cover(entry.Identity)
+		switch {
+		case i < 0:
+			return false
+		case !rows[i].Grants:
+		case rows[i].State == Unrecorded:
+			rows[i].State, rows[i].Entries = Changed, []*manifest.Entry{entry}
+		case rows[i].State == Recorded && slices.ContainsFunc(rows[i].Entries, IsGuard):
+			f.Stale = append(f.Stale, entry)
+		}
+		return true
+	})
+}

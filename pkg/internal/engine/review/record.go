@@ -1,0 +1,230 @@
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+)
+
+// Outcome is an edited manifest and what was done to it.
+type Outcome struct {
+	Manifest *manifest.Manifest
+	Steps    []Step
+}
+
+// Step is one change to the manifest.
+type Step struct {
+	Action        Action
+	File, Subject string
+	// Unfollowed lists what an approved grant runs that its approval cannot cover.
+	Unfollowed []string
+}
+
+// Action says what a Step did.
+type Action string
+
+// The actions.
+const (
+	Approved Action = "approved"
+	Required Action = "required"
+	Dropped  Action = "dropped"
+	Pruned   Action = "pruned"
+)
+
+// recorder applies one command's changes.
+type recorder struct {
+	*Ledger
+	edit  *manifest.Editor
+	steps []Step
+	// written keeps respellings of one rule from getting an entry each.
+	written map[[2]string]bool
+}
+
+func (l *Ledger) recorder() *recorder {
+	return &recorder{Ledger: l, edit: l.manifest.Edit(), written: map[[2]string]bool{}}
+}
+
+func (r *recorder) outcome() (Outcome, error) {
+	result, err := r.edit.Result()
+	return Outcome{Manifest: result, Steps: r.steps}, err
+}
+
+func (r *recorder) note(action Action, file *File, subject string) {
+	r.steps = append(r.steps, Step{Action: action, File: file.Path, Subject: subject})
+}
+
+// write gives a row an entry with that review, or brings its entry up to date.
+func (r *recorder) write(file *File, row *Row, review manifest.Review) {
+	if r.written[[2]string{file.Path, row.Key}] {
+		return
+	}
+	r.written[[2]string{file.Path, row.Key}] = true
+
+	entry := &manifest.Entry{File: file.Path, Review: review}
+	step := Step{Action: Required, File: file.Path, Subject: row.Subject}
+	if row.Item != nil {
+		entry.Section, entry.Identity, entry.Guard = manifest.SectionOf(row.Item.Kind), row.Item.Identity, row.Guards
+		entry.Scripts, step.Unfollowed = slices.Clone(row.Item.Scripts), row.Item.Unfollowed
+	} else {
+		entry.Section, entry.Rule = manifest.ListOf(row.Rule.Verdict), row.Subject
+	}
+	if row.Grants {
+		step.Action = Approved
+	}
+	r.steps = append(r.steps, step)
+
+	old := row.ownEntry()
+	if old == nil && entry.Section == manifest.Whole {
+		old = file.Whole()
+	}
+	if old == nil {
+		r.edit.Add(entry, file.successor(row))
+		return
+	}
+	entry.Rule, entry.Guard = old.Rule, old.Guard || entry.Guard && row.State != Recorded
+	for _, script := range old.Scripts { // a person may have added paths
+		if !slices.ContainsFunc(entry.Scripts, func(s agent.Script) bool { return s.Path == script.Path }) {
+			entry.Scripts = append(entry.Scripts, agent.Script{Path: script.Path, Digest: r.digests(script.Path)})
+		}
+	}
+	slices.SortFunc(entry.Scripts, func(a, b agent.Script) int { return strings.Compare(a.Path, b.Path) })
+	r.edit.Replace(old, entry)
+}
+
+// ownEntry returns the entry that stands for this row, if only in an earlier form.
+func (r *Row) ownEntry() *manifest.Entry {
+	if len(r.Entries) == 0 || r.State == Covered {
+		return nil
+	}
+	return r.Entries[0]
+}
+
+// inherited returns the review that a row's next entry starts from. A covered
+// row keeps the reason and the expiry of what covered it.
+func (r *Row) inherited() manifest.Review {
+	var review manifest.Review
+	if entry := r.ownEntry(); entry != nil {
+		if review = entry.Review; r.Item != nil && r.Item.Value != entry.Value {
+			review.Accept = nil // the risk that was accepted was another value's
+		}
+		return review
+	}
+	if len(r.Entries) > 0 {
+		review.Reason = r.Entries[0].Reason
+	}
+	if expiry := r.Expiry(); expiry != nil {
+		review.Expires = expiry.Expires
+	}
+	return review
+}
+
+// successor returns the entry that a guard's or exception's new entry must
+// precede, since an exception reaches only the guards before it; or nil.
+func (f *File) successor(row *Row) *manifest.Entry {
+	if row.Rule == nil || row.Rule.Verdict == agent.Allow || !row.Excepts && !f.hasExceptions() {
+		return nil
+	}
+	for _, later := range f.Rows[slices.Index(f.Rows, row)+1:] {
+		if later.Rule != nil && later.Rule.Verdict == row.Rule.Verdict && (row.Excepts || later.Excepts) && later.ownEntry() != nil {
+			return later.ownEntry()
+		}
+	}
+	return nil
+}
+
+func (f *File) hasExceptions() bool {
+	if f.exceptions == nil {
+		found := slices.ContainsFunc(f.Rows, func(row *Row) bool { return row.Excepts })
+		f.exceptions = &found
+	}
+	return *f.exceptions
+}
+
+// isOrdered reports whether a row is recorded as part of the file's ordered rules.
+func (f *File) isOrdered(row *Row) bool {
+	_, ordered := f.Policy.(agent.OrderedPolicy)
+	return ordered && row.Item == nil
+}
+
+// unrecordedGuard reports whether a row can be recorded as required without approving anything.
+func (r *Row) unrecordedGuard() bool {
+	return (r.Guards || r.Excepts) && !r.Grants && r.State == Unrecorded
+}
+
+// RequireGuards records the live guards that have no entry, but for the subjects in except.
+func (l *Ledger) RequireGuards(except []Step) (Outcome, error) {
+	r := l.recorder()
+	for _, file := range l.Files {
+		if file.Broken {
+			continue
+		}
+		var ordered bool
+		for _, row := range file.Rows {
+			switch {
+			case !row.unrecordedGuard() || slices.ContainsFunc(except, func(s Step) bool { return s.File == file.Path && s.Subject == row.Subject }):
+			case !file.isOrdered(row):
+				r.write(file, row, manifest.Review{})
+			case !file.loosened():
+				ordered = true
+				r.note(Required, file, row.Subject)
+			}
+		}
+		if ordered {
+			r.setRules(file, file.liveRules(), nil)
+		}
+	}
+	return r.outcome()
+}
+
+// Adopt records every grant and guard, in the order of the files.
+func (l *Ledger) Adopt() (Outcome, error) {
+	r := l.recorder()
+	for _, file := range l.Files {
+		for _, row := range file.Rows {
+			switch {
+			case !row.Grants && !row.Guards && !row.Excepts:
+			case !file.isOrdered(row):
+				r.write(file, row, manifest.Review{})
+			case row.Guards:
+				r.note(Required, file, row.Subject)
+			default:
+				r.note(Approved, file, row.Subject)
+			}
+		}
+		r.setRules(file, file.liveRules(), nil)
+	}
+	return r.outcome()
+}
+
+// Prune removes the stale approvals, and gives what they covered entries of its own. It never removes a guard.
+func (l *Ledger) Prune() (Outcome, error) {
+	r := l.recorder()
+	for _, file := range l.Files {
+		stale := make(map[*manifest.Entry]bool, len(file.Stale))
+		var reordered bool
+		for _, entry := range file.Stale {
+			if slices.Contains(entry.Accept, "stale-approval") {
+				continue // it is kept on purpose
+			}
+			stale[entry] = true
+			r.note(Pruned, file, entry.Subject())
+			if _, ordered := file.Policy.(agent.OrderedPolicy); ordered && entry.Section == manifest.Rules {
+				reordered = true
+			} else {
+				r.edit.Remove(entry)
+			}
+		}
+		if reordered {
+			// The live rules are at least as strict as the reviewed ones, or nothing would be stale.
+			r.setRules(file, file.liveRules(), nil)
+		}
+		for _, row := range file.Rows {
+			if row.State == Covered && slices.ContainsFunc(row.Entries, func(entry *manifest.Entry) bool { return stale[entry] }) {
+				r.write(file, row, row.inherited())
+			}
+		}
+	}
+	return r.outcome()
+}

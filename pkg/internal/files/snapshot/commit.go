@@ -1,0 +1,67 @@
+package snapshot
+
+import (
+	"io"
+
+	"github.com/permgate/permgate/pkg/internal/files/git"
+)
+
+// Commit returns the files below dir as they are in a revision.
+func Commit(dir, revision string) (*Snapshot, error) {
+	repo := git.Repo{Dir: dir}
+	commit, err := repo.Commit(revision)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := repo.Tree(commit)
+	if err != nil {
+		return nil, err
+	}
+	paths := make([]string, len(objects))
+	for i, object := range objects {
+		paths[i] = object.Path
+	}
+	return newSnapshot(paths, newObjectStore(repo, objects)), nil
+}
+
+type objectStore struct {
+	objects map[string]git.Object
+	blobs   git.Blobs
+}
+
+func newObjectStore(repo git.Repo, objects []git.Object) *objectStore {
+	byPath := make(map[string]git.Object, len(objects))
+	for _, object := range objects {
+		byPath[object.Path] = object
+	}
+	return &objectStore{objects: byPath, blobs: git.Blobs{Repo: repo}}
+}
+
+func (o *objectStore) kind(name string) (kind, error) {
+	switch o.objects[name].Mode {
+	case "":
+		return missing, nil
+	case git.Executable:
+		return executable, nil
+	case git.Symlink:
+		return symlink, nil
+	case git.Submodule:
+		return submodule, nil
+	default:
+		return plain, nil
+	}
+}
+
+func (o *objectStore) open(name string) (io.ReadCloser, error) {
+	content, err := o.blobs.Open(o.objects[name].ID)
+	if err != nil {
+		return nil, err
+	}
+	return io.NopCloser(content), nil
+}
+
+func (o *objectStore) executable(name string) bool { return o.objects[name].Mode == git.Executable }
+
+func (o *objectStore) revision(name string) string { return o.objects[name].ID }
+
+func (o *objectStore) close() { o.blobs.Close() }

@@ -1,0 +1,176 @@
+package snapshot
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/permgate/permgate/pkg/internal/files/git"
+)
+
+// WorkTree returns the files below dir: in git the tracked and the not-ignored
+// ones, so that a private file changes nothing; otherwise all of them.
+func WorkTree(dir string) (*Snapshot, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	disk := &diskStore{root: root, kinds: map[string]kind{}, repo: git.Repo{Dir: dir}}
+	disk.trustsRunBits = sync.OnceValue(disk.repo.TrustsRunBits)
+	top := git.TopLevel(dir)
+	if top != "" && git.Installed() {
+		if disk.listing, err = disk.repo.List(); err != nil {
+			disk.close()
+			return nil, err
+		}
+		disk.inGit = top == dir || len(disk.listing.Paths) > 0 // a folder that git ignores whole is not part of that repository
+	}
+	if !disk.inGit {
+		if disk.listing, err = walk(root); err != nil {
+			disk.close()
+			return nil, err
+		}
+	}
+	files := newSnapshot(disk.listing.Paths, disk)
+	files.untracked = disk.listing.Untracked
+	return files, nil
+}
+
+func walk(root *os.Root) (git.Listing, error) {
+	listing := git.Listing{Untracked: map[string]bool{}}
+	err := fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		case !entry.IsDir():
+			listing.Paths = append(listing.Paths, name)
+			listing.Untracked[name] = true
+		}
+		return nil
+	})
+	return listing, err
+}
+
+type diskStore struct {
+	root    *os.Root
+	repo    git.Repo
+	inGit   bool
+	listing git.Listing
+	kinds   map[string]kind
+	index   *objectStore
+
+	trustsRunBits func() bool
+}
+
+// staged returns the index, which knows what the disk may not: sparse files,
+// a submodule's commit, and on Windows run bits and links.
+func (d *diskStore) staged() (*objectStore, error) {
+	if d.index == nil {
+		var objects []git.Object
+		if d.inGit {
+			var err error
+			if objects, err = d.repo.Index(); err != nil {
+				return nil, err
+			}
+		}
+		d.index = newObjectStore(d.repo, objects)
+	}
+	return d.index, nil
+}
+
+func (d *diskStore) kind(name string) (kind, error) {
+	found, known := d.kinds[name]
+	if known {
+		return found, nil
+	}
+	info, err := d.root.Lstat(name)
+	switch gone := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR); {
+	case gone && !d.listing.Sparse[name]:
+		found = missing
+	case !gone && err != nil:
+		return missing, withoutPath(err)
+	case gone || info.IsDir() || runtime.GOOS == "windows" && info.Mode().IsRegular():
+		if found, err = d.stagedKind(name, info); err != nil {
+			return missing, err
+		}
+	case info.Mode()&fs.ModeSymlink != 0:
+		found = symlink
+	case !info.Mode().IsRegular():
+		found = special
+	case info.Mode()&0o100 != 0:
+		found = executable
+	default:
+		found = plain
+	}
+	d.kinds[name] = found
+	return found, nil
+}
+
+func (d *diskStore) stagedKind(name string, onDisk fs.FileInfo) (kind, error) {
+	index, err := d.staged()
+	if err != nil {
+		return missing, err
+	}
+	found, err := index.kind(name)
+	switch {
+	case onDisk == nil:
+	case onDisk.IsDir() && d.listing.Untracked[name]:
+		found = submodule // a repository inside this one
+	case onDisk.IsDir() && found != submodule:
+		found = missing
+	case !onDisk.IsDir() && found == missing:
+		found = plain
+	}
+	return found, err
+}
+
+func (d *diskStore) open(name string) (io.ReadCloser, error) {
+	if d.kinds[name] == symlink {
+		if target, err := d.root.Readlink(name); err == nil {
+			return io.NopCloser(strings.NewReader(filepath.ToSlash(target))), nil
+		}
+	}
+	file, err := d.root.Open(name)
+	if errors.Is(err, fs.ErrNotExist) && d.listing.Sparse[name] {
+		return d.index.open(name)
+	}
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	return file, nil
+}
+
+// executable believes the disk only where git does: some mounts show every file as executable, or none.
+func (d *diskStore) executable(name string) bool {
+	if !d.inGit || d.trustsRunBits() {
+		return d.kinds[name] == executable
+	}
+	index, err := d.staged()
+	return err == nil && index.executable(name)
+}
+
+func (d *diskStore) revision(name string) string { return d.index.revision(name) }
+
+func (d *diskStore) close() {
+	_ = d.root.Close()
+	if d.index != nil {
+		d.index.close()
+	}
+}
+
+// withoutPath drops the system call and path, as the caller names the file.
+func withoutPath(err error) error {
+	var pathError *fs.PathError
+	if errors.As(err, &pathError) {
+		return pathError.Err
+	}
+	return err
+}

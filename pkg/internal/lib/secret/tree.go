@@ -1,0 +1,134 @@
+package secret
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+)
+
+// Leak is a secret in a string of a document, which may be an object's key.
+type Leak struct {
+	Node *document.Node
+	Match
+}
+
+// InTree returns the secrets below root, judging each string by the key or flag that it sits under too.
+func InTree(root *document.Node) []Leak {
+	var w walker
+	w.node(root, option{}, "")
+	return w.leaks
+}
+
+// MaskTree returns root with InTree's secrets masked. Nodes keep their positions, and root is not changed.
+func MaskTree(root *document.Node) *document.Node {
+	leaks := InTree(root)
+	if len(leaks) == 0 {
+		return root
+	}
+	matches := map[*document.Node][]Match{}
+	for _, leak := range leaks {
+		// A YAML alias can bring one node here twice.
+		matches[leak.Node] = append(matches[leak.Node], leak.Match)
+	}
+	return masked(root, matches)
+}
+
+func masked(node *document.Node, matches map[*document.Node][]Match) *document.Node {
+	if node == nil {
+		return nil
+	}
+	clone := *node
+	if found := matches[node]; found != nil {
+		clone.Kind, clone.Text = document.String, Mask(replace(node.Text, merge(slices.Clone(found))))
+	}
+	clone.Items, clone.Members = slices.Clone(node.Items), slices.Clone(node.Members)
+	for i, item := range node.Items {
+		clone.Items[i] = masked(item, matches)
+	}
+	for i, member := range node.Members {
+		clone.Members[i] = document.Member{Key: masked(member.Key, matches), Value: masked(member.Value, matches)}
+	}
+	return &clone
+}
+
+type walker struct{ leaks []Leak }
+
+// node visits a value that sits under a key or flag. program is what a list of arguments is given to.
+func (w *walker) node(node *document.Node, under option, program string) {
+	switch {
+	case node.Is(document.String), node.Is(document.Number):
+		w.scalar(node, under)
+	case node.Is(document.Array):
+		w.list(node, program)
+	case node.Is(document.Object):
+		w.object(node)
+	}
+}
+
+func (w *walker) object(node *document.Node) {
+	program := node.Get("command").Str()
+	for _, member := range node.Members {
+		w.scalar(member.Key, option{})
+		name := member.Key.Text
+		switch {
+		case name == "value": // {"name": "API_KEY", "value": "..."}
+			name = node.Get("name").Str() + node.Get("key").Str()
+		case name == "default" && node.Get("password").IsTrue(): // an input prompt of VS Code
+			name = "password"
+		}
+		w.node(member.Value, option{name: name, level: nameStrength(name)}, program)
+	}
+}
+
+func (w *walker) list(node *document.Node, program string) {
+	var words command
+	words.next(path.Base(program))
+	var pending option
+	for _, item := range node.Items {
+		under := pending
+		pending = option{}
+		if !item.Is(document.String) {
+			w.node(item, under, "")
+			continue
+		}
+		if strings.HasPrefix(item.Text, "-") {
+			under = option{}
+		}
+		word := item.Text[:skip(item.Text, 0, isNameByte)]
+		switch found := words.next(word); {
+		case found.attached > 0:
+			under = found
+		case found.pair && at(item.Text, len(word)) == '=':
+			under, under.attached = found, len(word)+1
+		case word == item.Text:
+			pending = found
+		}
+		w.scalar(item, under)
+	}
+}
+
+func (w *walker) scalar(node *document.Node, under option) {
+	s := scanner{text: node.Text}
+	s.scan()
+	if under.level != unrelated {
+		s.taken = 0
+		end := len(strings.TrimRight(s.text, " \t\r\n"))
+		start := skip(s.text[:end], min(under.attached, end), isBlank)
+		switch after := afterScheme(s.text[:end], start); {
+		case under.pair:
+			s.pair(start, end, under.name)
+		case after > start:
+			s.judge(after, end, under.name, token)
+		default:
+			s.judge(start, end, under.name, under.level)
+		}
+	} else if start := afterScheme(s.text, 0); start > 0 && strings.HasPrefix(s.text, "Bearer ") {
+		s.taken = 0
+		s.judge(start, len(s.text), "bearer token", guarded)
+	}
+	for _, match := range s.result() {
+		w.leaks = append(w.leaks, Leak{Node: node, Match: match})
+	}
+}

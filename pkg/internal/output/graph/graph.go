@@ -1,0 +1,147 @@
+// Package graph draws what a configuration lets an agent reach: the agent, its
+// servers and rules, and what each of those can get at.
+package graph
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+	"github.com/permgate/permgate/pkg/internal/output/report"
+)
+
+// Graph is a forest three levels deep. Secrets are masked in all of it.
+type Graph struct {
+	agents   []*node
+	findings []finding.Finding
+}
+
+// kind says what a node is. A server's capabilities have the kinds of agent.CapabilityKind.
+type kind string
+
+const (
+	agentNode  kind = "agent"
+	serverNode kind = "server"
+	groupNode  kind = "group"
+	scriptNode kind = "script"
+	allowNode  kind = "allow"
+	askNode    kind = "ask"
+	denyNode   kind = "deny"
+	moreNode   kind = "more"
+)
+
+// facts is what every format says of a node.
+type facts struct {
+	ID    string `json:"id"`
+	Kind  kind   `json:"kind"`
+	Label string `json:"label"`
+	// Detail says what the node runs or permits.
+	Detail string     `json:"detail,omitempty"`
+	File   string     `json:"file,omitempty"`
+	Line   int        `json:"line,omitempty"`
+	Tier   *tier.Tier `json:"tier,omitempty"`
+	// Risk is the worst severity among Findings, which index the graph's and include those of the nodes below.
+	Risk     finding.Severity `json:"risk,omitempty"`
+	Findings []int            `json:"findings,omitempty"`
+}
+
+type node struct {
+	facts
+	Children []*node `json:"children,omitempty"`
+	// rank orders the children of an agent.
+	rank int
+}
+
+func newNode(kind kind, label, detail string, at finding.Span) *node {
+	return &node{facts: facts{Kind: kind, Label: secret.Mask(label), Detail: secret.Mask(detail), File: secret.Mask(at.File), Line: at.Line}}
+}
+
+func (n *node) add(child *node) *node {
+	n.Children = append(n.Children, child)
+	return child
+}
+
+// note records a finding and returns its index.
+func (g *Graph) note(found finding.Finding) int {
+	for _, text := range []*string{&found.File, &found.Subject, &found.Message, &found.Fix, &found.Example} {
+		*text = secret.Mask(*text)
+	}
+	g.findings = append(g.findings, found)
+	return len(g.findings) - 1
+}
+
+// finish numbers the nodes, and passes findings and risk up to the agents.
+func (g *Graph) finish() {
+	count := 0
+	var visit func(n *node)
+	visit = func(n *node) {
+		count++
+		n.ID = "n" + strconv.Itoa(count)
+		slices.SortStableFunc(n.Children, func(a, b *node) int { return a.rank - b.rank })
+		for _, child := range n.Children {
+			visit(child)
+			n.Findings = append(n.Findings, child.Findings...)
+		}
+		slices.Sort(n.Findings)
+		n.Findings = slices.Compact(n.Findings)
+		for _, i := range n.Findings {
+			n.Risk = max(n.Risk, g.findings[i].Severity)
+		}
+	}
+	for _, n := range g.agents {
+		visit(n)
+	}
+}
+
+// summary counts the servers and findings.
+func (g *Graph) summary() string {
+	servers := 0
+	for _, n := range g.agents {
+		for _, child := range n.Children {
+			if child.Kind == serverNode {
+				servers++
+			}
+		}
+	}
+	parts := []string{report.Plural(len(g.agents), "agent"), report.Plural(servers, "server")}
+	var bySeverity [finding.Error + 1]int
+	for _, found := range g.findings {
+		bySeverity[found.Severity]++
+	}
+	for severity := finding.Error; severity >= finding.Notice; severity-- {
+		if bySeverity[severity] > 0 {
+			parts = append(parts, report.Plural(bySeverity[severity], severity.String()))
+		}
+	}
+	if len(g.findings) == 0 {
+		parts = append(parts, "no findings")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// checks returns the names of the checks that a node itself fails, unlike the nodes below it.
+func (g *Graph) checks(n *node) []string {
+	below := map[int]bool{}
+	for _, child := range n.Children {
+		for _, i := range child.Findings {
+			below[i] = true
+		}
+	}
+	var names []string
+	for _, i := range n.Findings {
+		if name := g.findings[i].Check; !below[i] && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func place(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return file + ":" + strconv.Itoa(line)
+}

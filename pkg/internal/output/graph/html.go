@@ -1,0 +1,122 @@
+package graph
+
+import (
+	"crypto/sha256"
+	_ "embed" // for the page's style and script
+	"encoding/base64"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
+	"github.com/permgate/permgate/pkg/internal/output/report"
+)
+
+var (
+	//go:embed page.css
+	pageStyle string
+	//go:embed page.js
+	pageScript string
+)
+
+// WriteHTML writes one page that needs no network. It opens folded, and holds every node.
+func (g *Graph) WriteHTML(w io.Writer) error {
+	// A browser reads CRLF as LF before it hashes, and a Windows checkout may have embedded either.
+	style, script := strings.ReplaceAll(pageStyle, "\r\n", "\n"), strings.ReplaceAll(pageScript, "\r\n", "\n")
+	var out strings.Builder
+	fmt.Fprintf(&out, `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src '%s'; script-src '%s'">
+<title>What the agent can reach</title>
+<style>%s</style>
+</head>
+<body>
+<header><h1>What the agent can reach</h1><p>%s</p><p class="hint">Select a node for its findings. Arrow keys move, Esc shows all.</p></header>
+<main>
+`, sourceHash(style), sourceHash(script), style, g.summary())
+	f, root := g.fold()
+	f.writeList(&out, root)
+	out.WriteString(`</main>
+<aside aria-live="polite" aria-label="Findings" tabindex="0">
+<p id="kind"></p><h2 id="title">All findings</h2><p id="detail"></p><p id="place"></p>
+`)
+	for i, found := range g.findings {
+		fmt.Fprintf(&out, `<article id="f%d" class="%s"><h3><b>%[2]s</b> %s</h3><p>%s</p>`, i, found.Severity, htmlText(found.Check), htmlText(found.Message))
+		if found.Example != "" {
+			fmt.Fprintf(&out, "<p><b>Example</b> <code>%s</code></p>", htmlText(found.Example))
+		}
+		if found.Fix != "" {
+			fmt.Fprintf(&out, "<p><b>Fix</b> %s</p>", htmlText(found.Fix))
+		}
+		fmt.Fprintf(&out, "<footer>%s</footer></article>\n", htmlText(place(found.File, found.Line)))
+	}
+	fmt.Fprintf(&out, "<p id=\"none\"%s>No findings.</p>\n</aside>\n<script>%s</script>\n</body>\n</html>\n", hiddenIf(len(g.findings) > 0), script)
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func (f folding) writeList(out *strings.Builder, parent *node) {
+	if len(parent.Children) == 0 {
+		return
+	}
+	out.WriteString("<ul>\n")
+	for _, n := range parent.Children {
+		// Below a hidden node nothing is folded, so that one step shows it whole.
+		fmt.Fprintf(out, "<li%s>", hiddenIf(f.shown[parent] && !f.shown[n]))
+		writeButton(out, n.facts)
+		f.writeList(out, n)
+		out.WriteString("</li>\n")
+	}
+	if more, folded := f.more(parent); folded && f.shown[parent] {
+		out.WriteString(`<li class="fold">`)
+		writeButton(out, more)
+		out.WriteString("</li>\n")
+	}
+	out.WriteString("</ul>")
+}
+
+func writeButton(out *strings.Builder, n facts) {
+	findings := make([]string, len(n.Findings))
+	for i, index := range n.Findings {
+		findings[i] = strconv.Itoa(index)
+	}
+	fmt.Fprintf(out, `<button type="button" id="%s" class="%s" data-findings="%s" data-detail="%s" data-place="%s">`,
+		n.ID, strings.TrimSpace(string(n.Kind)+" "+n.Risk.String()), strings.Join(findings, " "), htmlText(n.Detail), htmlText(place(n.File, n.Line)))
+	if n.Kind != groupNode && n.Kind != moreNode {
+		fmt.Fprintf(out, "<small>%s</small> ", n.Kind)
+	}
+	fmt.Fprintf(out, "<span>%s</span>", htmlText(n.Label))
+	if len(findings) > 0 {
+		fmt.Fprintf(out, ` <b aria-label="%s, at worst: %s">%d</b>`, report.Plural(len(findings), "finding"), n.Risk, len(findings))
+	}
+	out.WriteString("</button>")
+}
+
+func hiddenIf(hidden bool) string {
+	if hidden {
+		return " hidden"
+	}
+	return ""
+}
+
+func sourceHash(source string) string {
+	sum := sha256.Sum256([]byte(source))
+	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
+}
+
+// htmlText escapes for an element or a quoted attribute.
+func htmlText(text string) string {
+	var out strings.Builder
+	for _, r := range escape.Visible(text) {
+		if strings.ContainsRune(`<>&"'#`, r) { // a CI runner acts on ##[
+			fmt.Fprintf(&out, "&#%d;", r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}

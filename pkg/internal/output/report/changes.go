@@ -1,0 +1,96 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/engine/diff"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
+)
+
+const noChange = "No change to what agents may do."
+
+// byDirection calls write for the wider changes, then for the narrower, if there are any.
+func byDirection(changes []diff.Change, write func(title string, direction diff.Direction, changes []diff.Change)) {
+	for _, group := range []struct {
+		title     string
+		direction diff.Direction
+	}{{"Newly allowed", diff.Wider}, {"Newly stopped", diff.Narrower}} {
+		if own := slices.DeleteFunc(slices.Clone(changes), func(c diff.Change) bool { return c.Direction != group.direction }); len(own) > 0 {
+			write(group.title, group.direction, own)
+		}
+	}
+}
+
+// TierName returns a tier for a column: its number, "?" if it is unclassified, and "-" if there is none.
+func TierName(t *tier.Tier) string {
+	switch {
+	case t == nil:
+		return "-"
+	case *t == tier.Unclassified:
+		return "?"
+	default:
+		return fmt.Sprint(int(*t))
+	}
+}
+
+// ChangesText writes a diff for a terminal.
+func ChangesText(w io.Writer, changes []diff.Change, options Options) {
+	if len(changes) == 0 {
+		fmt.Fprintln(w, noChange)
+	}
+	byDirection(changes, func(title string, direction diff.Direction, changes []diff.Change) {
+		mark := options.paint(green, "-")
+		if direction == diff.Wider {
+			mark = options.paint(red, "+")
+		}
+		fmt.Fprintf(w, "%s:\n", options.paint(bold, title))
+		for _, c := range changes {
+			place := c.File
+			if c.Tier != nil {
+				place += ", tier " + TierName(c.Tier)
+			}
+			fmt.Fprintf(w, "  %s %s\n", mark, escape.Terminal(c.Subject+"  ("+place+")"))
+			if c.Detail != "" {
+				fmt.Fprintln(w, "     ", escape.Terminal(c.Detail))
+			} else {
+				fmt.Fprintf(w, "      %s -> %s: %s\n", c.Before, c.After, escape.Terminal(c.Call()))
+			}
+		}
+	})
+}
+
+// ChangesMarkdown writes a diff as tables.
+func ChangesMarkdown(w io.Writer, changes []diff.Change) {
+	var p page
+	p.changes(changes, markdownLimit)
+	fmt.Fprint(w, p.String())
+}
+
+func (p *page) changes(changes []diff.Change, limit int) {
+	if len(changes) == 0 {
+		p.WriteString(noChange + "\n\n")
+	}
+	byDirection(changes, func(title string, _ diff.Direction, changes []diff.Change) {
+		fmt.Fprintf(p, "### %s\n\n", title)
+		p.table(limit, []string{"Tier", "Cause", "Effect", "File"}, len(changes), func(i int) []string {
+			c := changes[i]
+			effect := prose(c.Detail)
+			if c.Detail == "" {
+				effect = fmt.Sprintf("%s was %s, is now **%s**", code(c.Call()), c.Before, c.After)
+			}
+			return []string{TierName(c.Tier), code(c.Subject), effect, code(c.File)}
+		})
+	})
+}
+
+// ChangesJSON writes a diff for programs.
+func ChangesJSON(w io.Writer, changes []diff.Change) error {
+	return escape.WriteJSON(w, struct {
+		Version int           `json:"version"`
+		Widened bool          `json:"widened"`
+		Changes []diff.Change `json:"changes"`
+	}{JSONVersion, diff.Widens(changes), changes})
+}

@@ -1,0 +1,84 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+)
+
+func tierWords(t tier.Tier) string {
+	if t == tier.Unclassified {
+		return "unclassified"
+	}
+	return fmt.Sprintf("tier %d", t)
+}
+
+// DecisionText writes a verdict and its grounds for a terminal.
+func DecisionText(w io.Writer, decision agent.Decision, options Options) {
+	verdict := func(v agent.Verdict) string {
+		return options.paint([...]string{agent.Allow: green, agent.Ask: yellow, agent.Deny: red}[v], v.String())
+	}
+	safe := func(text string) string { return escape.Terminal(secret.Mask(text)) }
+	cite := func(rule agent.Rule) string {
+		return fmt.Sprintf("%s %s at %s:%d", rule.Verdict, safe(rule.Text), safe(rule.Span.File), rule.Span.Line)
+	}
+	fmt.Fprintf(w, "%s (%s)\n", verdict(decision.Verdict), tierWords(decision.Tier))
+	for _, part := range decision.Parts {
+		fmt.Fprintf(w, "\n  %s (%s): %s\n", verdict(part.Verdict), tierWords(part.Tier), safe(part.Text))
+		if part.Rule != nil {
+			fmt.Fprintln(w, "    decided by", cite(*part.Rule))
+		}
+		if part.Reason != "" {
+			fmt.Fprintln(w, "    why:", safe(part.Reason))
+		}
+		for _, match := range part.Matches {
+			if part.Rule == nil || match.Span != part.Rule.Span {
+				fmt.Fprintln(w, "    overridden:", cite(match))
+			}
+		}
+	}
+}
+
+type ruleJSON struct {
+	Rule    string        `json:"rule"`
+	Verdict agent.Verdict `json:"verdict"`
+	File    string        `json:"file"`
+	Line    int           `json:"line"`
+}
+
+type partJSON struct {
+	Text string `json:"text"`
+	// The rule's fields are empty where none decided.
+	ruleJSON
+	Tier    tier.Tier  `json:"tier"`
+	Reason  string     `json:"reason,omitempty"`
+	Matches []ruleJSON `json:"matches"`
+}
+
+// DecisionJSON writes a verdict and its grounds for programs.
+func DecisionJSON(w io.Writer, decision agent.Decision) error {
+	cite := func(rule agent.Rule) ruleJSON {
+		return ruleJSON{Rule: secret.Mask(rule.Text), Verdict: rule.Verdict, File: rule.Span.File, Line: rule.Span.Line}
+	}
+	parts := make([]partJSON, len(decision.Parts))
+	for i, part := range decision.Parts {
+		parts[i] = partJSON{Text: secret.Mask(part.Text), Tier: part.Tier, Reason: secret.Mask(part.Reason), Matches: []ruleJSON{}}
+		if part.Rule != nil {
+			parts[i].ruleJSON = cite(*part.Rule)
+		}
+		parts[i].Verdict = part.Verdict
+		for _, match := range part.Matches {
+			parts[i].Matches = append(parts[i].Matches, cite(match))
+		}
+	}
+	return escape.WriteJSON(w, struct {
+		Version int           `json:"version"`
+		Verdict agent.Verdict `json:"verdict"`
+		Tier    tier.Tier     `json:"tier"`
+		Parts   []partJSON    `json:"parts"`
+	}{JSONVersion, decision.Verdict, decision.Tier, parts})
+}

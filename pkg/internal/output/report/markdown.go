@@ -1,0 +1,102 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
+)
+
+// markdownLimit leaves room below the 1 MiB past which GitHub drops a step summary whole.
+const markdownLimit = 1_000_000
+
+// page is Markdown of bounded size.
+type page struct{ strings.Builder }
+
+// table writes rows until the page reaches limit, and says how many are left out.
+func (p *page) table(limit int, header []string, count int, row func(i int) []string) {
+	line := func(cells []string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+	p.WriteString(line(header) + strings.Repeat("|---", len(header)) + "|\n")
+	for i := range count {
+		text := line(row(i))
+		if p.Len()+len(text) > limit {
+			fmt.Fprintf(p, "\n%d more do not fit; `--format json` lists them all.\n", count-i)
+			break
+		}
+		p.WriteString(text)
+	}
+	p.WriteString("\n")
+}
+
+func (p *page) folded(title string, body func()) {
+	fmt.Fprintf(p, "<details><summary>%s</summary>\n\n", title)
+	body()
+	p.WriteString("</details>\n\n")
+}
+
+func prose(text string) string { return escape.Markdown(clip(text, 1000)) }
+
+func code(text string) string { return escape.MarkdownCode(clip(text, 1000)) }
+
+// Markdown writes a report as a step summary or a comment.
+func Markdown(w io.Writer, r *Report, options Options) {
+	var p page
+	fmt.Fprintf(&p, "## permgate %s\n\n", r.verdict())
+	if r.Base != "" {
+		p.changes(r.Changes, markdownLimit/3)
+	}
+	fmt.Fprintf(&p, "%s.\n\n", r.tally(true))
+	for _, remark := range r.Remarks {
+		fmt.Fprintf(&p, "> %s\n\n", prose(remark))
+	}
+
+	section := func(wanted func(finding.Finding) bool) []finding.Finding {
+		return worstFirst(slices.DeleteFunc(slices.Clone(r.Findings), func(found finding.Finding) bool { return !wanted(found) }))
+	}
+	if findings := section(r.Prominent); len(findings) > 0 {
+		p.findings(r, findings, options)
+	}
+	if findings := section(func(found finding.Finding) bool { return !r.Prominent(found) && found.Severity > finding.Notice }); len(findings) > 0 {
+		p.folded(Plural(len(findings), "warning")+" that the base had too", func() { p.findings(r, findings, options) })
+	}
+	if findings := section(func(found finding.Finding) bool { return found.Severity == finding.Notice }); len(findings) > 0 {
+		p.folded(Plural(len(findings), "notice"), func() { p.findings(r, findings, options) })
+	}
+	if r.Graph != nil {
+		if graph := r.Graph(); graph != "" && p.Len()+len(graph) < markdownLimit {
+			p.folded("What the agents can reach", func() { fmt.Fprintf(&p, "```mermaid\n%s\n```\n\n", strings.TrimSpace(graph)) })
+		}
+	}
+	fmt.Fprint(w, p.String())
+}
+
+func (p *page) findings(r *Report, findings []finding.Finding, options Options) {
+	p.table(markdownLimit, []string{"Severity", "Where", "Finding", "What to do"}, len(findings), func(i int) []string {
+		found := findings[i]
+		what := []string{prose(found.Message)}
+		if found.Example != "" {
+			what = append(what, "Example: "+code(found.Example))
+		}
+		for _, note := range found.Notes {
+			what = append(what, prose(note))
+		}
+		todo := []string{withCommand(found.Fix)}
+		for _, rule := range found.Deny {
+			todo = append(todo, code(rule))
+		}
+		place := code(fmt.Sprintf("%s:%d", r.workspacePath(found.File, options), found.Line))
+		return []string{found.Severity.String() + "<br>" + code(found.Check), place, strings.Join(what, "<br>"), strings.Join(todo, "<br>")}
+	})
+}
+
+// withCommand sets the approve command that ends a fix as code, so that it can be copied exactly.
+func withCommand(fix string) string {
+	const command = "permgate approve "
+	if before, rest, found := strings.Cut(fix, command); found {
+		return prose(before) + code(command+rest)
+	}
+	return prose(fix)
+}

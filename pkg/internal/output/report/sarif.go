@@ -1,0 +1,115 @@
+package report
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
+)
+
+const (
+	homePage = "https://github.com/permgate/permgate"
+	// sarifResults is the most that code scanning takes in one run.
+	sarifResults = 25000
+)
+
+type sarifText struct {
+	Text string `json:"text"`
+}
+
+type sarifRule struct {
+	ID            string    `json:"id"`
+	Short         sarifText `json:"shortDescription"`
+	Full          sarifText `json:"fullDescription"`
+	Help          sarifText `json:"help"`
+	HelpURI       string    `json:"helpUri"`
+	Configuration struct {
+		Level string `json:"level"`
+	} `json:"defaultConfiguration"`
+}
+
+type sarifLocation struct {
+	Physical struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region sarifRegion `json:"region"`
+	} `json:"physicalLocation"`
+}
+
+type sarifRegion struct {
+	StartLine   int `json:"startLine"`
+	StartColumn int `json:"startColumn"`
+	EndLine     int `json:"endLine"`
+	EndColumn   int `json:"endColumn"`
+}
+
+type sarifResult struct {
+	RuleID       string            `json:"ruleId"`
+	RuleIndex    int               `json:"ruleIndex"`
+	Level        string            `json:"level"`
+	Message      sarifText         `json:"message"`
+	Locations    []sarifLocation   `json:"locations"`
+	Fingerprints map[string]string `json:"partialFingerprints"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Name           string      `json:"name"`
+			Version        string      `json:"version,omitempty"`
+			InformationURI string      `json:"informationUri"`
+			Rules          []sarifRule `json:"rules"`
+		} `json:"driver"`
+	} `json:"tool"`
+	ColumnKind string        `json:"columnKind"`
+	Results    []sarifResult `json:"results"`
+}
+
+func sarifLevel(severity finding.Severity) string {
+	if severity == finding.Notice {
+		return "note"
+	}
+	return severity.String()
+}
+
+// SARIF writes a report as SARIF 2.1.0. Notices, which would each become an alert, need Verbose.
+func SARIF(w io.Writer, r *Report, options Options) error {
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
+	driver := &run.Tool.Driver
+	driver.Name, driver.Version, driver.InformationURI = "permgate", options.Version, homePage
+	for _, check := range r.Checks {
+		rule := sarifRule{
+			ID: check.Name, Short: sarifText{check.Summary}, Full: sarifText{check.Summary + " " + check.Remedy}, Help: sarifText{check.Remedy},
+			HelpURI: homePage + "/blob/main/docs/checks.md#" + check.Name,
+		}
+		rule.Configuration.Level = sarifLevel(check.Severity)
+		driver.Rules = append(driver.Rules, rule)
+	}
+	for _, found := range r.Findings[:min(len(r.Findings), sarifResults)] {
+		if found.Severity == finding.Notice && !options.Verbose {
+			continue
+		}
+		var location sarifLocation
+		location.Physical.Artifact.URI = (&url.URL{Path: r.workspacePath(found.File, options)}).String()
+		location.Physical.Region = sarifRegion{found.Line, found.Column, max(found.EndLine, found.Line), max(found.EndColumn, 1)}
+		identity := sha256.Sum256([]byte(found.Check + "\x00" + found.File + "\x00" + found.Subject))
+		run.Results = append(run.Results, sarifResult{
+			RuleID: found.Check, RuleIndex: slices.IndexFunc(r.Checks, func(check CheckInfo) bool { return check.Name == found.Check }),
+			Level: sarifLevel(found.Severity), Locations: []sarifLocation{location},
+			// A viewer reads [text](target) as a link.
+			Message:      sarifText{strings.ReplaceAll(annotationText(found), "](", `\]\(`)},
+			Fingerprints: map[string]string{"permgate/v1": fmt.Sprintf("%x", identity[:16])},
+		})
+	}
+	return escape.WriteJSON(w, struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
