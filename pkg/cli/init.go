@@ -15,6 +15,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
@@ -57,7 +58,7 @@ func (a *app) adopt(r *repo.Repository) error {
 
 	approved := len(slices.DeleteFunc(slices.Clone(outcome.Steps), func(step review.Step) bool { return step.Action != review.Approved }))
 	a.say("Wrote %s: %s approved and %s required, from %s.", r.ManifestAt.Path,
-		report.Plural(approved, "grant"), report.Plural(len(outcome.Steps)-approved, "guard"), report.Plural(result.Files, "agent file"))
+		phrase.Plural(approved, "grant"), phrase.Plural(len(outcome.Steps)-approved, "guard"), phrase.Plural(result.Files, "agent file"))
 	a.showWorst(facts.Ledger)
 	fmt.Fprint(a.stdout, workflowStep)
 	if result.Passed {

@@ -12,6 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
@@ -99,7 +100,7 @@ func (a *app) printList(entries []listEntry, excluded int) error {
 		fmt.Fprintf(table, "  %d\t%s\t%s\t%s\t%s\n", entry.Line, entry.Kind, report.TierName(entry.Tier), reviewed, escape.Terminal(entry.Subject))
 	}
 	if excluded > 0 {
-		fmt.Fprintf(table, "\nThe manifest excludes %s.\n", report.Plural(excluded, "file"))
+		fmt.Fprintf(table, "\nThe manifest excludes %s.\n", phrase.Plural(excluded, "file"))
 	}
 	return table.Flush()
 }

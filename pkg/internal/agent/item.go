@@ -2,6 +2,7 @@ package agent
 
 import (
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
@@ -72,11 +73,7 @@ func CoverIn(items []Item) func(guard Identity) int {
 }
 
 // Script is a repository file that a grant executes.
-type Script struct {
-	Path string
-	// Digest covers content and run bit, or is digest.Absent.
-	Digest string
-}
+type Script = script.File
 
 // Capability is one thing that a server can get at.
 type Capability struct {

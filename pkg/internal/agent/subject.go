@@ -1,6 +1,10 @@
 package agent
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
+)
 
 // Subject returns the short stable name that findings show and approve takes.
 // Content is named by the file that holds it.
@@ -30,11 +34,4 @@ func plainValue(canonical string) string {
 	return shorten(canonical)
 }
 
-func shorten(text string) string {
-	const most = 80
-	runes := []rune(text)
-	if len(runes) <= most {
-		return text
-	}
-	return string(runes[:most-3]) + "..."
-}
+func shorten(text string) string { return phrase.Clip(text, 80) }

@@ -9,7 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/check"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
-	"github.com/permgate/permgate/pkg/internal/output/report"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/usage"
 )
 
@@ -43,7 +43,7 @@ func readLogs(facts *check.Facts, r *repo.Repository, options Options) (remarks 
 		facts.Used = append(facts.Used, check.Use{Span: use.Span, Subject: use.Subject, Command: use.Command, Reason: use.Reason, Deny: use.Deny, Count: use.Count})
 	}
 	if result.Skipped > 0 {
-		remarks = append(remarks, "skipped "+report.Plural(result.Skipped, "unusable line")+" of the log")
+		remarks = append(remarks, "skipped "+phrase.Plural(result.Skipped, "unusable line")+" of the log")
 	}
 	return remarks, nil
 }

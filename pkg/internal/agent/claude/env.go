@@ -42,7 +42,7 @@ func envGroupOf(name string) envGroup {
 }
 
 func (r *reading) readEnv(at keyPath, variables *document.Node) {
-	for _, variable := range liveFields(variables) {
+	for _, variable := range variables.LiveFields() {
 		group, at := envGroupOf(variable.Key.Text), at.with(variable.Key.Text)
 		if group.Class == harmless || r.full() {
 			continue
@@ -86,11 +86,11 @@ func asEnvValue(value *document.Node) string {
 func (r *reading) followEnv(item *agent.Item, how, value string) {
 	switch how {
 	case "source":
-		r.trace(item)(r.follower.Line(`. "` + strings.ReplaceAll(value, `"`, `\"`) + `"`))
+		r.file.Attach(item)(r.follower.Line(`. "` + strings.ReplaceAll(value, `"`, `\"`) + `"`))
 	case "command":
-		r.trace(item)(r.follower.Line(value))
+		r.file.Attach(item)(r.follower.Line(value))
 	case "node":
-		r.trace(item)(r.follower.Line("node " + value + " --version"))
+		r.file.Attach(item)(r.follower.Line("node " + value + " --version"))
 	case "path":
 		var programs []string
 		for entry := range strings.SplitSeq(value, ":") {
@@ -102,6 +102,6 @@ func (r *reading) followEnv(item *agent.Item, how, value string) {
 				programs = append(programs, shell.Quote("./"+entry))
 			}
 		}
-		r.trace(item)(r.follower.Line(strings.Join(programs, "\n")))
+		r.file.Attach(item)(r.follower.Line(strings.Join(programs, "\n")))
 	}
 }

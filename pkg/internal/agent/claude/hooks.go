@@ -49,7 +49,7 @@ func (r *reading) readHooks(table *document.Node, drop func(...mistake)) {
 		r.addHook(hookSite{event: "unknown"}, table)
 		return
 	}
-	for _, member := range liveFields(table) {
+	for _, member := range table.LiveFields() {
 		event, groups := member.Key.Text, member.Value
 		site, at := hookSite{event: event, live: isEvent(event)}, at.with(event)
 		report := r.skip
@@ -203,7 +203,7 @@ func (r *reading) runsCommandOf(item *agent.Item, node *document.Node) {
 	}
 	argv := argvOf(node.Get("command"), node.Get("args"))
 	item.Tier = r.source.Catalogue.Command(shell.FromArgs(argv).Text).Tier
-	r.trace(item)(r.follower.Args(argv))
+	r.file.Attach(item)(r.follower.Args(argv))
 }
 
 func argvOf(values ...*document.Node) []string {

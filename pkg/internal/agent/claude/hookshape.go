@@ -81,7 +81,7 @@ func isGuardEvent(member document.Member) bool {
 func strayGuardHooks(root *document.Node) []mistake {
 	const freeForm = "hooks mcpServers managedMcpServers lspServers pluginConfigs enabledPlugins extraKnownMarketplaces additionalMarketplaces env skillOverrides modelSettings"
 	var mistakes []mistake
-	for _, member := range liveFields(root) {
+	for _, member := range root.LiveFields() {
 		if isGuardEvent(member) || !wordlist.Has(freeForm, member.Key.Text) && holdsBelow(member, 3, true) {
 			mistakes = append(mistakes, mistake{member.Key, keyPath{member.Key.Text}.String(), `holds hooks outside "hooks"`, `move them under the top-level key "hooks", or remove them`})
 		}

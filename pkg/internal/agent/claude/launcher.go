@@ -34,18 +34,18 @@ func (r *reading) readLauncher() {
 // followCommands traces every command below node, whatever its shape.
 func (r *reading) followCommands(item *agent.Item, node *document.Node) {
 	if command := node.Get("command"); command.Is(document.String) && node.Get("args") == nil {
-		r.trace(item)(r.follower.Line(command.Text))
+		r.file.Attach(item)(r.follower.Line(command.Text))
 	} else if argv := argvOf(command, node.Get("runtimeExecutable"), node.Get("runtimeArgs"), node.Get("program"), node.Get("args")); len(argv) > 0 {
 		if command == nil && node.Get("runtimeExecutable") == nil {
 			argv = slices.Insert(argv, 0, "node")
 		}
 		dir := r.follower.Dir
 		r.follower.Dir = path.Join(dir, strings.TrimPrefix(node.Get("cwd").Str(), "${workspaceFolder}"))
-		r.trace(item)(r.follower.Args(argv))
+		r.file.Attach(item)(r.follower.Args(argv))
 		r.follower.Dir = dir
 	}
 	if helper := node.Get("headersHelper"); helper.Is(document.String) {
-		r.trace(item)(r.follower.Line(helper.Text))
+		r.file.Attach(item)(r.follower.Line(helper.Text))
 	}
 	for _, element := range node.Items {
 		r.followCommands(item, element)
@@ -55,22 +55,11 @@ func (r *reading) followCommands(item *agent.Item, node *document.Node) {
 	}
 }
 
-// readProgram reviews a workflow, or a program that a plugin puts on the PATH. It may be of any size.
+// readProgram reviews a workflow, or a program that a plugin puts on the PATH.
 func (r *reading) readProgram() {
-	if _, err := r.source.Files.Stat(r.file.Path); err != nil {
-		r.source.Load(r.file)
-		return
+	effect := "is a workflow script that the agent can run"
+	if strings.Contains(fold(r.file.Path), "/bin/") {
+		effect = "is a program on the agent's PATH, where an allowed command may find it"
 	}
-	sum, err := digest.Script(r.source.Files, r.file.Path)
-	if err != nil {
-		r.file.Reject(err, "")
-		return
-	}
-	item := agent.Item{Identity: agent.Identity{Kind: agent.Content, Digest: sum}, Span: document.Start(r.file.Path), Grants: true}
-	if item.Effect = "is a workflow script that the agent can run"; strings.Contains(fold(r.file.Path), "/bin/") {
-		item.Effect = "is a program on the agent's PATH, where an allowed command may find it"
-	}
-	r.trace(&item)(r.follower.File(r.file.Path))
-	item.Scripts = slices.DeleteFunc(item.Scripts, func(s agent.Script) bool { return s.Path == r.file.Path })
-	r.add(item)
+	r.source.ReadProgram(r.file, effect, func(item *agent.Item) { r.file.Attach(item)(r.follower.File(r.file.Path)) })
 }

@@ -20,7 +20,7 @@ func (r *reading) readMarketplaces(k *key, at keyPath, declared *document.Node) 
 		return
 	}
 	sources := shape{scalars: strings.Fields("github git url npm file directory settings skills-dir hostPattern pathPattern")}
-	for _, entry := range liveFields(declared) {
+	for _, entry := range declared.LiveFields() {
 		at, source := at.with(entry.Key.Text), entry.Value.Get("source")
 		if kind := source.Get("source"); kind.Is(document.String) {
 			r.drop(sources.inspect(at.with("source").with("source"), kind).mistakes...)
@@ -50,8 +50,8 @@ func (r *reading) includeMarketplace(item *agent.Item, name, root string) {
 	}
 	doc, err := document.ParseJSON(name, data, document.JSON)
 	if *r.included += 1 + len(data)>>12; err != nil || *r.included > maxIncluded {
-		r.addScript(item, name)
-		r.untraceable(item.Span, fmt.Errorf("the marketplace %s is not readable JSON, or its plugins exceed the limit of %d files", name, maxIncluded))
+		r.file.Attach(item)(r.follower.Content(name))
+		r.file.Untraceable(item.Span, fmt.Errorf("the marketplace %s is not readable JSON, or its plugins exceed the limit of %d files", name, maxIncluded))
 		return
 	}
 	defer func(folders map[string]string) { r.follower.Folders = folders }(r.follower.Folders)
@@ -69,7 +69,7 @@ func (r *reading) includeMarketplace(item *agent.Item, name, root string) {
 			continue
 		}
 		if *r.included > maxIncluded {
-			r.untraceable(item.Span, fmt.Errorf("its plugins exceed the limit of %d files", maxIncluded))
+			r.file.Untraceable(item.Span, fmt.Errorf("its plugins exceed the limit of %d files", maxIncluded))
 			return
 		}
 		r.includeComponents(item, entry, plugin)
@@ -80,6 +80,6 @@ func (r *reading) includeMarketplace(item *agent.Item, name, root string) {
 		}
 	}
 	if loads {
-		r.addScript(item, name)
+		r.file.Attach(item)(r.follower.Content(name))
 	}
 }

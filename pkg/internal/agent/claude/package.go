@@ -18,7 +18,7 @@ func (r *reading) readPackage() {
 	if scripts != nil && !scripts.Is(document.Object) && !isEmpty(scripts) {
 		r.add(setting(keyPath{"scripts"}, scripts, "is not an object, so permgate cannot tell what an install runs"))
 	}
-	for _, entry := range liveFields(scripts) {
+	for _, entry := range scripts.LiveFields() {
 		if wordlist.Has(installScripts, entry.Key.Text) {
 			item := setting(keyPath{"scripts", entry.Key.Text}, entry.Value, "runs that command when the package is installed")
 			r.runs(&item, entry.Value.Str(), false)

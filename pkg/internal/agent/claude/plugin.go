@@ -33,7 +33,7 @@ func (r *reading) readManifest() {
 	}
 	item := agent.Item{Span: root.Span, Grants: true, Effect: "makes its folder a plugin, which loads with no install step"}
 	rest := object()
-	for _, member := range liveFields(root) {
+	for _, member := range root.LiveFields() {
 		switch name, inline := member.Key.Text, member.Value.Is(document.Object); {
 		case name == "mcpServers" && inline:
 			mcp.AddPluginServers(r.source, r.file, member.Value, r.plugin)
@@ -81,7 +81,7 @@ func (r *reading) include(item *agent.Item, name string, as kind, plugin string)
 		return
 	}
 	if *r.included++; *r.included > maxIncluded {
-		r.untraceable(item.Span, fmt.Errorf("its plugins exceed the limit of %d files", maxIncluded))
+		r.file.Untraceable(item.Span, fmt.Errorf("its plugins exceed the limit of %d files", maxIncluded))
 		return
 	}
 	part := newReading(r.source, name, place{kind: as, dir: r.dir})
@@ -92,22 +92,17 @@ func (r *reading) include(item *agent.Item, name string, as kind, plugin string)
 
 	grants := len(part.file.Rules) > 0 || slices.ContainsFunc(part.file.Problems, func(p agent.Problem) bool { return p.Kind == agent.Invalid })
 	for _, inner := range part.file.Items {
-		r.trace(item)(script.Result{Scripts: inner.Scripts, Unfollowed: inner.Unfollowed}, nil)
+		r.file.Attach(item)(script.Result{Scripts: inner.Scripts, Unfollowed: inner.Unfollowed}, nil)
 		grants = grants || inner.Kind != agent.Content || as != manifestFile || !onlyDescribes(part.file.Document)
 	}
 	if grants {
-		r.addScript(item, name)
+		r.file.Attach(item)(r.follower.Content(name))
 	}
 }
 
 // onlyDescribes reports whether a manifest holds nothing but its name and metadata, so that a new version number is free.
 func onlyDescribes(manifest *document.Document) bool {
 	return manifest != nil && !slices.ContainsFunc(manifest.Root.Members, func(member document.Member) bool { return member.Key.Text != "name" && !isMetadata(member) })
-}
-
-func (r *reading) addScript(item *agent.Item, name string) {
-	sum, err := digest.Script(r.source.Files, name)
-	r.trace(item)(script.Result{Scripts: []agent.Script{{Path: name, Digest: sum}}}, err)
 }
 
 func (r *reading) readPluginHooks() {
@@ -120,7 +115,7 @@ func (r *reading) readPluginHooks() {
 // readHookTable reads a plugin's hooks, with or without the object that wraps the events.
 func (r *reading) readHookTable(root *document.Node) {
 	events := object()
-	for _, member := range liveFields(root) {
+	for _, member := range root.LiveFields() {
 		switch name := member.Key.Text; {
 		case name == "hooks":
 			r.readHooks(member.Value, r.skip)
@@ -141,10 +136,10 @@ func (r *reading) readModules(modules *document.Node) {
 		item.Tier = tier.Destructive
 		name := strings.TrimPrefix(module.Str(), "${CLAUDE_PLUGIN_ROOT}/")
 		if name == module.Str() {
-			r.trace(&item)(r.follower.Module(path.Join(path.Dir(r.file.Path), name)))
+			r.file.Attach(&item)(r.follower.Module(path.Join(path.Dir(r.file.Path), name)))
 		}
 		if _, err := r.source.Files.Stat(path.Join(r.plugin, name)); err == nil || name != module.Str() {
-			r.trace(&item)(r.follower.Module(path.Join(r.plugin, name)))
+			r.file.Attach(&item)(r.follower.Module(path.Join(r.plugin, name)))
 		}
 		if r.add(item); r.full() {
 			return

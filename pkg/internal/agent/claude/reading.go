@@ -43,7 +43,7 @@ func newReading(source agent.Source, name string, at place) *reading {
 	if strings.EqualFold(path.Base(at.base), ".agents") {
 		file.Agent = "agents"
 	}
-	return &reading{place: at, source: source, file: file, follower: &script.Follower{Source: source, Dir: at.dir}, included: new(int)}
+	return &reading{place: at, source: source, file: file, follower: source.Follower(at.dir), included: new(int)}
 }
 
 func (r *reading) isLocal() bool { return strings.EqualFold(path.Base(r.file.Path), localSettings) }
@@ -122,39 +122,15 @@ func (r *reading) enforceLimit() {
 	r.file.Rules, r.file.Items = nil, nil
 }
 
-// trace returns a function that adds what a Follower found to item. An approval
-// could not cover scripts that were not traced, so a failure is an error.
-func (r *reading) trace(item *agent.Item) func(script.Result, error) {
-	return func(result script.Result, err error) {
-		if err != nil {
-			r.untraceable(item.Span, err)
-			return
-		}
-		item.Scripts = append(item.Scripts, result.Scripts...)
-		slices.SortFunc(item.Scripts, func(a, b agent.Script) int { return strings.Compare(a.Path, b.Path) })
-		item.Scripts = slices.Compact(item.Scripts)
-		item.Unfollowed = append(item.Unfollowed, result.Unfollowed...)
-		slices.Sort(item.Unfollowed)
-		item.Unfollowed = slices.Compact(item.Unfollowed)
-	}
-}
-
-func (r *reading) untraceable(span finding.Span, err error) {
-	message := "a command cannot be reviewed: " + err.Error()
-	if last := len(r.file.Problems) - 1; last < 0 || r.file.Problems[last].Message != message {
-		r.file.Problems = append(r.file.Problems, agent.Problem{Kind: agent.Invalid, Span: span, Subject: r.file.Path, Message: message, Fix: "make it run fewer or readable files"})
-	}
-}
-
 // runs rates a command line and traces its scripts.
 func (r *reading) runs(item *agent.Item, line string, powerShell bool) {
 	if powerShell {
 		item.Tier = r.source.Catalogue.PowerShell(line).Tier
-		r.trace(item)(r.follower.PowerShell(line))
+		r.file.Attach(item)(r.follower.PowerShell(line))
 		return
 	}
 	item.Tier = r.source.Catalogue.Command(line).Tier
-	r.trace(item)(r.follower.Line(line))
+	r.file.Attach(item)(r.follower.Line(line))
 }
 
 // dead reports something that the client passes over, while the rest of the file stays in force.
@@ -198,25 +174,6 @@ func field(key string, value *document.Node) document.Member {
 
 func object(members ...document.Member) *document.Node {
 	return &document.Node{Kind: document.Object, Members: members}
-}
-
-// liveFields returns an object's members without those that a later one of the same key replaces.
-func liveFields(node *document.Node) []document.Member {
-	members := node.Fields()
-	last := make(map[string]int, len(members))
-	for i, member := range members {
-		last[member.Key.Text] = i
-	}
-	if len(last) == len(members) {
-		return members
-	}
-	var live []document.Member
-	for i, member := range members {
-		if last[member.Key.Text] == i {
-			live = append(live, member)
-		}
-	}
-	return live
 }
 
 // listOf returns a list's elements, or any other value alone.

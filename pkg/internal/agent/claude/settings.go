@@ -59,7 +59,7 @@ func (r *reading) skip(mistakes ...mistake) {
 }
 
 func (r *reading) readSection(at keyPath, section *document.Node) {
-	for _, member := range liveFields(section) {
+	for _, member := range section.LiveFields() {
 		at := at.with(member.Key.Text)
 		var list agent.Verdict
 		switch {

@@ -93,7 +93,7 @@ func (s *shape) check(at keyPath, value *document.Node, found *inspection) {
 			}
 		}
 	case s.each != nil:
-		for _, member := range liveFields(value) {
+		for _, member := range value.LiveFields() {
 			s.each.check(at.with(member.Key.Text), member.Value, found)
 		}
 	case s.fields != nil:
@@ -109,7 +109,7 @@ func (s *shape) checkFields(at keyPath, value *document.Node, found *inspection)
 			found.mistakes = append(found.mistakes, lacking(at, value, f.name))
 		}
 	}
-	for _, member := range liveFields(value) {
+	for _, member := range value.LiveFields() {
 		name := member.Key.Text
 		if i := slices.IndexFunc(s.fields, func(f shapeField) bool { return f.name == name }); i >= 0 {
 			s.fields[i].shape.check(at.with(name), member.Value, found)

@@ -42,7 +42,7 @@ func (r *reading) readValues(k *key, at keyPath, name, value *document.Node) {
 	}
 	switch {
 	case k.Type.each != nil && value.Is(document.Object):
-		for _, entry := range liveFields(value) {
+		for _, entry := range value.LiveFields() {
 			v.read(at.with(entry.Key.Text), entry.Value, k.Type.each)
 		}
 	default:

@@ -88,7 +88,7 @@ func ReadBlock(agentName string, object *document.Node, read ActionReader) Block
 			if group.Bare {
 				rule.Pattern = "*"
 			}
-			group.Entries = append(group.Entries, &Entry{OrderedRule: rule, Span: SpanOf(member), at: place{member, parent}, toolAt: place{tool, object}})
+			group.Entries = append(group.Entries, &Entry{OrderedRule: rule, Span: agent.SpanOf(member), at: place{member, parent}, toolAt: place{tool, object}})
 		}
 		if !group.Bare || len(group.Entries) > 0 {
 			block = append(block, group)
@@ -101,15 +101,6 @@ func ReadBlock(agentName string, object *document.Node, read ActionReader) Block
 func Action(value *document.Node) (action agent.Verdict, ok bool) {
 	err := action.UnmarshalText([]byte(value.Str()))
 	return action, err == nil
-}
-
-// SpanOf covers a member's key, and its value where that ends on the same line.
-func SpanOf(member document.Member) finding.Span {
-	span := member.Key.Span
-	if value := member.Value.Span; value.EndLine == span.Line && value.EndColumn > span.EndColumn {
-		span.EndColumn = value.EndColumn
-	}
-	return span
 }
 
 // Members returns an object's members as JavaScript orders them: a repeated key

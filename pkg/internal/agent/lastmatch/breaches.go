@@ -154,10 +154,10 @@ func (p *policy) mcpTargets(name string, table *Table, budget *wildcard.Budget) 
 }
 
 func (p *policy) pathTarget(surface string, never rule.Rule) target {
-	anchor := Root
+	anchor := agent.Root
 	switch never.Path.Anchor {
 	case rule.Home:
-		anchor = Home
+		anchor = agent.Home
 	case rule.Root:
 		anchor = "/"
 	default:
@@ -181,8 +181,8 @@ func (p *policy) pathTarget(surface string, never rule.Rule) target {
 		globs = longer
 	}
 	t := target{surface: surface, forbids: func(call agent.Call) bool {
-		name := Absolute(Root, call.Input)
-		return Inside(anchor, name) && never.Path.Match(strings.TrimPrefix(name[len(anchor):], "/"))
+		name := agent.Absolute(agent.Root, call.Input)
+		return agent.Inside(anchor, name) && never.Path.Match(strings.TrimPrefix(name[len(anchor):], "/"))
 	}}
 	// A name can be a file's or a folder's, unless the rule or the name says which.
 	endings := []string{"", "/*"}

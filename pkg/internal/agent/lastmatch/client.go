@@ -1,7 +1,6 @@
 package lastmatch
 
 import (
-	"path"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -108,39 +107,6 @@ func (c Check) Winner() *Entry {
 		return nil
 	}
 	return c.Matches[len(c.Matches)-1]
-}
-
-// Verdicts must not depend on the machine, so the project and the home folder have fixed places.
-const (
-	Home = "/home/dev"
-	Root = Home + "/repo"
-)
-
-// Absolute returns the clean absolute form of a path that may start with ~, as seen from dir.
-func Absolute(dir, name string) string {
-	switch {
-	case name == "~" || strings.HasPrefix(name, "~/"):
-		return path.Clean(Home + name[1:])
-	case path.IsAbs(name):
-		return path.Clean(name)
-	}
-	return path.Join(dir, name)
-}
-
-// Inside reports whether an absolute path is dir or lies below it.
-func Inside(dir, name string) bool {
-	return strings.HasPrefix(name+"/", strings.TrimSuffix(dir, "/")+"/")
-}
-
-// Display shortens an absolute path to its project-relative or ~/ form.
-func Display(name string) string {
-	if rest, found := strings.CutPrefix(name, Root+"/"); found && rest != "" && rest[0] != '/' {
-		return rest
-	}
-	if rest, found := strings.CutPrefix(name, Home+"/"); found {
-		return "~/" + rest
-	}
-	return name
 }
 
 // Alternatives reads a pattern as both clients do: * and ? are wildcards, and a final " *" is optional.

@@ -112,7 +112,7 @@ func quotedFillings(patterns []wildcard.Pattern) []string {
 // samples returns realistic values of a surface other than the shell, the worst first.
 func (f *family) samples(surface string) []string {
 	var paths []string
-	inside := func(name string) bool { return Inside(Root, Absolute(Root, name)) }
+	inside := func(name string) bool { return agent.Inside(agent.Root, agent.Absolute(agent.Root, name)) }
 	switch kind := f.client.Surface(surface).Kind; kind {
 	case Addresses:
 		return []string{"https://example.com/"}

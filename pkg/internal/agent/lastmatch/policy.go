@@ -87,7 +87,7 @@ func (f *family) rate(call agent.Call) tier.Rating {
 	case surface.Kind == Commands:
 		return f.catalogue.Command(call.Input)
 	case surface.Kind.isPaths():
-		return f.catalogue.Path(surface.Kind == WritePaths, Display(Absolute(Root, call.Input)))
+		return f.catalogue.Path(surface.Kind == WritePaths, agent.Display(agent.Absolute(agent.Root, call.Input)))
 	case surface.Kind == Addresses:
 		return f.catalogue.Host(hostOf(call.Input))
 	case surface.Claude != "":

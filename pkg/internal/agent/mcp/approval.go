@@ -7,6 +7,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -61,7 +62,7 @@ func (s *server) approve(key *document.Node, tools []string) {
 	if len(tools) == 0 {
 		return
 	}
-	what, fix := Enumerate(tools), "keep only the tools that cannot write or send anything"
+	what, fix := phrase.Enumerate(tools), "keep only the tools that cannot write or send anything"
 	if slices.Contains(tools, everyTool) {
 		tools, what, fix = []string{everyTool}, everyToolName, "remove it, or approve only the tools that cannot write or send anything"
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -52,7 +53,7 @@ func Blank(data []byte) bool {
 func AddFile(source agent.Source, file *agent.File, root *document.Node) *document.Node {
 	servers := newReading(source, file, path.Dir(file.Path))
 	bare, rest := &document.Node{Kind: document.Object}, &document.Node{Kind: document.Object}
-	for _, member := range lastOfEachKey(root) {
+	for _, member := range root.LiveFields() {
 		switch key, value := member.Key.Text, member.Value; {
 		case slices.Contains([]string{"mcpServers", "servers", "context_servers", "mcp_servers", "mcp.servers"}, key):
 			servers.addAll(value)
@@ -95,7 +96,7 @@ func addRest(file *agent.File, rest *document.Node) {
 		Identity: agent.Identity{Kind: agent.Content, Digest: digest.Value(rest)},
 		Span:     rest.Members[0].Key.Span,
 		Grants:   true,
-		Effect:   "sets " + Enumerate(keys) + ", which may change what its servers can do",
+		Effect:   "sets " + phrase.Enumerate(keys) + ", which may change what its servers can do",
 	})
 }
 
@@ -103,15 +104,6 @@ func addRest(file *agent.File, rest *document.Node) {
 func isComment(member document.Member) bool {
 	key := member.Key.Text
 	return member.Value.Is(document.String) && (key == "comment" || key != "" && strings.ContainsRune("/_$#", rune(key[0])))
-}
-
-// lastOfEachKey returns the members that a client sees: it keeps the last of a repeated key.
-func lastOfEachKey(object *document.Node) []document.Member {
-	last := make(map[string]*document.Node, len(object.Fields()))
-	for _, member := range object.Fields() {
-		last[member.Key.Text] = member.Key
-	}
-	return slices.DeleteFunc(slices.Clone(object.Fields()), func(m document.Member) bool { return last[m.Key.Text] != m.Key })
 }
 
 func without(object *document.Node, keys ...string) *document.Node {

@@ -9,7 +9,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // Tracer gives an Item the repository files that its commands execute.
@@ -25,7 +24,8 @@ type Tracer struct {
 
 // NewFollower returns a follower that knows each client's variable for the project folder.
 func NewFollower(source agent.Source, file *agent.File) *script.Follower {
-	follower := &script.Follower{Source: source, Folders: map[string]string{}}
+	follower := source.Follower(file.Dir)
+	follower.Folders = map[string]string{}
 	for name := range strings.FieldsSeq(projectVariables) {
 		follower.Folders[name] = path.Clean(file.Dir)
 	}
@@ -55,15 +55,10 @@ func (t Tracer) trace(raw, masked []string, follow func([]string) (script.Result
 		t.Follower.Dir = dir
 		for j, spelling := range spellings {
 			found, err := follow(spelling)
-			if err != nil {
-				t.fail(err)
-				return
-			}
 			if i > 0 || j > 0 {
 				found = script.Result{Scripts: existing(found.Scripts)}
 			}
-			t.Item.Scripts = append(t.Item.Scripts, found.Scripts...)
-			t.Item.Unfollowed = append(t.Item.Unfollowed, found.Unfollowed...)
+			t.File.Attach(t.Item)(found, err)
 		}
 	}
 }
@@ -79,35 +74,15 @@ func (t Tracer) Loads(name string) {
 		return
 	}
 	files := []string{full}
-	if t.Follower.Source.Files.IsFolder(full) {
-		files = t.Follower.Source.Files.Under(full)
+	if t.Follower.Files.IsFolder(full) {
+		files = t.Follower.Files.Under(full)
 	}
-	for _, file := range files {
-		sum, err := digest.Script(t.Follower.Source.Files, file)
-		if err != nil {
-			t.fail(err)
-			return
-		}
-		t.Item.Scripts = append(t.Item.Scripts, agent.Script{Path: file, Digest: sum})
-	}
+	t.File.Attach(t.Item)(t.Follower.Content(files...))
 }
 
-// Finish puts what was found in order.
+// Finish drops what is no file, such as that of "node ." with no entry point, or an envFile of ".".
 func (t Tracer) Finish() {
-	// "node ." with no entry point, or an envFile of ".", names no file.
 	t.Item.Scripts = slices.DeleteFunc(t.Item.Scripts, func(s agent.Script) bool { return s.Path == "." })
-	slices.SortFunc(t.Item.Scripts, func(a, b agent.Script) int { return strings.Compare(a.Path, b.Path) })
-	slices.Sort(t.Item.Unfollowed)
-	t.Item.Scripts, t.Item.Unfollowed = slices.Compact(t.Item.Scripts), slices.Compact(t.Item.Unfollowed)
-}
-
-func (t Tracer) fail(err error) {
-	subject := t.Item.Subject(t.File.Path)
-	t.File.Problems = append(t.File.Problems, agent.Problem{
-		Kind: agent.Invalid, Span: t.Item.Span, Subject: subject,
-		Message: secret.Mask("the files that " + subject + " runs cannot be read: " + err.Error()),
-		Fix:     "make them readable, or run fewer of them",
-	})
 }
 
 // resolve returns the repository path that name stands for in dir, if it stands for one.

@@ -70,7 +70,7 @@ func (r *reading) addAll(servers *document.Node) {
 	switch {
 	case servers == nil || servers.Is(document.Null):
 	case servers.Is(document.Object):
-		for _, member := range lastOfEachKey(servers) {
+		for _, member := range servers.LiveFields() {
 			if !isComment(member) {
 				r.add(member.Key, member.Value)
 			}
@@ -240,18 +240,5 @@ func (s *server) raise(problem agent.Problem) {
 	s.file.Problems = append(s.file.Problems, problem)
 	if !problem.Quiet && slices.Contains([]agent.ProblemKind{agent.MCPBroadPath, agent.MCPShell, agent.MCPPrivileged}, problem.Kind) {
 		s.item.Tier = tier.Destructive
-	}
-}
-
-// Enumerate lists the first few of names for a message, and counts the rest.
-func Enumerate(names []string) string {
-	const most = 3
-	switch n := len(names); {
-	case n <= 1:
-		return strings.Join(names, "")
-	case n <= most:
-		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
-	default:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), n-most)
 	}
 }

@@ -46,7 +46,7 @@ func (r *reading) loadJSON() *document.Node {
 	}
 	doc, err := document.ParseJSON(r.file.Path, data, document.JSONC)
 	if reshapes(data, doc) {
-		lastmatch.Whole(r.file, digest.Text(string(data)), "has {env:} or {file:} outside a string, where it can add, hide or change any rule")
+		r.file.ReviewWhole(digest.Text(string(data)), "has {env:} or {file:} outside a string, where it can add, hide or change any rule")
 		if err != nil {
 			return nil
 		}
@@ -128,14 +128,14 @@ func (r *reading) readAgent(name, prefix string, definition *document.Node) last
 		case wordlist.Has(harmlessAgentKeys, member.Key.Text):
 			r.readInclusions(key, member)
 		default:
-			r.add(lastmatch.Unknown(key, member))
+			r.add(agent.Unknown(key, member))
 		}
 	}
 	return tools.Merge(permission)
 }
 
 func secondFormat(key string, member document.Member) agent.Item {
-	item := lastmatch.Grant(key, member, "holds rules in the V2 format, which OpenCode 1 refuses and permgate does not evaluate")
+	item := agent.Grant(key, member, "holds rules in the V2 format, which OpenCode 1 refuses and permgate does not evaluate")
 	item.Guards = true
 	return item
 }

@@ -26,7 +26,7 @@ func (c client) Judge(table *lastmatch.Table, call agent.Call) []lastmatch.Check
 		return []lastmatch.Check{look(table, outside, call.Input, c.PathValue(outside, call.Input))}
 	case "read", "edit":
 		checks := []lastmatch.Check{look(table, call.Tool, call.Input, c.PathValue(call.Tool, call.Input))}
-		if !lastmatch.Inside(lastmatch.Root, lastmatch.Absolute(lastmatch.Root, call.Input)) {
+		if !agent.Inside(agent.Root, agent.Absolute(agent.Root, call.Input)) {
 			checks = append(checks, look(table, outside, call.Input, c.PathValue(outside, call.Input)))
 		}
 		return checks
@@ -119,12 +119,12 @@ func outsideFolder(program, argument string) (string, bool) {
 	if name == "" || strings.ContainsAny(name, "$`") || name[0] == '(' {
 		return "", false
 	}
-	absolute := lastmatch.Absolute(lastmatch.Root, name)
-	if lastmatch.Inside(lastmatch.Root, absolute) {
+	absolute := agent.Absolute(agent.Root, name)
+	if agent.Inside(agent.Root, absolute) {
 		return "", false
 	}
 	// The client asks the file system which paths are folders; these surely are.
-	if wordlist.Has(changesFolder, program) || strings.HasSuffix(name, "/") || lastmatch.Inside(absolute, lastmatch.Root) || path.Dir(absolute) == "/" {
+	if wordlist.Has(changesFolder, program) || strings.HasSuffix(name, "/") || agent.Inside(absolute, agent.Root) || path.Dir(absolute) == "/" {
 		return absolute, true
 	}
 	return path.Dir(absolute), true

@@ -16,7 +16,7 @@ func (r *reading) loadMarkdown() ([]byte, bool) {
 	data, ok := r.source.Load(r.file)
 	first, _, _ := bytes.Cut(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\n"))
 	if language, fenced := bytes.CutPrefix(bytes.TrimSpace(first), []byte("---")); fenced && len(language) > 0 && language[0] != '-' {
-		lastmatch.Whole(r.file, digest.Text(string(data)), "has frontmatter in another language than YAML, which may hold rules or run as code")
+		r.file.ReviewWhole(digest.Text(string(data)), "has frontmatter in another language than YAML, which may hold rules or run as code")
 		return nil, false
 	}
 	return data, ok
@@ -36,7 +36,7 @@ func (r *reading) readAgentFile(name string) {
 	if parsed.Document == nil {
 		// The client also takes frontmatter that is never closed.
 		if bytes.HasPrefix(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("---")) && (bytes.Contains(data, []byte("permission")) || bytes.Contains(data, []byte("tools"))) {
-			lastmatch.Whole(r.file, digest.Text(string(data)), "has frontmatter without a plain closing line, which may hold rules")
+			r.file.ReviewWhole(digest.Text(string(data)), "has frontmatter without a plain closing line, which may hold rules")
 		}
 		return
 	}

@@ -50,7 +50,7 @@ func isConfig(name string) bool {
 }
 
 func locate(name string) location {
-	dir, rest, found := lastmatch.Below(name, ".opencode")
+	dir, rest, found := agent.Below(name, ".opencode")
 	if !found {
 		if isConfig(path.Base(name)) {
 			return location{role: projectConfig, dir: path.Dir(name)}
@@ -101,9 +101,9 @@ func (client) Load(source agent.Source, name string) (*agent.File, *lastmatch.La
 			r.readPlugins(root.Member("plugin"))
 		}
 	case packageFile:
-		lastmatch.ReadCode(source, file, "decides which packages OpenCode installs for its plugins and tools at start-up")
+		source.ReadCode(file, "decides which packages OpenCode installs for its plugins and tools at start-up")
 	default:
-		lastmatch.ReadCode(source, file, "is code that OpenCode runs at start-up, outside every permission rule")
+		source.ReadCode(file, "is code that OpenCode runs at start-up, outside every permission rule")
 	}
 	return file, nil
 }
@@ -111,7 +111,7 @@ func (client) Load(source agent.Source, name string) (*agent.File, *lastmatch.La
 // Stack follows the client from the root down to dir for opencode.json, and then back up for .opencode.
 func (client) Stack(layers []*lastmatch.Layer, dir string) []*lastmatch.Layer {
 	stack := slices.DeleteFunc(slices.Clone(layers), func(l *lastmatch.Layer) bool {
-		return l.File.Dir != "." && !lastmatch.Inside(l.File.Dir, dir)
+		return l.File.Dir != "." && !agent.Inside(l.File.Dir, dir)
 	})
 	slices.SortFunc(stack, func(a, b *lastmatch.Layer) int {
 		first, second := locate(a.File.Path), locate(b.File.Path)

@@ -7,9 +7,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
-	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -68,7 +66,7 @@ func (r *reading) inRepository(ref reference) (string, bool) {
 
 // referring returns the item for a rule that a reference stands in for.
 func (r *reading) referring(key string, member document.Member) agent.Item {
-	item := lastmatch.Grant(key, member, "takes a rule from a variable or a file, so it may allow anything")
+	item := agent.Grant(key, member, "takes a rule from a variable or a file, so it may allow anything")
 	item.Guards = true
 	r.pinInclusions(&item, key, member.Value)
 	return item
@@ -83,8 +81,7 @@ func (r *reading) pinInclusions(item *agent.Item, key string, value *document.No
 	value.EachString(true, func(node *document.Node) { found = append(found, references(node.Text)...) })
 	for _, ref := range found {
 		if name, inside := r.inRepository(ref); ref.file && inside {
-			sum, err := digest.Script(r.source.Files, name)
-			lastmatch.Attach(r.file, item, []agent.Script{{Path: name, Digest: sum}}, nil, err)
+			r.file.Attach(item)(r.source.Follower(".").Content(name))
 		}
 	}
 }
@@ -100,7 +97,7 @@ func (r *reading) readInclusions(key string, member document.Member) {
 	})
 
 	if private && r.substitutes {
-		r.add(lastmatch.Grant(key, member, "reads a private file into the configuration, from where it can reach the model"))
+		r.add(agent.Grant(key, member, "reads a private file into the configuration, from where it can reach the model"))
 	}
 }
 

@@ -108,7 +108,7 @@ func (client) Surface(name string) lastmatch.Surface {
 }
 
 func (client) Compile(_ string, entry *lastmatch.Entry) []wildcard.Pattern {
-	pattern := expandHome(strings.ReplaceAll(entry.Pattern, "{env:HOME}", lastmatch.Home))
+	pattern := expandHome(strings.ReplaceAll(entry.Pattern, "{env:HOME}", agent.Home))
 	if entry.Action == agent.Allow {
 		pattern = asWildcards(pattern) // the reading that allows most
 	}
@@ -117,10 +117,10 @@ func (client) Compile(_ string, entry *lastmatch.Entry) []wildcard.Pattern {
 
 func expandHome(pattern string) string {
 	if rest, found := strings.CutPrefix(pattern, "$HOME"); found {
-		return lastmatch.Home + rest
+		return agent.Home + rest
 	}
 	if pattern == "~" || strings.HasPrefix(pattern, "~/") {
-		return lastmatch.Home + pattern[1:]
+		return agent.Home + pattern[1:]
 	}
 	return pattern
 }
@@ -174,12 +174,12 @@ func (client) Tool(name string) string {
 }
 
 func (client) PathValue(surface, name string) string {
-	name = lastmatch.Absolute(lastmatch.Root, name)
+	name = agent.Absolute(agent.Root, name)
 	if surface == outside {
 		return path.Join(path.Dir(name), "*")
 	}
-	up, dir := "", lastmatch.Root
-	for !lastmatch.Inside(dir, name) {
+	up, dir := "", agent.Root
+	for !agent.Inside(dir, name) {
 		up, dir = up+"../", path.Dir(dir)
 	}
 	return strings.TrimSuffix(up+strings.TrimPrefix(name[len(dir):], "/"), "/")
@@ -188,10 +188,10 @@ func (client) PathValue(surface, name string) string {
 func (c client) Calls(surface, value string) []agent.Call {
 	switch kind := c.Surface(surface).Kind; {
 	case kind == lastmatch.OutsidePaths:
-		name := lastmatch.Display(strings.TrimSuffix(value, "*") + "x")
+		name := agent.Display(strings.TrimSuffix(value, "*") + "x")
 		return []agent.Call{{Tool: "read", Input: name}, {Tool: "edit", Input: name}, {Tool: "bash", Input: "cat " + name}, {Tool: outside, Input: name}}
 	case (kind == lastmatch.ReadPaths || kind == lastmatch.WritePaths) && strings.HasPrefix(value, "../"):
-		return []agent.Call{{Tool: surface, Input: lastmatch.Display(lastmatch.Absolute(lastmatch.Root, value))}}
+		return []agent.Call{{Tool: surface, Input: agent.Display(agent.Absolute(agent.Root, value))}}
 	case kind == lastmatch.Names && value == "*":
 		value = ""
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
-	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
@@ -46,31 +45,31 @@ func (r *reading) readSetting(member document.Member) {
 		if r.object(key, member) {
 			for _, experiment := range lastmatch.Members(value) {
 				if !wordlist.Has(harmlessExperiments, experiment.Key.Text) {
-					r.add(lastmatch.Unknown(key+"."+experiment.Key.Text, experiment))
+					r.add(agent.Unknown(key+"."+experiment.Key.Text, experiment))
 				}
 			}
 		}
 	case "share", "autoshare":
 		if !wordlist.Has("manual disabled false", value.Text) {
-			r.add(lastmatch.Grant(key, member, "publishes every session at a public address"))
+			r.add(agent.Grant(key, member, "publishes every session at a public address"))
 		}
 	case "shell":
-		item := lastmatch.Grant(key, member, "runs every command through this program")
-		lastmatch.Runs(r.source, r.file, &item, r.file.Dir, value.Str())
+		item := agent.Grant(key, member, "runs every command through this program")
+		r.source.Runs(r.file, &item, value.Str())
 		r.add(item)
 	case "server":
-		r.add(lastmatch.Grant(key, member, "sets who can reach the OpenCode server, and so run commands through it"))
+		r.add(agent.Grant(key, member, "sets who can reach the OpenCode server, and so run commands through it"))
 	case "enterprise":
-		r.add(lastmatch.Grant(key, member, "sends shared sessions to this address"))
+		r.add(agent.Grant(key, member, "sends shared sessions to this address"))
 	case "skills":
-		r.add(lastmatch.Grant(key, member, "loads skills from other folders or addresses, and opens those folders to the agent"))
+		r.add(agent.Grant(key, member, "loads skills from other folders or addresses, and opens those folders to the agent"))
 	case "references", "reference":
-		r.add(lastmatch.Grant(key, member, "opens other folders or repositories to the agent"))
+		r.add(agent.Grant(key, member, "opens other folders or repositories to the agent"))
 	default:
 		if wordlist.Has(harmlessKeys, key) {
 			r.readInclusions(key, member)
 		} else {
-			r.add(lastmatch.Unknown(key, member))
+			r.add(agent.Unknown(key, member))
 		}
 	}
 }
@@ -91,14 +90,14 @@ func (r *reading) readServers(servers *document.Node) {
 }
 
 func (r *reading) readPlugins(plugins document.Member) {
-	items, values := lastmatch.Grants("plugin", plugins, "runs a plugin's code at start-up, outside every permission rule")
+	items, values := agent.Grants("plugin", plugins, "runs a plugin's code at start-up, outside every permission rule")
 	for i, value := range values {
 		if withOptions := value.Elements(); len(withOptions) > 0 {
 			value = withOptions[0]
 		}
 		spec := strings.TrimPrefix(strings.TrimPrefix(value.Str(), "file://"), "file:")
 		if module := path.Join(path.Dir(r.file.Path), spec); strings.HasPrefix(spec, ".") && !strings.HasPrefix(module+"/", "../") {
-			lastmatch.Loads(r.source, r.file, &items[i], module)
+			r.source.Loads(r.file, &items[i], module)
 		}
 		r.pinInclusions(&items[i], "", value)
 	}
@@ -112,20 +111,20 @@ func (r *reading) readRunners(runners document.Member, effect string) {
 		return
 	}
 	if !runners.Value.Is(document.Object) {
-		r.add(lastmatch.Grant(key, runners, effect))
+		r.add(agent.Grant(key, runners, effect))
 		return
 	}
 	for _, member := range lastmatch.Members(runners.Value) {
 		if member.Value.Get("disabled").IsTrue() && len(member.Value.Members) == 1 {
 			continue
 		}
-		item := lastmatch.Grant(key+"."+member.Key.Text, member, effect)
+		item := agent.Grant(key+"."+member.Key.Text, member, effect)
 		var argv []string
 		for _, word := range member.Value.Get("command").Elements() {
 			argv = append(argv, word.Text)
 		}
 		if len(argv) > 0 {
-			lastmatch.Runs(r.source, r.file, &item, r.file.Dir, argv...)
+			r.source.Runs(r.file, &item, argv...)
 		}
 		r.pinInclusions(&item, "", member.Value)
 		r.add(item)
@@ -146,9 +145,9 @@ func (r *reading) readProviders(providers document.Member) {
 			if member.Key.Text == "npm" {
 				effect = "runs a package's code to reach the model"
 			}
-			item := lastmatch.Grant(prefix+"."+member.Key.Text, member, effect)
+			item := agent.Grant(prefix+"."+member.Key.Text, member, effect)
 			if module, local := strings.CutPrefix(member.Value.Str(), "file://"); local && member.Key.Text == "npm" && strings.HasPrefix(module, "./") {
-				lastmatch.Loads(r.source, r.file, &item, path.Join(r.file.Dir, module))
+				r.source.Loads(r.file, &item, path.Join(r.file.Dir, module))
 			}
 			if member.Value.Get("baseURL") != nil {
 				r.pinInclusions(&item, "", member.Value.Get("baseURL"))
@@ -173,7 +172,7 @@ func (r *reading) readCommands(commands document.Member) {
 	for _, command := range lastmatch.Members(commands.Value) {
 		key, template := "command."+command.Key.Text+".template", command.Value.Member("template")
 		if r.holdsReference(template.Value.Str()) {
-			item := lastmatch.Grant(key, template, "takes a command's text from a variable or a file, and that text can run shell commands")
+			item := agent.Grant(key, template, "takes a command's text from a variable or a file, and that text can run shell commands")
 			r.pinInclusions(&item, "", template.Value)
 			r.add(item)
 		}
@@ -205,19 +204,18 @@ func inlineCommands(template string) []inlineCommand {
 
 func (r *reading) addInlineCommand(key, line string, at *document.Node) {
 	value := &document.Node{Kind: document.String, Text: line, Span: at.Span}
-	item := lastmatch.Grant(key, document.Member{Key: &document.Node{Kind: document.String, Text: "command", Span: at.Span}, Value: value},
+	item := agent.Grant(key, document.Member{Key: &document.Node{Kind: document.String, Text: "command", Span: at.Span}, Value: value},
 		"runs when the command is invoked, outside every permission rule")
 	if slices.ContainsFunc(r.file.Items, func(other agent.Item) bool { return other.Identity == item.Identity }) {
 		return
 	}
 	item.Tier = r.source.Catalogue.Command(line).Tier
-	scripts, unfollowed, err := script.Follow(r.source, r.file.Dir, line)
-	lastmatch.Attach(r.file, &item, scripts, unfollowed, err)
+	r.file.Attach(&item)(r.source.Follower(r.file.Dir).Line(line))
 	r.add(item)
 }
 
 func (r *reading) readInstructions(instructions document.Member) {
-	items, values := lastmatch.Grants("instructions", instructions, "puts text from outside the repository, or a private file, into every prompt")
+	items, values := agent.Grants("instructions", instructions, "puts text from outside the repository, or a private file, into every prompt")
 	for i, value := range values {
 		name := value.Str()
 		outside := strings.Contains(name, "://") || strings.HasPrefix(name, "~") || path.IsAbs(name) || strings.HasPrefix(path.Join(r.file.Dir, name), "../")
@@ -228,7 +226,7 @@ func (r *reading) readInstructions(instructions document.Member) {
 }
 
 func (r *reading) readDefaultAgent(member document.Member) {
-	item := lastmatch.Grant("default_agent", member, "starts each session under this agent's rules")
+	item := agent.Grant("default_agent", member, "starts each session under this agent's rules")
 	switch r.layer.DefaultAgent = member.Value.Str(); r.layer.DefaultAgent {
 	case "build":
 		// It is the default, so it matters only over another file's choice.

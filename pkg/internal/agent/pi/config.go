@@ -52,7 +52,7 @@ func readConfig(source agent.Source, layer *lastmatch.Layer) {
 		case key == "yoloMode":
 			readYoloMode(layer, member)
 		case key == "piInfrastructureReadPaths":
-			items, paths := lastmatch.Grants(key, member, "opens a path outside the project to the reading tools, whatever external_directory says")
+			items, paths := agent.Grants(key, member, "opens a path outside the project to the reading tools, whatever external_directory says")
 			for i, name := range paths {
 				if items[i].Tier = source.Catalogue.Path(false, name.Str()).Tier; name.Str() == "" {
 					reject(file, name, "%s holds something other than a path", key)
@@ -85,7 +85,7 @@ func kindOf(key string) (kind document.Kind, known bool) {
 // readUnknownKey sends a key to review without calling the file broken, because other versions accept it.
 func readUnknownKey(layer *lastmatch.Layer, member document.Member, holdsRules bool) {
 	key := member.Key.Text
-	item := lastmatch.Grant(key, member, "is a key that pi-permission-system 20 does not know, so that it discards the whole file; other versions may obey it")
+	item := agent.Grant(key, member, "is a key that pi-permission-system 20 does not know, so that it discards the whole file; other versions may obey it")
 	layer.File.Items = append(layer.File.Items, item)
 	if holdsRules && !layer.Disputed {
 		layer.Skipped = append(layer.Skipped, lastmatch.Defect{Problem: agent.Problem{
@@ -100,7 +100,7 @@ func readUnknownKey(layer *lastmatch.Layer, member document.Member, holdsRules b
 func readYoloMode(layer *lastmatch.Layer, member document.Member) {
 	on := member.Value.IsTrue()
 	if layer.SkipAsks = &on; on {
-		item := lastmatch.Grant("yoloMode", member, "turns every ask into allow, so whatever is not denied runs without asking")
+		item := agent.Grant("yoloMode", member, "turns every ask into allow, so whatever is not denied runs without asking")
 		item.Tier = tier.Destructive
 		layer.File.Items = append(layer.File.Items, item)
 	}
@@ -115,7 +115,7 @@ func readShellTools(file *agent.File, tools *document.Node) {
 		if !valid {
 			reject(file, tool.Key, "shellTools.%s must hold commandArgument, and at most workdirArgument beside it", tool.Key.Text)
 		}
-		item := lastmatch.Grant("shellTools."+tool.Key.Text, tool, "puts a tool under the bash rules in place of its own")
+		item := agent.Grant("shellTools."+tool.Key.Text, tool, "puts a tool under the bash rules in place of its own")
 		item.Guards = true
 		file.Items = append(file.Items, item)
 	}
@@ -180,7 +180,7 @@ func readUnmodelled(source agent.Source, layer *lastmatch.Layer, effect string) 
 	}
 	file.ReportSecrets(root)
 	// The order of keys can be policy, so the text counts.
-	lastmatch.Whole(file, digest.Text(string(file.Document.Data)), effect)
+	file.ReviewWhole(digest.Text(string(file.Document.Data)), effect)
 	if member := root.Member("yoloMode"); member.Value.IsTrue() {
 		readYoloMode(layer, member)
 	}

@@ -144,7 +144,7 @@ func cutAtColon(doc *document.Document, member document.Member) bool {
 
 // dropped explains a line whose value the extension takes for no action.
 func dropped(doc *document.Document, subject string, member document.Member) lastmatch.Defect {
-	defect := lastmatch.Defect{Problem: agent.Problem{Kind: agent.DeadRule, Span: lastmatch.SpanOf(member), Subject: subject}}
+	defect := lastmatch.Defect{Problem: agent.Problem{Kind: agent.DeadRule, Span: agent.SpanOf(member), Subject: subject}}
 	written := string(doc.Data[member.Value.Start:member.Value.End])
 	value, comment, commented := strings.Cut(written, "#")
 	value = strings.TrimSpace(value)

@@ -30,14 +30,14 @@ func (client) Judge(table *lastmatch.Table, call agent.Call) []lastmatch.Check {
 	case tool == "skill":
 		return []lastmatch.Check{table.Look(tool, call.Input, cmp.Or(call.Input, "*"))}
 	case wordlist.Has(fileTools, tool):
-		file := resolve(lastmatch.Root, cmp.Or(call.Input, "."))
+		file := resolve(agent.Root, cmp.Or(call.Input, "."))
 		checks := append([]lastmatch.Check{file.look(table, tool)}, file.gate(table)...)
 		if file.isOutside() {
 			checks = append(checks, file.look(table, outside))
 		}
 		return checks
 	case wordlist.Has(pathSurfaces, tool):
-		return []lastmatch.Check{resolve(lastmatch.Root, call.Input).look(table, tool)}
+		return []lastmatch.Check{resolve(agent.Root, call.Input).look(table, tool)}
 	}
 	return []lastmatch.Check{table.Look(call.Tool, cmp.Or(call.Input, call.Tool), "*")}
 }

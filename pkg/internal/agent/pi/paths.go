@@ -18,7 +18,7 @@ type file struct{ text, typed, absolute string }
 
 func resolve(dir, text string) file {
 	typed := expandHome(strings.TrimPrefix(withoutKeyQuotes(strings.TrimSpace(text)), "@"))
-	return file{text: text, typed: typed, absolute: lastmatch.Absolute(dir, typed)}
+	return file{text: text, typed: typed, absolute: agent.Absolute(dir, typed)}
 }
 
 func (f file) look(table *lastmatch.Table, surface string) lastmatch.Check {
@@ -34,13 +34,13 @@ func (f file) gate(table *lastmatch.Table) []lastmatch.Check {
 }
 
 func (f file) isOutside() bool {
-	return !lastmatch.Inside(lastmatch.Root, f.absolute) && !wordlist.Has("/dev/null /dev/stdin /dev/stdout /dev/stderr", f.absolute)
+	return !agent.Inside(agent.Root, f.absolute) && !wordlist.Has("/dev/null /dev/stdin /dev/stdout /dev/stderr", f.absolute)
 }
 
 // judgeArguments puts what looks like a path in a command line to the two path gates.
 func judgeArguments(table *lastmatch.Table, line *lastmatch.Line) []lastmatch.Check {
 	w := argumentWalker{line: line, table: table}
-	w.sequence(line.Stmts, lastmatch.Root)
+	w.sequence(line.Stmts, agent.Root)
 	return w.checks
 }
 
@@ -120,7 +120,7 @@ func (w *argumentWalker) command(words []*syntax.Word, dir string) string {
 	if len(tokens) == 0 || tokens[0] == "-" || strings.HasPrefix(tokens[0], "~") || strings.ContainsAny(tokens[0], "$`") || dir == "" && !path.IsAbs(tokens[0]) {
 		return ""
 	}
-	return lastmatch.Absolute(dir, tokens[0])
+	return agent.Absolute(dir, tokens[0])
 }
 
 // token returns a word without its quotes. A word that is one expansion is none.
@@ -188,12 +188,12 @@ func (w *argumentWalker) judge(text, dir string) {
 	}
 	lost := dir == "" && !path.IsAbs(text) && text[0] != '~'
 	if dir == "" {
-		dir = lastmatch.Root
+		dir = agent.Root
 	}
 	f := resolve(dir, text)
 	// A bare word counts as a path only if a specific guard of the gate matches it as it is.
 	if text[0] == '.' || strings.Contains(text, "/") || strings.Contains(text, "..") ||
-		slices.ContainsFunc(w.table.Look(pathGate, text, path.Join(lastmatch.Root, text)).Matches, func(e *lastmatch.Entry) bool {
+		slices.ContainsFunc(w.table.Look(pathGate, text, path.Join(agent.Root, text)).Matches, func(e *lastmatch.Entry) bool {
 			return e.Tool == pathGate && e.Pattern != "*" && e.Action != agent.Allow && wildcard.StarsAndMarks(e.Pattern).Match(text)
 		}) {
 		w.checks = append(w.checks, f.gate(w.table)...)

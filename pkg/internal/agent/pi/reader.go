@@ -51,7 +51,7 @@ const configPath = "extensions/pi-permission-system/config.json"
 const ProjectFile = ".pi/" + configPath
 
 func locate(name string) location {
-	dir, rest, found := lastmatch.Below(name, ".pi")
+	dir, rest, found := agent.Below(name, ".pi")
 	if !found {
 		return location{}
 	}

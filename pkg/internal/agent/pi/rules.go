@@ -106,13 +106,13 @@ func (client) Compile(surface string, entry *lastmatch.Entry) []wildcard.Pattern
 		// Only a path as it is typed can match a relative pattern here.
 		return patterns
 	}
-	return lastmatch.Patterns(lastmatch.Root+"/"+pattern, pattern, "./"+pattern)
+	return lastmatch.Patterns(agent.Root+"/"+pattern, pattern, "./"+pattern)
 }
 
 func expandHome(text string) string {
 	for _, home := range []string{"~", "$HOME"} {
 		if rest, found := strings.CutPrefix(text, home); found && (rest == "" || rest[0] == '/') {
-			return lastmatch.Home + rest
+			return agent.Home + rest
 		}
 	}
 	return text
@@ -156,7 +156,7 @@ func (client) Tool(name string) string {
 	return name
 }
 
-func (client) PathValue(_, name string) string { return lastmatch.Absolute(lastmatch.Root, name) }
+func (client) PathValue(_, name string) string { return agent.Absolute(agent.Root, name) }
 
 func (client) Calls(surface, value string) []agent.Call {
 	if !wordlist.Has(pathSurfaces, surface) {
@@ -165,7 +165,7 @@ func (client) Calls(surface, value string) []agent.Call {
 		}
 		return []agent.Call{{Tool: surface, Input: value}}
 	}
-	name := lastmatch.Display(value)
+	name := agent.Display(value)
 	if wordlist.Has(fileTools, surface) {
 		return []agent.Call{{Tool: surface, Input: name}}
 	}

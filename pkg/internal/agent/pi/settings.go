@@ -7,7 +7,6 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
-	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
@@ -27,7 +26,7 @@ func readSettings(source agent.Source, file *agent.File) {
 	file.ReportSecrets(root)
 	for _, member := range lastmatch.Members(root) {
 		key, value := member.Key.Text, member.Value
-		item := lastmatch.Unknown(key, member)
+		item := agent.Unknown(key, member)
 		switch {
 		case wordlist.Has(harmlessSettings, key), value.Is(document.String) && value.Text == "",
 			key == "defaultProjectTrust" && wordlist.Has("ask never", value.Str()):
@@ -36,16 +35,15 @@ func readSettings(source agent.Source, file *agent.File) {
 			readPackages(source, file, member)
 			continue
 		case key == "skills" || key == "prompts":
-			items, _ := lastmatch.Grants(key, member, "loads instructions for the agent from this path")
+			items, _ := agent.Grants(key, member, "loads instructions for the agent from this path")
 			file.Items = append(file.Items, items...)
 			continue
 		case key == "shellCommandPrefix":
 			item.Effect = "runs before every shell command, outside every permission rule"
-			scripts, unfollowed, err := script.Follow(source, file.Dir, value.Str())
-			lastmatch.Attach(file, &item, scripts, unfollowed, err)
+			file.Attach(&item)(source.Follower(file.Dir).Line(value.Str()))
 		case key == "shellPath":
 			item.Effect = "runs every command through this program"
-			lastmatch.Runs(source, file, &item, file.Dir, value.Str())
+			source.Runs(file, &item, value.Str())
 		case key == "npmCommand":
 			item.Effect = "runs this program to install packages"
 			var argv []string
@@ -53,7 +51,7 @@ func readSettings(source agent.Source, file *agent.File) {
 				argv = append(argv, word.Text)
 			}
 			if len(argv) > 0 {
-				lastmatch.Runs(source, file, &item, file.Dir, argv...)
+				source.Runs(file, &item, argv...)
 			}
 		case key == "sessionDir":
 			item.Effect = "writes every session's transcript to this folder"
@@ -65,7 +63,7 @@ func readSettings(source agent.Source, file *agent.File) {
 }
 
 func readPackages(source agent.Source, file *agent.File, member document.Member) {
-	items, values := lastmatch.Grants(member.Key.Text, member, "runs an extension's code at start-up, outside every permission rule")
+	items, values := agent.Grants(member.Key.Text, member, "runs an extension's code at start-up, outside every permission rule")
 	for i, value := range values {
 		spec := cmp.Or(value.Str(), value.Get("source").Str())
 		// Without the extension no rule is enforced, so it must stay.
@@ -75,7 +73,7 @@ func readPackages(source agent.Source, file *agent.File, member document.Member)
 			if glob := strings.IndexAny(module, "*?[{"); glob >= 0 {
 				module = path.Dir(module[:glob] + "x")
 			}
-			lastmatch.Loads(source, file, &items[i], module)
+			source.Loads(file, &items[i], module)
 		}
 	}
 	file.Items = append(file.Items, items...)
@@ -83,11 +81,11 @@ func readPackages(source agent.Source, file *agent.File, member document.Member)
 
 // readExtension reviews an extension's entry file, or the package.json that names its entry files.
 func readExtension(source agent.Source, file *agent.File) {
-	if lastmatch.IsModule(file.Path) {
-		lastmatch.ReadCode(source, file, "is code that pi runs at start-up, outside every permission rule")
+	if agent.IsModule(file.Path) {
+		source.ReadCode(file, "is code that pi runs at start-up, outside every permission rule")
 		return
 	}
-	lastmatch.ReadCode(source, file, "names code that pi runs at start-up, outside every permission rule")
+	source.ReadCode(file, "names code that pi runs at start-up, outside every permission rule")
 	if len(file.Items) == 0 {
 		return
 	}
@@ -95,7 +93,7 @@ func readExtension(source agent.Source, file *agent.File) {
 	if doc, err := document.ParseJSON(file.Path, data, document.JSON); err == nil {
 		for _, entry := range doc.Root.Get("pi", "extensions").Elements() {
 			if module := path.Join(path.Dir(file.Path), entry.Str()); !strings.HasPrefix(module+"/", "../") {
-				lastmatch.Loads(source, file, &file.Items[0], module)
+				source.Loads(file, &file.Items[0], module)
 			}
 		}
 	}

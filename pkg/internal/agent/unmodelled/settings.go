@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -61,7 +62,7 @@ func addContent(source agent.Source, file *agent.File, settings []document.Membe
 		Identity: agent.Identity{Kind: agent.Content, Digest: digest.Value(raw)},
 		Span:     settings[0].Key.Span,
 		Grants:   true,
-		Effect:   "sets " + mcp.Enumerate(slices.Compact(keys)) + " for " + file.Agent + ", whose settings are approved as a whole",
+		Effect:   "sets " + phrase.Enumerate(slices.Compact(keys)) + " for " + file.Agent + ", whose settings are approved as a whole",
 	}
 	if node, effect := unguarded(masked); node != nil {
 		item.Span, item.Effect, item.Tier = node.Span, effect, tier.Destructive

@@ -83,7 +83,7 @@ func (t *tracer) pythonModule(dotted string, folders []string, in *scope) (found
 					found = true
 				}
 			}
-			if !t.files.IsFolder(name) {
+			if !t.Files.IsFolder(name) {
 				break
 			}
 		}
@@ -118,7 +118,7 @@ func (t *tracer) require(specifier string, in *scope) {
 			continue
 		}
 		for ; strings.HasPrefix(dir, root) && !strings.Contains(specifier, ":"); dir = path.Dir(dir) {
-			if packages, _ := inRepository(dir + "/node_modules"); t.files.IsFolder(packages) {
+			if packages, _ := inRepository(dir + "/node_modules"); t.Files.IsFolder(packages) {
 				t.module(join(dir+"/node_modules", specifier), false, in)
 			}
 		}
@@ -137,7 +137,7 @@ func (t *tracer) module(absolute string, required bool, in *scope) {
 		candidates = append(candidates, stem+"ts", stem+"tsx")
 	}
 	stems, expected := []string{name}, name
-	if t.files.IsFolder(name) {
+	if t.Files.IsFolder(name) {
 		if name == "." {
 			stems = nil
 		}
@@ -163,7 +163,7 @@ func (t *tracer) module(absolute string, required bool, in *scope) {
 
 // mainOf returns the file that a folder's package.json names, or "".
 func (t *tracer) mainOf(folder string) string {
-	data, err := t.files.Read(path.Join(folder, "package.json"))
+	data, err := t.Files.Read(path.Join(folder, "package.json"))
 	if err != nil || !t.spend(len(data)) {
 		return ""
 	}

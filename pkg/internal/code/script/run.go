@@ -137,7 +137,7 @@ func (t *tracer) wrapper(name string, c call, in *scope) {
 			return
 		}
 		words := slices.Concat([]string{name}, c.args[1:])
-		inner := t.Source.Catalogue.Inner(shell.FromArgs(words))
+		inner := t.Catalogue.Inner(shell.FromArgs(words))
 		if len(inner) > 0 && name != "command" && name != "builtin" {
 			in = in.subshell()
 			t.enterFolder(c.args[1:max(1, len(c.args)-len(inner[0].Words))], in)

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
@@ -44,7 +44,8 @@ var (
 
 // Follower traces the commands of one agent file, which share a work budget.
 type Follower struct {
-	Source agent.Source
+	Files     *snapshot.Snapshot
+	Catalogue *tier.Catalogue
 	// Dir is where commands run, from the root. It is CLAUDE_PROJECT_DIR too.
 	Dir string
 	// Folders names further variables that hold a folder, given from the root.
@@ -57,24 +58,19 @@ type Follower struct {
 	matches map[search][][]int
 }
 
+// File is a repository file that a command executes.
+type File struct {
+	Path string
+	// Digest covers content and run bit, or is digest.Absent.
+	Digest string
+}
+
 // Result is what a command executes.
 type Result struct {
 	// Scripts are sorted by path.
-	Scripts []agent.Script
+	Scripts []File
 	// Unfollowed lists, masked, what runs code that could not be traced to files.
 	Unfollowed []string
-}
-
-// Follow traces a shell command line that runs in dir.
-func Follow(source agent.Source, dir, commandLine string) (scripts []agent.Script, unfollowed []string, err error) {
-	result, err := (&Follower{Source: source, Dir: dir}).Line(commandLine)
-	return result.Scripts, result.Unfollowed, err
-}
-
-// FollowArgs traces a command that runs in dir without a shell.
-func FollowArgs(source agent.Source, dir string, argv []string) (scripts []agent.Script, unfollowed []string, err error) {
-	result, err := (&Follower{Source: source, Dir: dir}).Args(argv)
-	return result.Scripts, result.Unfollowed, err
 }
 
 // Line traces a shell command line.
@@ -108,6 +104,19 @@ func (f *Follower) Module(name string) (Result, error) {
 	return f.trace(func(t *tracer, in *scope) { t.module(path.Join(root, name), true, in) })
 }
 
+// Content covers files by their content, without reading what they run.
+func (f *Follower) Content(names ...string) (Result, error) {
+	var result Result
+	for _, name := range names {
+		sum, err := digest.Script(f.Files, name)
+		if err != nil {
+			return Result{}, err
+		}
+		result.Scripts = append(result.Scripts, File{Path: name, Digest: sum})
+	}
+	return result, nil
+}
+
 // environment returns the value that a variable has when a command starts.
 func (f *Follower) environment(name string) []string {
 	if name == "CLAUDE_PROJECT_DIR" {
@@ -124,7 +133,7 @@ func (f *Follower) environment(name string) []string {
 
 func (f *Follower) trace(start func(*tracer, *scope)) (Result, error) {
 	in := &scope{dirs: []string{path.Join(root, f.Dir)}, variables: map[string][]string{}, functions: map[string]*function{}, outer: f.environment}
-	t := &tracer{Follower: f, files: f.Source.Files, scripts: map[string]string{}, unfollowed: map[string]bool{}, visited: map[visit]bool{}}
+	t := &tracer{Follower: f, scripts: map[string]string{}, unfollowed: map[string]bool{}, visited: map[visit]bool{}}
 	start(t, in)
 	if t.err != nil {
 		return Result{}, t.err
@@ -134,7 +143,7 @@ func (f *Follower) trace(start func(*tracer, *scope)) (Result, error) {
 		result.Unfollowed = append(result.Unfollowed[:maxUnfollowed], fmt.Sprintf("%d more commands", more))
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.scripts)) {
-		result.Scripts = append(result.Scripts, agent.Script{Path: name, Digest: t.scripts[name]})
+		result.Scripts = append(result.Scripts, File{Path: name, Digest: t.scripts[name]})
 	}
 	return result, nil
 }
@@ -142,7 +151,6 @@ func (f *Follower) trace(start func(*tracer, *scope)) (Result, error) {
 // tracer holds the findings for one command.
 type tracer struct {
 	*Follower
-	files      *snapshot.Snapshot
 	scripts    map[string]string
 	unfollowed map[string]bool
 	visited    map[visit]bool
@@ -197,7 +205,7 @@ func inRepository(value string) (string, bool) {
 // exists reports whether the repository has anything but a folder at name.
 func (t *tracer) exists(name string) bool {
 	t.spend(len(name) + 200)
-	_, err := t.files.Stat(name)
+	_, err := t.Files.Stat(name)
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
@@ -215,7 +223,7 @@ func (t *tracer) execute(value string, as language, in *scope) bool {
 			followed = false
 		case strings.ContainsAny(name, "*?["):
 			t.glob(name, as, in)
-		case t.files.IsFolder(name):
+		case t.Files.IsFolder(name):
 			followed = t.folder(name, as, in) && followed
 		case as == javascript:
 			t.module(absolute, true, in)
@@ -228,7 +236,7 @@ func (t *tracer) execute(value string, as language, in *scope) bool {
 
 func (t *tracer) glob(pattern string, as language, in *scope) {
 	prefix := pattern[:strings.IndexAny(pattern, "*?[")]
-	names := t.files.Under(path.Dir(prefix + "x"))
+	names := t.Files.Under(path.Dir(prefix + "x"))
 	t.spend(100 * len(names))
 	for _, name := range names {
 		if matched, _ := path.Match(pattern, name); matched {
@@ -314,13 +322,13 @@ func (t *tracer) load(name string, as language, in *scope) {
 // record digests a script, and returns its name as the repository spells it.
 func (t *tracer) record(name string) (spelled string, present bool) {
 	if _, known := t.digests[name]; !known && !t.exists(name) {
-		t.spend(len(t.files.Paths()) / 16)
-		name = t.files.Spelling(name)
+		t.spend(len(t.Files.Paths()) / 16)
+		name = t.Files.Spelling(name)
 	}
 	sum, known := t.digests[name]
 	if !known && t.err == nil {
 		var err error
-		if sum, err = digest.Script(t.files, name); err != nil {
+		if sum, err = digest.Script(t.Files, name); err != nil {
 			t.err = fmt.Errorf("the script %s cannot be read: %w", name, err)
 			return name, false
 		}
@@ -337,7 +345,7 @@ func (t *tracer) record(name string) (spelled string, present bool) {
 
 // read returns a script's text, unless it is a binary, too big or out of reach.
 func (t *tracer) read(name string) (string, bool) {
-	file, err := t.files.Open(name)
+	file, err := t.Files.Open(name)
 	if err != nil {
 		t.giveUp(name)
 		return "", false
@@ -359,7 +367,7 @@ func (t *tracer) read(name string) (string, bool) {
 // realPath follows the links in a value that names a file of the repository.
 func (t *tracer) realPath(value string) string {
 	if name, inside := inRepository(value); inside {
-		if file, err := t.files.Stat(name); err == nil {
+		if file, err := t.Files.Stat(name); err == nil {
 			return path.Join(root, file.Path)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
@@ -21,12 +20,15 @@ func TestMain(m *testing.M) { testkit.Main(m) }
 
 type files = map[string]string
 
-func source(content files) agent.Source {
-	return agent.Source{Files: snapshot.FromFiles(content), Catalogue: tier.Builtin()}
+func source(content files) *snapshot.Snapshot { return snapshot.FromFiles(content) }
+
+func follow(tree *snapshot.Snapshot, line string) (scripts []script.File, unfollowed []string, err error) {
+	result, err := (&script.Follower{Files: tree, Catalogue: tier.Builtin(), Dir: "."}).Line(line)
+	return result.Scripts, result.Unfollowed, err
 }
 
 // names lists the scripts, with a question mark after an absent one.
-func names(scripts []agent.Script) string {
+func names(scripts []script.File) string {
 	var all []string
 	for _, s := range scripts {
 		if s.Digest == digest.Absent {
@@ -115,7 +117,7 @@ func TestCommandLines(t *testing.T) {
 		`../outside.sh; ~/h/a.sh; /h/a.sh`: "",
 		`"$UNKNOWN/../h/a.sh"`:             "",
 	} {
-		scripts, _, err := script.Follow(tree, ".", line)
+		scripts, _, err := follow(tree, line)
 		if got := names(scripts); got != want || err != nil {
 			t.Errorf("%s\n got %q, %v\nwant %q", line, got, err, want)
 		}
@@ -163,7 +165,7 @@ subprocess.run(["ruff", "check", "h/data.py"])
 		{"ruby", "ruby h/a.rb", "h/a.rb h/b.rb", files{"h/a.rb": "require 'json'\nrequire_relative 'b'", "h/b.rb": ""}},
 		{"powershell", "pwsh h/a.ps1", "h/a.ps1 h/b.ps1", files{"h/a.ps1": "param($x)\n. \"$PSScriptRoot\\b.ps1\"", "h/b.ps1": ""}},
 	} {
-		scripts, _, err := script.Follow(source(test.files), ".", test.line)
+		scripts, _, err := follow(source(test.files), test.line)
 		if got := names(scripts); got != test.want || err != nil {
 			t.Errorf("%s:\n got %q, %v\nwant %q", test.name, got, err, test.want)
 		}
@@ -182,7 +184,7 @@ func TestUnfollowed(t *testing.T) {
 		`jq -r .x | /usr/bin/tee -a log`: nil,
 		`h/a.sh`:                         nil,
 	} {
-		_, got, err := script.Follow(source(nil), ".", line)
+		_, got, err := follow(source(nil), line)
 		if diff := cmp.Diff(want, got); diff != "" || err != nil {
 			t.Errorf("%s: %v\n%s", line, err, diff)
 		}
@@ -191,7 +193,7 @@ func TestUnfollowed(t *testing.T) {
 
 func TestFoldersAndArguments(t *testing.T) {
 	follower := script.Follower{
-		Source: source(files{"app/a.sh": "", "a.sh": "", "p/x.js": "", "app/h/b.sh": "", "app/c.ps1": ""}), Dir: "app",
+		Catalogue: tier.Builtin(), Files: source(files{"app/a.sh": "", "a.sh": "", "p/x.js": "", "app/h/b.sh": "", "app/c.ps1": ""}), Dir: "app",
 		Folders: map[string]string{"CLAUDE_PLUGIN_ROOT": "p"}, Env: map[string]string{"HOOKS": "h"},
 	}
 	check := func(want string) func(script.Result, error) {
@@ -223,7 +225,7 @@ func TestLimits(t *testing.T) {
 		files files
 		want  string
 	}{"s/0": {deep, "limit of 64 levels"}, "python m0.py": {wide, "limit of 2000 files"}} {
-		if _, _, err := script.Follow(source(test.files), ".", line); err == nil || !strings.Contains(err.Error(), test.want) {
+		if _, _, err := follow(source(test.files), line); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %v, want %q", line, err, test.want)
 		}
 	}
@@ -231,10 +233,10 @@ func TestLimits(t *testing.T) {
 	for i := range 40 {
 		libraries[fmt.Sprintf("l%d", i)] = fmt.Sprintf(". ./l%d; . ./l%d", i+1, i+2)
 	}
-	if scripts, _, err := script.Follow(source(libraries), ".", "sh l0"); err != nil || len(scripts) != 42 {
+	if scripts, _, err := follow(source(libraries), "sh l0"); err != nil || len(scripts) != 42 {
 		t.Errorf("libraries that source one another: %d scripts, %v", len(scripts), err)
 	}
-	if _, _, err := script.Follow(source(nil), ".", "x=a; "+strings.Repeat("x=$x$x; ", 100)+"$x"); err != nil {
+	if _, _, err := follow(source(nil), "x=a; "+strings.Repeat("x=$x$x; ", 100)+"$x"); err != nil {
 		t.Errorf("a value that keeps doubling: %v", err)
 	}
 }
@@ -244,11 +246,11 @@ func FuzzFollow(f *testing.F) {
 	f.Add("python x", "import a\nsubprocess.run([str(Path(__file__).parents[0] / f'{x}')])")
 	f.Add("uv run node x", "require(path.join(__dirname, `${a}`)); a = [b]\nb = a + new URL('x', import.meta.url)")
 	f.Fuzz(func(t *testing.T, line, content string) {
-		scripts, _, err := script.Follow(source(files{"x": content, "a.py": content}), ".", line)
+		scripts, _, err := follow(source(files{"x": content, "a.py": content}), line)
 		if err != nil {
 			return
 		}
-		if !slices.IsSortedFunc(scripts, func(a, b agent.Script) int { return strings.Compare(a.Path, b.Path) }) {
+		if !slices.IsSortedFunc(scripts, func(a, b script.File) int { return strings.Compare(a.Path, b.Path) }) {
 			t.Errorf("not sorted: %v", scripts)
 		}
 		for _, s := range scripts {

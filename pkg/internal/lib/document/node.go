@@ -177,3 +177,22 @@ func repeatedKeys(members []Member) []*Node {
 	}
 	return repeated
 }
+
+// LiveFields returns an object's members without those that a later one of the same key replaces.
+func (n *Node) LiveFields() []Member {
+	members := n.Fields()
+	last := make(map[string]int, len(members))
+	for i, member := range members {
+		last[member.Key.Text] = i
+	}
+	if len(last) == len(members) {
+		return members
+	}
+	var live []Member
+	for i, member := range members {
+		if last[member.Key.Text] == i {
+			live = append(live, member)
+		}
+	}
+	return live
+}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
 
 // maxNodes is the most nodes that a drawing holds, those that say "+N more" included.
@@ -139,10 +140,7 @@ func walk(nodes []drawn, parent *drawn, visit func(n, parent *drawn)) {
 
 // caption returns a node's kind and label as one text, at most width characters of the label.
 func (d *drawn) caption(width int) string {
-	text := d.Label
-	if runes := []rune(text); len(runes) > width {
-		text = string(runes[:width-3]) + "..."
-	}
+	text := phrase.Clip(d.Label, width)
 	if d.Kind != groupNode && d.Kind != moreNode {
 		text = string(d.Kind) + " " + text
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
-	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
 // Graph is a forest three levels deep. Secrets are masked in all of it.
@@ -106,14 +106,14 @@ func (g *Graph) summary() string {
 			}
 		}
 	}
-	parts := []string{report.Plural(len(g.agents), "agent"), report.Plural(servers, "server")}
+	parts := []string{phrase.Plural(len(g.agents), "agent"), phrase.Plural(servers, "server")}
 	var bySeverity [finding.Error + 1]int
 	for _, found := range g.findings {
 		bySeverity[found.Severity]++
 	}
 	for severity := finding.Error; severity >= finding.Notice; severity-- {
 		if bySeverity[severity] > 0 {
-			parts = append(parts, report.Plural(bySeverity[severity], severity.String()))
+			parts = append(parts, phrase.Plural(bySeverity[severity], severity.String()))
 		}
 	}
 	if len(g.findings) == 0 {

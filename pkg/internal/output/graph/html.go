@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
-	"github.com/permgate/permgate/pkg/internal/output/report"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
 
 var (
@@ -91,7 +91,7 @@ func writeButton(out *strings.Builder, n facts) {
 	}
 	fmt.Fprintf(out, "<span>%s</span>", htmlText(n.Label))
 	if len(findings) > 0 {
-		fmt.Fprintf(out, ` <b aria-label="%s, at worst: %s">%d</b>`, report.Plural(len(findings), "finding"), n.Risk, len(findings))
+		fmt.Fprintf(out, ` <b aria-label="%s, at worst: %s">%d</b>`, phrase.Plural(len(findings), "finding"), n.Risk, len(findings))
 	}
 	out.WriteString("</button>")
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
 
 // ruleName returns a server's name as Claude Code's rules spell it.
@@ -121,7 +122,7 @@ func (b *builder) addAllows(c *configuration, file *agent.File) error {
 		} else {
 			fix := assessed.Advice
 			if len(assessed.Deny) > 0 {
-				fix = cmp.Or(fix, "deny "+mcp.Enumerate(assessed.Deny)+", or narrow the rule")
+				fix = cmp.Or(fix, "deny "+phrase.Enumerate(assessed.Deny)+", or narrow the rule")
 			}
 			b.rate(n, assessed.Tier, finding.Finding{
 				Span: allow.Span, Subject: allow.Text, Message: allow.Text + " " + assessed.Effect, Example: assessed.Example.Example(), Fix: fix,

@@ -9,6 +9,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
 
 // annotationsShown is how many annotations of a severity GitHub displays for one step.
@@ -46,11 +47,11 @@ func annotationText(found finding.Finding) string {
 	for i, line := range lines {
 		lines[i] = escape.Terminal(line)
 	}
-	last := clip(lines[len(lines)-1], 2000)
+	last := phrase.Clip(lines[len(lines)-1], 2000)
 	if len(lines) == 1 {
 		return last
 	}
-	return clip(strings.Join(lines[:len(lines)-1], "\n"), 2000) + "\n" + last
+	return phrase.Clip(strings.Join(lines[:len(lines)-1], "\n"), 2000) + "\n" + last
 }
 
 // GitHubFailure annotates a run that could not be completed.

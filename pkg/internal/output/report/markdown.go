@@ -8,6 +8,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
 
 // markdownLimit leaves room below the 1 MiB past which GitHub drops a step summary whole.
@@ -37,9 +38,9 @@ func (p *page) folded(title string, body func()) {
 	p.WriteString("</details>\n\n")
 }
 
-func prose(text string) string { return escape.Markdown(clip(text, 1000)) }
+func prose(text string) string { return escape.Markdown(phrase.Clip(text, 1000)) }
 
-func code(text string) string { return escape.MarkdownCode(clip(text, 1000)) }
+func code(text string) string { return escape.MarkdownCode(phrase.Clip(text, 1000)) }
 
 // Markdown writes a report as a step summary or a comment.
 func Markdown(w io.Writer, r *Report, options Options) {
@@ -60,10 +61,10 @@ func Markdown(w io.Writer, r *Report, options Options) {
 		p.findings(r, findings, options)
 	}
 	if findings := section(func(found finding.Finding) bool { return !r.Prominent(found) && found.Severity > finding.Notice }); len(findings) > 0 {
-		p.folded(Plural(len(findings), "warning")+" that the base had too", func() { p.findings(r, findings, options) })
+		p.folded(phrase.Plural(len(findings), "warning")+" that the base had too", func() { p.findings(r, findings, options) })
 	}
 	if findings := section(func(found finding.Finding) bool { return found.Severity == finding.Notice }); len(findings) > 0 {
-		p.folded(Plural(len(findings), "notice"), func() { p.findings(r, findings, options) })
+		p.folded(phrase.Plural(len(findings), "notice"), func() { p.findings(r, findings, options) })
 	}
 	if r.Graph != nil {
 		if graph := r.Graph(); graph != "" && p.Len()+len(graph) < markdownLimit {

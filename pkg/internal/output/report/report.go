@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
 
 // Report is the outcome of one run of the gate.
@@ -117,36 +118,28 @@ func (r *Report) verdict() string {
 
 // tally says what was found and what is not shown.
 func (r *Report) tally(verbose bool) string {
-	text := fmt.Sprintf("%s and %s in %s", Plural(r.Count(finding.Error), "error"), Plural(r.Count(finding.Warning), "warning"), Plural(r.Files, "agent file"))
+	text := fmt.Sprintf("%s and %s in %s", phrase.Plural(r.Count(finding.Error), "error"), phrase.Plural(r.Count(finding.Warning), "warning"), phrase.Plural(r.Files, "agent file"))
 	var asides []string
 	if hidden := len(r.Findings) - len(r.shown(verbose)); hidden > 0 {
 		notices := r.Count(finding.Notice)
 		if hidden > notices {
-			asides = append(asides, Plural(hidden-notices, "warning")+" that the base had too")
+			asides = append(asides, phrase.Plural(hidden-notices, "warning")+" that the base had too")
 		}
 		if notices > 0 {
-			asides = append(asides, Plural(notices, "notice"))
+			asides = append(asides, phrase.Plural(notices, "notice"))
 		}
 		asides = []string{"--verbose shows " + strings.Join(asides, " and ")}
 	}
 	if r.Accepted > 0 {
-		asides = append(asides, Plural(r.Accepted, "finding")+" accepted")
+		asides = append(asides, phrase.Plural(r.Accepted, "finding")+" accepted")
 	}
 	if r.Excluded > 0 {
-		asides = append(asides, Plural(r.Excluded, "file")+" excluded")
+		asides = append(asides, phrase.Plural(r.Excluded, "file")+" excluded")
 	}
 	if len(asides) > 0 {
 		text += " (" + strings.Join(asides, "; ") + ")"
 	}
 	return text
-}
-
-// Plural returns a count with its noun.
-func Plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
 }
 
 // details returns what follows a finding's message, a line each, ending with what to do.
@@ -163,15 +156,4 @@ func details(found finding.Finding) []string {
 		lines = append(lines, "fix: "+found.Fix)
 	}
 	return lines
-}
-
-// clip shortens text to a number of characters.
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-3]) + "..."
-	}
-	return text
 }

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
+	"github.com/permgate/permgate/pkg/internal/agent"
 )
 
 // drive is this binary's main inside the sandbox. It reads one recording, plays
@@ -41,14 +41,14 @@ func inProject(name string) string {
 	if path.IsAbs(name) {
 		return name
 	}
-	return path.Join(eval.DefaultProject, name)
+	return path.Join(agent.Root, name)
 }
 
 func createProject(projectFiles map[string]string) error {
 	files := map[string]string{
-		eval.DefaultHome + "/.claude.json": `{"hasCompletedOnboarding": true, "projects": {"` + eval.DefaultProject + `": {"hasTrustDialogAccepted": true}}}`,
+		agent.Home + "/.claude.json": `{"hasCompletedOnboarding": true, "projects": {"` + agent.Root + `": {"hasTrustDialogAccepted": true}}}`,
 		// The preflight would ask a server about each host.
-		eval.DefaultHome + "/.claude/settings.json": `{"skipWebFetchPreflight": true}`,
+		agent.Home + "/.claude/settings.json": `{"skipWebFetchPreflight": true}`,
 	}
 	maps.Copy(files, projectFiles)
 	for name, content := range files {
@@ -59,16 +59,16 @@ func createProject(projectFiles map[string]string) error {
 			return err
 		}
 	}
-	return exec.Command("git", "init", "--quiet", eval.DefaultProject).Run()
+	return exec.Command("git", "init", "--quiet", agent.Root).Run()
 }
 
 func play(calls []recordedCall) ([]string, error) {
 	api := httptest.NewServer(&mockModel{calls: calls})
 	defer api.Close()
 	client := exec.Command(clientPath, "--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--permission-prompt-tool=stdio")
-	client.Dir = eval.DefaultProject
+	client.Dir = agent.Root
 	client.Env = []string{
-		"HOME=" + eval.DefaultHome, "PATH=/usr/bin:/bin", "SHELL=/bin/bash", "DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"HOME=" + agent.Home, "PATH=/usr/bin:/bin", "SHELL=/bin/bash", "DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"ANTHROPIC_API_KEY=mock", "ANTHROPIC_BASE_URL=" + api.URL, "HTTPS_PROXY=" + api.URL, "NO_PROXY=127.0.0.1",
 	}
 	if slices.ContainsFunc(calls, func(call recordedCall) bool { return call.Tool == "Bash" }) {

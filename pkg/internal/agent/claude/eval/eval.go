@@ -14,12 +14,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
-// Where a checkout is taken to be when Config does not say.
-const (
-	DefaultHome    = "/home/dev"
-	DefaultProject = DefaultHome + "/repo"
-)
-
 // Config is what one client loads together.
 type Config struct {
 	// Rules are in file order. Only Text, Verdict and Span.File are read: a
@@ -50,7 +44,7 @@ type Evaluator struct {
 
 // New returns an Evaluator. It reads no rule until the first call is decided.
 func New(config Config, catalogue *tier.Catalogue) *Evaluator {
-	config.Home, config.Project = cmp.Or(config.Home, DefaultHome), cmp.Or(config.Project, DefaultProject)
+	config.Home, config.Project = cmp.Or(config.Home, agent.Home), cmp.Or(config.Project, agent.Root)
 	e := &Evaluator{config: config, catalogue: catalogue, working: []string{config.Project}}
 	e.rules = sync.OnceValue(func() *ruleSet { return newRuleSet(config.Rules) })
 	for _, directory := range config.AdditionalDirectories {
