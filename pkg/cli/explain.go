@@ -19,7 +19,7 @@ import (
 
 // mainFiles names the file whose policy stands for an agent that has none.
 var mainFiles = [...]struct{ agent, path string }{
-	{"claude", manifest.MainFile}, {"opencode", "opencode.json"}, {"pi", pi.ProjectFile},
+	{"claude", manifest.MainFile}, {"opencode", "opencode.json"}, {"pi", pi.Descriptor.MainFile},
 }
 
 func explainCommand(a *app) *cobra.Command {

@@ -4,19 +4,28 @@ import (
 	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
-	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
-// File is everything that one agent file grants and guards.
+// Configuration names what one client loads together. It may span several
+// files, and one file may hold several, for several agents.
+type Configuration struct{ Agent, Dir, Name string }
+
+// File is everything that one file grants and guards in one configuration.
+// A file that holds several configurations is read into a File for each.
 type File struct {
 	Path string
 	// Agent names the client: claude, opencode, pi, codex, cursor and so on.
 	Agent string
 	// Dir is the folder that the client starts in to load this file; "." is the root.
 	Dir string
+	// Name tells the configurations of one file apart. It is empty where a file serves one.
+	Name string
 	// Main marks the files that every session in Dir loads, unlike a skill or a subagent.
 	Main bool
+	// LeansOnMain marks a file that is always loaded with its agent's MainFile,
+	// so that the guards which a policy requires are looked for there.
+	LeansOnMain bool
 	// Absent marks a file that the snapshot does not hold.
 	Absent bool
 	// Broken marks a file whose content is unknown or dropped by its client. It
@@ -31,91 +40,38 @@ type File struct {
 	// exists, so that a removed guard can be anchored on the list it left.
 	Lists map[Verdict]finding.Span
 	Items []Item
-	// Problems holds what reading alone shows; Policy.Lint finds the rest.
+	// Problems holds what reading alone shows; a Linter finds the rest.
 	Problems []Problem
 	// Policy judges calls with this file in force, together with the rest of its
-	// configuration. It is a ListPolicy or an OrderedPolicy, or nil where the
-	// file cannot hold rules.
+	// configuration. It is nil where the file cannot hold rules.
 	Policy Policy
+}
+
+// Configuration returns the configuration that the file is part of.
+func (f *File) Configuration() Configuration { return Configuration{f.Agent, f.Dir, f.Name} }
+
+// Key names the file in the manifest and in an inventory: its path, with #Name if it has a name.
+func (f *File) Key() string {
+	if f.Name == "" {
+		return f.Path
+	}
+	return f.Path + nameMark + f.Name
+}
+
+const nameMark = "#"
+
+// ListPolicy returns the file's policy if the manifest reviews it as lists, or nil.
+func (f *File) ListPolicy() ListPolicy {
+	lists, _ := f.Policy.(ListPolicy)
+	return lists
 }
 
 // GuardsMoot reports whether the file's rules and settings have nothing left to
 // hold back: those of a skill or subagent restrain only what it grants itself.
 func (f *File) GuardsMoot() bool {
-	if _, ordered := f.Policy.(OrderedPolicy); f.Main || ordered {
+	if f.Main || f.Policy != nil && f.ListPolicy() == nil {
 		return false
 	}
 	return !slices.ContainsFunc(f.Rules, func(rule Rule) bool { return rule.Verdict == Allow }) &&
 		!slices.ContainsFunc(f.Items, func(item Item) bool { return item.Grants })
 }
-
-// Rule is one permission rule.
-type Rule struct {
-	// Text is the rule as the file spells it, not yet masked. An ordered rule
-	// has no single spelling and uses OrderedRule.String.
-	Text string
-	// Tool is the tool whose calls the rule governs, in the agent's own spelling.
-	Tool    string
-	Verdict Verdict
-	Span    finding.Span
-	// Ordered is set where the last match wins.
-	Ordered *OrderedRule
-}
-
-// OrderedRule is a rule of a last-match-wins agent, as the manifest stores it.
-type OrderedRule struct {
-	// Agent is the subagent that the rule is limited to, or empty.
-	Agent   string
-	Tool    string
-	Pattern string
-	Action  Verdict
-}
-
-func (r OrderedRule) String() string {
-	text := r.Tool + "(" + r.Pattern + ")"
-	if r.Agent != "" {
-		return r.Agent + "/" + text
-	}
-	return text
-}
-
-// Problem is a defect or risk at one place in a file.
-type Problem struct {
-	Kind    ProblemKind
-	Span    finding.Span
-	Subject string
-	// Message says what is wrong and what follows from it, starting with the subject where it can.
-	Message string
-	// Fix says what to do.
-	Fix     string
-	Example string
-	// Tier is set where one applies.
-	Tier *tier.Tier
-	// Quiet lowers the finding to a notice, for what is harmless.
-	Quiet bool
-}
-
-// ProblemKind is the name of the check that reports a Problem.
-type ProblemKind string
-
-// The kinds of problem.
-const (
-	Invalid         ProblemKind = "invalid-config"
-	PlaintextSecret ProblemKind = "plaintext-secret"
-	Tier4Allowed    ProblemKind = "tier4-allowed"
-	DeadRule        ProblemKind = "dead-rule"
-	ShadowedRule    ProblemKind = "shadowed-rule"
-	RedundantRule   ProblemKind = "redundant-rule"
-
-	MCPTokenInArgs ProblemKind = "mcp-token-in-args"
-	MCPBroadPath   ProblemKind = "mcp-broad-path"
-	MCPShell       ProblemKind = "mcp-shell"
-	MCPUnpinned    ProblemKind = "mcp-unpinned"
-	MCPPrivileged  ProblemKind = "mcp-privileged"
-	MCPNoTLS       ProblemKind = "mcp-no-tls"
-	MCPNoAuth      ProblemKind = "mcp-no-auth"
-	MCPAutoApprove ProblemKind = "mcp-auto-approve"
-
-	SkillUndeclaredAccess ProblemKind = "skill-undeclared-access"
-	SkillOverPrivileged   ProblemKind = "skill-over-privileged"
-)

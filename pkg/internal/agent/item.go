@@ -97,3 +97,6 @@ const (
 	UsesSecret   CapabilityKind = "secret"
 	AutoApproves CapabilityKind = "auto-approve"
 )
+
+// EveryTool is the Name of a capability that auto-approves all of a server's tools.
+const EveryTool = "every tool"

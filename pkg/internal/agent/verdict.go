@@ -34,27 +34,6 @@ func (v *Verdict) UnmarshalText(text []byte) error {
 	return fmt.Errorf("unknown action %q: use allow, ask or deny", text)
 }
 
-// Call is one use of a tool.
-type Call struct {
-	// Tool is in the agent's own spelling; empty means its shell tool.
-	Tool string
-	// Input is the command, path, URL or name that the tool is given.
-	Input string
-}
-
-// Example returns the call as a finding shows it: a shell command as it would
-// be typed, and anything else with its tool.
-func (c Call) Example() string {
-	switch {
-	case c.Tool == "" || c.Tool == "Bash" || c.Tool == "bash":
-		return c.Input
-	case c.Input == "":
-		return c.Tool
-	default:
-		return c.Tool + " " + c.Input
-	}
-}
-
 // Decision is a verdict with its grounds.
 type Decision struct {
 	Verdict Verdict

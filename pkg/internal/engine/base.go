@@ -7,7 +7,6 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/claude"
 	"github.com/permgate/permgate/pkg/internal/engine/check"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
@@ -48,10 +47,10 @@ func openBase(head *repo.Repository, options Options) (*baseRevision, error) {
 
 func (b *baseRevision) facts(head *repo.Repository, options Options) (*check.Base, error) {
 	b.own = Facts(b.Repository, options.Now)
-	facts := &check.Base{Unreadable: b.unreadable, Demands: b.Demands, Ledger: b.own.Ledger, Unmet: claude.Unmet, TouchesAgentFiles: b.differs(head)}
+	facts := &check.Base{Unreadable: b.unreadable, Demands: b.Demands, Ledger: b.own.Ledger, TouchesAgentFiles: b.differs(head)}
 	if !b.adopting {
 		facts.Manifest = b.Manifest
-		facts.Unapproved = review.Compare(head.Inventory, b.Manifest, nil, head.ScriptDigest)
+		facts.Unapproved = review.Compare(head.Inventory, review.Terms{Manifest: b.Manifest, Catalogue: head.Catalogue}, head.ScriptDigest)
 	}
 	var err error
 	if facts.Changes, err = diff.Between(b.Inventory, head.Inventory); err != nil {

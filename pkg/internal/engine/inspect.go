@@ -10,14 +10,13 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/mcp"
+	"github.com/permgate/permgate/pkg/internal/agent/registry"
 	"github.com/permgate/permgate/pkg/internal/engine/check"
 	"github.com/permgate/permgate/pkg/internal/engine/excerpt"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/files/git"
-	"github.com/permgate/permgate/pkg/internal/lib/parallel"
 	"github.com/permgate/permgate/pkg/internal/output/graph"
 	"github.com/permgate/permgate/pkg/internal/output/report"
 	"github.com/permgate/permgate/pkg/internal/skill"
@@ -122,16 +121,15 @@ func hasContent(file *agent.File) bool {
 
 // Ledger holds a revision against its manifest.
 func Ledger(r *repo.Repository) *review.Ledger {
-	return review.Compare(slices.Concat(r.Inventory, r.Hidden), r.Manifest, r.Demands, r.ScriptDigest)
+	return review.Compare(slices.Concat(r.Inventory, r.Hidden), review.Terms{Manifest: r.Manifest, Demands: r.Demands, Catalogue: r.Catalogue}, r.ScriptDigest)
 }
 
 // Facts returns what a revision's own files say, without log, base or git's answers.
 func Facts(r *repo.Repository, now time.Time) *check.Facts {
-	facts := &check.Facts{Manifest: r.Manifest, Demands: r.Demands, Hidden: map[string]bool{}, Now: now}
-	tasks := []func(){func() { facts.Ledger = Ledger(r) }, func() { lintAhead(r.Inventory) }}
-	parallel.Each(len(tasks), func(i int) { tasks[i]() })
+	ledger := Ledger(r)
+	facts := &check.Facts{Terms: ledger.Terms, Ledger: ledger, Hidden: map[string]bool{}, More: map[string][]agent.Problem{}, Now: now}
 	for _, file := range r.Hidden {
-		facts.Hidden[file.Path] = true
+		facts.Hidden[file.Key()] = true
 	}
 	if below, _ := repo.Below(git.TopLevel(r.Root), r.Root); below != "." && below != "" {
 		facts.Flags = append(facts.Flags, "-C", below)
@@ -142,23 +140,13 @@ func Facts(r *repo.Repository, now time.Time) *check.Facts {
 	return facts
 }
 
-// lintAhead does, beside the ledger, the work that the checks will ask for next.
-func lintAhead(files []*agent.File) {
-	for _, file := range files {
-		if policy, listed := file.Policy.(agent.ListPolicy); listed && !file.Broken {
-			_, _ = policy.Lint()
-		}
-	}
-}
-
 // gather adds the facts that take further reading, and returns remarks on it.
 func gather(facts *check.Facts, r *repo.Repository, options Options) (remarks []string, err error) {
 	for _, file := range slices.Concat(r.Inventory, r.Hidden) {
-		if file.Agent == "claude" && !file.Absent && !file.Broken {
-			file.Problems = slices.Concat(file.Problems, mcp.RuleProblems(file), skill.Review(agent.Source{Files: r.Files, Catalogue: r.Catalogue}, file))
+		if registry.All().Named(file.Agent).RunsSkills && !file.Absent && !file.Broken {
+			facts.More[file.Key()] = skill.Review(r.Source(), file)
 		}
 	}
-	facts.DeadDemands = deadDemands(facts)
 	if facts.Exposed, err = exposures(r, options.Revision); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
@@ -222,7 +223,7 @@ func describeHandler(handler *document.Node) string {
 	case kind == "http" && handler.Get("url").Is(document.String):
 		return handler.Get("url").Text
 	case kind == "mcp_tool":
-		return "mcp__" + handler.Get("server").Str() + "__" + handler.Get("tool").Str()
+		return mcpname.Name{Server: handler.Get("server").Str(), Tool: handler.Get("tool").Str()}.String()
 	case kind == "prompt" || kind == "agent":
 		return kind + ": " + excerpt(handler.Get("prompt").Str())
 	case handler.Get("command").Str() == "":

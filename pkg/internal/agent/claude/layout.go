@@ -14,6 +14,7 @@ const (
 	folder         = ".claude"
 	sharedSettings = "settings.json"
 	localSettings  = "settings.local.json"
+	mainFile       = folder + "/" + sharedSettings
 	pluginManifest = ".claude-plugin/plugin.json"
 )
 

@@ -9,8 +9,23 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/policy"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
+
+// Descriptor is Claude Code.
+var Descriptor = &agent.Descriptor{
+	Name: "claude", Reader: Reader{},
+	Folder: folder, LoadsDeep: true, Checkouts: "worktrees",
+	MainFile: mainFile, NeedsMainFile: true, RunsSkills: true,
+	Tools: rule.Kinds, Servers: agent.ServerDialect{Strict: true},
+	Recognise: func(file agent.Loose) string {
+		if file.JSON().Get("permissions") != nil {
+			return mainFile
+		}
+		return ""
+	},
+}
 
 // Reader is the agent.Reader for Claude Code.
 type Reader struct{}
@@ -128,9 +143,9 @@ func (c *configuration) config(own *reading, plainSkills []string) eval.Config {
 			continue // where own is loaded at all, it takes this one's place
 		case !r.isExactlyNamed():
 			// Only some systems load it, so its guards cannot be relied on.
-			for _, rule := range r.file.Rules {
-				if rule.Verdict == agent.Allow {
-					config.Rules = append(config.Rules, rule)
+			for _, written := range r.file.Rules {
+				if written.Verdict == agent.Allow {
+					config.Rules = append(config.Rules, written)
 				}
 			}
 			continue

@@ -40,6 +40,7 @@ type reading struct {
 
 func newReading(source agent.Source, name string, at place) *reading {
 	file := &agent.File{Path: name, Agent: "claude", Dir: at.dir, Main: at.kind == settingsFile}
+	file.LeansOnMain = name != path.Join(at.dir, mainFile)
 	if strings.EqualFold(path.Base(at.base), ".agents") {
 		file.Agent = "agents"
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 )
 
 // readToolList adds a rule for each piece of allowed-tools or disallowed-tools.
@@ -70,7 +71,7 @@ func split(list string) []rule.Piece {
 
 // isRuleText passes over the words and marks of a comment or a YAML indicator. No tool is named like them.
 func isRuleText(piece string) bool {
-	return piece == "*" || 'A' <= piece[0] && piece[0] <= 'Z' || strings.HasPrefix(piece, "mcp__") || strings.Index(piece, "(") > 0
+	return piece == "*" || 'A' <= piece[0] && piece[0] <= 'Z' || mcpname.Is(piece) || strings.Index(piece, "(") > 0
 }
 
 // readAsText adds the rules that the client finds on the key's line when its parser refuses

@@ -132,7 +132,7 @@ func effectOf(rating tier.Rating) string {
 // assessCommands rates a shell rule. The result is void if it leaves the budget empty.
 func (p *policy) assessCommands(table *Table, entry *Entry, surface string, budget *wildcard.Budget) assessed {
 	patterns := p.client.Compile(surface, entry)
-	call := func(command string) agent.Call { return agent.Call{Tool: surface, Input: command} }
+	call := func(command string) agent.Call { return agent.Call{Kind: agent.Shell, Tool: surface, Input: command} }
 	cost := table.view(surface).set.lookupCost()
 	reach := p.catalogue.Admits(patterns, func(command string) bool {
 		return budget.Spend(cost) == nil && table.allowsThrough(entry, call(command))
@@ -183,7 +183,7 @@ func (p *policy) assessValues(table *Table, entry *Entry, surface, witness strin
 	sensitive := !kind.isPaths() || p.catalogue.Path(kind != ReadPaths, globOf(entry.Pattern, kind)).Tier == tier.Destructive
 	a := assessed{entry: entry}
 	for _, value := range append(p.samples(surface), witness) {
-		for _, call := range p.client.Calls(surface, value) {
+		for _, call := range p.calls(surface, value) {
 			if table.view(call.Tool).NoTool || !table.allowsThrough(entry, call) {
 				continue
 			}

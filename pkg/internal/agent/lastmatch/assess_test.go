@@ -8,7 +8,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+	"github.com/permgate/permgate/pkg/internal/agent/notation"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
@@ -18,7 +21,7 @@ func destructive(t *testing.T, content files) []string {
 	var rules []string
 	all := read(content)
 	for _, path := range slices.Sorted(maps.Keys(all)) {
-		assessments, err := all[path].Policy.Assess()
+		assessments, err := all[path].Policy.(lastmatch.Policy).Assess()
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -114,7 +117,7 @@ func TestBreaches(t *testing.T) {
 		{"a server's tool in pi", piMain, permission(`{"mcp": {"db": "allow"}}`), "mcp__db__drop", []string{"mcp(db)"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			breaches, err := read(files{c.path: c.content})[c.path].Policy.Breaches(c.never)
+			breaches, err := read(files{c.path: c.content})[c.path].Policy.(lastmatch.Policy).Breaches(notation.Demand(c.never, finding.Span{}))
 			var got []string
 			for _, breach := range breaches {
 				got = append(got, breach.Rule.Text)

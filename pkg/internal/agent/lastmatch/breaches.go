@@ -1,16 +1,16 @@
 package lastmatch
 
 import (
-	"path"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-// target is what a never rule forbids on one surface.
+// target is what a demand forbids on one surface.
 type target struct {
 	surface  string
 	patterns []wildcard.Pattern
@@ -18,15 +18,15 @@ type target struct {
 	forbids func(agent.Call) bool
 }
 
-// Breaches returns a call for each grant of this file that auto-approves what never forbids.
-func (p *policy) Breaches(never string) ([]agent.Breach, error) {
-	forbidden, budget := rule.Parse(never, agent.Deny), wildcard.NewBudget()
+// Breaches returns a call for each grant of this file that auto-approves what the demand forbids.
+func (p *policy) Breaches(demand agent.Demand) ([]agent.Breach, error) {
+	budget := wildcard.NewBudget()
 	common := p.ownTable("")
 	var breaches []agent.Breach
 	reported := map[string]bool{}
 	for _, name := range agentsOf(p.own) {
 		table := p.ownTable(name)
-		targets, err := p.targets(forbidden, table, budget)
+		targets, err := p.targets(demand, table, budget)
 		if err != nil {
 			return nil, err
 		}
@@ -94,7 +94,7 @@ func (p *policy) breach(table *Table, v *view, at int, t target, budget *wildcar
 		values = append(values, inner...)
 	}
 	for _, value := range values {
-		for _, call := range p.client.Calls(t.surface, value) {
+		for _, call := range p.calls(t.surface, value) {
 			if table.allowsThrough(grant.Entry, call) && (t.forbids == nil || t.forbids(call)) {
 				return call, true, nil
 			}
@@ -103,40 +103,37 @@ func (p *policy) breach(table *Table, v *view, at int, t target, budget *wildcar
 	return agent.Call{}, false, nil
 }
 
-// targets maps a rule in Claude Code's syntax to this client's surfaces.
-func (p *policy) targets(never rule.Rule, table *Table, budget *wildcard.Budget) ([]target, error) {
-	if name, isMCP := strings.CutPrefix(never.Tool, "mcp__"); isMCP && never.Kind == rule.WholeTool {
-		return p.mcpTargets(name, table, budget)
+// targets maps a demand to this client's surfaces.
+func (p *policy) targets(demand agent.Demand, table *Table, budget *wildcard.Budget) ([]target, error) {
+	for _, forbidden := range demand.Patterns {
+		if name, isMCP := mcpname.Parse(forbidden.Tool); isMCP {
+			return p.mcpTargets(name, table, budget)
+		}
 	}
 	var targets []target
-	for _, name := range p.client.Surfaces() {
-		claude := p.client.Surface(name).Claude
-		switch t := (target{surface: name, patterns: never.Patterns}); {
-		case claude == "":
-		case never.Kind == rule.WholeTool:
-			if matchesAny(never.Patterns, claude) {
-				t.patterns = []wildcard.Pattern{wildcard.Any}
-				targets = append(targets, t)
+	for _, surface := range p.client.Surfaces() {
+		for _, forbidden := range demand.Patterns {
+			if forbidden.Tool == p.client.Surface(surface).Demanded {
+				targets = append(targets, p.target(surface, forbidden))
 			}
-		case never.Tool != claude && (never.Tool != "Edit" || claude != "Write"):
-		case never.Kind == rule.File && !never.Path.Negated:
-			targets = append(targets, p.pathTarget(name, never))
-		case never.Kind == rule.Domain:
-			t.patterns = Patterns("https://" + never.Host.String() + "/*")
-			targets = append(targets, t)
-		case never.Kind == rule.Command || never.Kind == rule.Named:
-			targets = append(targets, t)
 		}
 	}
 	return targets, nil
 }
 
-func (p *policy) mcpTargets(name string, table *Table, budget *wildcard.Budget) ([]target, error) {
-	server, tool, named := strings.Cut(name, "__")
-	if !named {
-		tool = "*"
+func (p *policy) target(surface string, forbidden agent.Pattern) target {
+	if forbidden.Only == nil {
+		return target{surface: surface, patterns: forbidden.Inputs}
 	}
-	surface, value := p.client.MCPTool(server, tool)
+	paths := target{surface: surface, forbids: func(call agent.Call) bool { return forbidden.Only(call.Input) }}
+	for _, glob := range forbidden.Inputs {
+		paths.patterns = append(paths.patterns, wildcard.StarsAndMarks(p.client.PathValue(surface, glob.String())))
+	}
+	return paths
+}
+
+func (p *policy) mcpTargets(name mcpname.Name, table *Table, budget *wildcard.Budget) ([]target, error) {
+	surface, value := p.client.MCPTool(name.Server, cmp.Or(name.Tool, "*"))
 	if !strings.Contains(surface, "*") {
 		return []target{{surface: surface, patterns: Patterns(value)}}, nil
 	}
@@ -151,62 +148,4 @@ func (p *policy) mcpTargets(name string, table *Table, budget *wildcard.Budget) 
 		}
 	}
 	return targets, err
-}
-
-func (p *policy) pathTarget(surface string, never rule.Rule) target {
-	anchor := agent.Root
-	switch never.Path.Anchor {
-	case rule.Home:
-		anchor = agent.Home
-	case rule.Root:
-		anchor = "/"
-	default:
-	}
-	const mostGlobs = 16
-	globs := []string{strings.TrimSuffix(anchor, "/")}
-	for _, segment := range never.Path.Segments {
-		// Segments are in lower case, and these clients are not.
-		if lower := strings.ToLower(never.Specifier); len(lower) == len(never.Specifier) {
-			if at := strings.Index(lower, segment); at >= 0 {
-				segment = never.Specifier[at : at+len(segment)]
-			}
-		}
-		var longer []string
-		for _, glob := range globs {
-			if segment == rule.AnyDepth && len(globs) < mostGlobs {
-				longer = append(longer, glob)
-			}
-			longer = append(longer, glob+"/"+withoutClasses(segment))
-		}
-		globs = longer
-	}
-	t := target{surface: surface, forbids: func(call agent.Call) bool {
-		name := agent.Absolute(agent.Root, call.Input)
-		return agent.Inside(anchor, name) && never.Path.Match(strings.TrimPrefix(name[len(anchor):], "/"))
-	}}
-	// A name can be a file's or a folder's, unless the rule or the name says which.
-	endings := []string{"", "/*"}
-	if base := path.Base(never.Specifier); never.Path.FolderOnly || base == "**" {
-		endings = endings[1:]
-	} else if strings.LastIndexByte(base, '.') > 0 && path.Ext(base) != ".d" || strings.HasPrefix(base, ".env") {
-		endings = endings[:1]
-	}
-	for _, ending := range endings {
-		for _, glob := range globs {
-			t.patterns = append(t.patterns, wildcard.StarsAndMarks(p.client.PathValue(surface, glob+ending)))
-		}
-	}
-	return t
-}
-
-// withoutClasses replaces each character class of a glob by its first member.
-func withoutClasses(segment string) string {
-	for {
-		before, rest, _ := strings.Cut(segment, "[")
-		class, after, closed := strings.Cut(rest, "]")
-		if class = strings.TrimLeft(class, `\[`); !closed || class == "" {
-			return segment
-		}
-		segment = before + string([]rune(class)[0]) + after
-	}
 }

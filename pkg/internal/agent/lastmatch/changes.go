@@ -16,16 +16,12 @@ const maxExamples = 8
 // Changes compares whole configurations, so that a grant cannot hide between
 // two files, and returns the changes that this file causes. Switches are
 // reviewed as settings; both sides are judged under today's.
-func (p *policy) Changes(before agent.Policy) ([]agent.Change, error) {
-	earlier := p.with(nil)
-	if before != nil {
-		other, ok := before.(*policy)
-		if !ok {
-			return nil, errors.New("the policies belong to different agents")
-		}
-		earlier = other.family
+func (p *policy) Changes(before agent.Comparer) ([]agent.Change, error) {
+	other, ok := before.(*policy)
+	if !ok {
+		return nil, errors.New("the policies belong to different agents")
 	}
-	return p.changesSince(earlier, wildcard.NewBudget())
+	return p.changesSince(other.family, wildcard.NewBudget())
 }
 
 func (p *policy) changesSince(earlier *family, budget *wildcard.Budget) ([]agent.Change, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -111,7 +112,7 @@ func TestBudgetEndsAnalysis(t *testing.T) {
 		keys = append(keys, fmt.Sprintf(`"*k%d.*": "deny"`, i))
 	}
 	file := read(files{oc: permission(`{` + strings.Join(keys, ",") + `}`)})[oc]
-	_, err := file.Policy.Changes(file.Policy.(agent.OrderedPolicy).WithReviewed(func(string) []agent.OrderedRule { return nil }))
+	_, err := file.Policy.(lastmatch.Policy).Changes(file.Policy.(agent.OrderedPolicy).WithReviewed(func(string) []agent.OrderedRule { return nil }))
 	if !errors.Is(err, wildcard.ErrBudget) {
 		t.Errorf("error %v, want the budget's", err)
 	}
@@ -124,8 +125,8 @@ func TestThousandsOfRulesWithOneStartAreRefused(t *testing.T) {
 	for i := range 8000 {
 		rules = append(rules, fmt.Sprintf(`"git * --x%d*": %q`, i, agent.Verdict(1+i%2*2)))
 	}
-	policy := read(files{oc: bash(`{` + strings.Join(rules, ",") + `}`)})[oc].Policy
-	_, changesErr := policy.Changes(nil)
+	policy := read(files{oc: bash(`{` + strings.Join(rules, ",") + `}`)})[oc].Policy.(lastmatch.Policy)
+	_, changesErr := policy.Changes(policy.WithReviewed(func(string) []agent.OrderedRule { return nil }))
 	_, assessErr := policy.Assess()
 	_, lintErr := policy.Lint()
 	for _, err := range []error{changesErr, assessErr, lintErr} {
@@ -145,7 +146,7 @@ func BenchmarkCheck(b *testing.B) {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			for b.Loop() {
 				gate(b, reviewed, live)
-				policy := read(live)[oc].Policy
+				policy := read(live)[oc].Policy.(lastmatch.Policy)
 				_, lintErr := policy.Lint()
 				if _, err := policy.Assess(); errors.Join(err, lintErr) != nil {
 					b.Fatal(errors.Join(err, lintErr))

@@ -46,8 +46,8 @@ type Client interface {
 // Surface is a name that rules are looked up under: a tool, or a gate such as external_directory.
 type Surface struct {
 	Kind Kind
-	// Claude is the same tool's name in Claude Code, if it has one.
-	Claude string
+	// Demanded is the name by which a demand knows the tool, if it has one.
+	Demanded string
 	// Every value that is looked up matches all of Within and none of Never.
 	Within, Never []wildcard.Pattern
 	// Spellings start the values that are looked up as typed, whatever Within says.
@@ -79,6 +79,10 @@ const (
 )
 
 func (k Kind) isPaths() bool { return k == ReadPaths || k == WritePaths || k == OutsidePaths }
+
+func (k Kind) ofCall() agent.CallKind {
+	return [Unused + 1]agent.CallKind{Commands: agent.Shell, ReadPaths: agent.Read, OutsidePaths: agent.Read, WritePaths: agent.Write, Addresses: agent.Fetch}[k]
+}
 
 // Dead explains a rule that cannot do what it appears to.
 type Dead struct {

@@ -49,14 +49,14 @@ func (f *family) exampleOf(d difference, budget *wildcard.Budget) example {
 		if value != d.value && (old.winner(value) != d.was.entry || live.winner(value) != d.now.entry) {
 			continue
 		}
-		for _, call := range f.client.Calls(d.surface, value) {
+		for _, call := range f.calls(d.surface, value) {
 			was, now := d.was.table.verdict(call).Verdict, d.now.table.verdict(call).Verdict
 			if was != now && now < was == (d.now.verdict < d.was.verdict) {
 				return example{agent.Change{Example: call, Before: was, After: now, Tier: f.rate(call).Tier}, true}
 			}
 		}
 	}
-	call := f.client.Calls(d.surface, d.value)[0]
+	call := f.calls(d.surface, d.value)[0]
 	return example{Change: agent.Change{Example: call, Before: d.was.verdict, After: d.now.verdict, Tier: f.rate(call).Tier}}
 }
 
@@ -130,13 +130,4 @@ func (f *family) samples(surface string) []string {
 		paths[i] = f.client.PathValue(surface, name)
 	}
 	return paths
-}
-
-// hostOf returns the host of an address or of a pattern for addresses.
-func hostOf(address string) string {
-	if _, rest, found := strings.Cut(address, "://"); found {
-		address = rest
-	}
-	host, _, _ := strings.Cut(address, "/")
-	return host
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/agent/opencode"
 	"github.com/permgate/permgate/pkg/internal/agent/pi"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
@@ -68,7 +69,7 @@ func gate(t failer, reviewed, live files) []agent.Change {
 		}
 		return rules
 	}
-	return changesOf(t, read(live, slices.Collect(maps.Keys(reviewed))...), func(file *agent.File) agent.Policy {
+	return changesOf(t, read(live, slices.Collect(maps.Keys(reviewed))...), func(file *agent.File) agent.Comparer {
 		return file.Policy.(agent.OrderedPolicy).WithReviewed(stored)
 	})
 }
@@ -77,15 +78,15 @@ func gate(t failer, reviewed, live files) []agent.Change {
 func diff(t failer, before, after files) []agent.Change {
 	t.Helper()
 	old := read(before, slices.Collect(maps.Keys(after))...)
-	return changesOf(t, read(after, slices.Collect(maps.Keys(before))...), func(file *agent.File) agent.Policy { return old[file.Path].Policy })
+	return changesOf(t, read(after, slices.Collect(maps.Keys(before))...), func(file *agent.File) agent.Comparer { return old[file.Path].Policy.(agent.Comparer) })
 }
 
-func changesOf(t failer, live map[string]*agent.File, before func(*agent.File) agent.Policy) []agent.Change {
+func changesOf(t failer, live map[string]*agent.File, before func(*agent.File) agent.Comparer) []agent.Change {
 	t.Helper()
 	var all []agent.Change
 	for _, path := range slices.Sorted(maps.Keys(live)) {
 		if file := live[path]; file.Policy != nil {
-			changes, err := file.Policy.Changes(before(file))
+			changes, err := file.Policy.(lastmatch.Policy).Changes(before(file))
 			if err != nil {
 				t.Fatalf("%s: %v", path, err)
 			}

@@ -193,7 +193,7 @@ func (l linter) shadowed(entry *Entry, later compiled, surface, value string) *f
 		fmt.Sprintf("never wins: %s comes later, so the verdict is %s, not %s", l.cite(later.Entry), later.Action, entry.Action),
 		fmt.Sprintf("the last match wins: put %s first and %s after it", document.Quote(first), document.Quote(second)))
 	found.over = later.Entry
-	if call := l.client.Calls(surface, value)[0]; l.table.verdict(call).Verdict == later.verdict {
+	if call := l.calls(surface, value)[0]; l.table.verdict(call).Verdict == later.verdict {
 		found.Example = call.Example()
 	}
 	return found

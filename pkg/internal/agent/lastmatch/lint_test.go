@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 
 func lint(t failer, file *agent.File) []agent.Problem {
 	t.Helper()
-	problems, err := file.Policy.Lint()
+	problems, err := file.Policy.(lastmatch.Policy).Lint()
 	if err != nil {
 		t.Fatalf("%v", err)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
@@ -15,13 +16,22 @@ type policy struct {
 	own *Layer
 }
 
-var _ agent.OrderedPolicy = (*policy)(nil)
+// Policy is what Read gives each file that can hold rules.
+type Policy interface {
+	agent.Policy
+	agent.OrderedPolicy
+	agent.Solver
+	agent.Linter
+	agent.Repairer
+}
+
+var _ Policy = (*policy)(nil)
 
 // ownTable returns the rules in force for an agent in this file's folder.
 func (p *policy) ownTable(agentName string) *Table { return p.table(p.own.File.Dir, agentName) }
 
 // WithReviewed returns the policy with the rules of every file replaced.
-func (p *policy) WithReviewed(rules func(path string) []agent.OrderedRule) agent.Policy {
+func (p *policy) WithReviewed(rules func(path string) []agent.OrderedRule) agent.Comparer {
 	live := p.masked()
 	layers, stored := slices.Clone(live.layers), map[string][]agent.OrderedRule{}
 	unchanged := true
@@ -38,6 +48,29 @@ func (p *policy) WithReviewed(rules func(path string) []agent.OrderedRule) agent
 	}
 	reviewed := p.with(layers)
 	return &policy{family: reviewed, own: reviewed.byPath[p.own.File.Path]}
+}
+
+// Patterns returns the calls of the client's own tools that a rule matches.
+func (p *policy) Patterns(rule agent.Rule) []agent.Pattern {
+	entry := &Entry{OrderedRule: *rule.Ordered}
+	var patterns []agent.Pattern
+	for _, surface := range surfacesOf(entry, p.client.Surfaces()) {
+		patterns = append(patterns, p.pattern(surface, entry))
+	}
+	return patterns
+}
+
+func (f *family) pattern(surface string, entry *Entry) agent.Pattern {
+	return agent.Pattern{Kind: f.client.Surface(surface).Kind.ofCall(), Tool: surface, Inputs: f.client.Compile(surface, entry)}
+}
+
+// calls returns the calls that look a value up on a surface.
+func (f *family) calls(surface, value string) []agent.Call {
+	calls := f.client.Calls(surface, value)
+	for i, call := range calls {
+		calls[i].Kind = f.client.Surface(call.Tool).Kind.ofCall()
+	}
+	return calls
 }
 
 // Decide returns the verdict for the agent that the file defines, or else for the one that a session starts with.
@@ -89,9 +122,9 @@ func (f *family) rate(call agent.Call) tier.Rating {
 	case surface.Kind.isPaths():
 		return f.catalogue.Path(surface.Kind == WritePaths, agent.Display(agent.Absolute(agent.Root, call.Input)))
 	case surface.Kind == Addresses:
-		return f.catalogue.Host(hostOf(call.Input))
-	case surface.Claude != "":
-		return f.catalogue.Tool(surface.Claude)
+		return prove.Rate(f.catalogue, agent.Call{Kind: agent.Fetch, Input: call.Input})
+	case surface.Demanded != "":
+		return f.catalogue.Tool(surface.Demanded)
 	case surface.Probed:
 		server, tool, _ := strings.Cut(strings.Replace(call.Input, ":", "_", 1), "_")
 		return f.catalogue.MCPTool(server, tool)
@@ -116,5 +149,5 @@ func (p *policy) defaultOwner() *Layer {
 
 // defaultRule is the made-up rule under which the built-in ones are reported.
 func (p *policy) defaultRule() agent.Rule {
-	return agent.Rule{Text: "the default permission", Tool: "bash", Verdict: agent.Allow, Span: p.own.anchor()}
+	return prove.DefaultRule("bash", p.own.anchor())
 }

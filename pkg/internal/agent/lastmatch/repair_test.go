@@ -8,12 +8,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 )
 
 // repair returns the repaired content of a file, having checked that it is final and no wider.
 func repair(t failer, content files, path string) (string, agent.Repair) {
 	t.Helper()
-	result, err := read(content)[path].Policy.Repair([]byte(content[path]), agent.Wishes{})
+	result, err := read(content)[path].Policy.(lastmatch.Policy).Repair([]byte(content[path]), agent.Wishes{})
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -25,7 +26,7 @@ func repair(t failer, content files, path string) (string, agent.Repair) {
 	if widened := wider(gate(t, content, fixed)); len(widened) > 0 {
 		t.Fatalf("the repair widens %v:\n%s", widened, result.Data)
 	}
-	if again, err := read(fixed)[path].Policy.Repair(result.Data, agent.Wishes{}); err != nil || again.Data != nil {
+	if again, err := read(fixed)[path].Policy.(lastmatch.Policy).Repair(result.Data, agent.Wishes{}); err != nil || again.Data != nil {
 		t.Fatalf("a second repair gives %v:\n%s", err, again.Data)
 	}
 	return fixed[path], result

@@ -1,12 +1,14 @@
 package mcp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
@@ -34,7 +36,7 @@ func (s *server) checkApprovals() {
 			}
 			s.approve(key, tools)
 		case key.Text == "sandboxEnabled" && value.IsTrue():
-			s.reach(agent.AutoApproves, everyToolName, agent.MCPAutoApprove)
+			s.reach(agent.AutoApproves, agent.EveryTool, agent.MCPAutoApprove)
 			s.raise(agent.Problem{
 				Kind: agent.MCPAutoApprove, Span: key.Span, Quiet: true,
 				Message: "sandboxEnabled runs every tool of " + s.subject + " without asking, inside the sandbox",
@@ -64,7 +66,7 @@ func (s *server) approve(key *document.Node, tools []string) {
 	}
 	what, fix := phrase.Enumerate(tools), "keep only the tools that cannot write or send anything"
 	if slices.Contains(tools, everyTool) {
-		tools, what, fix = []string{everyTool}, everyToolName, "remove it, or approve only the tools that cannot write or send anything"
+		tools, what, fix = []string{everyTool}, agent.EveryTool, "remove it, or approve only the tools that cannot write or send anything"
 	}
 	for _, tool := range tools {
 		if s.source.Catalogue.MCPTool(s.item.Name, tool).Tier == tier.Destructive {
@@ -78,20 +80,15 @@ func (s *server) approve(key *document.Node, tools []string) {
 	s.report(agent.MCPAutoApprove, key.Span, key.Text+" lets "+s.subject+" run "+what+" without asking", fix)
 }
 
-// CutRule returns the server and tool that a Claude Code rule names. The tool is "*" for the whole server.
+// CutRule returns the server and tool that a rule names. The tool is "*" for the whole server.
 func CutRule(rule string) (server, tool string, ok bool) {
-	name, ok := strings.CutPrefix(strings.TrimSpace(rule), "mcp__")
-	if !ok || strings.Contains(name, "(") {
-		return "", "", false
+	rule = strings.TrimSpace(rule)
+	name, isMCP := mcpname.Parse(rule)
+	if server, whole := strings.CutSuffix(name.Tool, "__*"); whole {
+		name = mcpname.Name{Server: name.Server + "__" + server, Tool: everyTool}
 	}
-	if server, whole := strings.CutSuffix(name, "__*"); whole {
-		return server, everyTool, server != ""
-	}
-	server, tool, found := strings.Cut(name, "__")
-	if !found {
-		tool = everyTool
-	}
-	return server, tool, server != "" && tool != ""
+	lacksTool := name.Tool == "" && name.String() == rule
+	return name.Server, cmp.Or(name.Tool, everyTool), isMCP && name.Server != "" && !lacksTool && !strings.Contains(rule, "(")
 }
 
 // RuleProblems reports the allow rules of a Claude Code file that approve every tool of a server.
@@ -105,13 +102,14 @@ func RuleProblems(file *agent.File) []agent.Problem {
 			continue
 		}
 		seen[server] = true
-		if file.Policy != nil && file.Policy.Decide(agent.Call{Tool: "mcp__" + server + "__added_later"}).Verdict != agent.Allow {
+		later := agent.Call{Kind: agent.MCP, Tool: mcpname.Name{Server: server, Tool: "added_later"}.String()}
+		if file.Policy != nil && file.Policy.Decide(later).Verdict != agent.Allow {
 			continue
 		}
 		problems = append(problems, agent.Problem{
 			Kind: agent.MCPAutoApprove, Span: rule.Span, Subject: rule.Text,
 			Message: rule.Text + " runs every tool of that server without asking, also those that it adds later",
-			Fix:     "allow the tools one by one: mcp__" + server + "__TOOL",
+			Fix:     "allow the tools one by one: " + mcpname.Name{Server: server, Tool: "TOOL"}.String(),
 		})
 	}
 	return problems

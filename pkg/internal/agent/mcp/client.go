@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -56,27 +57,14 @@ func projectOf(folder string) string {
 	return path.Clean(folder)
 }
 
-// dialectOf is strict only for the clients that are known to be.
-func dialectOf(client string) document.Dialect {
-	switch client {
-	case "claude", "claude-desktop", "cline", "roo":
-		return document.JSON
-	}
-	return document.JSONC
-}
-
 // switchedOff reports whether a server says that it is off, and whether this
 // client is known to obey. A flag that the client ignores must not hide a server.
-func switchedOff(client string, server *document.Node) (claimed, obeyed bool) {
-	disabled := server.Get("disabled").IsTrue()
-	enabled := server.Get("enabled")
-	notEnabled := enabled.Is(document.Bool) && !enabled.IsTrue()
-	claimed = disabled || notEnabled
-	switch client {
-	case "cline", "roo", "kilocode", "windsurf", "kiro", "amazonq":
-		return claimed, disabled
-	case "opencode", "zed", "codex":
-		return claimed, notEnabled
+func (r *reading) switchedOff(server *document.Node) (claimed, obeyed bool) {
+	enabled := server.Get(string(agent.Enabled))
+	says := map[agent.OffKey]bool{
+		agent.Disabled: server.Get(string(agent.Disabled)).IsTrue(),
+		agent.Enabled:  enabled.Is(document.Bool) && !enabled.IsTrue(),
 	}
-	return claimed, claimed && client == AnyClient
+	claimed = says[agent.Disabled] || says[agent.Enabled]
+	return claimed, says[r.dialect.Off] || claimed && r.file.Agent == AnyClient
 }

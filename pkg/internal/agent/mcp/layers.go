@@ -24,19 +24,11 @@ func (r *reading) enabledElsewhere(name string) bool {
 
 // otherLayers returns the text of the client's other files that could enable a server.
 func (r *reading) otherLayers() string {
-	var names, key string
-	switch r.file.Agent {
-	case "opencode":
-		names, key = "opencode.json opencode.jsonc", "mcp"
-	case "codex":
-		names, key = "config.toml", "mcp_servers"
-	case "zed":
-		names, key = "settings.json", "context_servers"
-	default:
+	wanted, key := r.dialect.MergedFiles, r.dialect.MergedKey
+	if len(wanted) == 0 {
 		return ""
 	}
 	var layers strings.Builder
-	wanted := strings.Fields(names)
 	for _, name := range r.source.Files.Paths() {
 		if !slices.ContainsFunc(wanted, func(base string) bool { return strings.EqualFold(base, path.Base(name)) }) {
 			continue
@@ -44,7 +36,7 @@ func (r *reading) otherLayers() string {
 		data, _ := r.source.Files.Read(name) // one that cannot be read fails by itself
 		text := string(data)
 		mentions := strings.Count(text, key) + strings.Count(strings.ToLower(text), `\u00`)
-		if name == r.file.Path && (r.file.Agent != "zed" || mentions < 2) { // Zed has a layer for each platform in one file
+		if name == r.file.Path && (!r.dialect.MergesItself || mentions < 2) {
 			continue
 		}
 		if mentions > 0 && (strings.Contains(text, "true") || strings.Contains(text, "{file:") || strings.Contains(text, "{env:")) {

@@ -14,6 +14,17 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
+// Descriptor stands for the files that hold nothing but MCP servers, whichever client loads them.
+var Descriptor = &agent.Descriptor{
+	Name: "mcp", Reader: Reader{},
+	Recognise: func(file agent.Loose) string {
+		if root := file.JSON(); root.Get("mcpServers") != nil && len(root.Members) == 1 {
+			return ".mcp.json"
+		}
+		return ""
+	},
+}
+
 // Reader reads the files that hold nothing but MCP servers.
 type Reader struct{}
 
@@ -30,7 +41,10 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 		file := &agent.File{Path: name, Main: true}
 		file.Agent, file.Dir, _ = Locate(name)
 		files[i] = file
-		dialect := dialectOf(file.Agent)
+		dialect := document.JSONC
+		if source.Agents.Named(file.Agent).Servers.Strict {
+			dialect = document.JSON
+		}
 		if data, err := source.Files.Read(name); err == nil && dialect.Comments && Blank(data) {
 			continue
 		}

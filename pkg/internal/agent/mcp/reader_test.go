@@ -17,12 +17,15 @@ import (
 	"github.com/permgate/permgate/pkg/internal/testkit"
 )
 
+// Agents is set from outside the package, which the registry imports.
+var Agents agent.Registry
+
 func TestMain(m *testing.M) { testkit.Main(m) }
 
 func read(name, content string, others map[string]string) *agent.File {
 	files := map[string]string{name: content}
 	maps.Copy(files, others)
-	return Reader{}.Read(agent.Source{Files: snapshot.FromFiles(files), Catalogue: tier.Builtin()}, []string{name})[0]
+	return Reader{}.Read(agent.Source{Files: snapshot.FromFiles(files), Catalogue: tier.Builtin(), Agents: Agents}, []string{name})[0]
 }
 
 // readServer reads one server, named s, from VS Code's file.

@@ -35,8 +35,9 @@ const (
 
 // reading holds what the servers of one file share.
 type reading struct {
-	source agent.Source
-	file   *agent.File
+	source  agent.Source
+	file    *agent.File
+	dialect agent.ServerDialect
 	// root is the whole file, where some clients keep inputs and approvals. It may be nil.
 	root     *document.Node
 	follower *script.Follower
@@ -51,7 +52,7 @@ type reading struct {
 }
 
 func newReading(source agent.Source, file *agent.File, pluginRoot string) *reading {
-	r := &reading{source: source, file: file, follower: NewFollower(source, file), names: map[string]int{}}
+	r := &reading{source: source, file: file, dialect: source.Agents.Named(file.Agent).Servers, follower: NewFollower(source, file), names: map[string]int{}}
 	if pluginRoot != "" {
 		r.follower.Folders["CLAUDE_PLUGIN_ROOT"] = pluginRoot
 	}
@@ -119,7 +120,7 @@ func (r *reading) add(key, definition *document.Node) {
 	s := &server{reading: r, raw: definition, masked: secret.MaskTree(definition), reached: map[agent.Capability]bool{}, said: map[string]bool{}, budget: maxCommands}
 	s.item = agent.Item{Identity: agent.Identity{Kind: agent.Server, Name: secret.Mask(key.Text)}, Span: key.Span, Grants: true}
 	caveat := ""
-	claimedOff, off := switchedOff(r.file.Agent, definition)
+	claimedOff, off := r.switchedOff(definition)
 	if claimedOff && !off {
 		caveat = "; this client is not known to obey the flag that disables it"
 	} else if off && r.enabledElsewhere(key.Text) {

@@ -20,7 +20,7 @@ func read(path, content string) *agent.File {
 	files := snapshot.FromFiles(map[string]string{
 		"tools/fmt.sh": "echo", "rule.txt": "ask", "lib/plugin.js": `import "./util.js"`, "lib/util.js": "", path: content,
 	})
-	return Reader{}.Read(agent.Source{Files: files, Catalogue: tier.Builtin()}, []string{path})[0]
+	return Reader{}.Read(agent.Source{Files: files, Catalogue: tier.Builtin(), Agents: agent.Registry{Descriptor}}, []string{path})[0]
 }
 
 func TestOwns(t *testing.T) {

@@ -12,6 +12,21 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
+// Descriptor is OpenCode.
+var Descriptor = &agent.Descriptor{
+	Name: "opencode", Reader: Reader{}, Folder: ".opencode", LoadsDeep: true, MainFile: "opencode.json",
+	Tools: map[string]agent.CallKind{
+		"bash": agent.Shell, "read": agent.Read, "list": agent.Read, outside: agent.Read, "edit": agent.Write, "webfetch": agent.Fetch,
+	},
+	Servers: agent.ServerDialect{Off: agent.Enabled, MergedFiles: []string{"opencode.json", "opencode.jsonc"}, MergedKey: "mcp"},
+	Recognise: func(file agent.Loose) string {
+		if file.JSON().Get("permission") != nil {
+			return "opencode.jsonc"
+		}
+		return ""
+	},
+}
+
 // Reader reads opencode.json, opencode.jsonc and what .opencode holds.
 type Reader struct{}
 

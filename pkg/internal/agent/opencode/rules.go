@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
@@ -82,26 +83,26 @@ func (client) Surface(name string) lastmatch.Surface {
 		for program := range strings.SplitSeq(unchecked, " ") {
 			never = append(never, lastmatch.Alternatives(program+" *")...)
 		}
-		return lastmatch.Surface{Kind: lastmatch.Commands, Claude: "Bash", Never: never}
+		return lastmatch.Surface{Kind: lastmatch.Commands, Demanded: "Bash", Never: never}
 	case "read":
-		return lastmatch.Surface{Kind: lastmatch.ReadPaths, Claude: "Read", Never: relative()}
+		return lastmatch.Surface{Kind: lastmatch.ReadPaths, Demanded: "Read", Never: relative()}
 	case "edit":
-		return lastmatch.Surface{Kind: lastmatch.WritePaths, Claude: "Edit", Never: relative()}
+		return lastmatch.Surface{Kind: lastmatch.WritePaths, Demanded: "Edit", Never: relative()}
 	case outside:
 		// What is looked up is the folder with a literal /* after it.
 		return lastmatch.Surface{Kind: lastmatch.OutsidePaths, NoTool: true, Within: []wildcard.Pattern{wildcard.Stars("/*"), wildcard.Join(wildcard.Any, wildcard.Literal("/*"))}}
 	case "webfetch":
-		return lastmatch.Surface{Kind: lastmatch.Addresses, Claude: "WebFetch"}
+		return lastmatch.Surface{Kind: lastmatch.Addresses, Demanded: "WebFetch"}
 	case "task":
-		return lastmatch.Surface{Claude: "Agent"}
+		return lastmatch.Surface{Demanded: "Agent"}
 	case "list":
-		return lastmatch.Surface{Claude: "Glob"}
+		return lastmatch.Surface{Demanded: "Glob"}
 	case "write", "patch", "apply_patch", "multiedit":
 		return lastmatch.Surface{Kind: lastmatch.Unused}
 	}
-	for claude := range strings.SplitSeq("WebSearch Skill Glob Grep LSP TodoWrite", " ") {
-		if name == strings.ToLower(claude) {
-			return lastmatch.Surface{Claude: claude}
+	for tool := range strings.SplitSeq("WebSearch Skill Glob Grep LSP TodoWrite", " ") {
+		if name == strings.ToLower(tool) {
+			return lastmatch.Surface{Demanded: tool}
 		}
 	}
 	return lastmatch.Surface{}
@@ -167,8 +168,8 @@ func (client) Tool(name string) string {
 	case wordlist.Has("bash read edit glob grep webfetch websearch task skill", lower):
 		return lower
 	}
-	if rest, isMCP := strings.CutPrefix(name, "mcp__"); isMCP {
-		return strings.Replace(rest, "__", "_", 1)
+	if tool, isMCP := mcpname.Parse(name); isMCP {
+		return strings.TrimSuffix(tool.Server+"_"+tool.Tool, "_")
 	}
 	return name
 }

@@ -62,7 +62,7 @@ func (client) Probes(rules []*lastmatch.Entry) []agent.Call {
 	}
 	var calls []agent.Call
 	for _, input := range distinct(inputs) {
-		calls = append(calls, agent.Call{Tool: "mcp", Input: input})
+		calls = append(calls, agent.Call{Kind: agent.MCP, Tool: "mcp", Input: input})
 	}
 	return calls
 }

@@ -13,6 +13,23 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
+// Descriptor is pi.
+var Descriptor = &agent.Descriptor{
+	Name: "pi", Reader: Reader{}, Folder: ".pi", LoadsDeep: true, MainFile: projectFile,
+	Tools: map[string]agent.CallKind{
+		"bash": agent.Shell, "read": agent.Read, "grep": agent.Read, "find": agent.Read, "ls": agent.Read,
+		pathGate: agent.Read, outside: agent.Read, "write": agent.Write, "edit": agent.Write, "mcp": agent.MCP,
+	},
+	// A user's own rules have the form of a project's.
+	Aliases: map[string]string{"pi-permission-system/*.json*": projectFile},
+	Recognise: func(file agent.Loose) string {
+		if file.JSON().Get("yoloMode") != nil {
+			return projectFile
+		}
+		return ""
+	},
+}
+
 // Reader reads what .pi holds.
 type Reader struct{}
 
@@ -47,8 +64,8 @@ type location struct {
 
 const configPath = "extensions/pi-permission-system/config.json"
 
-// ProjectFile holds the rules of a project, from its root.
-const ProjectFile = ".pi/" + configPath
+// projectFile holds the rules of a project, from its root.
+const projectFile = ".pi/" + configPath
 
 func locate(name string) location {
 	dir, rest, found := agent.Below(name, ".pi")

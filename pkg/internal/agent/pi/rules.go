@@ -57,7 +57,7 @@ func (client) Surfaces() []string {
 func (client) Surface(name string) lastmatch.Surface {
 	switch name {
 	case "bash":
-		surface := lastmatch.Surface{Kind: lastmatch.Commands, Claude: "Bash", Never: []wildcard.Pattern{wildcard.Stars(" *"), wildcard.Stars("* ")}}
+		surface := lastmatch.Surface{Kind: lastmatch.Commands, Demanded: "Bash", Never: []wildcard.Pattern{wildcard.Stars(" *"), wildcard.Stars("* ")}}
 		for program := range strings.SplitSeq(wrappers, " ") {
 			surface.Floored = append(surface.Floored, lastmatch.Alternatives(program+" *")...)
 		}
@@ -68,7 +68,7 @@ func (client) Surface(name string) lastmatch.Surface {
 	case "mcp":
 		return lastmatch.Surface{Probed: true}
 	case "skill":
-		return lastmatch.Surface{Claude: "Skill"}
+		return lastmatch.Surface{Demanded: "Skill"}
 	}
 	if !wordlist.Has(pathSurfaces, name) {
 		return lastmatch.Surface{}
@@ -76,15 +76,15 @@ func (client) Surface(name string) lastmatch.Surface {
 	surface := lastmatch.Surface{Kind: lastmatch.ReadPaths, Within: lastmatch.Patterns("/*"), Spellings: []string{"./", "../"}, Gate: pathGate}
 	switch name {
 	case "read":
-		surface.Claude = "Read"
+		surface.Demanded = "Read"
 	case "grep":
-		surface.Claude = "Grep"
+		surface.Demanded = "Grep"
 	case "find":
-		surface.Claude = "Glob"
+		surface.Demanded = "Glob"
 	case "write":
-		surface.Kind, surface.Claude = lastmatch.WritePaths, "Write"
+		surface.Kind, surface.Demanded = lastmatch.WritePaths, "Write"
 	case "edit":
-		surface.Kind, surface.Claude = lastmatch.WritePaths, "Edit"
+		surface.Kind, surface.Demanded = lastmatch.WritePaths, "Edit"
 	case pathGate:
 		surface.Gate, surface.NoTool = "", true
 	case outside:

@@ -85,18 +85,6 @@ func readEditor(source agent.Source, file *agent.File, kind format) {
 	addContent(source, file, slices.DeleteFunc(settings, func(m document.Member) bool { return m.Key.Text == inputsKey }))
 }
 
-// EditorFile returns where an editor keeps settings like root, if root holds agent settings besides servers.
-func EditorFile(root *document.Node) string {
-	for _, client := range []string{"vscode", "zed"} {
-		found := selection{editor: editorOf(client, editorSettings), relevant: map[*document.Node]bool{}}
-		found.walk(root, "")
-		if slices.ContainsFunc(found.members, func(m document.Member) bool { return m.Key.Text != found.servers && m.Key.Text != inputsKey }) {
-			return "." + client + "/settings.json"
-		}
-	}
-	return ""
-}
-
 // mayHold reports whether text that does not parse could spell one of our keys.
 func (e editor) mayHold(data []byte) bool {
 	data = bytes.ReplaceAll(data, []byte{0}, nil) // UTF-16

@@ -26,7 +26,7 @@ const (
 
 func read(name, content string) *agent.File {
 	files := map[string]string{name: content, "hooks/a.sh": "", ".cursor/b.sh": "", "policies/p.toml": ""}
-	return Reader{}.Read(agent.Source{Files: snapshot.FromFiles(files), Catalogue: tier.Builtin()}, []string{name})[0]
+	return Reader{}.Read(agent.Source{Files: snapshot.FromFiles(files), Catalogue: tier.Builtin(), Agents: Descriptors}, []string{name})[0]
 }
 
 // summary lists the items, each with ! for tier 4 and with its scripts, and then the problems.
@@ -129,7 +129,7 @@ func TestAnotherLayerMayEnableAServer(t *testing.T) {
 		disabled:                                       "",
 	} {
 		files := snapshot.FromFiles(map[string]string{codex: disabled, "web/" + codex: nested})
-		if got := summary(Reader{}.Read(agent.Source{Files: files, Catalogue: tier.Builtin()}, []string{codex})[0]); got != want {
+		if got := summary(Reader{}.Read(agent.Source{Files: files, Catalogue: tier.Builtin(), Agents: Descriptors}, []string{codex})[0]); got != want {
 			t.Errorf("beside %q: got %q, want %q", nested, got, want)
 		}
 	}

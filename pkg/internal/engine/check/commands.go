@@ -20,7 +20,7 @@ func (f *Facts) command(words ...string) string {
 // approve returns the command for one subject: before comes first, such as --drop, and after last.
 func (f *Facts) approve(file *review.File, subject string, before []string, after ...string) string {
 	if f.shared(subject) {
-		after = append(after, "--file", file.Path)
+		after = append(after, "--file", file.Key())
 	}
 	if strings.HasPrefix(subject, "-") {
 		return f.command(slices.Concat([]string{"approve"}, before, after)...) + " -- " + shell.Quote(subject)
@@ -31,9 +31,9 @@ func (f *Facts) approve(file *review.File, subject string, before []string, afte
 // fix returns the command that repairs a file. In a monorepo it names the file, so that pasting it edits no other project.
 func (f *Facts) fix(file *review.File, flags ...string) string {
 	if slices.ContainsFunc(f.Ledger.Files, func(other *review.File) bool {
-		return other.Dir != file.Dir && len(other.Rules) > 0 && !f.Hidden[other.Path]
+		return other.Dir != file.Dir && len(other.Rules) > 0 && !f.Hidden[other.Key()]
 	}) {
-		flags = append(flags, "--file", file.Path)
+		flags = append(flags, "--file", file.Key())
 	}
 	return f.command(append([]string{"fix"}, flags...)...)
 }

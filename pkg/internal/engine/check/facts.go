@@ -12,15 +12,14 @@ import (
 
 // Facts is all that the checks know.
 type Facts struct {
-	Manifest *manifest.Manifest
-	Demands  []manifest.Demands
-	Ledger   *review.Ledger
+	review.Terms
+	Ledger *review.Ledger
 	// Hidden marks the ledger's files that the manifest excludes; only a policy's demands apply to them.
 	Hidden map[string]bool
 	Now    time.Time
 
-	// DeadDemands are the required guards that could never be missed.
-	DeadDemands []agent.Problem
+	// More holds, by a file's Key, the problems that took more than its reader to find.
+	More map[string][]agent.Problem
 	// Exposed lists the paths under ignored that git tracks or does not ignore.
 	Exposed []Exposure
 	// Used and Unused come from the log sample.
@@ -61,8 +60,6 @@ type Base struct {
 	// Ledger holds the base's files against its own manifest, and Unapproved the change's files against it.
 	Ledger, Unapproved *review.Ledger
 	Changes            []diff.Change
-	// Unmet returns the required ask and deny rules that the held ones do not meet.
-	Unmet func(required, held []agent.Rule) ([]agent.Gap, error)
 	// TouchesAgentFiles is false where no agent file, and no script that one runs, differs.
 	TouchesAgentFiles bool
 	// Unowned lists the paths that need a code owner and have none. Owners is the CODEOWNERS file, or empty.

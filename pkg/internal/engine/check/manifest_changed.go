@@ -26,13 +26,13 @@ func manifestChanged(facts *Facts) []hit {
 	wider := map[[2]string]diff.Change{}
 	for _, change := range base.Changes {
 		if change.Direction == diff.Wider {
-			wider[[2]string{change.File, change.Subject}] = change
+			wider[[2]string{change.Key, change.Subject}] = change
 		}
 	}
 	for _, file := range facts.Ledger.Files {
-		then, unapproved := base.Ledger.File(file.Path), base.Unapproved.File(file.Path)
+		then, unapproved := base.Ledger.File(file.Key()), base.Unapproved.File(file.Key())
 		if then != nil && unapproved != nil && !file.Broken {
-			change := fileChange{base: base, now: file, then: then, unapproved: unapproved, wider: wider, told: map[string]*hit{}}
+			change := fileChange{now: file, then: then, unapproved: unapproved, wider: wider, told: map[string]*hit{}}
 			told := change.hits(facts.Manifest)
 			hits = append(append(hits, told...), loosenedOrder(facts, file, told)...)
 		}
@@ -56,7 +56,6 @@ func adoption(facts *Facts) hit {
 
 // fileChange compares one agent file's review across a change.
 type fileChange struct {
-	base *Base
 	// now and then are each revision by its own manifest; unapproved is the change's file by the base's manifest.
 	now, then, unapproved *review.File
 	wider                 map[[2]string]diff.Change
@@ -120,7 +119,7 @@ func (c *fileChange) approvals() {
 	}
 	for _, row := range c.unapproved.Rows {
 		current := now[row.Key]
-		_, widens := c.wider[[2]string{c.now.Path, row.Subject}]
+		_, widens := c.wider[[2]string{c.now.Key(), row.Subject}]
 		switch {
 		case !row.Grants:
 		case current != nil && current.Pending():
@@ -134,7 +133,7 @@ func (c *fileChange) approvals() {
 			if len(row.ChangedScripts) > 0 {
 				what = "runs the changed " + strings.Join(row.ChangedScripts, ", ")
 			}
-			c.tellRow(span, row, fmt.Sprintf("this change approves %s in %s, which %s", row.Subject, c.now.Path, what))
+			c.tellRow(span, row, fmt.Sprintf("this change approves %s in %s, which %s", row.Subject, c.now.Key(), what))
 		case !widens || c.then.Broken:
 		case slices.ContainsFunc(row.Entries, func(entry *manifest.Entry) bool { return stale[entry] }):
 			c.tellRow(row.Span, row, fmt.Sprintf("%s returns under an approval that had gone stale; it %s", row.Subject, Effect(row)))
@@ -163,7 +162,7 @@ func (c *fileChange) entries() {
 		}
 		switch how := looserReview(entry, earlier); {
 		case stale[entry] && !slices.ContainsFunc(before[key], func(old *manifest.Entry) bool { return slices.Equal(old.Scripts, entry.Scripts) }):
-			c.tell(key, loosening(entry.Span, entry.Subject(), fmt.Sprintf("this change approves %s before %s grants it, so it can arrive later unreviewed", entry.Subject(), c.now.Path)))
+			c.tell(key, loosening(entry.Span, entry.Subject(), fmt.Sprintf("this change approves %s before %s grants it, so it can arrive later unreviewed", entry.Subject(), c.now.Key())))
 		case how == "":
 		case c.told[key] != nil:
 			c.told[key].Notes = append(c.told[key].Notes, "It also "+how+".")
@@ -213,9 +212,9 @@ func (c *fileChange) droppedGuards(m *manifest.Manifest) {
 		case c.explains(missing.Exception):
 			c.told[key] = nil
 		default:
-			found := loosening(anchor(missing.Entry), missing.Entry.Subject(), fmt.Sprintf("this change drops the guard %s from %s", guardName(missing.Entry), c.now.Path))
+			found := loosening(anchor(missing.Entry), missing.Entry.Subject(), fmt.Sprintf("this change drops the guard %s from %s", guardName(missing.Entry), c.now.Key()))
 			found.Example = missing.Example.Example()
-			if change, widens := c.wider[[2]string{c.now.Path, found.Subject}]; widens && change.Tier != nil {
+			if change, widens := c.wider[[2]string{c.now.Key(), found.Subject}]; widens && change.Tier != nil {
 				found.Tier = tierOf(*change.Tier)
 			}
 			c.tell(key, found)
@@ -230,7 +229,7 @@ func (c *fileChange) droppedGuards(m *manifest.Manifest) {
 		c.tell(c.now.KeyOf(entry), found)
 	}
 	required := listedGuards(c.then)
-	for _, gap := range c.base.unmet(review.AsRules(required), review.AsRules(listedGuards(c.now))) {
+	for _, gap := range unmet(review.AsRules(required), review.AsRules(listedGuards(c.now))) {
 		if !c.explains(gap.Exception) {
 			stops(required[gap.Required], gap.Example)
 		}
@@ -264,7 +263,7 @@ func listedGuards(file *review.File) []*manifest.Entry {
 // unrecordedGuards finds the removed guards that neither manifest knew of.
 func (c *fileChange) unrecordedGuards() {
 	for _, row := range c.then.Rows {
-		change, widens := c.wider[[2]string{c.now.Path, row.Subject}]
+		change, widens := c.wider[[2]string{c.now.Key(), row.Subject}]
 		recorded := slices.ContainsFunc(row.Entries, review.IsGuard)
 		if row.Guards && !recorded && widens {
 			found := loosening(change.Span, row.Subject, fmt.Sprintf("this change removes or weakens the guard %s, which the manifest never recorded", row.Subject))

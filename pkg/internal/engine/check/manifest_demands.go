@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/notation"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
 )
@@ -33,8 +34,8 @@ func droppedDemands(facts *Facts, before []manifest.Demands) []hit {
 			found.Example = gap.Example.Example()
 			hits = append(hits, found)
 		}
-		for _, gap := range facts.Base.unmet(neverRules(old), never) {
-			removed("never", old.Never[gap.Required].Value, gap)
+		for _, gap := range unmet(neverRules(old), never) {
+			removed("never", old.Never[gap.Required].Text, gap)
 		}
 		for _, path := range old.Ignored {
 			if !ignored[path.Value] && !ignored[path.Value+"/"] {
@@ -45,10 +46,10 @@ func droppedDemands(facts *Facts, before []manifest.Demands) []hit {
 			continue // its guards are compared file by file
 		}
 		guards := review.AsRules(old.Entries)
-		gaps := facts.Base.unmet(guards, review.AsRules(source.Entries))
+		gaps := unmet(guards, review.AsRules(source.Entries))
 		for _, other := range facts.Demands {
 			if len(gaps) > 0 && other.Name != old.Name && !other.Binding {
-				still := facts.Base.unmet(guards, review.AsRules(other.Entries))
+				still := unmet(guards, review.AsRules(other.Entries))
 				gaps = slices.DeleteFunc(gaps, func(gap agent.Gap) bool {
 					return !slices.ContainsFunc(still, func(g agent.Gap) bool { return g.Required == gap.Required })
 				})
@@ -64,14 +65,14 @@ func droppedDemands(facts *Facts, before []manifest.Demands) []hit {
 func neverRules(source manifest.Demands) []agent.Rule {
 	rules := make([]agent.Rule, len(source.Never))
 	for i, never := range source.Never {
-		rules[i] = agent.Rule{Text: never.Value, Verdict: agent.Deny, Span: never.Span}
+		rules[i] = agent.Rule{Text: never.Text, Verdict: agent.Deny, Span: never.Span}
 	}
 	return rules
 }
 
 // unmet counts every guard as unmet where the lists are too intricate to compare.
-func (b *Base) unmet(required, held []agent.Rule) []agent.Gap {
-	gaps, err := b.Unmet(required, held)
+func unmet(required, held []agent.Rule) []agent.Gap {
+	gaps, err := notation.Unmet(required, held)
 	if err != nil {
 		gaps = make([]agent.Gap, len(required))
 		for i := range gaps {

@@ -42,7 +42,7 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing, several b
 	case missing.OffBy != "":
 		state = "is switched off by " + missing.OffBy
 	case file.Absent:
-		state = "is missing, as there is no " + file.Path
+		state = "is missing, as there is no " + file.Key()
 	case missing.Demands != nil:
 		state = "is missing or weaker"
 	}
@@ -55,13 +55,13 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing, several b
 	}
 
 	restore := "restore it"
-	_, listed := file.Policy.(agent.ListPolicy)
+	listed := file.ListPolicy() != nil
 	switch {
 	case missing.Exception != nil:
 		restore = "remove the exception or move it above the guard"
 	case missing.OffBy != "":
 		restore = "remove " + missing.OffBy
-	case facts.Hidden[file.Path]: // fix leaves excluded files alone
+	case facts.Hidden[file.Key()]: // fix leaves excluded files alone
 		restore = "add it"
 	case listed && found.binding:
 		policy := facts.Demands[len(facts.Demands)-1].Name
@@ -78,7 +78,7 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing, several b
 	case exception != "":
 		found.Fix = restore + "; or, to allow it: " + facts.approve(file, exception, nil)
 	case file.Absent && several:
-		found.Fix = restore + "; or, to retire all of that file's guards: " + facts.approve(file, file.Path, []string{"--drop"})
+		found.Fix = restore + "; or, to retire all of that file's guards: " + facts.approve(file, file.Key(), []string{"--drop"})
 	default:
 		found.Fix = restore + "; or, to retire it: " + facts.approve(file, subject, []string{"--drop"})
 	}

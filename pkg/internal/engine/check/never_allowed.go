@@ -1,12 +1,14 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/mcp"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 )
 
@@ -23,7 +25,7 @@ func neverAllowed(facts *Facts) []hit {
 		reported := map[finding.Span]bool{}
 		for _, source := range sources {
 			for _, never := range source.Never {
-				breaches, err := breachesIn(file.File, never.Value)
+				breaches, err := breachesIn(file.File, never, facts.Catalogue)
 				if err != nil {
 					hits = append(hits, incomplete(file, err))
 				}
@@ -34,7 +36,7 @@ func neverAllowed(facts *Facts) []hit {
 					reported[breach.Rule.Span] = true
 					found := hit{file: file, binding: source.Binding, Finding: finding.Finding{
 						Span: breach.Rule.Span, Subject: breach.Rule.Text, Example: breach.Example.Example(),
-						Message: fmt.Sprintf("%s auto-approves a call under %s, which %s lists as never", breach.Rule.Text, never.Value, source.Name),
+						Message: fmt.Sprintf("%s auto-approves a call under %s, which %s lists as never", breach.Rule.Text, never.Text, source.Name),
 						Fix:     "narrow or remove the grant, or stop the call with a deny or ask rule",
 					}}
 					if never.Reason != "" {
@@ -48,11 +50,8 @@ func neverAllowed(facts *Facts) []hit {
 	return hits
 }
 
-func breachesIn(file *agent.File, never string) ([]agent.Breach, error) {
-	byServers, err := mcp.Breaches(file, never)
-	if err != nil || file.Policy == nil {
-		return byServers, err
-	}
-	byRules, err := file.Policy.Breaches(never)
-	return append(byRules, byServers...), err
+func breachesIn(file *agent.File, never agent.Demand, catalogue *tier.Catalogue) ([]agent.Breach, error) {
+	byRules, rulesErr := prove.Breaches(file, never, catalogue)
+	byServers, serversErr := prove.ServerBreaches(file, never)
+	return append(byRules, byServers...), cmp.Or(rulesErr, serversErr)
 }

@@ -2,9 +2,13 @@ package check
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/notation"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
+	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
@@ -33,10 +37,10 @@ func problemHits(facts *Facts) map[agent.ProblemKind][]hit {
 		hits[problem.Kind] = append(hits[problem.Kind], found)
 	}
 	for _, file := range facts.Ledger.Files {
-		problems, err := file.Problems, file.Err
-		if file.Policy != nil && !file.Broken && err == nil {
+		problems, err := slices.Concat(file.Problems, facts.More[file.Key()]), file.Err
+		if !file.Broken && err == nil {
 			var linted []agent.Problem
-			linted, err = file.Policy.Lint()
+			linted, err = prove.Lint(file.File)
 			problems = append(linted, problems...)
 		}
 		if err != nil {
@@ -46,7 +50,7 @@ func problemHits(facts *Facts) map[agent.ProblemKind][]hit {
 			add(file, problem)
 		}
 	}
-	for _, problem := range facts.DeadDemands {
+	for _, problem := range deadDemands(facts) {
 		add(nil, problem)
 	}
 	return hits
@@ -59,4 +63,29 @@ func incomplete(file *review.File, err error) hit {
 		Message: "the rules cannot be judged: " + err.Error(),
 		Fix:     "use fewer rules, or fewer wildcards in each",
 	}}
+}
+
+// deadDemands finds the required ask and deny rules that any file meets. One
+// that its agent file holds too is reported there.
+func deadDemands(facts *Facts) []agent.Problem {
+	var unlisted []*manifest.Entry
+	for _, file := range facts.Ledger.Files {
+		for _, entry := range file.Entries {
+			if entry.List() > agent.Allow && !file.Broken && len(file.RowsNamed(entry.Subject())) == 0 {
+				unlisted = append(unlisted, entry)
+			}
+		}
+	}
+	for _, demands := range facts.Demands {
+		if !demands.Preset {
+			unlisted = append(unlisted, demands.Entries...)
+		}
+	}
+	var problems []agent.Problem
+	for _, required := range review.AsRules(unlisted) {
+		if problem, dead := notation.DeadDemand(required); dead {
+			problems = append(problems, problem)
+		}
+	}
+	return problems
 }

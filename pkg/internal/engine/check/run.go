@@ -54,7 +54,7 @@ func Run(facts *Facts) Result {
 			switch {
 			case found.binding:
 				found.Severity = max(level, check.Severity)
-			case found.file != nil && facts.Hidden[found.file.Path]:
+			case found.file != nil && facts.Hidden[found.file.Key()]:
 				found.Severity = floor
 			case level != manifest.Off && found.accepted():
 				if found.Severity = floor; floor == manifest.Off {
@@ -149,7 +149,7 @@ func aboutRow(file *review.File, row *review.Row) hit {
 	if rated, has := row.Tier(); has && !row.Excepts {
 		found.Tier = tierOf(rated)
 	}
-	if row.Loosens != nil {
+	if row.Loosens != nil && !row.Loosens.Assumed {
 		found.Example = row.Loosens.Example.Example()
 	} else if row.Assessment != nil && row.Assessment.Example.Input != "" {
 		found.Example = row.Assessment.Example.Example()

@@ -8,7 +8,7 @@ func staleApproval(facts *Facts) []hit {
 		for _, entry := range file.Stale {
 			hits = append(hits, hit{file: file, entry: entry, Finding: finding.Finding{
 				Span: entry.Span, Subject: entry.Subject(), Fix: facts.command("prune"),
-				Message: entry.Subject() + " is approved, but " + file.Path + " no longer grants it, so it could return unreviewed",
+				Message: entry.Subject() + " is approved, but " + file.Key() + " no longer grants it, so it could return unreviewed",
 			}})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
@@ -48,14 +49,14 @@ func destructiveRule(facts *Facts, file *review.File, rated agent.Assessment) hi
 		Tier: tierOf(rated.Tier), Example: rated.Example.Example(), Notes: rated.Notes, Deny: rated.Deny,
 	}}
 	found.Fix = cmp.Or(secret.Mask(rated.Advice), `narrow the rule, or move it to "ask"`)
-	switch _, listed := file.Policy.(agent.ListPolicy); {
-	case len(rated.Deny) > 0 && listed && !file.Main:
+	switch {
+	case len(rated.Deny) > 0 && file.ListPolicy() != nil && !file.Main:
 		found.Fix = "narrow the rule, or add the deny rules to the settings beside this file"
-	case len(rated.Deny) > 0:
+	case len(rated.Deny) > 0 && prove.CanRepair(file.File):
 		found.Fix = facts.fix(file) + ` adds deny rules for every spelling we know; or move the rule to "ask"`
 	default:
 		if len(file.RowsNamed(subject)) == 0 {
-			subject = file.Path // a default has no entry of its own
+			subject = file.Key() // a default has no entry of its own
 		}
 		found.Fix += "; or, to keep it: " + facts.acceptTier4(file, subject)
 	}

@@ -47,8 +47,8 @@ func Effect(row *review.Row) string {
 	switch {
 	case row.Excepts:
 		return "reopens what the rules before it close"
-	case row.Loosens != nil:
-		return fmt.Sprintf("turns %s into %s", row.Loosens.Before, row.Loosens.After)
+	case row.Loosens != nil && (!row.Loosens.Assumed || row.Assessment == nil):
+		return loosens(*row.Loosens)
 	case row.Item != nil && row.Item.Effect != "":
 		return row.Item.Effect
 	case row.Assessment != nil && row.Assessment.Effect != "":
@@ -56,4 +56,11 @@ func Effect(row *review.Row) string {
 	default:
 		return "lets an agent act without asking"
 	}
+}
+
+func loosens(change agent.Change) string {
+	if change.Assumed {
+		return "may loosen a verdict, as these rules are compared by their text and order"
+	}
+	return fmt.Sprintf("turns %s into %s", change.Before, change.After)
 }

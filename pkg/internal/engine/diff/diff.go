@@ -9,6 +9,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -36,30 +37,33 @@ type Change struct {
 	Detail string     `json:"detail,omitempty"`
 	Tier   *tier.Tier `json:"tier,omitempty"`
 
-	Span finding.Span `json:"-"`
+	// Key is that of the file.
+	Key  string         `json:"-"`
+	Span finding.Span   `json:"-"`
+	Kind agent.CallKind `json:"-"`
 }
 
 // Call returns the example as a finding shows it.
-func (c Change) Call() string { return agent.Call{Tool: c.Tool, Input: c.Example}.Example() }
+func (c Change) Call() string {
+	return agent.Call{Kind: c.Kind, Tool: c.Tool, Input: c.Example}.Example()
+}
 
 // Between compares two inventories of the same paths. Wider changes come first, the worst leading.
 func Between(before, after []*agent.File) ([]Change, error) {
 	earlier := make(map[string]*agent.File, len(before))
 	for _, file := range before {
-		earlier[file.Path] = file
+		earlier[file.Key()] = file
 	}
 	changes := []Change{}
 	for _, file := range after {
-		old := cmp.Or(earlier[file.Path], &agent.File{})
-		if file.Policy != nil && old.Policy != nil {
-			found, err := file.Policy.Changes(old.Policy)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", file.Path, err)
-			}
-			for _, change := range found {
-				if !change.Wider() || !file.GuardsMoot() {
-					changes = append(changes, ruleChange(change))
-				}
+		old := cmp.Or(earlier[file.Key()], &agent.File{})
+		found, err := prove.Changes(old, file)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Key(), err)
+		}
+		for _, change := range found {
+			if !change.Wider() || !file.GuardsMoot() {
+				changes = append(changes, ruleChange(file, change))
 			}
 		}
 		changes = append(changes, itemChanges(old.Items, file)...)
@@ -82,13 +86,16 @@ func rank(c Change) int {
 	return c.Tier.Rank()
 }
 
-func ruleChange(c agent.Change) Change {
-	change := Change{
-		Direction: Narrower, File: c.Span.File, Span: c.Span, Subject: secret.Mask(c.Subject),
-		Tool: c.Example.Tool, Example: secret.Mask(c.Example.Input), Before: c.Before, After: c.After, Tier: &c.Tier,
-	}
+func ruleChange(file *agent.File, c agent.Change) Change {
+	change := Change{Direction: Narrower, File: c.Span.File, Key: file.Key(), Span: c.Span, Subject: secret.Mask(c.Subject)}
 	if c.Wider() {
 		change.Direction = Wider
 	}
+	if c.Assumed {
+		change.Detail = "was added, moved or removed; these rules are compared by their text and order"
+		return change
+	}
+	change.Kind, change.Tool, change.Example = c.Example.Kind, c.Example.Tool, secret.Mask(c.Example.Input)
+	change.Before, change.After, change.Tier = c.Before, c.After, &c.Tier
 	return change
 }

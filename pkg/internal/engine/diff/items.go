@@ -11,10 +11,10 @@ import (
 
 // itemChanges counts a new or edited grant and a removed guard as wider, and their opposites as narrower.
 func itemChanges(before []agent.Item, file *agent.File) []Change {
-	path, after := file.Path, file.Items
+	key, after := file.Key(), file.Items
 	var changes []Change
 	report := func(direction Direction, item agent.Item, detail string) {
-		change := Change{Direction: direction, File: path, Span: item.Span, Subject: secret.Mask(item.Subject(path)), Detail: secret.Mask(detail)}
+		change := Change{Direction: direction, File: file.Path, Key: key, Span: item.Span, Subject: secret.Mask(item.Subject(key)), Detail: secret.Mask(detail)}
 		if item.Grants {
 			change.Tier = &item.Tier
 		}
@@ -24,11 +24,11 @@ func itemChanges(before []agent.Item, file *agent.File) []Change {
 	removed := unmatched(before, after)
 	bySubject, byValue := map[string]int{}, map[[2]string]int{}
 	for i, old := range removed {
-		bySubject[old.Subject(path)], byValue[[2]string{old.Key, old.Value}] = i, i
+		bySubject[old.Subject(key)], byValue[[2]string{old.Key, old.Value}] = i, i
 	}
 	replaced := map[int]bool{}
 	for _, item := range unmatched(after, before) {
-		edited, wasEdited := bySubject[item.Subject(path)]
+		edited, wasEdited := bySubject[item.Subject(key)]
 		looser := -1
 		for _, value := range item.StricterThan {
 			if i, found := byValue[[2]string{item.Key, value}]; found {
@@ -42,7 +42,7 @@ func itemChanges(before []agent.Item, file *agent.File) []Change {
 			report(Wider, item, describeEdit(removed[edited], item))
 		case looser >= 0:
 			replaced[looser] = true
-			report(Narrower, item, "is stricter than "+removed[looser].Subject(path))
+			report(Narrower, item, "is stricter than "+removed[looser].Subject(key))
 		case item.Grants:
 			report(Wider, item, "is new and "+item.Effect)
 		default:
@@ -51,7 +51,7 @@ func itemChanges(before []agent.Item, file *agent.File) []Change {
 	}
 	cover := agent.CoverIn(after)
 	for i, old := range removed {
-		old.Span = document.Start(path)
+		old.Span = document.Start(file.Path)
 		switch {
 		case replaced[i]:
 		case old.Guards && cover(old.Identity) >= 0:

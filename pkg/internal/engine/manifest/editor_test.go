@@ -35,9 +35,9 @@ func TestEditsKeepTheRest(t *testing.T) {
 		"flow list":                     {"version: 1\n\n# c\nallow: [A] # d\n\ndeny:  [D]\n", add(MainFile, Allow), "version: 1\n\n# c\nallow: [A, New] # d\n\ndeny:  [D]\n"},
 		"empty list":                    {"version: 1\nallow: [] # none\n\ndeny:\n", add(MainFile, Allow), "version: 1\nallow: # none\n  - New\n\ndeny:\n"},
 		"new section":                   {"version: 1\n\n# c\ndeny: [D]\n", add(MainFile, Allow), "version: 1\nallow:\n  - New\n\n# c\ndeny: [D]\n"},
-		"new file":                      {"version: 1\nnever: [N]\n", add("a b.md", Ask), "version: 1\nfiles:\n  a b.md:\n    ask:\n      - New\nnever: [N]\n"},
+		"new file":                      {"version: 1\nnever: [Bash]\n", add("a b.md", Ask), "version: 1\nfiles:\n  a b.md:\n    ask:\n      - New\nnever: [Bash]\n"},
 		"remove":                        {"version: 1\nallow:\n  # git\n  - rule: A # a\n    reason: r\n\n  - B\n", remove, "version: 1\nallow:\n  # git\n\n  - B\n"},
-		"remove the last":               {"version: 1\nfiles:\n  f:\n    allow:\n      - A\n\nnever: [N]\n", remove, "version: 1\n\nnever: [N]\n"},
+		"remove the last":               {"version: 1\nfiles:\n  f:\n    allow:\n      - A\n\nnever: [Bash]\n", remove, "version: 1\n\nnever: [Bash]\n"},
 		"keep a comment in an emptied section": {
 			"version: 1\nallow:\n  # ask the platform team first\n  - A\ndeny: [D]\n", remove, "version: 1\n  # ask the platform team first\ndeny: [D]\n",
 		},

@@ -31,7 +31,7 @@ type Manifest struct {
 	// Entries are in file order within each section.
 	Entries []*Entry
 	Extends []Text
-	Never   []Text
+	Never   []agent.Demand
 	Ignored []Text
 	Log     Text
 	Exclude []Text
@@ -43,8 +43,6 @@ type Manifest struct {
 type Text struct {
 	Value string
 	Span  finding.Span
-	// Reason is given only under never.
-	Reason string
 }
 
 // TierEntry is a tier for one of the repository's own tools.
@@ -99,7 +97,7 @@ func SectionOf(kind agent.ItemKind) Section {
 
 // Entry is one reviewed grant or required guard.
 type Entry struct {
-	// File is the agent file that the entry describes.
+	// File is the Key of the agent file that the entry describes.
 	File    string
 	Section Section
 	Span    finding.Span
@@ -108,6 +106,8 @@ type Entry struct {
 	Rule    string
 	Ordered agent.OrderedRule
 	agent.Identity
+	// Demand is Rule as calls, in a preset or policy.
+	Demand *agent.Demand
 	// Guard marks a setting or hook that must stay.
 	Guard bool
 	// Scripts are sorted by path.

@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/notation"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
@@ -22,7 +23,16 @@ import (
 func Parse(path string, data []byte) (*Manifest, error) { return parse(path, data, manifestSchema) }
 
 // ParsePolicy reads a file for extends or --policy.
-func ParsePolicy(path string, data []byte) (*Manifest, error) { return parse(path, data, policySchema) }
+func ParsePolicy(path string, data []byte) (*Manifest, error) {
+	policy, err := parse(path, data, policySchema)
+	if err != nil {
+		return nil, err
+	}
+	for _, guard := range policy.Entries {
+		guard.Demand = new(notation.Demand(guard.Rule, guard.Span))
+	}
+	return policy, nil
+}
 
 func parse(path string, data []byte, against schemaName) (*Manifest, error) {
 	doc, err := document.ParseYAML(path, data)
@@ -88,7 +98,7 @@ func (d *decoder) manifest(doc *document.Document) *Manifest {
 	root := doc.Root
 	m := &Manifest{
 		Document: doc, Entries: d.block(MainFile, root), Checks: map[string]Level{},
-		Extends: texts(root.Get("extends")), Never: texts(root.Get("never")), Exclude: texts(root.Get("exclude")),
+		Extends: texts(root.Get("extends")), Never: d.never(root.Get("never")), Exclude: texts(root.Get("exclude")),
 	}
 	for _, file := range root.Get("files").Fields() {
 		switch name := file.Key.Text; {
@@ -130,11 +140,23 @@ func (d *decoder) manifest(doc *document.Document) *Manifest {
 func texts(list *document.Node) []Text {
 	var all []Text
 	for _, node := range list.Elements() {
-		reason := node.Get("reason").Str()
-		node = cmp.Or(node.Get("rule"), node)
-		all = append(all, Text{Value: node.Text, Span: node.Span, Reason: reason})
+		all = append(all, Text{Value: node.Text, Span: node.Span})
 	}
 	return all
+}
+
+func (d *decoder) never(list *document.Node) []agent.Demand {
+	var demands []agent.Demand
+	for _, node := range list.Elements() {
+		rule := cmp.Or(node.Get("rule"), node)
+		demand, err := notation.Never(rule.Text, rule.Span)
+		if err != nil {
+			d.fail(rule, "%v", err)
+		}
+		demand.Reason = node.Get("reason").Str()
+		demands = append(demands, demand)
+	}
+	return demands
 }
 
 // path returns a node's path in its clean spelling, which must stay inside the repository.

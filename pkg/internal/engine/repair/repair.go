@@ -11,6 +11,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/engine/check"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
@@ -85,7 +86,7 @@ func repairFile(r *repo.Repository, file *review.File) (agent.Repair, error) {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return agent.Repair{Left: []string{"the file was left alone: " + err.Error()}}, nil
 	}
-	return file.Policy.Repair(data, wishes)
+	return prove.Repair(file.File, data, wishes)
 }
 
 func wishesFor(file *review.File) agent.Wishes {
@@ -95,7 +96,7 @@ func wishesFor(file *review.File) agent.Wishes {
 			wishes.Accepted[row.Subject] = row.Entries[0].Accept
 		}
 	}
-	if _, listed := file.Policy.(agent.ListPolicy); !listed || len(file.Missing) == 0 {
+	if file.ListPolicy() == nil || len(file.Missing) == 0 {
 		return wishes
 	}
 	// The manifest's guards go whole, so that their approved exceptions return with them.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/pi"
+	"github.com/permgate/permgate/pkg/internal/agent/registry"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
@@ -32,7 +33,7 @@ func ReadLoose(root, base, head string) (before, after *agent.File, err error) {
 	var files [2]*agent.File
 	for i, content := range contents {
 		alone := snapshot.FromFiles(map[string]string{as: string(content)})
-		files[i] = Read(agent.Source{Files: alone, Catalogue: tier.Builtin()}, []string{as})[0]
+		files[i] = agent.Source{Files: alone, Catalogue: tier.Builtin(), Agents: registry.All()}.Read([]string{as})[0]
 		var defect *document.Error
 		if files[i].Broken && errors.As(files[i].Defect(), &defect) {
 			defect.Span.File = filepath.ToSlash(names[i])
@@ -44,7 +45,7 @@ func ReadLoose(root, base, head string) (before, after *agent.File, err error) {
 
 // usualPath says which agent file this is, by its name or else by its keys.
 func usualPath(name string, content []byte) string {
-	if base := filepath.Base(name); owner(base) >= 0 {
+	if base := filepath.Base(name); registry.All().Owner(base) != nil {
 		return base
 	}
 	doc, err := document.ParseJSON(name, content, document.JSONC)
@@ -52,7 +53,7 @@ func usualPath(name string, content []byte) string {
 	case err != nil || doc.Root.Get("permissions") != nil:
 		return manifest.MainFile
 	case doc.Root.Get("yoloMode") != nil || filepath.Base(filepath.Dir(name)) == "pi-permission-system":
-		return pi.ProjectFile
+		return pi.Descriptor.MainFile
 	case doc.Root.Get("permission") != nil:
 		return "opencode.jsonc"
 	case doc.Root.Get("mcpServers") != nil && len(doc.Root.Members) == 1:

@@ -6,11 +6,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
-	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
@@ -50,9 +47,6 @@ func (r *Repository) readYAML(path string) ([]byte, error) {
 func (r *Repository) UseManifest(m *manifest.Manifest) error {
 	extended, err := m.Extended(r.readYAML)
 	if err != nil {
-		return err
-	}
-	if err := checkDemands(m, extended); err != nil {
 		return err
 	}
 	catalogue, err := catalogueWith(m.Tiers)
@@ -112,7 +106,7 @@ func (r *Repository) loadPolicy(given string) error {
 	for i := range r.Demands {
 		r.Demands[i].Binding, r.Demands[i].Via = true, finding.Span{}
 	}
-	return checkDemands(policy, nil)
+	return nil
 }
 
 // ErrNoManifest means that a command needs a manifest and found none.
@@ -136,22 +130,4 @@ func (r *Repository) ManifestOnDisk() bool { return exists(r.OnDisk(r.ManifestAt
 // SaveManifest writes m as the manifest.
 func (r *Repository) SaveManifest(m *manifest.Manifest) error {
 	return r.Write(r.ManifestAt, m.Document.Data)
-}
-
-// checkDemands refuses a never rule that can match nothing, which would be a check that cannot fail.
-func checkDemands(m *manifest.Manifest, extended []manifest.Demands) error {
-	for _, source := range append([]manifest.Demands{{Manifest: m}}, extended...) {
-		for _, never := range source.Never {
-			dead := rule.Parse(never.Value, agent.Deny).Dead
-			if dead == nil {
-				continue
-			}
-			advice := dead.Advice
-			if len(dead.Spellings) > 0 {
-				advice = "write " + strings.Join(dead.Spellings, " and ")
-			}
-			return &document.Error{Span: never.Span, Message: fmt.Sprintf("%s under never %s; %s", never.Value, dead.Reason, advice)}
-		}
-	}
-	return nil
 }

@@ -118,7 +118,7 @@ func (r *Repository) With(files map[string]string) *Repository {
 func (r *Repository) Paths() []string {
 	paths := make([]string, len(r.Inventory))
 	for i, file := range r.Inventory {
-		paths[i] = file.Path
+		paths[i] = file.Key()
 	}
 	return paths
 }

@@ -77,7 +77,7 @@ func (l *Ledger) Approve(q Request) (Outcome, error) {
 	}
 	for _, file := range files {
 		if file.Err != nil {
-			return Outcome{}, fmt.Errorf("%s: %w", file.Path, file.Err)
+			return Outcome{}, fmt.Errorf("%s: %w", file.Key(), file.Err)
 		}
 		ordered := map[string]bool{}
 		for _, row := range file.Rows {
@@ -105,17 +105,17 @@ func (l *Ledger) Approve(q Request) (Outcome, error) {
 
 // annotate records a review for a file that has no digest, to accept findings that belong to no entry.
 func (r *recorder) annotate(file *File, q Request) error {
-	if q.Review.Reason == "" || q.setsExpiry() || file.Path == manifest.MainFile {
-		return fmt.Errorf("%s is a file, not a grant; to approve its grants use --all --file %[1]s", file.Path)
+	if q.Review.Reason == "" || q.setsExpiry() || file.Key() == manifest.MainFile {
+		return fmt.Errorf("%s is a file, not a grant; to approve its grants use --all --file %[1]s", file.Key())
 	}
-	entry := &manifest.Entry{File: file.Path, Identity: agent.Identity{Kind: agent.Content}, Review: q.merge(manifest.Review{})}
+	entry := &manifest.Entry{File: file.Key(), Identity: agent.Identity{Kind: agent.Content}, Review: q.merge(manifest.Review{})}
 	if old := file.Whole(); old != nil {
 		entry.Review = q.merge(manifest.Review{Accept: old.Accept})
 		r.edit.Replace(old, entry)
 	} else {
 		r.edit.Add(entry, nil)
 	}
-	r.note(Approved, file, file.Path)
+	r.note(Approved, file, file.Key())
 	return nil
 }
 
@@ -129,7 +129,7 @@ func findRows(files []*File, subject string) (*File, []*Row, error) {
 		if grants := slices.DeleteFunc(slices.Clone(rows), func(row *Row) bool { return !row.Grants }); len(grants) > 0 {
 			rows = grants
 		}
-		if found[file] = rows; len(rows) > 0 || file.Path == subject && !file.Absent {
+		if found[file] = rows; len(rows) > 0 || file.Key() == subject && !file.Absent {
 			holding = append(holding, file)
 		}
 		if slices.ContainsFunc(rows, (*Row).Pending) {
@@ -151,7 +151,7 @@ func unambiguous(files []*File, subject string) error {
 	}
 	var paths []string
 	for _, file := range files {
-		paths = append(paths, file.Path)
+		paths = append(paths, file.Key())
 	}
 	return fmt.Errorf("%s is in %s; choose one with --file", subject, strings.Join(paths, " and "))
 }
@@ -159,7 +159,7 @@ func unambiguous(files []*File, subject string) error {
 // rowsMeaning returns the rows with that subject, or else with another spelling of it.
 func (f *File) rowsMeaning(subject string) []*Row {
 	rows := f.RowsNamed(subject)
-	if policy, listed := f.Policy.(agent.ListPolicy); listed && len(rows) == 0 {
+	if policy := f.ListPolicy(); policy != nil && len(rows) == 0 {
 		key := listKey(policy, subject, agent.Allow)
 		for _, row := range f.Rows {
 			if row.Key == key {
@@ -186,9 +186,8 @@ func (l *Ledger) Drop(q Request) (outcome Outcome, stillLive []Step, err error) 
 		}
 		for _, entry := range entries {
 			r.note(Dropped, file, entry.Subject())
-			_, isOrdered := file.Policy.(agent.OrderedPolicy)
 			switch missing := file.lacks(entry); {
-			case missing && isOrdered && entry.Section == manifest.Rules:
+			case missing && file.ListPolicy() == nil && entry.Section == manifest.Rules:
 				if ordered[file] == nil {
 					ordered[file] = map[string]bool{}
 				}
@@ -242,9 +241,9 @@ func findGuards(files []*File, subject string) (*File, []*manifest.Entry, error)
 	var holding, lacking []*File
 	found := map[*File][]*manifest.Entry{}
 	for _, file := range files {
-		if missing := file.Retirable(); file.Path == subject && len(missing) > 0 {
+		if missing := file.Retirable(); file.Key() == subject && len(missing) > 0 {
 			return file, missing, nil
-		} else if file.Path == subject {
+		} else if file.Key() == subject {
 			return nil, nil, fmt.Errorf("%s lacks no guard that the manifest lists; name each one to retire", subject)
 		}
 		for _, entry := range file.Entries {
@@ -273,7 +272,7 @@ func findGuards(files []*File, subject string) (*File, []*manifest.Entry, error)
 // NeedReadable refuses to speak of all grants while a file's are unknown. only may name the one file that matters.
 func (l *Ledger) NeedReadable(only string) error {
 	for _, file := range l.Files {
-		if file.Broken && (only == "" || only == file.Path) {
+		if file.Broken && (only == "" || only == file.Key()) {
 			return fmt.Errorf("nothing was approved: %w", file.Defect())
 		}
 	}

@@ -6,42 +6,47 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
-// Compare holds files against m, which may be nil, and against what presets and policies demand.
-func Compare(files []*agent.File, m *manifest.Manifest, demands []manifest.Demands, digests ScriptDigest) *Ledger {
-	ledger := &Ledger{manifest: m, digests: digests, byPath: make(map[string]*File, len(files))}
-	var entries map[string][]*manifest.Entry
-	if m != nil {
-		entries = m.ByFile()
+// Terms is what agent files are held against.
+type Terms struct {
+	// Manifest is nil where there is none.
+	Manifest *manifest.Manifest
+	// Demands holds what the manifest extends, then the policy.
+	Demands   []manifest.Demands
+	Catalogue *tier.Catalogue
+}
+
+// Compare holds files against terms.
+func Compare(files []*agent.File, terms Terms, digests ScriptDigest) *Ledger {
+	ledger := &Ledger{Terms: terms, digests: digests, byKey: make(map[string]*File, len(files))}
+	if terms.Manifest != nil {
+		ledger.entries = terms.Manifest.ByFile()
 	}
-	ledger.reviewed = orderedIn(entries)
 	for _, source := range files {
-		file := &File{File: source, Entries: entries[source.Path]}
-		file.compare(demands, digests, ledger.reviewed)
-		ledger.Files, ledger.byPath[file.Path] = append(ledger.Files, file), file
+		file := &File{File: source, Entries: ledger.entries[source.Key()]}
+		ledger.compare(file)
+		ledger.Files, ledger.byKey[file.Key()] = append(ledger.Files, file), file
 	}
 	return ledger
 }
 
-func (f *File) compare(demands []manifest.Demands, digests ScriptDigest, reviewed func(path string) []agent.OrderedRule) {
-	if f.Policy != nil {
-		f.Assessments, f.Err = f.Policy.Assess()
-	}
+func (l *Ledger) compare(f *File) {
+	f.Assessments, f.Err = prove.Assess(f.File, l.Catalogue)
 	f.addRuleRows()
-	switch policy := f.Policy.(type) {
-	case agent.ListPolicy:
-		f.fail(f.compareLists(policy, digests))
+	// What is not a list is reviewed in order, which needs no help from its agent. No rule escapes both.
+	if lists := f.ListPolicy(); lists != nil {
+		f.fail(f.compareLists(lists, l.digests))
 		f.setAside(f.entriesIn(manifest.Rules))
-	case agent.OrderedPolicy:
-		f.fail(f.compareOrdered(policy, reviewed))
+	} else {
+		f.fail(f.compareOrdered(l.reviewed))
 		f.setAside(f.entriesIn(manifest.Allow, manifest.Ask, manifest.Deny))
-	default:
-		f.setAside(f.entriesIn(manifest.Allow, manifest.Ask, manifest.Deny, manifest.Rules))
 	}
-	f.compareItems(digests)
+	f.compareItems(l.digests)
 	if f.GuardsMoot() {
 		f.Missing = slices.DeleteFunc(f.Missing, func(missing Missing) bool {
 			if missing.Entry.Kind != agent.Hook { // a hook outlives the turn that registers it
@@ -50,8 +55,8 @@ func (f *File) compare(demands []manifest.Demands, digests ScriptDigest, reviewe
 			return missing.Entry.Kind != agent.Hook
 		})
 	}
-	for i := range demands {
-		f.fail(f.meet(&demands[i]))
+	for i := range l.Demands {
+		f.fail(f.meet(&l.Demands[i], l.Catalogue))
 	}
 	if f.Broken {
 		f.Stale, f.Missing = nil, nil
@@ -106,18 +111,15 @@ func (f *File) Anchor(entry *manifest.Entry) finding.Span {
 
 // meet notes the guards that a preset or policy demands and the file lacks.
 // A preset's are for the root's settings, and a policy's for every configuration.
-func (f *File) meet(demands *manifest.Demands) error {
+func (f *File) meet(demands *manifest.Demands, catalogue *tier.Catalogue) error {
 	before := len(f.Missing)
 	var err error
-	switch policy := f.Policy.(type) {
-	case agent.ListPolicy:
-		if f.Path == manifest.MainFile || demands.Binding && f.Path == f.Dir+"/"+manifest.MainFile {
-			err = f.addGaps(policy, demands.Entries)
-		}
-	case agent.OrderedPolicy:
-		if demands.Binding && !f.Absent {
-			err = f.addBreaches(policy, demands.Entries)
-		}
+	switch lists := f.ListPolicy(); {
+	case f.LeansOnMain, !demands.Binding && f.Key() != manifest.MainFile:
+	case lists != nil:
+		err = f.addGaps(lists, demands.Entries)
+	case !f.Absent:
+		err = f.addBreaches(demands.Entries, catalogue)
 	}
 	for i := before; i < len(f.Missing); i++ {
 		f.Missing[i].Demands = demands

@@ -50,7 +50,7 @@ func (f *File) compareItems(digests ScriptDigest) {
 	var rows []*Row
 	for i := range f.Items {
 		item := &f.Items[i]
-		row := &Row{Item: item, Subject: secret.Mask(item.Subject(f.Path)), Key: itemKey(item.Identity), Span: item.Span, Grants: item.Grants, Guards: item.Guards}
+		row := &Row{Item: item, Subject: secret.Mask(item.Subject(f.Key())), Key: itemKey(item.Identity), Span: item.Span, Grants: item.Grants, Guards: item.Guards}
 		if row.Entries = byKey[row.Key]; len(row.Entries) > 0 {
 			f.settle(row, item.Scripts, digests)
 		}

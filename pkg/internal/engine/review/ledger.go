@@ -13,12 +13,12 @@ import (
 
 // Ledger is the outcome for every agent file, in the inventory's order.
 type Ledger struct {
+	Terms
 	Files []*File
 
-	manifest *manifest.Manifest
-	digests  ScriptDigest
-	reviewed func(path string) []agent.OrderedRule
-	byPath   map[string]*File
+	digests ScriptDigest
+	entries map[string][]*manifest.Entry
+	byKey   map[string]*File
 }
 
 // ScriptDigest returns the current digest of a repository file.
@@ -90,7 +90,7 @@ func (r *Row) Tier() (tier.Tier, bool) {
 	switch {
 	case r.Assessment != nil:
 		return r.Assessment.Tier, true
-	case r.Loosens != nil:
+	case r.Loosens != nil && !r.Loosens.Assumed:
 		return r.Loosens.Tier, true
 	case r.Item != nil && r.Item.Grants:
 		return r.Item.Tier, true
@@ -136,8 +136,8 @@ type Missing struct {
 	OffBy string
 }
 
-// File returns the outcome for a path, or nil.
-func (l *Ledger) File(path string) *File { return l.byPath[path] }
+// File returns the outcome for a file's Key, or nil.
+func (l *Ledger) File(key string) *File { return l.byKey[key] }
 
 // RowsNamed returns the rows with a subject.
 func (f *File) RowsNamed(subject string) []*Row {

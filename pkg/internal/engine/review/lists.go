@@ -30,9 +30,9 @@ func (f *File) addRuleRows() {
 
 // KeyOf returns the Key of the rows that an entry records.
 func (f *File) KeyOf(entry *manifest.Entry) string {
-	policy, listed := f.Policy.(agent.ListPolicy)
+	policy := f.ListPolicy()
 	switch {
-	case entry.List() != 0 && listed:
+	case entry.List() != 0 && policy != nil:
 		return listKey(policy, entry.Subject(), entry.List())
 	case entry.List() != 0:
 		return entry.List().String() + " " + entry.Subject()

@@ -1,9 +1,12 @@
 package review
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -12,30 +15,29 @@ func orderedKey(rule agent.OrderedRule) string {
 	return rule.Action.String() + " " + rule.Agent + "\x00" + rule.Tool + "\x00" + secret.Mask(rule.Pattern)
 }
 
-// orderedIn returns a function that gives a file's reviewed rules.
-func orderedIn(entries map[string][]*manifest.Entry) func(path string) []agent.OrderedRule {
-	return func(path string) (rules []agent.OrderedRule) {
-		for _, entry := range entries[path] {
-			if entry.Section == manifest.Rules {
-				rules = append(rules, entry.Ordered)
-			}
+// reviewed returns the rules that the manifest stores in order for a file.
+func (l *Ledger) reviewed(key string) []agent.OrderedRule {
+	var rules []agent.OrderedRule
+	for _, entry := range l.entries[key] {
+		if entry.Section == manifest.Rules {
+			rules = append(rules, entry.Ordered)
 		}
-		return rules
 	}
+	return rules
 }
 
 // ReviewChanges returns the calls that the ledger's reviewed rules for a file
 // judge otherwise than an earlier ledger's, whatever the file itself holds.
 func (l *Ledger) ReviewChanges(file *File, earlier *Ledger) ([]agent.Change, error) {
-	policy, ordered := file.Policy.(agent.OrderedPolicy)
-	if !ordered || slices.Equal(l.reviewed(file.Path), earlier.reviewed(file.Path)) {
+	if file.ListPolicy() != nil || slices.Equal(l.reviewed(file.Key()), earlier.reviewed(file.Key())) {
 		return nil, nil
 	}
+	policy := prove.Ordered(file.File)
 	return policy.WithReviewed(l.reviewed).Changes(policy.WithReviewed(earlier.reviewed))
 }
 
-// compareOrdered judges by effect: a row is pending exactly where some call is looser than under the reviewed rules.
-func (f *File) compareOrdered(policy agent.OrderedPolicy, reviewed func(path string) []agent.OrderedRule) error {
+// compareOrdered judges by effect: a row is pending where some call is, or may be, looser than under the reviewed rules.
+func (f *File) compareOrdered(reviewed func(key string) []agent.OrderedRule) error {
 	entries := f.entriesIn(manifest.Rules)
 	byKey := make(map[string][]*manifest.Entry, len(entries))
 	for _, entry := range entries {
@@ -44,19 +46,21 @@ func (f *File) compareOrdered(policy agent.OrderedPolicy, reviewed func(path str
 	}
 	live := map[string]bool{}
 	for _, row := range f.Rows {
-		if row.State = Recorded; row.Rule.Ordered == nil {
-			continue
+		if row.Rule.Ordered == nil {
+			return fmt.Errorf("%s has no form that the manifest can store", row.Subject)
 		}
 		row.Key = orderedKey(*row.Rule.Ordered)
 		row.Grants, row.Guards = row.Rule.Verdict == agent.Allow, row.Rule.Verdict != agent.Allow
 		row.Entries, live[row.Key] = byKey[row.Key], true
-		if len(row.Entries) == 0 && row.Guards {
-			row.State = Unrecorded
+		// An allow needs no entry of its own unless it loosens a verdict, which is found below.
+		if row.Grants || len(row.Entries) > 0 {
+			row.State = Recorded
 		}
 	}
 	if f.Broken {
 		return nil
 	}
+	policy := prove.Ordered(f.File)
 	changes, err := policy.Changes(policy.WithReviewed(reviewed))
 	if err != nil {
 		return err
@@ -102,9 +106,9 @@ func (f *File) loosened() bool {
 }
 
 // addBreaches reads a policy's guards, which are in another syntax, as calls that must not run unasked.
-func (f *File) addBreaches(policy agent.OrderedPolicy, guards []*manifest.Entry) error {
+func (f *File) addBreaches(guards []*manifest.Entry, catalogue *tier.Catalogue) error {
 	for _, entry := range guards {
-		breaches, err := policy.Breaches(entry.Rule)
+		breaches, err := prove.Breaches(f.File, *entry.Demand, catalogue)
 		if err != nil {
 			return err
 		}

@@ -43,7 +43,7 @@ type recorder struct {
 }
 
 func (l *Ledger) recorder() *recorder {
-	return &recorder{Ledger: l, edit: l.manifest.Edit(), written: map[[2]string]bool{}}
+	return &recorder{Ledger: l, edit: l.Manifest.Edit(), written: map[[2]string]bool{}}
 }
 
 func (r *recorder) outcome() (Outcome, error) {
@@ -52,18 +52,18 @@ func (r *recorder) outcome() (Outcome, error) {
 }
 
 func (r *recorder) note(action Action, file *File, subject string) {
-	r.steps = append(r.steps, Step{Action: action, File: file.Path, Subject: subject})
+	r.steps = append(r.steps, Step{Action: action, File: file.Key(), Subject: subject})
 }
 
 // write gives a row an entry with that review, or brings its entry up to date.
 func (r *recorder) write(file *File, row *Row, review manifest.Review) {
-	if r.written[[2]string{file.Path, row.Key}] {
+	if r.written[[2]string{file.Key(), row.Key}] {
 		return
 	}
-	r.written[[2]string{file.Path, row.Key}] = true
+	r.written[[2]string{file.Key(), row.Key}] = true
 
-	entry := &manifest.Entry{File: file.Path, Review: review}
-	step := Step{Action: Required, File: file.Path, Subject: row.Subject}
+	entry := &manifest.Entry{File: file.Key(), Review: review}
+	step := Step{Action: Required, File: file.Key(), Subject: row.Subject}
 	if row.Item != nil {
 		entry.Section, entry.Identity, entry.Guard = manifest.SectionOf(row.Item.Kind), row.Item.Identity, row.Guards
 		entry.Scripts, step.Unfollowed = slices.Clone(row.Item.Scripts), row.Item.Unfollowed
@@ -144,8 +144,7 @@ func (f *File) hasExceptions() bool {
 
 // isOrdered reports whether a row is recorded as part of the file's ordered rules.
 func (f *File) isOrdered(row *Row) bool {
-	_, ordered := f.Policy.(agent.OrderedPolicy)
-	return ordered && row.Item == nil
+	return f.ListPolicy() == nil && row.Item == nil
 }
 
 // unrecordedGuard reports whether a row can be recorded as required without approving anything.
@@ -163,7 +162,7 @@ func (l *Ledger) RequireGuards(except []Step) (Outcome, error) {
 		var ordered bool
 		for _, row := range file.Rows {
 			switch {
-			case !row.unrecordedGuard() || slices.ContainsFunc(except, func(s Step) bool { return s.File == file.Path && s.Subject == row.Subject }):
+			case !row.unrecordedGuard() || slices.ContainsFunc(except, func(s Step) bool { return s.File == file.Key() && s.Subject == row.Subject }):
 			case !file.isOrdered(row):
 				r.write(file, row, manifest.Review{})
 			case !file.loosened():
@@ -210,7 +209,7 @@ func (l *Ledger) Prune() (Outcome, error) {
 			}
 			stale[entry] = true
 			r.note(Pruned, file, entry.Subject())
-			if _, ordered := file.Policy.(agent.OrderedPolicy); ordered && entry.Section == manifest.Rules {
+			if file.ListPolicy() == nil && entry.Section == manifest.Rules {
 				reordered = true
 			} else {
 				r.edit.Remove(entry)

@@ -2,9 +2,9 @@ package review
 
 import (
 	"slices"
-	"sort"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -49,18 +49,11 @@ func (f *File) rulesWith(subjects map[string]bool) []agent.OrderedRule {
 // reviewOf, if not nil, may change the review of a rule's entry.
 func (r *recorder) setRules(file *File, rules []agent.OrderedRule, reviewOf func(subject string, old manifest.Review) manifest.Review) {
 	old := file.entriesIn(manifest.Rules)
-	places := map[agent.OrderedRule][]int{}
+	stored := make([]agent.OrderedRule, len(old))
 	for i, entry := range old {
-		places[entry.Ordered] = append(places[entry.Ordered], i)
+		stored[i] = entry.Ordered
 	}
-	from := make([]int, len(rules))
-	for i, rule := range rules {
-		if from[i] = -1; len(places[rule]) > 0 {
-			from[i], places[rule] = places[rule][0], places[rule][1:]
-		}
-	}
-	kept := longestRise(from)
-
+	from, kept := prove.Align(stored, rules)
 	next := 0 // the first old entry that is not dealt with
 	var waiting []*manifest.Entry
 	flush := func(before *manifest.Entry, upTo int) {
@@ -73,7 +66,7 @@ func (r *recorder) setRules(file *File, rules []agent.OrderedRule, reviewOf func
 		waiting, next = nil, upTo+1
 	}
 	for i, rule := range rules {
-		entry := &manifest.Entry{File: file.Path, Section: manifest.Rules, Ordered: rule}
+		entry := &manifest.Entry{File: file.Key(), Section: manifest.Rules, Ordered: rule}
 		if from[i] >= 0 {
 			entry.Review = old[from[i]].Review
 		}
@@ -88,30 +81,4 @@ func (r *recorder) setRules(file *File, rules []agent.OrderedRule, reviewOf func
 		}
 	}
 	flush(nil, len(old))
-}
-
-// longestRise marks a longest rising subsequence of the values that are not negative.
-func longestRise(values []int) []bool {
-	var tails []int
-	previous := make([]int, len(values))
-	for i, value := range values {
-		if value < 0 {
-			continue
-		}
-		length := sort.Search(len(tails), func(j int) bool { return values[tails[j]] >= value })
-		if previous[i] = -1; length > 0 {
-			previous[i] = tails[length-1]
-		}
-		if length == len(tails) {
-			tails = append(tails, i)
-		}
-		tails[length] = i
-	}
-	marked := make([]bool, len(values))
-	if len(tails) > 0 {
-		for i := tails[len(tails)-1]; i >= 0; i = previous[i] {
-			marked[i] = true
-		}
-	}
-	return marked
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/agent/opencode"
 	"github.com/permgate/permgate/pkg/internal/agent/pi"
+	"github.com/permgate/permgate/pkg/internal/agent/registry"
 	"github.com/permgate/permgate/pkg/internal/agent/unmodelled"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
@@ -39,7 +40,7 @@ func Read(name string, data []byte, catalogue *tier.Catalogue) (*agent.File, err
 	case doc.Root.Get("permission") != nil:
 		return readAs(opencode.Reader{}, "opencode.jsonc", name, data, catalogue)
 	}
-	if editors := unmodelled.EditorFile(doc.Root); editors != "" && doc.Root.Get("mcpServers") == nil && doc.Root.Get("servers") == nil {
+	if editors := unmodelled.Descriptors[0].Recognise(agent.Loose{Name: name, Data: data}); editors != "" {
 		return readAs(unmodelled.Reader{}, editors, name, data, catalogue)
 	}
 
@@ -51,7 +52,7 @@ func Read(name string, data []byte, catalogue *tier.Catalogue) (*agent.File, err
 		file.Agent = "claude"
 	}
 	file.Adopt(doc)
-	source := agent.Source{Files: snapshot.FromFiles(nil), Catalogue: catalogue}
+	source := agent.Source{Files: snapshot.FromFiles(nil), Catalogue: catalogue, Agents: registry.All()}
 	rest := mcp.AddFile(source, file, root)
 	// Claude Code's own ~/.claude.json keeps servers for each project.
 	for _, project := range root.Get("projects").Fields() {
@@ -72,7 +73,7 @@ func Read(name string, data []byte, catalogue *tier.Catalogue) (*agent.File, err
 
 // readAs has a reader take data for a file of its own, and then gives the result its real name.
 func readAs(reader agent.Reader, own, name string, data []byte, catalogue *tier.Catalogue) (*agent.File, error) {
-	source := agent.Source{Files: snapshot.FromFiles(map[string]string{own: string(data)}), Catalogue: catalogue}
+	source := agent.Source{Files: snapshot.FromFiles(map[string]string{own: string(data)}), Catalogue: catalogue, Agents: registry.All()}
 	file := reader.Read(source, []string{own})[0]
 	// The policy finds its rules by the file's path, so it keeps the file as it was read.
 	renamed := *file

@@ -13,6 +13,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/policy"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
@@ -105,7 +106,7 @@ func (b *builder) addRules(c *configuration, files []*agent.File, given []agent.
 }
 
 func (b *builder) addAllows(c *configuration, file *agent.File) error {
-	assessments, err := file.Policy.Assess()
+	assessments, err := prove.Assess(file, b.options.Catalogue)
 	if err != nil {
 		return err
 	}

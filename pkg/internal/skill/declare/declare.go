@@ -7,7 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/agent/notation"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
@@ -66,40 +66,33 @@ func stringsOf(node *document.Node) (found []*document.Node) {
 
 func allowedTools(list *document.Node) (declared []Declaration) {
 	for _, item := range stringsOf(list) {
-		for _, piece := range rule.Split(item.Text) {
-			if p, known := ofRule(rule.Parse(piece.Text, agent.Allow)); known {
-				declared = append(declared, Declaration{Permission: p.Classified(), Format: AllowedTools, Rule: piece.Text, Span: item.Span})
+		for _, entry := range notation.AllowedTools(item.Text) {
+			if p := permissionOf(entry); p.Path != "" {
+				declared = append(declared, Declaration{Permission: p.Classified(), Format: AllowedTools, Rule: entry.Text, Span: item.Span})
 			}
 		}
 	}
 	return declared
 }
 
-// ofRule returns the permission that a rule stands for. Tools that no script could use stand for none.
-func ofRule(r rule.Rule) (p permission.Permission, known bool) {
-	p.Path = permission.Any
-	specific := r.Kind != rule.WholeTool && r.Specifier != ""
-	switch r.Tool {
-	case "Bash", "PowerShell":
-		p.Resource, p.Level = permission.Process, permission.Execute
-		if specific {
-			p.Path = commandPattern(r.Specifier)
-		}
-	case "Read", "Grep", "Glob", "LS", "Write", "Edit", "MultiEdit", "NotebookEdit":
-		p.Resource, p.Level = permission.Filesystem, permission.Read
-		if r.Tool == "Write" || strings.HasSuffix(r.Tool, "Edit") {
-			p.Level = permission.Write
-		}
-		if specific {
-			p.Path = pathPattern(r.Specifier)
-		}
-	case "WebFetch":
-		p.Resource, p.Level = permission.Network, permission.Execute
-		if specific {
-			p.Path = permission.Host(secret.Mask(strings.TrimPrefix(r.Specifier, "domain:")))
-		}
+// permissionOf returns the permission that an entry of allowed-tools stands for.
+func permissionOf(entry notation.Allowed) permission.Permission {
+	var p permission.Permission
+	switch {
+	case entry.Kind.IsCommand():
+		p = permission.Permission{Resource: permission.Process, Level: permission.Execute, Path: commandPattern(entry.Target)}
+	case entry.Kind == agent.Read:
+		p = permission.Permission{Resource: permission.Filesystem, Level: permission.Read, Path: pathPattern(entry.Target)}
+	case entry.Kind == agent.Write:
+		p = permission.Permission{Resource: permission.Filesystem, Level: permission.Write, Path: pathPattern(entry.Target)}
+	default:
+		host := permission.Host(secret.Mask(strings.TrimPrefix(entry.Target, "domain:")))
+		p = permission.Permission{Resource: permission.Network, Level: permission.Execute, Path: host}
 	}
-	return p, p.Resource != "" && p.Path != "" && r.Kind != rule.Parameter
+	if entry.Target == "" {
+		p.Path = permission.Any
+	}
+	return p
 }
 
 func commandPattern(specifier string) string {
@@ -107,7 +100,7 @@ func commandPattern(specifier string) string {
 		specifier = prefix + " *"
 	}
 	// Commands are compared as the scanner reports them: without quotes.
-	specifier = strings.NewReplacer(`"`, "", "'", "").Replace(rule.CollapseBlanks(specifier))
+	specifier = strings.NewReplacer(`"`, "", "'", "").Replace(specifier)
 	for _, spelling := range []string{"${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "{baseDir}"} {
 		specifier = strings.ReplaceAll(specifier, spelling, permission.SkillFolder)
 	}
@@ -137,14 +130,14 @@ func Rule(p permission.Permission) string {
 	}
 	switch {
 	case p.Resource == permission.Process:
-		return rule.Spell("Bash", target)
+		return notation.Spell("Bash", target)
 	case p.Resource == permission.Network:
 		host, _, _ := strings.Cut(target, ":")
-		return rule.Spell("WebFetch", "domain:"+host)
+		return notation.Spell("WebFetch", "domain:"+host)
 	case p.Resource.IsFile() && p.Level == permission.Read:
-		return rule.Spell("Read", target)
+		return notation.Spell("Read", target)
 	case p.Resource.IsFile() && p.Level == permission.Write:
-		return rule.Spell("Edit", target)
+		return notation.Spell("Edit", target)
 	}
 	return ""
 }

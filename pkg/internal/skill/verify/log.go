@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 	"github.com/permgate/permgate/pkg/internal/skill/scan"
@@ -58,7 +59,7 @@ func (v *Verifier) AddCall(call *usage.Call, catalogue *tier.Catalogue) {
 	case "WebSearch":
 		add(permission.Network, permission.Execute, permission.Unknown)
 	default:
-		if strings.HasPrefix(call.Tool, "mcp__") {
+		if mcpname.Is(call.Tool) {
 			add(permission.Process, permission.Execute, call.Tool)
 		}
 	}

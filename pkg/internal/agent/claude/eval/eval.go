@@ -178,9 +178,6 @@ func (e *Evaluator) rate(tool, input string) tier.Tier {
 		return e.catalogue.Path(rule.PathTool(tool) == "Edit", e.shorten(e.resolve(e.config.Project, input))).Tier
 	case tool == "WebFetch":
 		return e.catalogue.Host(rule.HostOf(input)).Tier
-	case strings.HasPrefix(tool, "mcp__"):
-		server, name, _ := strings.Cut(strings.TrimPrefix(tool, "mcp__"), "__")
-		return e.catalogue.MCPTool(server, name).Tier
 	}
 	return e.catalogue.Tool(tool).Tier
 }

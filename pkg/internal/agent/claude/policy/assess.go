@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/parallel"
 )
@@ -82,51 +83,30 @@ func (a *assessor) live(e *entry) agent.Assessment {
 	case e.regions[0].realm.isFiles():
 		return a.files(e)
 	}
-	approves, rating := a.approver(e), a.rateWhole(e)
-	call, found := a.first(approves, a.made(e.regions, a.guards))
-	if !found {
+	grant := a.grant(a.approver(e))
+	call, found := a.first(grant.Approves, a.made(e.regions, a.guards))
+	switch {
+	case !found:
 		return a.idle(e)
+	case e.Kind == rule.Domain:
+		return prove.Rated(a.catalogue.Host(e.Host.String()), call)
+	default:
+		return grant.Tool(e.Tool, call)
 	}
-	if server, tool, isMCP := splitMCP(e.Tool); isMCP && rating.Tier == tier.Destructive && strings.Trim(tool, "*") == "" {
-		worst, runs := a.first(approves, slices.Values(destructiveTools(server)))
-		if !runs {
-			return rated(tier.Rating{Reason: "calls the server's other tools"}, call)
+}
+
+// grant returns what rates a rule under which the client runs the calls that approves picks.
+func (a *assessor) grant(approves func(agent.Call) bool) prove.Grant {
+	// The search for deny rules asks about the same calls again.
+	answers := map[agent.Call]bool{}
+	return prove.Grant{Catalogue: a.catalogue, Approves: func(call agent.Call) bool {
+		answer, known := answers[call]
+		if !known {
+			answer = a.spend(callCost) && approves(call)
+			answers[call] = answer
 		}
-		call = worst
-	}
-	return rated(rating, call)
-}
-
-func splitMCP(name string) (server, tool string, isMCP bool) {
-	rest, isMCP := strings.CutPrefix(name, "mcp__")
-	server, tool, _ = strings.Cut(rest, "__")
-	return server, tool, isMCP
-}
-
-// destructiveTools returns the tier-4 tools of a server that is known for them.
-// A repository does not list a server's tools, so for most the names are typical ones.
-func destructiveTools(server string) []agent.Call {
-	tools := "delete_resource execute_command"
-	switch name := strings.ToLower(server); {
-	case strings.HasSuffix(name, "github"):
-		tools = "delete_repository delete_file"
-	case strings.HasSuffix(name, "playwright"):
-		tools = "browser_run_code"
-	case strings.HasSuffix(name, "supabase"):
-		tools = "execute_sql apply_migration delete_branch"
-	case name == "ide":
-		tools = "executeCode"
-	}
-	var calls []agent.Call
-	for tool := range strings.FieldsSeq(tools) {
-		calls = append(calls, agent.Call{Tool: "mcp__" + server + "__" + tool})
-	}
-	return calls
-}
-
-func rated(rating tier.Rating, example agent.Call) agent.Assessment {
-	reason := cmp.Or(rating.Reason, "runs calls that are not classified")
-	return agent.Assessment{Tier: rating.Tier, Effect: reason + " without asking", Example: example}
+		return answer
+	}}
 }
 
 // idle rates a rule under which no call was found to run.
@@ -138,28 +118,6 @@ func (a *assessor) idle(e *entry) agent.Assessment {
 		return agent.Assessment{Tier: tier.ReadOnly, Effect: "approves nothing while the guards beside it stay"}
 	}
 	return agent.Assessment{Effect: "approves no call that we know of in today's client"}
-}
-
-// worst returns the call on a file of the highest tier that passes test. The earliest wins a tie.
-func (a *analysis) worst(test func(agent.Call) bool, calls []agent.Call) (worst tier.Rating, example agent.Call, found bool) {
-	for _, call := range calls {
-		if found && worst.Tier == tier.Destructive || !a.spend(callCost) {
-			break
-		}
-		rating := a.catalogue.Path(call.Tool != "Read", call.Input)
-		if (!found || rating.Tier.Rank() > worst.Tier.Rank()) && test(call) {
-			worst, example, found = rating, call, true
-		}
-	}
-	return worst, example, found
-}
-
-// rateWhole rates a rule for hosts, tools, skills or subagents by its own pattern.
-func (p *policy) rateWhole(e *entry) tier.Rating {
-	if e.Kind == rule.Domain {
-		return p.catalogue.Host(e.Host.String())
-	}
-	return p.catalogue.Tool(e.Tool)
 }
 
 // hasRival reports whether anything but e may approve one of e's commands.
@@ -177,43 +135,25 @@ func (a *assessor) command(e *entry) agent.Assessment {
 	if a.hasRival(e) {
 		approves = a.approver(e)
 	}
-	call := func(command string) agent.Call { return agent.Call{Tool: e.Tool, Input: command} }
-	// The search for deny rules asks about the same commands again.
-	answers := map[string]bool{}
-	runs := func(command string) bool {
-		answer, known := answers[command]
-		if !known {
-			answer = a.spend(callCost) && approves(call(command))
-			answers[command] = answer
-		}
-		return answer
-	}
-	reach := a.catalogueFor(e.Tool).Admits(commandPatterns(e), runs)
+	grant := a.grant(approves)
+	grant.Fallback = func() (agent.Call, bool) { return a.first(approves, a.made(e.regions, a.guards)) }
+	grant.Deny = func(patterns []string) []string { return a.missing(a.spell(e.Tool, patterns)) }
+	commands := agent.Pattern{Kind: rule.KindOf(e.Tool), Tool: e.Tool, Inputs: commandPatterns(e)}
+	assessment, reach := grant.Commands(commands)
 	if reach.Example == "" {
-		made, found := a.first(approves, a.made(e.regions, a.guards))
-		if !found {
-			idle := a.idle(e)
-			if reach.Tier != tier.Unclassified {
-				idle.Tier = reach.Tier
-			}
-			return idle
-		}
-		reach.Rating, reach.Example = a.catalogueFor(e.Tool).Command(made.Input), made.Input
-	}
-	assessment := rated(reach.Rating, call(reach.Example))
-	for _, escape := range reach.Escapes {
-		deny := a.missing(a.spell(e.Tool, escape.Deny))
-		assessment.Escapes = append(assessment.Escapes, agent.Escape{Example: call(escape.Example), Effect: escape.Reason + " without asking", Deny: deny})
+		idle := a.idle(e)
+		idle.Tier = cmp.Or(reach.Tier, idle.Tier)
+		return idle
 	}
 	if reach.Tier == tier.Destructive {
 		assessment.Notes = a.misses(e.Tool, reach)
-		assessment.Deny, assessment.Advice = a.closeCommand(e, reach, runs)
+		assessment.Deny, assessment.Advice = a.closeCommand(e, reach, func(command string) bool { return grant.Approves(commands.Call(command)) })
 	}
 	return assessment
 }
 
 func (a *assessor) files(e *entry) agent.Assessment {
-	approves := a.approver(e)
+	grant := a.grant(a.approver(e))
 	// Any rule for much of the project takes in a .env, so its secrets count only against a rule that names them.
 	namesSecret := e.Kind == rule.File && a.catalogue.Path(e.Tool == "Edit", strings.TrimPrefix(e.Specifier, "/")).Tier == tier.Destructive
 	sensitive := slices.DeleteFunc(slices.Collect(a.known(e)), func(call agent.Call) bool {
@@ -221,24 +161,23 @@ func (a *assessor) files(e *entry) agent.Assessment {
 		return in == projectFiles && !namesSecret
 	})
 	ordinary := slices.Collect(a.made(e.demanded(), a.guards))
-	worst, call, found := a.worst(approves, slices.Concat(sensitive, ordinary))
+	assessment, found := grant.Worst(slices.Concat(sensitive, ordinary))
 	if !found {
 		return a.idle(e)
 	}
-	assessment := rated(worst, call)
-	if worst.Tier != tier.Destructive {
+	if assessment.Tier != tier.Destructive {
 		return assessment
 	}
 	// Nearly every skill lists the bare file tools, for one turn and for the project's files.
 	if e.Kind == rule.WholeTool && !a.isSettings() {
-		call.Input = "notes.txt"
-		usual := rated(a.catalogue.Path(call.Tool != "Read", call.Input), call)
+		call := rule.Call(assessment.Example.Tool, "notes.txt")
+		usual := prove.Rated(prove.Rate(a.catalogue, call), call)
 		if a.client.Verdict(call) != agent.Allow {
 			usual.Example = agent.Call{}
 		}
 		usual.Escapes = []agent.Escape{{Example: assessment.Example, Effect: assessment.Effect}}
 		return usual
 	}
-	assessment.Deny = a.closeReads(approves, sensitive, ordinary)
+	assessment.Deny = a.closeReads(grant, sensitive, ordinary)
 	return assessment
 }

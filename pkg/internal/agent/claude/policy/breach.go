@@ -11,8 +11,9 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
-func (p *policy) Breaches(never string) ([]agent.Breach, error) {
-	targets, err := p.forbidden(never)
+func (p *policy) Breaches(demand agent.Demand) ([]agent.Breach, error) {
+	// The evaluator takes rules, and a demand's text is one of this client's own.
+	targets, err := p.forbidden(demand.Text)
 	if err != nil {
 		return nil, err
 	}

@@ -8,9 +8,9 @@ import (
 )
 
 // breachers returns the grants that break never, having checked that each example runs.
-func breachers(t *testing.T, p agent.Policy, never string) string {
+func breachers(t *testing.T, p Policy, never string) string {
 	t.Helper()
-	breaches, err := p.Breaches(never)
+	breaches, err := p.Breaches(agent.Demand{Text: never})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +69,7 @@ func TestSettingsBreach(t *testing.T) {
 }
 
 func TestNeverThatMatchesNothingIsAnError(t *testing.T) {
-	if _, err := policyOf("allow mcp__db").Breaches("mcp__db__query(drop*)"); err == nil {
+	if _, err := policyOf("allow mcp__db").Breaches(agent.Demand{Text: "mcp__db__query(drop*)"}); err == nil {
 		t.Error("got no error")
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/pathset"
 )
 
-func (p *policy) Changes(before agent.Policy) ([]agent.Change, error) {
+func (p *policy) Changes(before agent.Comparer) ([]agent.Change, error) {
 	old, ok := before.(*policy)
 	if !ok {
 		return nil, fmt.Errorf("%s can be compared only with another of Claude Code's files", p.file.Path)

@@ -7,12 +7,13 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-func bash(command string) agent.Call { return agent.Call{Tool: "Bash", Input: command} }
+func bash(command string) agent.Call { return rule.Call("Bash", command) }
 
 // governs reports whether e matches commands of tool.
 func (e *entry) governs(tool string) bool {
@@ -21,10 +22,7 @@ func (e *entry) governs(tool string) bool {
 
 // catalogueFor returns the catalogue as it reads the commands of tool.
 func (p *policy) catalogueFor(tool string) *tier.Catalogue {
-	if tool == "PowerShell" {
-		return p.catalogue.ForPowerShell()
-	}
-	return p.catalogue
+	return prove.CatalogueFor(p.catalogue, rule.KindOf(tool))
 }
 
 // commandPatterns returns the commands of a rule that governs some.
@@ -44,10 +42,10 @@ func probes(e *entry, word string) []agent.Call {
 	var calls []agent.Call
 	for _, pattern := range e.Patterns {
 		command := pattern.Fill(word)
-		calls = append(calls, agent.Call{Tool: e.Tool, Input: command})
+		calls = append(calls, rule.Call(e.Tool, command))
 		if !pattern.IsLiteral() {
 			for _, start := range [...]string{"--", "./", "../"} {
-				calls = append(calls, agent.Call{Tool: e.Tool, Input: pattern.Fill(start + word)})
+				calls = append(calls, rule.Call(e.Tool, pattern.Fill(start+word)))
 			}
 		}
 		if e.Tool == "Bash" {
@@ -90,11 +88,8 @@ func (a *analysis) detours(allow, target *entry, samples []string) []agent.Call 
 	}
 	var calls []agent.Call
 	for _, sample := range samples {
-		// A guard sees through a wrapper, but not through a shell behind one.
-		for _, inner := range [...]string{sample, "bash -c " + shell.Quote(sample)} {
-			for _, command := range a.catalogue.Wrap(commandPatterns(allow), inner) {
-				calls = append(calls, bash(command))
-			}
+		for _, command := range prove.Disguises(a.catalogue, commandPatterns(allow), sample) {
+			calls = append(calls, bash(command))
 		}
 	}
 	for _, pattern := range commandPatterns(allow) {

@@ -17,7 +17,7 @@ func (a *assessor) dormant(e *entry, live agent.Assessment) agent.Assessment {
 	case len(e.regions) == 0 || isClutter(&e.Rule) || e.isNegation():
 	case e.Kind == rule.Command && live.Tier == tier.Unclassified:
 		written = a.catalogueFor(e.Tool).Admits(commandPatterns(e), func(command string) bool {
-			return a.spend(callCost) && a.isUnguarded(agent.Call{Tool: e.Tool, Input: command})
+			return a.spend(callCost) && a.isUnguarded(rule.Call(e.Tool, command))
 		}).Rating
 	case e.Kind == rule.File && e.Tool == "Edit" && live.Tier <= tier.ReadOnly && a.overriders(e, a.guards) == nil:
 		written = a.catalogue.Path(true, strings.TrimPrefix(e.Specifier, "/"))

@@ -68,11 +68,11 @@ func (p *policy) call(r *region, input string) agent.Call {
 	}
 	switch r.realm {
 	case toolNames:
-		return agent.Call{Tool: input}
+		return rule.Call(input, "")
 	case hosts:
 		input = "https://" + strings.ReplaceAll(input, "/", ".") + "/"
 	case sandboxHosts:
-		return agent.Call{Tool: "Bash", Input: "curl https://" + strings.ReplaceAll(input, "/", ".") + "/"}
+		return rule.Call("Bash", "curl https://"+strings.ReplaceAll(input, "/", ".")+"/")
 	case projectFiles:
 		if strings.HasPrefix(input, "~") {
 			input = "./" + input
@@ -85,7 +85,7 @@ func (p *policy) call(r *region, input string) agent.Call {
 		input = "/" + input
 	case commands, names, parameters:
 	}
-	return agent.Call{Tool: r.tool, Input: input}
+	return rule.Call(r.tool, input)
 }
 
 // recase gives each segment of a path the letter case that it has in model.
@@ -127,7 +127,7 @@ func (a *analysis) known(e *entry) iter.Seq[agent.Call] {
 			}
 			done[r.space] = true
 			for _, input := range a.knownIn(r) {
-				if !a.spend(callCost) || !yield(agent.Call{Tool: r.tool, Input: input}) {
+				if !a.spend(callCost) || !yield(rule.Call(r.tool, input)) {
 					return
 				}
 			}

@@ -6,12 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
-func gapsOf(t *testing.T, p agent.ListPolicy, required string) string {
+func gapsOf(t *testing.T, p Policy, required string) string {
 	t.Helper()
 	gaps, err := p.Gaps(rulesOf("", required))
 	if err != nil {

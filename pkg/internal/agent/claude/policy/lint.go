@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/lib/pathset"
 )
 
@@ -20,11 +21,6 @@ type linter struct {
 }
 
 func (p *policy) Lint() ([]agent.Problem, error) {
-	problems, err := p.linted()
-	return slices.Clone(problems), err
-}
-
-func (p *policy) lintAll() ([]agent.Problem, error) {
 	l := &linter{analysis: p.analyse(), earliest: map[identity]*entry{}, spare: map[*entry]bool{}}
 	for _, e := range slices.Backward(p.own()) {
 		l.earliest[e.identity()] = e
@@ -46,7 +42,7 @@ func (p *policy) lintAll() ([]agent.Problem, error) {
 	if clutter != nil {
 		problems = append(problems, clutterProblem(clutter[len(clutter)-1], len(clutter)-1))
 	}
-	return finish(l.analysis, problems)
+	return finish(l.analysis, append(problems, mcp.RuleProblems(p.file)...))
 }
 
 func clutterProblem(first *entry, others int) agent.Problem {
@@ -80,12 +76,8 @@ func (l *linter) lint(e *entry) *agent.Problem {
 }
 
 func (l *linter) dead(e *entry) *agent.Problem {
-	problem := &agent.Problem{Kind: agent.DeadRule, Message: e.Dead.Reason, Fix: e.Dead.Advice}
-	if len(e.Dead.Spellings) == 0 {
-		return problem
-	}
-	problem.Fix = "write " + strings.Join(e.Dead.Spellings, " and ")
-	if len(l.unmet(e)) > 0 {
+	problem := &agent.Problem{Kind: agent.DeadRule, Message: e.Dead.Reason, Fix: e.Dead.Fix()}
+	if len(e.Dead.Spellings) == 0 || len(l.unmet(e)) > 0 {
 		return problem
 	}
 	// What it was meant to do is done, so it misleads nobody.
@@ -178,7 +170,7 @@ func (l *linter) shadowed(e *entry) *agent.Problem {
 
 // stoppers returns the guard that sees through the wrappers, quotes or chain of an exact rule, or nil.
 func (l *linter) stoppers(e *entry, wanted func(*entry) bool) entries {
-	call := agent.Call{Tool: e.Tool, Input: e.Specifier}
+	call := rule.Call(e.Tool, e.Specifier)
 	if !l.spend(callCost) || !l.rules().hasGuards || l.client.Verdict(call) == agent.Allow {
 		return nil
 	}

@@ -18,6 +18,15 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
+// Policy is one file's rules within its configuration.
+type Policy interface {
+	agent.Policy
+	agent.ListPolicy
+	agent.Solver
+	agent.Linter
+	agent.Repairer
+}
+
 type policy struct {
 	config    eval.Config
 	file      *agent.File
@@ -31,12 +40,11 @@ type policy struct {
 	asks   func() func(agent.Call) bool
 	// byProgram files the Bash allow rules under what program returns.
 	byProgram func() map[string]entries
-	linted    func() ([]agent.Problem, error)
 }
 
 // New returns the policy of file within config, the whole configuration.
 // file's own rules are those whose Span.File is file.Path. All work is lazy.
-func New(config eval.Config, file *agent.File, catalogue *tier.Catalogue) agent.ListPolicy {
+func New(config eval.Config, file *agent.File, catalogue *tier.Catalogue) Policy {
 	return newPolicy(config, file, catalogue)
 }
 
@@ -47,7 +55,6 @@ func newPolicy(config eval.Config, file *agent.File, catalogue *tier.Catalogue) 
 	inList := func(list agent.Verdict) entries {
 		return p.rules().entries.where(func(e *entry) bool { return e.List == list })
 	}
-	p.linted = sync.OnceValues(p.lintAll)
 	p.denies = sync.OnceValue(func() *eval.Evaluator { return p.evaluator(inList(agent.Deny).sources()...) })
 	p.asks = sync.OnceValue(func() func(agent.Call) bool { return p.stopper(inList(agent.Ask)) })
 	p.byProgram = sync.OnceValue(func() map[string]entries {
@@ -64,6 +71,8 @@ func newPolicy(config eval.Config, file *agent.File, catalogue *tier.Catalogue) 
 }
 
 func (p *policy) Decide(call agent.Call) agent.Decision { return p.client.Decide(call) }
+
+func (p *policy) Patterns(r agent.Rule) []agent.Pattern { return rule.Parse(r.Text, r.Verdict).Calls() }
 
 func (p *policy) Meaning(text string, list agent.Verdict) string {
 	parsed := rule.Parse(text, list)

@@ -78,7 +78,7 @@ func (w world) draw(t *rapid.T, lists ...agent.Verdict) []agent.Rule {
 
 func (w world) drawAll(t *rapid.T) []agent.Rule { return w.draw(t, agent.Allow, agent.Ask, agent.Deny) }
 
-func policyWith(rules []agent.Rule) agent.ListPolicy {
+func policyWith(rules []agent.Rule) Policy {
 	return policyIn(sharedFile, eval.Config{Rules: rules})
 }
 
@@ -190,7 +190,7 @@ func TestBreachesAgreeWithBruteForce(t *testing.T) {
 		if strings.Contains(never, "!") || strings.HasPrefix(never, "Read") {
 			never = "Edit(a*)"
 		}
-		breaches, err := policyWith(rules).Breaches(never)
+		breaches, err := policyWith(rules).Breaches(agent.Demand{Text: never})
 		if err != nil {
 			t.Fatal(err)
 		}

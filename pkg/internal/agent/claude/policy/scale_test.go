@@ -41,16 +41,16 @@ func BenchmarkPolicy(b *testing.B) {
 		}
 		for _, task := range []struct {
 			name string
-			run  func(agent.ListPolicy) error
+			run  func(Policy) error
 		}{
-			{"assess", func(p agent.ListPolicy) error { return errorOf(p.Assess()) }},
-			{"lint", func(p agent.ListPolicy) error { return errorOf(p.Lint()) }},
-			{"no-gaps", func(p agent.ListPolicy) error { return errorOf(p.Gaps(guards(rules))) }},
-			{"all-gaps", func(p agent.ListPolicy) error { return errorOf(p.Gaps(guards(others))) }},
-			{"coverage", func(p agent.ListPolicy) error { return errorOf(p.Coverage(allows(rules), allows(others))) }},
-			{"all-changed", func(p agent.ListPolicy) error { return errorOf(p.Changes(policyWith(others))) }},
-			{"never", func(p agent.ListPolicy) error { return errorOf(p.Breaches("Bash(terraform destroy *)")) }},
-			{"never-path", func(p agent.ListPolicy) error { return errorOf(p.Breaches("Read(~/.ssh/**)")) }},
+			{"assess", func(p Policy) error { return errorOf(p.Assess()) }},
+			{"lint", func(p Policy) error { return errorOf(p.Lint()) }},
+			{"no-gaps", func(p Policy) error { return errorOf(p.Gaps(guards(rules))) }},
+			{"all-gaps", func(p Policy) error { return errorOf(p.Gaps(guards(others))) }},
+			{"coverage", func(p Policy) error { return errorOf(p.Coverage(allows(rules), allows(others))) }},
+			{"all-changed", func(p Policy) error { return errorOf(p.Changes(policyWith(others))) }},
+			{"never", func(p Policy) error { return errorOf(p.Breaches(agent.Demand{Text: "Bash(terraform destroy *)"})) }},
+			{"never-path", func(p Policy) error { return errorOf(p.Breaches(agent.Demand{Text: "Read(~/.ssh/**)"})) }},
 		} {
 			b.Run(fmt.Sprintf("%s/%d", task.name, count), func(b *testing.B) {
 				for b.Loop() {
@@ -72,7 +72,7 @@ func TestHostileWildcardsFailClosed(t *testing.T) {
 		t.Errorf("gaps: %v, %v", gaps, err)
 	}
 	one, other := "Bash(a"+strings.Repeat("*a", 400)+"*b*)", "Bash(a"+strings.Repeat("*b", 400)+"*c*)"
-	breaches, err := policyOf("allow " + one + " ¦ deny Bash(" + strings.Repeat("*a*b", 200) + "*)").Breaches(other)
+	breaches, err := policyOf("allow " + one + " ¦ deny Bash(" + strings.Repeat("*a*b", 200) + "*)").Breaches(agent.Demand{Text: other})
 	if breaches != nil || !errors.Is(err, wildcard.ErrBudget) {
 		t.Errorf("breaches: %d, %v", len(breaches), err)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
@@ -29,7 +30,7 @@ func (a *assessor) closeCommand(e *entry, reach tier.Reach, runs func(string) bo
 		deny = a.missing(a.spell(e.Tool, patterns))
 		denied := a.evaluator(listOf(agent.Deny, deny...)...)
 		reach = a.catalogueFor(e.Tool).Admits(commandPatterns(e), func(command string) bool {
-			return denied.Verdict(agent.Call{Tool: e.Tool, Input: command}) != agent.Deny && runs(command)
+			return denied.Verdict(rule.Call(e.Tool, command)) != agent.Deny && runs(command)
 		})
 	}
 	if reach.Example == "" {
@@ -82,14 +83,14 @@ func (a *analysis) missing(texts []string) []string {
 
 // closeReads returns the deny rules that take the secrets we know out of a
 // rule that also reads ordinary files. Writes cannot be closed by a list.
-func (a *assessor) closeReads(approves func(agent.Call) bool, sensitive, ordinary []agent.Call) []string {
-	if worst, _, found := a.worst(approves, ordinary); !found || worst.Tier == tier.Destructive {
+func (a *assessor) closeReads(grant prove.Grant, sensitive, ordinary []agent.Call) []string {
+	if worst, found := grant.Worst(ordinary); !found || worst.Tier == tier.Destructive {
 		return nil
 	}
 	var deny []string
 	for _, call := range sensitive {
 		switch {
-		case !approves(call):
+		case !grant.Approves(call):
 		case call.Tool != "Read":
 			return nil
 		default:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -73,6 +74,14 @@ type Dead struct {
 	Advice string
 	// Quiet marks clutter that misleads nobody: comments, saved shell fragments, retired tools.
 	Quiet bool
+}
+
+// Fix says what to do about the rule.
+func (d *Dead) Fix() string {
+	if len(d.Spellings) > 0 {
+		return "write " + strings.Join(d.Spellings, " and ")
+	}
+	return d.Advice
 }
 
 // Parse reads text as an entry of the allow, ask or deny list. It accepts any text.
@@ -150,7 +159,7 @@ func parse(text string, list agent.Verdict) Rule {
 
 func (r *Rule) scoped() {
 	switch {
-	case isMCP(r.Tool):
+	case mcpname.Is(r.Tool):
 		r.scopedMCP()
 	case r.Specifier == "":
 		r.ignore("is skipped because its parentheses are empty")
@@ -178,13 +187,13 @@ func (r *Rule) notARule(name, rest string, scoped bool) {
 	switch tool, pattern, colon := strings.Cut(r.Text, ":"); {
 	case scoped && isToolName(strings.TrimSpace(name)):
 		r.ignore("is skipped because of the space before its parenthesis", strings.TrimSpace(name)+"("+rest)
-	case colon && isMCP(tool) && pattern == "*":
+	case colon && mcpname.Is(tool) && pattern == "*":
 		r.ignore("names no tool, because :* belongs to command rules", tool)
 	case colon && isKnownTool(tool) && pattern == "*":
 		r.ignore("names no tool", tool)
 	case colon && isKnownTool(tool):
 		r.ignore("names no tool, because a pattern goes in parentheses", tool+"("+strings.TrimSpace(pattern)+")")
-	case isMCP(name) && !scoped:
+	case mcpname.Is(name) && !scoped:
 		r.ignore("names no tool: the client writes _ for each dot or space in a name", mcpName(name))
 	case looksLikeCommand(r.Text):
 		r.ignore("is skipped because it names no tool", Spell("Bash", r.Text))
@@ -270,7 +279,7 @@ func joinedRules(text string) []string {
 	var rules []string
 	for _, piece := range Split(text) {
 		name, _, _ := strings.Cut(piece.Text, "(")
-		if !isKnownTool(name) && !isMCP(name) {
+		if !isKnownTool(name) && !mcpname.Is(name) {
 			return nil
 		}
 		rules = append(rules, piece.Text)

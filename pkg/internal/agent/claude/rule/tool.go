@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
@@ -22,6 +23,30 @@ const (
 
 func isKnownTool(name string) bool {
 	return wordlist.Has(promptingTools, name) || wordlist.Has(silentTools, name)
+}
+
+// Kinds classes the client's tools, by their names in lower case.
+var Kinds = map[string]agent.CallKind{
+	"bash": agent.Shell, "monitor": agent.Shell, "powershell": agent.PowerShell,
+	"read": agent.Read, "glob": agent.Read, "grep": agent.Read,
+	"edit": agent.Write, "write": agent.Write, "multiedit": agent.Write, "notebookedit": agent.Write,
+	"webfetch": agent.Fetch, "websearch": agent.Fetch,
+}
+
+// Call returns a call of one of the client's tools.
+func Call(tool, input string) agent.Call {
+	return agent.Call{Kind: KindOf(tool), Tool: tool, Input: input}
+}
+
+// KindOf classes one of the client's tools.
+func KindOf(tool string) agent.CallKind {
+	switch {
+	case tool == "Bash": // nearly every call, so it skips the table
+		return agent.Shell
+	case mcpname.Is(tool):
+		return agent.MCP
+	}
+	return Kinds[strings.ToLower(tool)]
 }
 
 // Prompts reports whether a call of tool needs approval where no rule matches.
@@ -79,7 +104,7 @@ func meantTool(name string) string {
 func (r *Rule) wholeTool() {
 	r.Kind, r.Patterns = WholeTool, []wildcard.Pattern{wildcard.Stars(r.Tool)}
 	switch {
-	case isMCP(r.Tool):
+	case mcpname.Is(r.Tool):
 		r.mcp()
 	case strings.Contains(r.Tool, "*"):
 		if !r.isGuard() {
@@ -124,8 +149,6 @@ func (r *Rule) scopedOther() {
 	}
 }
 
-func isMCP(name string) bool { return strings.HasPrefix(name, "mcp__") }
-
 // mcpName returns name as the client spells it in a tool's name.
 func mcpName(name string) string {
 	return strings.Map(func(r rune) rune {
@@ -137,7 +160,9 @@ func mcpName(name string) string {
 }
 
 func (r *Rule) mcp() {
-	server, tool, hasTool := strings.Cut(strings.TrimPrefix(r.Tool, "mcp__"), "__")
+	name, _ := mcpname.Parse(r.Tool)
+	server, tool := name.Server, name.Tool
+	hasTool := name.String() == r.Tool
 	allTools := wildcard.Stars(r.Tool + "__*")
 	switch {
 	case server == "":
@@ -149,7 +174,7 @@ func (r *Rule) mcp() {
 	case !hasTool:
 		r.Patterns = []wildcard.Pattern{allTools}
 	case tool == "":
-		r.ignore("names no tool after its server", "mcp__"+server)
+		r.ignore("names no tool after its server", strings.TrimSuffix(r.Tool, "__"))
 	case r.isGuard() && !strings.Contains(tool, "*"):
 		// The whole of it may be the name of a server.
 		r.Patterns = append(r.Patterns, allTools)

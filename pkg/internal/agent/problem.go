@@ -1,0 +1,47 @@
+package agent
+
+import (
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+)
+
+// Problem is a defect or risk at one place in a file.
+type Problem struct {
+	Kind    ProblemKind
+	Span    finding.Span
+	Subject string
+	// Message says what is wrong and what follows from it, starting with the subject where it can.
+	Message string
+	// Fix says what to do.
+	Fix     string
+	Example string
+	// Tier is set where one applies.
+	Tier *tier.Tier
+	// Quiet lowers the finding to a notice, for what is harmless.
+	Quiet bool
+}
+
+// ProblemKind is the name of the check that reports a Problem.
+type ProblemKind string
+
+// The kinds of problem.
+const (
+	Invalid         ProblemKind = "invalid-config"
+	PlaintextSecret ProblemKind = "plaintext-secret"
+	Tier4Allowed    ProblemKind = "tier4-allowed"
+	DeadRule        ProblemKind = "dead-rule"
+	ShadowedRule    ProblemKind = "shadowed-rule"
+	RedundantRule   ProblemKind = "redundant-rule"
+
+	MCPTokenInArgs ProblemKind = "mcp-token-in-args"
+	MCPBroadPath   ProblemKind = "mcp-broad-path"
+	MCPShell       ProblemKind = "mcp-shell"
+	MCPUnpinned    ProblemKind = "mcp-unpinned"
+	MCPPrivileged  ProblemKind = "mcp-privileged"
+	MCPNoTLS       ProblemKind = "mcp-no-tls"
+	MCPNoAuth      ProblemKind = "mcp-no-auth"
+	MCPAutoApprove ProblemKind = "mcp-auto-approve"
+
+	SkillUndeclaredAccess ProblemKind = "skill-undeclared-access"
+	SkillOverPrivileged   ProblemKind = "skill-over-privileged"
+)

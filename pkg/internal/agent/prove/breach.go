@@ -1,0 +1,112 @@
+package prove
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
+)
+
+func (s *search) breaches(demand agent.Demand) ([]agent.Breach, error) {
+	var breaches []agent.Breach
+	for _, rule := range s.file.Rules {
+		if rule.Verdict != agent.Allow {
+			continue
+		}
+		if call, found := s.ruleBreach(rule, demand); found {
+			breaches = append(breaches, agent.Breach{Rule: rule, Example: call})
+		}
+	}
+	if rule, answers := s.defaultRule(); answers {
+		if call, found := s.defaultBreach(demand); found {
+			breaches = append(breaches, agent.Breach{Rule: rule, Example: call})
+		}
+	}
+	return breaches, s.err
+}
+
+func (s *search) ruleBreach(rule agent.Rule, demand agent.Demand) (agent.Call, bool) {
+	for _, grant := range s.file.Policy.Patterns(rule) {
+		for _, forbidden := range demand.Patterns {
+			if grant.Kind != forbidden.Kind || grant.Kind == agent.Other && !strings.EqualFold(grant.Tool, forbidden.Tool) {
+				continue
+			}
+			if call, found := s.patternBreach(grant, forbidden); found {
+				return call, true
+			}
+		}
+	}
+	return agent.Call{}, false
+}
+
+// patternBreach prefers a realistic call to a made-up one, and either to one in disguise.
+func (s *search) patternBreach(grant, forbidden agent.Pattern) (agent.Call, bool) {
+	runs := func(input string) bool { return grant.Holds(input) && s.allows(grant.Call(input)) }
+	known := s.known(forbidden)
+	if i := slices.IndexFunc(known, runs); i >= 0 {
+		return grant.Call(known[i]), true
+	}
+	if call, found := s.allowed(grant, forbidden); found || grant.Kind != agent.Shell {
+		return call, found
+	}
+	for _, command := range forbidden.Inputs {
+		disguises := Disguises(s.catalogue, grant.Inputs, command.Fill("x"))
+		if i := slices.IndexFunc(disguises, runs); i >= 0 {
+			return grant.Call(disguises[i]), true
+		}
+	}
+	return agent.Call{}, false
+}
+
+func (s *search) defaultBreach(demand agent.Demand) (agent.Call, bool) {
+	for _, forbidden := range demand.Patterns {
+		if call, found := s.patternBreach(forbidden, forbidden); found && s.allowsByDefault(call) {
+			return call, true
+		}
+	}
+	return agent.Call{}, false
+}
+
+// ServerBreaches returns a call of the demand for each of a file's servers that auto-approves one.
+func ServerBreaches(file *agent.File, demand agent.Demand) ([]agent.Breach, error) {
+	var forbidden []wildcard.Pattern
+	for _, pattern := range demand.Patterns {
+		if pattern.Kind == agent.MCP {
+			forbidden = append(forbidden, pattern.Inputs...)
+		}
+	}
+	var breaches []agent.Breach
+	for _, item := range file.Items {
+		tool, found, err := approvedAmong(item, forbidden)
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			grant := agent.Rule{Text: item.Subject(file.Key()), Verdict: agent.Allow, Span: item.Span}
+			breaches = append(breaches, agent.Breach{Rule: grant, Example: agent.Call{Kind: agent.MCP, Tool: tool}})
+		}
+	}
+	return breaches, nil
+}
+
+func approvedAmong(server agent.Item, forbidden []wildcard.Pattern) (tool string, found bool, err error) {
+	budget := wildcard.NewBudget()
+	for _, capability := range server.Reach {
+		if capability.Kind != agent.AutoApproves {
+			continue
+		}
+		name := wildcard.Literal(capability.Name)
+		if capability.Name == agent.EveryTool {
+			name = wildcard.StarsAndMarks("?*")
+		}
+		approved := wildcard.Join(wildcard.Literal(mcpname.Name{Server: mcpname.Server(server.Name)}.String()), name)
+		for _, pattern := range forbidden {
+			if tool, found, err = wildcard.Witness([]wildcard.Pattern{approved, pattern}, nil, budget); found || err != nil {
+				return tool, found, err
+			}
+		}
+	}
+	return "", false, nil
+}

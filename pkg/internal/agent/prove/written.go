@@ -1,0 +1,111 @@
+package prove
+
+import (
+	"cmp"
+	"errors"
+	"sort"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+)
+
+// asWritten compares rules by their text and order alone. It assumes only that
+// to add a deny or to delete an allow loosens nothing; any other edit may.
+type asWritten struct {
+	file  *agent.File
+	rules []agent.Rule
+}
+
+func (w asWritten) WithReviewed(reviewed func(key string) []agent.OrderedRule) agent.Comparer {
+	var rules []agent.Rule
+	for _, stored := range reviewed(w.file.Key()) {
+		rules = append(rules, agent.NewRule(stored, finding.Span{}))
+	}
+	return asWritten{w.file, rules}
+}
+
+func (w asWritten) Changes(before agent.Comparer) ([]agent.Change, error) {
+	old, same := before.(asWritten)
+	if !same {
+		return nil, errors.New("the policies belong to different agents")
+	}
+	var changes []agent.Change
+	from, kept := Align(old.identities(), w.identities())
+	stays := make([]bool, len(old.rules))
+	for i, rule := range w.rules {
+		if kept[i] {
+			stays[from[i]] = true
+			continue
+		}
+		// A new ask may outrank a deny.
+		was := [...]agent.Verdict{agent.Allow: agent.Ask, agent.Ask: agent.Deny, agent.Deny: agent.Ask}[rule.Verdict]
+		changes = append(changes, agent.Change{Subject: rule.Text, Span: rule.Span, Before: was, After: rule.Verdict, Assumed: true})
+	}
+	for i, rule := range old.rules {
+		if stays[i] {
+			continue
+		}
+		now := agent.Allow
+		if rule.Verdict == agent.Allow {
+			now = agent.Ask
+		}
+		left := cmp.Or(w.file.Lists[rule.Verdict], document.Start(w.file.Path))
+		changes = append(changes, agent.Change{Subject: rule.Text, Span: left, Before: rule.Verdict, After: now, Assumed: true})
+	}
+	return changes, nil
+}
+
+// identities are masked, as the manifest stores them.
+func (w asWritten) identities() []string {
+	identities := make([]string, len(w.rules))
+	for i, rule := range w.rules {
+		identities[i] = rule.Verdict.String() + " " + secret.Mask(rule.Text)
+	}
+	return identities
+}
+
+// Align pairs each element of after with an equal one of before, or with -1.
+// kept marks the most pairs that stay in their order.
+func Align[T comparable](before, after []T) (from []int, kept []bool) {
+	places := map[T][]int{}
+	for i, element := range before {
+		places[element] = append(places[element], i)
+	}
+	from = make([]int, len(after))
+	for i, element := range after {
+		from[i] = -1
+		if free := places[element]; len(free) > 0 {
+			from[i], places[element] = free[0], free[1:]
+		}
+	}
+	return from, longestRise(from)
+}
+
+// longestRise marks a longest rising subsequence of the values that are not negative.
+func longestRise(values []int) []bool {
+	var tails []int
+	previous := make([]int, len(values))
+	for i, value := range values {
+		if value < 0 {
+			continue
+		}
+		length := sort.Search(len(tails), func(j int) bool { return values[tails[j]] >= value })
+		previous[i] = -1
+		if length > 0 {
+			previous[i] = tails[length-1]
+		}
+		if length == len(tails) {
+			tails = append(tails, i)
+		}
+		tails[length] = i
+	}
+	marked := make([]bool, len(values))
+	if len(tails) > 0 {
+		for i := tails[len(tails)-1]; i >= 0; i = previous[i] {
+			marked[i] = true
+		}
+	}
+	return marked
+}

@@ -1,0 +1,37 @@
+package agent
+
+import "github.com/permgate/permgate/pkg/finding"
+
+// Rule is one permission rule.
+type Rule struct {
+	// Text is the rule as the file spells it, not yet masked, or else OrderedRule.String.
+	Text string
+	// Tool is the tool whose calls the rule governs, in the agent's own spelling.
+	Tool    string
+	Verdict Verdict
+	Span    finding.Span
+	// Ordered is the rule as the manifest stores it. Only a ListPolicy's rules go without.
+	Ordered *OrderedRule
+}
+
+// OrderedRule is a rule that the manifest stores in its place among the others.
+type OrderedRule struct {
+	// Agent is the subagent that the rule is limited to, or empty.
+	Agent   string
+	Tool    string
+	Pattern string
+	Action  Verdict
+}
+
+func (r OrderedRule) String() string {
+	text := r.Tool + "(" + r.Pattern + ")"
+	if r.Agent != "" {
+		return r.Agent + "/" + text
+	}
+	return text
+}
+
+// NewRule returns a rule of an agent that is no ListPolicy. Its text is tool(pattern).
+func NewRule(stored OrderedRule, at finding.Span) Rule {
+	return Rule{Text: stored.String(), Tool: stored.Tool, Verdict: stored.Action, Span: at, Ordered: &stored}
+}
