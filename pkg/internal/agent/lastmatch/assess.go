@@ -1,11 +1,11 @@
 package lastmatch
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
@@ -125,25 +125,15 @@ func (p *policy) assess(entry *Entry, budget *wildcard.Budget) (assessed, error)
 	return worst, nil
 }
 
-func effectOf(rating tier.Rating) string {
-	return cmp.Or(rating.Reason, "runs what no tier describes") + " without asking"
-}
-
 // assessCommands rates a shell rule. The result is void if it leaves the budget empty.
 func (p *policy) assessCommands(table *Table, entry *Entry, surface string, budget *wildcard.Budget) assessed {
-	patterns := p.client.Compile(surface, entry)
-	call := func(command string) agent.Call { return agent.Call{Kind: agent.Shell, Tool: surface, Input: command} }
-	cost := table.view(surface).set.lookupCost()
-	reach := p.catalogue.Admits(patterns, func(command string) bool {
-		return budget.Spend(cost) == nil && table.allowsThrough(entry, call(command))
-	})
-	a := assessed{Assessment: agent.Assessment{Tier: reach.Tier, Effect: effectOf(reach.Rating)}, entry: entry}
-	if reach.Example != "" {
-		a.Example = call(reach.Example)
-	}
-	for _, escape := range reach.Escapes {
-		a.Escapes = append(a.Escapes, agent.Escape{Example: call(escape.Example), Effect: escape.Reason, Deny: spellDenies(entry, escape.Deny)})
-	}
+	commands, cost := p.pattern(surface, entry), table.view(surface).set.lookupCost()
+	assessment, reach := prove.Grant{
+		Catalogue: p.catalogue,
+		Approves:  func(call agent.Call) bool { return budget.Spend(cost) == nil && table.allowsThrough(entry, call) },
+		Deny:      func(patterns []string) []string { return spellDenies(entry, patterns) },
+	}.Commands(commands)
+	a := assessed{Assessment: assessment, entry: entry}
 	if a.Tier != tier.Destructive {
 		return a
 	}
@@ -153,7 +143,7 @@ func (p *policy) assessCommands(table *Table, entry *Entry, surface string, budg
 		}
 	}
 	switch {
-	case patterns[0] == wildcard.Any:
+	case commands.Inputs[0] == wildcard.Any:
 		a.Advice = `start the bash rules with "*": "ask", then allow the commands that you need`
 	case len(reach.Deny) == 0:
 		a.Advice = "no deny can close this rule: narrow it, or make it ask"
@@ -181,23 +171,20 @@ func (p *policy) assessValues(table *Table, entry *Entry, surface, witness strin
 	kind := p.client.Surface(surface).Kind
 	// A sensitive sample counts only under a pattern that the catalogue itself finds sensitive.
 	sensitive := !kind.isPaths() || p.catalogue.Path(kind != ReadPaths, globOf(entry.Pattern, kind)).Tier == tier.Destructive
-	a := assessed{entry: entry}
+	var calls []agent.Call
 	for _, value := range append(p.samples(surface), witness) {
 		for _, call := range p.calls(surface, value) {
-			if table.view(call.Tool).NoTool || !table.allowsThrough(entry, call) {
-				continue
-			}
-			rating := p.rate(call)
-			if rating.Tier == tier.Destructive && !sensitive && value != witness {
-				continue
-			}
-			if a.Effect == "" || rating.Tier.Rank() > a.Tier.Rank() {
-				a.Tier, a.Effect, a.Example = rating.Tier, effectOf(rating), call
+			counts := sensitive || value == witness || p.rate(call).Tier != tier.Destructive
+			if counts && !table.view(call.Tool).NoTool {
+				calls = append(calls, call)
 			}
 		}
 	}
+	approves := func(call agent.Call) bool { return table.allowsThrough(entry, call) }
+	worst, found := prove.Grant{Approves: approves, Rate: p.rate}.Worst(calls)
+	a := assessed{Assessment: worst, entry: entry}
 	switch {
-	case a.Effect == "":
+	case !found:
 		a.Tier, a.Effect = tier.ReadOnly, "allows what another gate still holds back"
 	case a.Tier == tier.Destructive:
 		a.Advice = "narrow the rule, or follow it with denies for what is sensitive"

@@ -103,6 +103,7 @@ func TestBreaches(t *testing.T) {
 		{"a broad rule", oc, bash(`{"*": "ask", "terraform *": "allow"}`), destroy, []string{"bash(terraform *)"}},
 		{"a later guard", oc, bash(`{"*": "ask", "terraform *": "allow", "terraform destroy *": "ask"}`), destroy, nil},
 		{"a wrapper", oc, bash(`{"*": "ask", "timeout *": "allow"}`), destroy, []string{"bash(timeout *)"}},
+		{"a shell behind a guarded wrapper", oc, bash(`{"*": "ask", "timeout *": "allow", "timeout * terraform *": "deny"}`), destroy, []string{"bash(timeout *)"}},
 		{"a wrapper in pi", piMain, bash(`{"timeout *": "allow"}`), destroy, nil},
 		{"past a guard under star", piMain, bash(`{"*": "allow", "terraform *": "deny"}`), destroy, []string{"bash(*)"}},
 		{"yoloMode", piMain, `{"yoloMode": true}`, destroy, []string{"the default permission"}},

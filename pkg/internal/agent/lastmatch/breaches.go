@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
@@ -82,7 +83,7 @@ func (p *policy) breach(table *Table, v *view, at int, t target, budget *wildcar
 		// Rules see the text as typed, so other spellings get past a guard that stops the plain one.
 		for _, command := range inner {
 			if !table.allowsThrough(grant.Entry, agent.Call{Tool: t.surface, Input: command}) {
-				values = append(values, p.catalogue.Wrap(grant.patterns, command)...)
+				values = append(values, prove.Disguises(p.catalogue, grant.patterns, command)...)
 				if program, rest, _ := strings.Cut(command, " "); grant.patterns[0].Prefix() == "" {
 					values = append(values, "command "+command, strings.TrimSpace("'"+program+"' "+rest))
 				}
