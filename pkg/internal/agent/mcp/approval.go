@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -13,8 +12,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
-const everyTool = "*"
-
 // checkApprovals reports each setting by which the server's tools run without a prompt.
 func (s *server) checkApprovals() {
 	for _, member := range s.masked.Fields() {
@@ -22,7 +19,7 @@ func (s *server) checkApprovals() {
 		switch {
 		case wordlist.Has("autoApprove alwaysAllow trust", key.Text) && value.IsTrue(),
 			key.Text == "default_tools_approval_mode" && value.Str() == "approve":
-			s.approve(key, []string{everyTool})
+			s.approve(key, []string{mcpname.Every})
 		case wordlist.Has("autoApprove alwaysAllow", key.Text):
 			var tools []string
 			value.EachString(false, func(tool *document.Node) { tools = append(tools, tool.Text) })
@@ -45,7 +42,7 @@ func (s *server) checkApprovals() {
 		}
 	}
 	if entry := s.allowedByGemini(s.item.Name); entry != nil {
-		s.approve(&document.Node{Text: "mcp.allowed", Span: entry.Span}, []string{everyTool})
+		s.approve(&document.Node{Text: "mcp.allowed", Span: entry.Span}, []string{mcpname.Every})
 	}
 }
 
@@ -65,14 +62,14 @@ func (s *server) approve(key *document.Node, tools []string) {
 		return
 	}
 	what, fix := phrase.Enumerate(tools), "keep only the tools that cannot write or send anything"
-	if slices.Contains(tools, everyTool) {
-		tools, what, fix = []string{everyTool}, agent.EveryTool, "remove it, or approve only the tools that cannot write or send anything"
+	if slices.Contains(tools, mcpname.Every) {
+		tools, what, fix = []string{mcpname.Every}, agent.EveryTool, "remove it, or approve only the tools that cannot write or send anything"
 	}
 	for _, tool := range tools {
 		if s.source.Catalogue.MCPTool(s.item.Name, tool).Tier == tier.Destructive {
 			s.item.Tier = tier.Destructive
 		}
-		if tool == everyTool {
+		if tool == mcpname.Every {
 			tool = what
 		}
 		s.reach(agent.AutoApproves, tool, agent.MCPAutoApprove)
@@ -80,25 +77,15 @@ func (s *server) approve(key *document.Node, tools []string) {
 	s.report(agent.MCPAutoApprove, key.Span, key.Text+" lets "+s.subject+" run "+what+" without asking", fix)
 }
 
-// CutRule returns the server and tool that a rule names. The tool is "*" for the whole server.
-func CutRule(rule string) (server, tool string, ok bool) {
-	rule = strings.TrimSpace(rule)
-	name, isMCP := mcpname.Parse(rule)
-	if server, whole := strings.CutSuffix(name.Tool, "__*"); whole {
-		name = mcpname.Name{Server: name.Server + "__" + server, Tool: everyTool}
-	}
-	lacksTool := name.Tool == "" && name.String() == rule
-	return name.Server, cmp.Or(name.Tool, everyTool), isMCP && name.Server != "" && !lacksTool && !strings.Contains(rule, "(")
-}
-
 // RuleProblems reports the allow rules of a Claude Code file that approve every tool of a server.
 func RuleProblems(file *agent.File) []agent.Problem {
 	var problems []agent.Problem
 	seen := map[string]bool{}
 	for _, rule := range file.Rules {
-		server, tool, ok := CutRule(rule.Text)
+		name, ok := mcpname.ParseRule(rule.Text)
+		server := name.Server
 		// The client skips an allow rule with a wildcard in the server's name.
-		if !ok || rule.Verdict != agent.Allow || tool != everyTool || strings.Contains(server, "*") || seen[server] {
+		if !ok || rule.Verdict != agent.Allow || name.Tool != mcpname.Every || strings.Contains(server, "*") || seen[server] {
 			continue
 		}
 		seen[server] = true

@@ -97,16 +97,28 @@ func approvedAmong(server agent.Item, forbidden []wildcard.Pattern) (tool string
 		if capability.Kind != agent.AutoApproves {
 			continue
 		}
-		name := wildcard.Literal(capability.Name)
+		name := wildcard.Literal(mcpname.Plain(capability.Name))
 		if capability.Name == agent.EveryTool {
 			name = wildcard.StarsAndMarks("?*")
 		}
-		approved := wildcard.Join(wildcard.Literal(mcpname.Name{Server: mcpname.Server(server.Name)}.String()), name)
-		for _, pattern := range forbidden {
-			if tool, found, err = wildcard.Witness([]wildcard.Pattern{approved, pattern}, nil, budget); found || err != nil {
-				return tool, found, err
+		for _, spelling := range namesInTools(server.Name) {
+			approved := wildcard.Join(wildcard.Literal(mcpname.Name{Server: spelling}.String()), name)
+			for _, pattern := range forbidden {
+				if tool, found, err = wildcard.Witness([]wildcard.Pattern{approved, pattern}, nil, budget); found || err != nil {
+					return tool, found, err
+				}
 			}
 		}
 	}
 	return "", false, nil
+}
+
+// namesInTools returns what a server may be called in its tools' names. A file's
+// second server of one name is recorded as name#2, which the client knows nothing of.
+func namesInTools(server string) []string {
+	names := []string{mcpname.Plain(server)}
+	if unnumbered := strings.TrimRight(server, "0123456789"); strings.HasSuffix(unnumbered, "#") {
+		names = append(names, mcpname.Plain(strings.TrimSuffix(unnumbered, "#")))
+	}
+	return names
 }

@@ -1,7 +1,12 @@
 // Package mcpname spells an MCP server's tool as rules and logs do: mcp__server__tool.
 package mcpname
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 const (
 	prefix    = "mcp__"
@@ -28,7 +33,32 @@ func Parse(text string) (Name, bool) {
 // String joins the parts as they stand. Without a tool, it is the start of all the server's names.
 func (n Name) String() string { return prefix + n.Server + separator + n.Tool }
 
-// Server returns a server's configured name as its tools' names hold it.
-func Server(configured string) string {
-	return strings.NewReplacer(".", "_", " ", "_").Replace(configured)
+// Plain returns the configured name of a server or tool as a Name holds it: with _ for each character that it cannot hold.
+func Plain(configured string) string {
+	return strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-') {
+			return r
+		}
+		return '_'
+	}, configured)
+}
+
+// Every is the Tool of a rule for a whole server.
+const Every = "*"
+
+// ParseRule returns the server and tool that a rule names, if it is a well-formed rule for one.
+func ParseRule(rule string) (Name, bool) {
+	rule = strings.TrimSpace(rule)
+	name, found := Parse(rule)
+	switch {
+	case !found, name.Server == "", strings.Contains(rule, "("):
+		return Name{}, false
+	case strings.HasSuffix(rule[len(prefix):], separator+Every):
+		// Only this form can name a server whose own name holds the separator.
+		return Name{rule[len(prefix) : len(rule)-len(separator+Every)], Every}, true
+	case strings.HasSuffix(rule, separator) && name.Tool == "":
+		return Name{}, false
+	default:
+		return Name{name.Server, cmp.Or(name.Tool, Every)}, true
+	}
 }

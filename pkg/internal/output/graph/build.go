@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
+	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 )
 
 // Options adds what the files do not say.
@@ -134,7 +135,7 @@ func (c *configuration) group(label string, rank int) *node {
 func (b *builder) addItems(c *configuration, file *agent.File) {
 	bySubject := map[string][]int{}
 	for _, problem := range file.Problems {
-		if _, _, ofRule := mcp.CutRule(problem.Subject); ofRule && problem.Kind == agent.MCPAutoApprove {
+		if _, ofRule := mcpname.ParseRule(problem.Subject); ofRule && problem.Kind == agent.MCPAutoApprove {
 			continue // it comes with its rule
 		}
 		if problem.Kind == agent.Invalid || problem.Kind == agent.PlaintextSecret || strings.HasPrefix(string(problem.Kind), "mcp-") {
@@ -158,7 +159,7 @@ func (b *builder) addItems(c *configuration, file *agent.File) {
 func (b *builder) addServer(c *configuration, item agent.Item, findings []int) {
 	server := c.node.add(newNode(serverNode, item.Name, item.Effect, item.Span))
 	server.Findings, server.Tier, server.rank = slices.Clone(findings), &item.Tier, serverRank
-	c.servers[ruleName(item.Name)] = append(c.servers[ruleName(item.Name)], server)
+	c.servers[mcpname.Plain(item.Name)] = append(c.servers[mcpname.Plain(item.Name)], server)
 	for _, capability := range item.Reach {
 		n := server.add(newNode(kind(capability.Kind), capability.Name, "", item.Span))
 		if capability.Risk != "" {

@@ -15,18 +15,9 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
-
-// ruleName returns a server's name as Claude Code's rules spell it.
-func ruleName(server string) string {
-	return strings.Map(func(r rune) rune {
-		if 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9' || r == '-' {
-			return r
-		}
-		return '_'
-	}, server)
-}
 
 func listRule(text string, verdict agent.Verdict, at finding.Span) agent.Rule {
 	return agent.Rule{Text: text, Tool: rule.Parse(text, verdict).Tool, Verdict: verdict, Span: at}
@@ -57,20 +48,20 @@ func (b *builder) givenRules() []agent.Rule {
 func respell(text string, servers map[string]bool) []string {
 	server, tool := text, "*"
 	switch i := strings.LastIndexAny(text, "./:"); {
-	case strings.HasPrefix(text, "mcp__") || strings.Contains(text, "("):
+	case mcpname.Is(text) || strings.Contains(text, "("):
 		return []string{text}
-	case text == "*" || servers[ruleName(text)]:
+	case text == "*" || servers[mcpname.Plain(text)]:
 	case i > 0 && i < len(text)-1:
 		server, tool = text[:i], text[i+1:]
 	default:
 		return []string{text}
 	}
-	names := []string{ruleName(server)}
+	names := []string{mcpname.Plain(server)}
 	if server == "*" {
 		names = slices.Sorted(maps.Keys(servers))
 	}
 	for i, name := range names {
-		names[i] = "mcp__" + name + "__" + tool
+		names[i] = mcpname.Name{Server: name, Tool: tool}.String()
 	}
 	return names
 }
@@ -161,7 +152,7 @@ func (b *builder) addGuards(c *configuration, file *agent.File) {
 
 // attach puts a rule's node under each server that the rule names, and reports whether there is one.
 func (b *builder) attach(c *configuration, named agent.Rule, n *node) bool {
-	name, _, ok := mcp.CutRule(named.Text)
+	name, ok := mcpname.ParseRule(named.Text)
 	if !ok {
 		return false
 	}
@@ -171,7 +162,7 @@ func (b *builder) attach(c *configuration, named agent.Rule, n *node) bool {
 	}
 	attached := false
 	for _, c := range scope {
-		for _, server := range c.servers[name] {
+		for _, server := range c.servers[name.Server] {
 			server.add(new(*n))
 			attached = true
 		}

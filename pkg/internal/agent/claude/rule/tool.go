@@ -149,14 +149,13 @@ func (r *Rule) scopedOther() {
 	}
 }
 
-// mcpName returns name as the client spells it in a tool's name.
+// mcpName returns a rule for MCP tools as the client spells their names.
 func mcpName(name string) string {
-	return strings.Map(func(r rune) rune {
-		if isNameCharacter(r) {
-			return r
-		}
-		return '_'
-	}, name)
+	pieces := strings.Split(name, "*")
+	for i, piece := range pieces {
+		pieces[i] = mcpname.Plain(piece)
+	}
+	return strings.Join(pieces, "*")
 }
 
 func (r *Rule) mcp() {
