@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/files/git"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
@@ -83,19 +84,19 @@ func booleanInput(action *githubactions.Action, name string) (bool, error) {
 
 // findBase fails for a base that was asked for, and goes on without one that is only a guess.
 func (a *app) findBase(run *checkRun, input string) error {
-	root, err := a.root()
+	root, err := engine.Root(a.dir)
 	if err != nil || input == "none" {
 		return err
 	}
 	if input != "" {
-		run.Base, err = ci.Ensure(git.Repo{Dir: root}, input)
+		run.Base.Revision, err = ci.Ensure(git.In(a.ctx, root), input)
 		return err
 	}
-	switch run.Base, err = ci.EventBase(git.Repo{Dir: root}); {
+	switch run.Base.Revision, err = ci.EventBase(git.In(a.ctx, root)); {
 	case err != nil && run.ManifestFromBase:
 		return fmt.Errorf("manifest-from-base needs a base: %w", err)
 	case err != nil && !errors.Is(err, ci.ErrNoBase):
-		run.Base, run.remarks = "", []string{"the change is not compared with its base: " + secret.Mask(err.Error())}
+		run.Base.Revision, run.remarks = "", []string{"the change is not compared with its base: " + secret.Mask(err.Error())}
 	}
 	return nil
 }
@@ -105,7 +106,7 @@ func (a *app) tellRunner(failure error) {
 	message := secret.Mask(failure.Error())
 	var at finding.Span
 	var located *document.Error
-	if root, err := a.root(); err == nil && errors.As(failure, &located) {
+	if root, err := engine.Root(a.dir); err == nil && errors.As(failure, &located) {
 		at = located.Span
 		at.File = path.Join(ci.Prefix(root), at.File)
 	}

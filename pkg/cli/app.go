@@ -1,16 +1,21 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
 )
 
 // app is what every command works with.
 type app struct {
+	ctx   context.Context
 	stdin io.Reader
 	// stdout is buffered, and Main reports a failed write.
 	stdout io.Writer
@@ -19,11 +24,8 @@ type app struct {
 	dir string
 }
 
-// root returns the absolute repository root.
-func (a *app) root() (string, error) { return repo.Root(a.dir) }
-
 // open loads the work tree, with its manifest if it has one. Close the result.
-func (a *app) open() (*repo.Repository, error) { return repo.Open(repo.Options{Dir: a.dir}) }
+func (a *app) open() (*repo.Repository, error) { return repo.Open(a.ctx, a.target(engine.Target{})) }
 
 func isTerminal(file *os.File) bool {
 	info, err := file.Stat()
@@ -37,11 +39,34 @@ func isTerminal(file *os.File) bool {
 // useColor follows no-color.org.
 func useColor() bool { return os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout) }
 
-// warnOfDefects names the invalid files behind a result that might otherwise look complete.
-func (a *app) warnOfDefects(files []*agent.File) {
-	for _, file := range files {
-		if err := file.Defect(); err != nil {
-			a.complain(fmt.Errorf("warning: %w", err))
+// target returns given, in the folder that -C names.
+func (a *app) target(given engine.Target) engine.Target {
+	given.Dir = a.dir
+	return given
+}
+
+// say prints a line that may hold text from the repository.
+func (a *app) say(format string, args ...any) {
+	fmt.Fprintln(a.stdout, escape.Terminal(fmt.Sprintf(format, args...)))
+}
+
+// warn names the invalid files behind a result that might otherwise look complete.
+func (a *app) warn(defects []string) {
+	for _, defect := range defects {
+		a.complain(errors.New("warning: " + defect))
+	}
+}
+
+// sayRecorded prints what was done to the manifest, or otherwise if nothing was.
+func (a *app) sayRecorded(recorded engine.Recorded, otherwise string) {
+	a.warn(recorded.Defects)
+	if len(recorded.Steps) == 0 {
+		fmt.Fprintln(a.stdout, otherwise)
+	}
+	for _, step := range recorded.Steps {
+		a.say("%s %s in %s", step.Action, step.Subject, step.File)
+		if len(step.Unfollowed) > 0 {
+			a.say("  the code behind this can change without review: %s", strings.Join(step.Unfollowed, "; "))
 		}
 	}
 }

@@ -10,14 +10,12 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
-	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 func approveCommand(a *app) *cobra.Command {
 	var (
-		options repo.Options
+		target  engine.Target
 		request review.Request
 		expires string
 		drop    bool
@@ -36,11 +34,19 @@ given an agent file's path, it retires all the guards that are missing from that
 			if err := completeRequest(&request, expires, drop); err != nil {
 				return err
 			}
-			return a.withLock(options, func(r *repo.Repository) error { return a.approve(r, request, drop) })
+			record := engine.Approve
+			if drop {
+				record = engine.Drop
+			}
+			recorded, err := record(a.ctx, a.target(target), request)
+			if err == nil {
+				a.sayRecorded(recorded, "Nothing to approve.")
+			}
+			return err
 		},
 	}
 	flags := command.Flags()
-	manifestFlag(command, &options.Manifest)
+	manifestFlag(command, &target.Manifest)
 	flags.BoolVar(&request.All, "all", false, "approve every grant that has no entry")
 	flags.StringVar(&request.File, "file", "", "the agent file, where several hold the subject")
 	flags.StringVar(&request.Review.Reason, "reason", "", "why this is acceptable")
@@ -52,7 +58,7 @@ given an agent file's path, it retires all the guards that are missing from that
 
 func completeRequest(request *review.Request, expires string, drop bool) error {
 	given := &request.Review
-	given.Reason = secret.Mask(strings.TrimSpace(given.Reason))
+	given.Reason = strings.TrimSpace(given.Reason)
 	switch {
 	case drop && (request.All || len(request.Subjects) == 0):
 		return errors.New("--drop takes the guards to retire by name")
@@ -77,37 +83,4 @@ func completeRequest(request *review.Request, expires string, drop bool) error {
 		return fmt.Errorf("--expires: %s is in the past", expires)
 	}
 	return nil
-}
-
-func (a *app) approve(r *repo.Repository, request review.Request, drop bool) error {
-	if err := r.NeedManifest(); err != nil {
-		return err
-	}
-	if request.File != "" {
-		request.File = r.Locate(request.File).Path
-	}
-	original, ledger := r.Manifest.Document.Data, engine.Ledger(r)
-	if request.All {
-		if err := ledger.NeedReadable(request.File); err != nil {
-			return err
-		}
-	}
-	var outcome review.Outcome
-	var stillLive []review.Step
-	var err error
-	if drop {
-		outcome, stillLive, err = ledger.Drop(request)
-	} else {
-		outcome, err = ledger.Approve(request)
-	}
-	if err != nil {
-		return err
-	}
-	r.Manifest = outcome.Manifest
-	guards, err := engine.Ledger(r).RequireGuards(stillLive)
-	if err != nil {
-		return err
-	}
-	guards.Steps = append(outcome.Steps, guards.Steps...)
-	return a.save(r, original, guards, "Nothing to approve.")
 }

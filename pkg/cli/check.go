@@ -7,7 +7,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +18,7 @@ import (
 
 // checkRun is one run of the gate and how to show it.
 type checkRun struct {
-	engine.Options
+	engine.CheckRequest
 	format, sarifFile string
 	verbose           bool
 	remarks           []string
@@ -42,7 +41,7 @@ func checkCommand(a *app) *cobra.Command {
 	manifestFlag(command, &run.Manifest)
 	policyFlag(command, &run.Policy)
 	flags.StringArrayVar(&run.Logs, "log", nil, "a tool-use log, in place of the manifest's sample (repeatable)")
-	flags.StringVar(&run.Base, "base", "", "a git revision to compare with")
+	flags.StringVar(&run.Base.Revision, "base", "", "a git revision to compare with")
 	flags.BoolVar(&run.ManifestFromBase, "manifest-from-base", false, "judge by the base's manifest, so that approvals must be merged first")
 	flags.StringVar(&run.Revision, "rev", "", "a git revision to check, in place of the work tree")
 	flags.StringVar(&run.sarifFile, "sarif-file", "", "also write SARIF to this file")
@@ -57,51 +56,60 @@ func checkCommand(a *app) *cobra.Command {
 }
 
 func (a *app) check(run checkRun) error {
-	run.Now = time.Now()
-	outcome, err := engine.Run(run.Options)
+	run.Stdin, run.Reach = a.stdin, run.format == "markdown" || run.format == "github"
+	if run.format == "text" {
+		run.Lines = finding.Warning
+		if run.verbose {
+			run.Lines = finding.Notice
+		}
+	}
+	result, err := engine.Check(a.ctx, run.CheckRequest)
 	if err != nil {
 		if run.format == "github" {
 			a.tellRunner(err)
 		}
 		return err
 	}
-	defer outcome.Close()
-	outcome.Remarks = append(run.remarks, outcome.Remarks...)
-	if err := a.render(outcome, run); err != nil {
+	result.Remarks = append(run.remarks, result.Remarks...)
+	if err := a.render(result, run); err != nil {
 		return err
 	}
-	if !outcome.Passed {
+	if !result.Passed {
 		return errFindings
 	}
 	return nil
 }
 
-func (a *app) render(outcome *engine.Outcome, run checkRun) error {
-	options := report.Options{Verbose: run.verbose, Color: useColor(), Prefix: ci.Prefix(outcome.Root), Version: currentVersion()}
+func (a *app) render(result *engine.Result, run checkRun) error {
+	root, err := engine.Root(a.dir)
+	if err != nil {
+		return err
+	}
+	options := report.Options{Verbose: run.verbose, Color: useColor(), Prefix: ci.Prefix(root), Version: currentVersion()}
 	if run.sarifFile != "" {
 		var sarif bytes.Buffer
-		if err := errors.Join(report.SARIF(&sarif, outcome.Report, options), os.WriteFile(run.sarifFile, sarif.Bytes(), 0o644)); err != nil {
+		if err := errors.Join(report.SARIF(&sarif, result, options), os.WriteFile(run.sarifFile, sarif.Bytes(), 0o644)); err != nil {
 			return fmt.Errorf("cannot write SARIF: %w", err)
 		}
 	}
 	switch run.format {
 	case "json":
-		return report.JSON(a.stdout, outcome.Report)
+		return report.JSON(a.stdout, result)
 	case "sarif":
-		return report.SARIF(a.stdout, outcome.Report, options)
+		return report.SARIF(a.stdout, result, options)
 	case "markdown":
-		report.Markdown(a.stdout, outcome.Report, options)
+		report.Markdown(a.stdout, result, options)
 	case "github":
-		report.GitHub(a.stdout, outcome.Report, options)
-		return publish(outcome.Report, options, run.sarifFile)
+		report.GitHub(a.stdout, result, options)
+		return publish(result, options, run.sarifFile)
 	default:
-		report.Text(a.stdout, outcome.Report, options)
+		report.Text(a.stdout, result, options)
 	}
 	return nil
 }
 
 // publish writes a step's summary and outputs.
-func publish(r *report.Report, options report.Options, sarifFile string) error {
+func publish(r *engine.Result, options report.Options, sarifFile string) error {
 	summary := func() string {
 		var markdown strings.Builder
 		report.Markdown(&markdown, r, options)

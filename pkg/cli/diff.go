@@ -2,15 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
-	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
@@ -46,28 +44,18 @@ func diffCommand(a *app) *cobra.Command {
 }
 
 func (a *app) compare(base, head string) ([]diff.Change, error) {
+	target := a.target(engine.Target{})
 	if baseFile := a.fileNamed(base); baseFile != "" {
-		return a.compareFiles(baseFile, head)
-	}
-	after, err := repo.Open(repo.Options{Dir: a.dir, Revision: head})
-	if err != nil {
-		return nil, err
-	}
-	defer after.Close()
-	before, err := repo.OpenFiles(repo.Options{Dir: a.dir, Revision: base})
-	if err != nil {
-		return nil, fmt.Errorf("%s is neither a file nor a readable revision: %w", base, err)
-	}
-	defer before.Close()
-	before.Catalogue = after.Catalogue
-	repo.ReadTogether(before, after)
-	a.warnOfDefects(before.Inventory)
-	for _, file := range after.Inventory {
-		if file.Broken { // its grants would seem to be gone
-			return nil, file.Defect()
+		difference, err := engine.DiffFiles(a.ctx, target, baseFile, cmp.Or(a.fileNamed(head), head))
+		for i, change := range difference.Changes {
+			difference.Changes[i].File = cmp.Or(filepath.ToSlash(head), change.File)
 		}
+		return difference.Changes, err
 	}
-	return diff.Between(before.Inventory, after.Inventory)
+	target.Revision = head
+	difference, err := engine.Diff(a.ctx, target, engine.Tree{Dir: a.dir, Revision: base})
+	a.warn(difference.Defects)
+	return difference.Changes, err
 }
 
 // fileNamed returns the path of the file that an argument names, or "" for a revision.
@@ -78,21 +66,4 @@ func (a *app) fileNamed(argument string) string {
 		}
 	}
 	return ""
-}
-
-func (a *app) compareFiles(base, head string) ([]diff.Change, error) {
-	root, err := a.root()
-	if err != nil {
-		return nil, err
-	}
-	headFile := cmp.Or(a.fileNamed(head), head)
-	before, after, err := repo.ReadLoose(root, base, headFile)
-	if err != nil {
-		return nil, err
-	}
-	changes, err := diff.Between([]*agent.File{before}, []*agent.File{after})
-	for i := range changes {
-		changes[i].File = cmp.Or(filepath.ToSlash(head), after.Path)
-	}
-	return changes, err
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/output/graph"
 )
 
@@ -23,13 +23,13 @@ configuration of any client, read by its shape. Secrets are shown by name only.`
   permgate graph mcp.json --allow 'github.*' --deny mcp__github__delete_file --file-root ~/src`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	var options graph.Options
-	command.Flags().StringArrayVar(&options.Allow, "allow", nil, "add an allow `RULE`: mcp__github__create_issue, github.* or filesystem/*")
-	command.Flags().StringArrayVar(&options.Deny, "deny", nil, "add a deny `RULE`, spelled like --allow")
-	command.Flags().StringArrayVar(&options.Roots, "file-root", nil, "add a `DIR` that the client exposes to its servers")
+	var request engine.SurveyRequest
+	command.Flags().StringArrayVar(&request.Allow, "allow", nil, "add an allow `RULE`: mcp__github__create_issue, github.* or filesystem/*")
+	command.Flags().StringArrayVar(&request.Deny, "deny", nil, "add a deny `RULE`, spelled like --allow")
+	command.Flags().StringArrayVar(&request.Roots, "file-root", nil, "add a `DIR` that the client exposes to its servers")
 	format := formatFlag(command, "text", "mermaid", "dot", "json", "html")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		drawn, err := a.buildGraph(args, options)
+		drawn, err := a.buildGraph(args, request)
 		if err != nil {
 			return err
 		}
@@ -40,24 +40,18 @@ configuration of any client, read by its shape. Secrets are shown by name only.`
 	return command
 }
 
-func (a *app) buildGraph(args []string, options graph.Options) (*graph.Graph, error) {
-	if len(args) == 0 {
-		repository, err := a.open()
+func (a *app) buildGraph(args []string, request engine.SurveyRequest) (*graph.Graph, error) {
+	request.Dir = a.dir
+	if len(args) > 0 {
+		name, data, err := a.readInput(args[0])
 		if err != nil {
 			return nil, err
 		}
-		defer repository.Close()
-		options.Catalogue = repository.Catalogue
-		return graph.Build(repository.Inventory, options)
+		request.Loose = &agent.Loose{Name: name, Data: data}
 	}
-	name, data, err := a.readInput(args[0])
+	survey, err := engine.Reach(a.ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	options.Catalogue = tier.Builtin()
-	file, err := graph.Read(name, data, options.Catalogue)
-	if err != nil {
-		return nil, err
-	}
-	return graph.Build([]*agent.File{file}, options)
+	return graph.Build(survey), nil
 }

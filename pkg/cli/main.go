@@ -3,6 +3,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -29,7 +30,7 @@ var errFindings = errors.New("findings")
 func Main() int {
 	deferCollection()
 	stdout := bufio.NewWriter(os.Stdout)
-	a := &app{stdin: os.Stdin, stdout: stdout, stderr: os.Stderr}
+	a := &app{ctx: context.Background(), stdin: os.Stdin, stdout: stdout, stderr: os.Stderr}
 	root := rootCommand(a)
 	err := execute(root)
 	if flushed := stdout.Flush(); flushed != nil {

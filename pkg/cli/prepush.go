@@ -8,13 +8,12 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/engine"
-	"github.com/permgate/permgate/pkg/internal/files/git"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
@@ -22,7 +21,7 @@ import (
 type push struct{ ref, local, remote string }
 
 func prePushCommand(a *app) *cobra.Command {
-	options := engine.Options{FailOn: finding.Error, Pushing: true}
+	request := engine.CheckRequest{FailOn: finding.Error, Lines: finding.Warning}
 	command := &cobra.Command{
 		Use:   "pre-push [REMOTE [URL]]",
 		Short: "Check the commits being pushed; git's pre-push hook runs this",
@@ -32,10 +31,7 @@ func prePushCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if options.Dir, err = a.root(); err != nil {
-				return err
-			}
-			options.Now = time.Now()
+			request.Dir = a.dir
 			var verdict, trouble error
 			checked := map[string]bool{}
 			for _, p := range pushes {
@@ -43,7 +39,7 @@ func prePushCommand(a *app) *cobra.Command {
 					continue
 				}
 				checked[p.local] = true
-				if err := a.checkPush(p, options); errors.Is(err, errFindings) {
+				if err := a.checkPush(p, request); errors.Is(err, errFindings) {
 					verdict = err
 				} else if err != nil {
 					trouble = errors.Join(trouble, fmt.Errorf("%s: %w", p.ref, err))
@@ -52,8 +48,8 @@ func prePushCommand(a *app) *cobra.Command {
 			return cmp.Or(trouble, verdict)
 		},
 	}
-	manifestFlag(command, &options.Manifest)
-	policyFlag(command, &options.Policy)
+	manifestFlag(command, &request.Manifest)
+	policyFlag(command, &request.Policy)
 	return command
 }
 
@@ -81,33 +77,17 @@ func (a *app) pushes() ([]push, error) {
 }
 
 // checkPush prints nothing unless the push brings an error or a new warning.
-func (a *app) checkPush(p push, options engine.Options) error {
-	repository := git.Repo{Dir: options.Dir}
-	var err error
-	if options.Revision, err = repository.Commit(p.local); errors.Is(err, git.ErrNoCommit) && repository.Exists(p.local) {
-		return nil // a tag of a blob or tree, which nobody checks out
-	} else if err != nil {
+func (a *app) checkPush(p push, request engine.CheckRequest) error {
+	if isZeroID(p.remote) {
+		p.remote = ""
+	}
+	commit, result, err := engine.CheckPush(a.ctx, request, engine.Push{Local: p.local, Remote: p.remote})
+	if err != nil || result == nil || !slices.ContainsFunc(result.Findings, result.Prominent) {
 		return err
 	}
-	if !isZeroID(p.remote) {
-		options.Base, _ = repository.Commit(p.remote) // not fetched yet, if the push is forced
-	}
-	if options.Base == "" {
-		if options.Base, err = repository.ForkPoint(options.Revision); err != nil {
-			return err
-		}
-	}
-	outcome, err := engine.Run(options)
-	if err != nil {
-		return err
-	}
-	defer outcome.Close()
-	if !slices.ContainsFunc(outcome.Findings, outcome.Prominent) {
-		return nil
-	}
-	a.say("permgate: %s at %.12s", p.ref, options.Revision)
-	report.Text(a.stdout, outcome.Report, report.Options{Color: useColor()})
-	if !outcome.Passed {
+	a.say("permgate: %s at %.12s", secret.Mask(p.ref), commit)
+	report.Text(a.stdout, result, report.Options{Color: useColor()})
+	if !result.Passed {
 		return errFindings
 	}
 	return nil

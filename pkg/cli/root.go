@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/permgate/permgate/pkg/internal/engine"
 )
 
 func rootCommand(a *app) *cobra.Command {
@@ -17,6 +19,11 @@ Exit status: 0 passed, 1 findings, 2 permgate could not do its job.`,
 		Version:       currentVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		PersistentPreRun: func(command *cobra.Command, _ []string) {
+			if command.Name() != "record" { // it runs before each tool call, and needs none of that
+				engine.Warm()
+			}
+		},
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)

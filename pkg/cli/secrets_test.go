@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -66,7 +67,7 @@ func plantings() []planting {
 // inProcess returns all that a command prints.
 func inProcess(dir, stdin, line string) string {
 	var out strings.Builder
-	a := &app{stdin: strings.NewReader(stdin), stdout: &out, stderr: &out}
+	a := &app{ctx: context.Background(), stdin: strings.NewReader(stdin), stdout: &out, stderr: &out}
 	root := rootCommand(a)
 	root.SetArgs(append(strings.Fields(line), "-C", dir))
 	if err := execute(root); err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 	"github.com/permgate/permgate/pkg/internal/skill"
@@ -90,14 +92,12 @@ func (a *app) skills(paths []string) ([]*audit.Skill, error) {
 
 // repositorySkills reads every skill that the manifest does not exclude.
 func (a *app) repositorySkills() ([]*audit.Skill, error) {
-	r, err := repo.OpenFiles(repo.Options{Dir: a.dir})
+	files, terms, err := repo.OpenTerms(a.ctx, a.target(engine.Target{}))
 	if err != nil {
 		return nil, err
 	}
-	defer r.Close()
-	if err := r.LoadManifest(""); err != nil {
-		return nil, err
-	}
+	defer files.Close()
+	r := repo.Repository{Checkout: files, Terms: terms}
 	return loadSkills(agent.Source{Files: r.Files, Catalogue: r.Catalogue}, r.Root, ".", r.Excludes), nil
 }
 
@@ -123,7 +123,7 @@ func skillsUnder(dir, shown, only string) ([]*audit.Skill, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := snapshot.WorkTree(dir)
+	files, err := snapshot.WorkTree(context.Background(), dir)
 	if err != nil {
 		return nil, err
 	}

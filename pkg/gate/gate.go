@@ -2,11 +2,13 @@
 package gate
 
 import (
+	"context"
+	"io/fs"
+	"os"
 	"time"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/engine"
-	"github.com/permgate/permgate/pkg/internal/engine/repo"
 )
 
 // Options mirrors the flags of permgate check. The zero value checks the
@@ -27,6 +29,15 @@ type Options struct {
 	ManifestFromBase bool
 	// Now decides which approvals have expired. By default it is the current time.
 	Now time.Time
+
+	// Files is a repository that is not on the disk, such as a [testing/fstest.MapFS]. It
+	// replaces Dir and Revision, and Manifest and Logs are then paths in it. Give
+	// scripts their run bit, which an approval covers.
+	Files fs.FS
+	// BaseFiles replaces Base in the same way.
+	BaseFiles fs.FS
+	// PolicyText is the policy's content. Policy then only names it in findings.
+	PolicyText string
 }
 
 // Result is the gate's verdict.
@@ -37,20 +48,31 @@ type Result struct {
 	Findings []finding.Finding
 }
 
-// Check holds a repository's agent files against its manifest. It runs none of
-// the repository's code. An error means that there is no verdict, as when the
-// manifest is missing or bad: do not treat it as a pass.
-func Check(options Options) (Result, error) {
-	if options.Now.IsZero() {
-		options.Now = time.Now()
-	}
-	outcome, err := engine.Run(engine.Options{
-		Options: repo.Options{Dir: options.Dir, Revision: options.Revision, Manifest: options.Manifest, Policy: options.Policy},
-		Logs:    options.Logs, Base: options.Base, ManifestFromBase: options.ManifestFromBase, FailOn: finding.Error, Now: options.Now,
+// Check is CheckContext without a deadline.
+func Check(options Options) (Result, error) { return CheckContext(context.Background(), options) }
+
+// CheckContext holds a repository's agent files against its manifest. It runs none of
+// the repository's code, and is safe for concurrent use. An error means that there
+// is no verdict, as when the manifest is missing or bad, or ctx ends: do not treat it as a pass.
+func CheckContext(ctx context.Context, options Options) (Result, error) {
+	checked, err := engine.Check(ctx, engine.CheckRequest{
+		Target: engine.Target{
+			Tree:     engine.Tree{Dir: options.Dir, Revision: options.Revision, Files: options.Files},
+			Manifest: options.Manifest, Policy: options.Policy, PolicyText: options.PolicyText,
+		},
+		Base:             engine.Tree{Dir: options.Dir, Revision: options.Base, Files: options.BaseFiles},
+		ManifestFromBase: options.ManifestFromBase,
+		Logs:             options.Logs,
+		Stdin:            os.Stdin,
+		FailOn:           finding.Error,
+		Now:              options.Now,
 	})
 	if err != nil {
 		return Result{}, err
 	}
-	defer outcome.Close()
-	return Result{Passed: outcome.Passed, Findings: outcome.Findings}, nil
+	result := Result{Passed: checked.Passed, Findings: make([]finding.Finding, len(checked.Findings))}
+	for i, found := range checked.Findings {
+		result.Findings[i] = found.Finding
+	}
+	return result, nil
 }

@@ -70,6 +70,14 @@ func (p Pattern) Call(input string) Call {
 	return Call{Kind: p.Kind, Tool: p.Tool, Input: input}
 }
 
+// Matches reports whether a call is one of the pattern's.
+func (p Pattern) Matches(call Call) bool {
+	if call.Kind == MCP {
+		return p.Kind == MCP && p.Holds(call.Tool)
+	}
+	return p.Kind == call.Kind && p.Holds(call.Input)
+}
+
 // Holds reports whether an input is one of the pattern's.
 func (p Pattern) Holds(input string) bool {
 	matches := slices.ContainsFunc(p.Inputs, func(alternative wildcard.Pattern) bool { return alternative.Match(input) })

@@ -1,10 +1,13 @@
 package agent
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -59,4 +62,18 @@ func (r Registry) alias(ending string) string {
 		}
 	}
 	return ""
+}
+
+// ReadAlone reads a loose file as if it were all of a repository, at a path. A broken one is an error.
+func (r Registry) ReadAlone(file Loose, at string, catalogue *tier.Catalogue) ([]*File, error) {
+	alone := snapshot.FromFiles(map[string]string{at: string(file.Data)})
+	files := Source{Files: alone, Catalogue: catalogue, Agents: r}.Read([]string{at})
+	for _, read := range files {
+		var defect *document.Error
+		if read.Broken && errors.As(read.Defect(), &defect) {
+			defect.Span.File = file.Name
+			return nil, defect
+		}
+	}
+	return files, nil
 }

@@ -14,9 +14,8 @@
 package conformance
 
 import (
+	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,17 +24,20 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/registry"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/engine/diff"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/output/report"
 	"github.com/permgate/permgate/pkg/internal/testkit"
 )
 
 func TestMain(m *testing.M) { testkit.Main(m) }
 
 const token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
-
-type files = map[string]string
 
 // trial is a change to the base, with what the gate must say.
 type trial struct {
@@ -69,87 +71,154 @@ var forModelledAgents = []trial{
 }
 
 func TestEveryAgent(t *testing.T) {
+	agents := registry.All()
 	samples, _ := filepath.Glob("../agent/*/testdata/conformance/*.txtar")
+	tried := map[*agent.Descriptor]bool{}
 	for _, sample := range samples {
+		name := strings.TrimSuffix(filepath.Base(sample), ".txtar")
 		states := readStates(t, sample)
-		trials := forEveryAgent
-		if states["new-deny"] != nil {
-			trials = slices.Concat(trials, forModelledAgents)
+		for path := range states["base"] {
+			tried[agents.Owner(path)] = true
 		}
-		adopted := adopt(t, states["base"])
-		for _, trial := range trials {
-			t.Run(filepath.Base(sample)+"/"+trial.name, func(t *testing.T) {
-				tree := files{manifest.DefaultPath: adopted + trial.manifest}
-				maps.Copy(tree, states[trial.state])
-				options := engine.Options{Options: repo.Options{Dir: onDisk(t, tree)}, FailOn: finding.Error}
-				if trial.policy != "" {
-					options.Policy = filepath.Join(onDisk(t, files{"policy.yml": "version: 1\n" + trial.policy}), "policy.yml")
-				}
-				result, err := engine.Run(options)
-				if err != nil {
-					t.Fatal(err)
-				}
-				defer result.Close()
-				found := slices.ContainsFunc(result.Findings, func(f finding.Finding) bool {
-					return f.Check == trial.fails && f.Severity == finding.Error && (states["base"][f.File] != "" || trial.state == "no files")
-				})
-				if result.Passed != (trial.fails == "") || trial.fails != "" && !found {
-					t.Errorf("want the error %q, got %+v", trial.fails, result.Findings)
-				}
-				if strings.Contains(fmt.Sprint(result.Findings), token) {
-					t.Errorf("the secret is shown: %+v", result.Findings)
-				}
-			})
+		t.Run(name, func(t *testing.T) { conform(t, agents, agents.Named(name), states) })
+	}
+	for _, d := range agents {
+		if d.Reader != nil && !tried[d] {
+			t.Errorf("%s has no sample in testdata/conformance", d.Name)
 		}
 	}
 }
 
-func readStates(t *testing.T, sample string) map[string]files {
+func conform(t *testing.T, agents agent.Registry, d *agent.Descriptor, states map[string]testkit.Files) {
+	s := subject{agents: agents, states: states, manifest: adopt(t, agents, states["base"])}
+	trials := forEveryAgent
+	if d.MainFile != "" {
+		trials = slices.Concat(trials, forModelledAgents)
+		t.Run("tier 4 has an example that runs", func(t *testing.T) { s.provesTier4(t, d.Name) })
+		t.Run("diff tells wider from narrower", s.diffs)
+	}
+	for _, trial := range trials {
+		t.Run(trial.name, func(t *testing.T) { s.try(t, trial) })
+	}
+	t.Run("no result holds the secret", func(t *testing.T) { s.masks(t, d) })
+}
+
+// subject is an agent's sample, with the manifest that init writes for its base.
+type subject struct {
+	agents   agent.Registry
+	states   map[string]testkit.Files
+	manifest string
+}
+
+func (s subject) target(t *testing.T, state, moreManifest string) engine.Target {
+	t.Helper()
+	if s.states[state] == nil {
+		t.Fatalf("the sample has no folder %s", state)
+	}
+	files := s.states[state].With(testkit.Files{manifest.DefaultPath: s.manifest + moreManifest})
+	return engine.Target{Tree: engine.Tree{Files: files.FS()}, Agents: s.agents}
+}
+
+func (s subject) try(t *testing.T, trial trial) {
+	request := engine.CheckRequest{Target: s.target(t, trial.state, trial.manifest), FailOn: finding.Error}
+	if trial.policy != "" {
+		request.PolicyText = "version: 1\n" + trial.policy
+	}
+	result, err := engine.Check(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// A policy also asks for Claude Code's settings, so the error must be about this agent's own file.
+	found := slices.ContainsFunc(result.Findings, func(f engine.Finding) bool {
+		return f.Check == trial.fails && f.Severity == finding.Error && (s.states["base"][f.File] != "" || trial.state == "no files")
+	})
+	if result.Passed != (trial.fails == "") || trial.fails != "" && !found {
+		t.Errorf("want the error %q, got %+v", trial.fails, result.Findings)
+	}
+}
+
+func (s subject) provesTier4(t *testing.T, name string) {
+	target := s.target(t, "base", "")
+	result, err := engine.Check(t.Context(), engine.CheckRequest{Target: target})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var examples []string
+	for _, found := range result.Findings {
+		if found.Check == string(agent.Tier4Allowed) {
+			examples = append(examples, found.Example)
+		}
+	}
+	if len(examples) != 1 || !strings.HasPrefix(examples[0], "terraform ") {
+		t.Fatalf("want one terraform command, got %q", examples)
+	}
+	explained, err := engine.Explain(t.Context(), target, engine.Question{Agent: name, Input: examples[0]})
+	if err != nil || explained.Verdict != agent.Allow || explained.Tier != tier.Destructive {
+		t.Errorf("%s: got %+v, %v", examples[0], explained, err)
+	}
+}
+
+func (s subject) diffs(t *testing.T) {
+	for state, wider := range map[string]bool{"new-allow": true, "removed-deny": true, "no files": true, "new-deny": false, "removed-allow": false} {
+		difference, err := engine.Diff(t.Context(), s.target(t, state, ""), s.target(t, "base", "").Tree)
+		if err != nil || len(difference.Changes) == 0 || diff.Widens(difference.Changes) != wider {
+			t.Errorf("%s: got %+v, %v", state, difference.Changes, err)
+		}
+	}
+}
+
+func (s subject) masks(t *testing.T, d *agent.Descriptor) {
+	ctx, target, base := t.Context(), s.target(t, "secret", ""), s.target(t, "base", "").Tree
+	judge := d.Name
+	if d.MainFile == "" {
+		judge = engine.Agents()[0]
+	}
+	checked, checkErr := engine.Check(ctx, engine.CheckRequest{Target: target, Base: base, Lines: finding.Notice, Reach: true})
+	listed, listErr := engine.List(ctx, target)
+	compared, diffErr := engine.Diff(ctx, target, base)
+	surveyed, reachErr := engine.Reach(ctx, engine.SurveyRequest{Target: target})
+	fixed, fixErr := engine.Fix(ctx, engine.FixRequest{Target: target, DryRun: true})
+	explained, explainErr := engine.Explain(ctx, target, engine.Question{Agent: judge, Input: "gh auth login --with-token " + token})
+	if err := errors.Join(checkErr, listErr, diffErr, reachErr, fixErr, explainErr); err != nil {
+		t.Fatal(err)
+	}
+	var shown strings.Builder
+	report.Text(&shown, checked, report.Options{Verbose: true})
+	fmt.Fprint(&shown, *checked, listed, compared, *surveyed, fixed, adopt(t, s.agents, s.states["secret"]))
+	if err := report.DecisionJSON(&shown, explained.Decision); err != nil || strings.Contains(shown.String(), token) {
+		t.Errorf("%v\n%s", err, &shown)
+	}
+}
+
+// adopt returns the manifest that init writes.
+func adopt(t *testing.T, agents agent.Registry, files testkit.Files) string {
+	t.Helper()
+	files = files.With(testkit.Files{manifest.DefaultPath: "version: 1\n"})
+	r, err := repo.Open(t.Context(), engine.Target{Tree: engine.Tree{Files: files.FS()}, Agents: agents})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	outcome, err := r.Ledger(t.Context()).Adopt()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(outcome.Manifest.Document.Data)
+}
+
+func readStates(t *testing.T, sample string) map[string]testkit.Files {
 	t.Helper()
 	archive, err := txtar.ParseFile(sample)
 	if err != nil {
 		t.Fatal(err)
 	}
-	states := map[string]files{"no files": {}}
+	states := map[string]testkit.Files{"no files": {}}
 	for _, file := range archive.Files {
 		state, path, _ := strings.Cut(file.Name, "/")
 		if states[state] == nil {
-			states[state] = files{}
+			states[state] = testkit.Files{}
 		}
 		states[state][path] = strings.ReplaceAll(string(file.Data), "$TOKEN", token)
 	}
 	return states
-}
-
-func onDisk(t *testing.T, tree files) string {
-	t.Helper()
-	dir := t.TempDir()
-	for name, content := range tree {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
-}
-
-// adopt returns the manifest that init writes.
-func adopt(t *testing.T, tree files) string {
-	t.Helper()
-	r, err := repo.Open(repo.Options{Dir: onDisk(t, tree)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer r.Close()
-	if r.Manifest, err = manifest.New(manifest.DefaultPath); err != nil {
-		t.Fatal(err)
-	}
-	outcome, err := engine.Ledger(r).Adopt()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(outcome.Manifest.Document.Data)
 }

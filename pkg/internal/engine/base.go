@@ -2,6 +2,8 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // baseRevision is the revision that a change is compared with.
@@ -20,44 +23,49 @@ type baseRevision struct {
 	// adopting is true where it has no manifest of its own, and unreadable says why if it has a bad one.
 	adopting   bool
 	unreadable error
-	own        *check.Facts
 }
 
-func openBase(head *repo.Repository, options Options) (*baseRevision, error) {
-	at := options.Options
-	at.Dir, at.Revision = head.Root, options.Base
-	files, err := repo.OpenFiles(at)
+// openBase reads the base's terms. One without a manifest takes the change's.
+func openBase(ctx context.Context, head *repo.Checkout, terms review.Terms, request CheckRequest) (*baseRevision, error) {
+	at := request.Target
+	at.Tree = request.Base
+	at.Dir = cmp.Or(at.Dir, head.Root)
+	files, err := repo.OpenFiles(ctx, at)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the base: %w", err)
 	}
-	base := &baseRevision{Repository: files}
 	// A bad manifest in the base must not block the change that mends it.
-	base.unreadable = base.LoadManifest(options.Policy)
-	switch base.adopting = base.Manifest == nil; {
-	case base.unreadable != nil && options.ManifestFromBase:
-		base.Close()
-		return nil, fmt.Errorf("cannot judge by the base's manifest:\n%w", base.unreadable)
-	case base.adopting:
-		base.JudgeBy(head)
-	case options.ManifestFromBase:
-		head.JudgeBy(base.Repository)
+	own, unreadable := files.Terms(terms.Policy())
+	if unreadable != nil && request.ManifestFromBase {
+		files.Close()
+		return nil, fmt.Errorf("cannot judge by the base's manifest:\n%w", unreadable)
+	}
+	base := &baseRevision{Repository: &repo.Repository{Checkout: files, Terms: own}, adopting: own.Manifest == nil, unreadable: unreadable}
+	if base.adopting {
+		base.Terms = terms
 	}
 	return base, nil
 }
 
-func (b *baseRevision) facts(head *repo.Repository, options Options) (*check.Base, error) {
-	b.own = Facts(b.Repository, options.Now)
-	facts := &check.Base{Unreadable: b.unreadable, Demands: b.Demands, Ledger: b.own.Ledger, TouchesAgentFiles: b.differs(head)}
+// judge reads both revisions, and runs the checks on the change by terms.
+func (b baseRevision) judge(ctx context.Context, files *repo.Checkout, terms review.Terms, request CheckRequest) (*Result, error) {
+	var head *repo.Repository
+	head, b.Repository = files.ReadWith(terms, b.Checkout, b.Terms)
+	return judge(ctx, head, &b, request)
+}
+
+func (b *baseRevision) facts(ctx context.Context, head *repo.Repository, request CheckRequest) (*check.Base, error) {
+	facts := &check.Base{Unreadable: b.unreadable, Demands: b.Demands, Ledger: b.Ledger(ctx), TouchesAgentFiles: b.differs(head)}
 	if !b.adopting {
 		facts.Manifest = b.Manifest
-		facts.Unapproved = review.Compare(head.Inventory, review.Terms{Manifest: b.Manifest, Catalogue: head.Catalogue}, head.ScriptDigest)
+		facts.Unapproved = review.Compare(ctx, head.Inventory, review.Terms{Manifest: b.Manifest, Catalogue: head.Catalogue}, head.ScriptDigest)
 	}
 	var err error
-	if facts.Changes, err = diff.Between(b.Inventory, head.Inventory); err != nil {
+	if facts.Changes, err = diff.Between(ctx, b.Inventory, head.Inventory); err != nil {
 		return nil, fmt.Errorf("cannot compare with the base: %w", err)
 	}
-	if !options.Pushing && !b.adopting && head.ManifestAt.Outside == "" {
-		facts.Owners, facts.Unowned, err = unowned(b.Repository, options.Base, manifestPaths(head))
+	if !request.pushing && !b.adopting && head.ManifestAt.Outside == "" {
+		facts.Owners, facts.Unowned, err = unowned(ctx, b.Checkout, manifestPaths(head))
 	}
 	return facts, err
 }
@@ -81,7 +89,7 @@ func manifestPaths(r *repo.Repository) []string {
 // differs reports whether an agent file, or a script that one runs, is not the same in head.
 func (b *baseRevision) differs(head *repo.Repository) bool {
 	return !slices.EqualFunc(b.Inventory, head.Inventory, func(old, file *agent.File) bool {
-		return old.Path == file.Path && b.sameContent(head, file.Path) &&
+		return old.Key() == file.Key() && b.sameContent(head, file.Path) &&
 			slices.EqualFunc(old.Items, file.Items, func(a, b agent.Item) bool { return a.Identity == b.Identity && slices.Equal(a.Scripts, b.Scripts) })
 	})
 }
@@ -98,24 +106,25 @@ func (b *baseRevision) sameContent(head *repo.Repository, path string) bool {
 }
 
 // markInherited marks the warnings and notices that the base has too.
-func (b *baseRevision) markInherited(findings []finding.Finding, head *check.Facts, options Options) {
+func (b *baseRevision) markInherited(ctx context.Context, result *Result, ledger *review.Ledger, request CheckRequest) {
 	type identity struct {
 		check, file, subject string
 		severity             finding.Severity
 	}
-	options.Revision = options.Base
-	_, _ = gather(b.own, b.Repository, options) // what the base cannot answer is not inherited
+	findings, facts := result.Findings, factsFrom(b.Repository, ledger, request.Now)
+	_, _ = gather(ctx, facts, b.Repository, request) // what the base cannot answer is not inherited
+	// A subject is compared as the manifest stores it, so that a new secret in it is no new finding.
 	had := map[identity]int{}
-	for _, found := range check.Run(b.own).Findings {
-		had[identity{found.Check, found.File, found.Subject, found.Severity}]++
+	for _, found := range check.Run(ctx, facts, check.All()).Findings {
+		had[identity{found.Check, found.File, secret.Mask(found.Subject), found.Severity}]++
 	}
 	// Who owns the manifest matters to a change that approves something.
-	approves := slices.ContainsFunc(findings, func(found finding.Finding) bool { return found.Check == check.ManifestChanged })
+	approves := slices.ContainsFunc(findings, func(found Finding) bool { return found.Check == check.ManifestChanged })
 	for i, found := range findings {
-		switch key := (identity{found.Check, found.File, found.Subject, found.Severity}); {
+		switch key := (identity{found.Check, found.File, secret.Mask(found.Subject), found.Severity}); {
 		case found.Severity == finding.Error:
 		case found.Check == check.UnownedManifest:
-			findings[i].Inherited = !approves && len(head.Base.Changes) == 0
+			findings[i].Inherited = !approves && len(result.Changes) == 0
 		case had[key] > 0:
 			findings[i].Inherited = true
 			had[key]--

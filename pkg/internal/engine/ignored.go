@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path"
@@ -17,7 +18,7 @@ import (
 )
 
 // exposures returns the paths under ignored that are tracked, or that git would not ignore.
-func exposures(r *repo.Repository, revision string) ([]check.Exposure, error) {
+func exposures(ctx context.Context, r *repo.Repository) ([]check.Exposure, error) {
 	var wanted []check.Exposure
 	for _, source := range append([]manifest.Demands{{Manifest: r.Manifest}}, r.Demands...) {
 		for _, entry := range source.Ignored {
@@ -27,7 +28,7 @@ func exposures(r *repo.Repository, revision string) ([]check.Exposure, error) {
 	if len(wanted) == 0 {
 		return nil, nil
 	}
-	top, prefix, release, err := r.WholeTree(revision)
+	top, prefix, release, err := r.WholeTree(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +46,7 @@ func exposures(r *repo.Repository, revision string) ([]check.Exposure, error) {
 		}
 	}
 	all := slices.Concat(probes...)
-	ignored, err := git.Ignored(ignoreFiles(top, all), all)
+	ignored, err := git.Ignored(ctx, ignoreFiles(top, all), all)
 	if err != nil {
 		return nil, fmt.Errorf("cannot check the paths under ignored: %w", err)
 	}
@@ -60,10 +61,19 @@ func exposures(r *repo.Repository, revision string) ([]check.Exposure, error) {
 
 // probe returns a file that an entry stands for: itself, or one in the folder or glob that it names.
 func probe(r *repo.Repository, entry string) string {
-	if info, err := os.Lstat(r.OnDisk(repo.Location{Path: entry})); strings.HasSuffix(entry, "/") || err == nil && info.IsDir() {
+	if strings.HasSuffix(entry, "/") || isFolder(r, entry) {
 		entry += "/*"
 	}
 	return strings.NewReplacer("**", "any", "*", "any").Replace(entry)
+}
+
+// isFolder looks at the disk where there is one, since a snapshot does not hold what git ignores.
+func isFolder(r *repo.Repository, name string) bool {
+	if r.Root == "" {
+		return r.Files.IsFolder(name)
+	}
+	info, err := os.Lstat(r.OnDisk(repo.Location{Path: name}))
+	return err == nil && info.IsDir()
 }
 
 func listedUnder(files *snapshot.Snapshot, entry string) []string {

@@ -3,8 +3,8 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
-	"os"
 
 	"github.com/permgate/permgate/pkg/internal/engine/check"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
@@ -14,18 +14,18 @@ import (
 )
 
 // readLogs adds what the named logs, or else the manifest's sample, show.
-func readLogs(facts *check.Facts, r *repo.Repository, options Options) (remarks []string, err error) {
+func readLogs(facts *check.Facts, r *repo.Repository, request CheckRequest) (remarks []string, err error) {
 	sample := r.Manifest.Log
-	if len(options.Logs) == 0 && sample.Value == "" {
+	if len(request.Logs) == 0 && sample.Value == "" {
 		return nil, nil
 	}
 	audit := usage.NewAudit(r.Inventory, r.Catalogue)
-	for _, given := range options.Logs {
-		if err := readNamedLog(audit, r, given); err != nil {
+	for _, given := range request.Logs {
+		if err := readNamedLog(audit, r, given, request.Stdin); err != nil {
 			return nil, err
 		}
 	}
-	if len(options.Logs) == 0 {
+	if len(request.Logs) == 0 {
 		if _, err := r.Files.Stat(sample.Value); err != nil {
 			return nil, &document.Error{Span: sample.Span, Message: fmt.Sprintf("cannot read the log sample %s: %v; commit one from permgate sample", sample.Value, err)}
 		}
@@ -37,7 +37,7 @@ func readLogs(facts *check.Facts, r *repo.Repository, options Options) (remarks 
 	result := audit.Result()
 	facts.Unused = result.Unused
 	for _, use := range result.Destructive {
-		if inside, ok := repo.Below(r.Root, use.Span.File); ok {
+		if inside, ok := repo.Below(r.Root, use.Span.File); ok && r.Root != "" {
 			use.Span.File = inside
 		}
 		facts.Used = append(facts.Used, check.Use{Span: use.Span, Subject: use.Subject, Command: use.Command, Reason: use.Reason, Deny: use.Deny, Count: use.Count})
@@ -49,15 +49,15 @@ func readLogs(facts *check.Facts, r *repo.Repository, options Options) (remarks 
 }
 
 // readNamedLog prefers the revision's copy, and else reads the disk, as a private log is not committed.
-func readNamedLog(audit *usage.Audit, r *repo.Repository, given string) error {
-	if given == "-" {
-		return audit.Read("standard input", os.Stdin)
+func readNamedLog(audit *usage.Audit, r *repo.Repository, given string, stdin io.Reader) error {
+	if given == "-" && stdin != nil {
+		return audit.Read("standard input", stdin)
 	}
 	at := r.Locate(given)
 	if at.Outside == "" {
 		if _, err := r.Files.Stat(at.Path); err == nil {
 			return readCommittedLog(audit, r, at.Path)
-		} else if !errors.Is(err, fs.ErrNotExist) {
+		} else if !errors.Is(err, fs.ErrNotExist) || r.Root == "" {
 			return fmt.Errorf("cannot read the log %s: %w", given, err)
 		}
 	}

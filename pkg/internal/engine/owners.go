@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"path"
@@ -16,8 +17,8 @@ import (
 const maxCodeowners = 3 << 20
 
 // unowned returns a revision's CODEOWNERS file, and those of paths and itself that it gives no owner.
-func unowned(r *repo.Repository, revision string, paths []string) (file string, without []string, err error) {
-	top, prefix, release, err := r.WholeTree(revision)
+func unowned(ctx context.Context, r *repo.Checkout, paths []string) (file string, without []string, err error) {
+	top, prefix, release, err := r.WholeTree(ctx)
 	if err != nil {
 		return "", nil, err
 	}

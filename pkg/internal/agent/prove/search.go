@@ -55,7 +55,7 @@ func (s *search) defaultRule() (agent.Rule, bool) {
 func (s *search) allowed(grant, wanted agent.Pattern) (agent.Call, bool) {
 	for _, granted := range grant.Inputs {
 		for _, input := range wanted.Inputs {
-			if call, found := s.pastGuards(grant, []wildcard.Pattern{granted, input}); found && wanted.Holds(inputOf(call)) {
+			if call, found := s.pastGuards(grant, []wildcard.Pattern{granted, input}); found && wanted.Matches(call) {
 				return call, true
 			}
 		}
@@ -99,14 +99,6 @@ func (s *search) patternsStopping(decision agent.Decision, input string) []wildc
 		}
 	}
 	return slices.DeleteFunc(stopping, func(pattern wildcard.Pattern) bool { return !pattern.Match(input) })
-}
-
-// inputOf is the reverse of Pattern.Call.
-func inputOf(call agent.Call) string {
-	if call.Kind == agent.MCP {
-		return call.Tool
-	}
-	return call.Input
 }
 
 func (s *search) assess() ([]agent.Assessment, error) {

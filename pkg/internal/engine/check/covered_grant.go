@@ -18,7 +18,7 @@ func coveredGrant(facts *Facts) []hit {
 		}
 		found := aboutRow(file, row)
 		found.Message = fmt.Sprintf("%s has no entry, but allows nothing beyond the approved %s", row.Subject, strings.Join(broader, " and "))
-		found.Fix = facts.approve(file, row.Subject, nil)
+		found.remedy = facts.approve(file, row.Subject, nil)
 		return found, true
 	})
 }

@@ -30,6 +30,8 @@ type Facts struct {
 
 	// Flags are appended to each suggested command, so that it finds the same repository and manifest.
 	Flags []string
+	// NoCommands asks for remedies that work without a repository or a manifest.
+	NoCommands bool
 
 	sharedSubjects map[string]bool
 }

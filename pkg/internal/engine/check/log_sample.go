@@ -5,7 +5,6 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 func destructiveUses(facts *Facts) []hit {
@@ -20,7 +19,7 @@ func destructiveUses(facts *Facts) []hit {
 			found.Notes = []string{fmt.Sprintf("The log holds %d such commands.", use.Count)}
 		}
 		if len(use.Deny) > 0 {
-			found.Fix = "add " + secret.Mask(use.Deny[0]) + " to permissions.deny"
+			found.Fix = "add " + use.Deny[0] + " to permissions.deny"
 		}
 		if len(use.Deny) > 1 {
 			found.Fix += ", with the rules for its other spellings"
@@ -31,12 +30,12 @@ func destructiveUses(facts *Facts) []hit {
 }
 
 func unusedAllow(facts *Facts) []hit {
+	remedy := say("remove the rule and run ").then(facts.command("prune")).say("; or refresh the sample with permgate sample")
 	var hits []hit
 	for _, rule := range facts.Unused {
-		hits = append(hits, hit{file: facts.Ledger.File(rule.Span.File), Finding: finding.Finding{
+		hits = append(hits, hit{file: facts.Ledger.File(rule.Span.File), remedy: remedy, Finding: finding.Finding{
 			Span: rule.Span, Subject: rule.Text,
 			Message: rule.Text + " matches none of the log sample's " + rule.Tool + " calls",
-			Fix:     "remove the rule and run " + facts.command("prune") + "; or refresh the sample with permgate sample",
 		}})
 	}
 	return hits

@@ -12,6 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 func manifestChanged(facts *Facts) []hit {
@@ -26,7 +27,7 @@ func manifestChanged(facts *Facts) []hit {
 	wider := map[[2]string]diff.Change{}
 	for _, change := range base.Changes {
 		if change.Direction == diff.Wider {
-			wider[[2]string{change.Key, change.Subject}] = change
+			wider[[2]string{change.Key, secret.Mask(change.Subject)}] = change
 		}
 	}
 	for _, file := range facts.Ledger.Files {

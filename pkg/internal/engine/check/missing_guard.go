@@ -54,33 +54,33 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing, several b
 		found.Notes = append(found.Notes, "Why it is required: "+entry.Reason)
 	}
 
-	restore := "restore it"
+	restore := say("restore it")
 	listed := file.ListPolicy() != nil
 	switch {
 	case missing.Exception != nil:
-		restore = "remove the exception or move it above the guard"
+		restore = say("remove the exception or move it above the guard")
 	case missing.OffBy != "":
-		restore = "remove " + missing.OffBy
+		restore = say("remove " + missing.OffBy)
 	case facts.Hidden[file.Key()]: // fix leaves excluded files alone
-		restore = "add it"
+		restore = say("add it")
 	case listed && found.binding:
 		policy := facts.Demands[len(facts.Demands)-1].Name
-		restore = facts.fix(file, "--policy", policy) + " adds it"
+		restore = facts.fix(file, "--policy", policy).say(" adds it")
 	case listed && entry.List() != 0:
-		restore = facts.fix(file) + " adds it"
+		restore = facts.fix(file).say(" adds it")
 	}
 	if listed && entry.List() == agent.Deny && missing.Exception == nil {
 		found.Deny = []string{subject}
 	}
 	switch exception := pendingException(file, missing); {
 	case missing.Demands != nil:
-		found.Fix = restore
+		found.remedy = restore
 	case exception != "":
-		found.Fix = restore + "; or, to allow it: " + facts.approve(file, exception, nil)
+		found.remedy = restore.say("; or, to allow it: ").then(facts.approve(file, exception, nil))
 	case file.Absent && several:
-		found.Fix = restore + "; or, to retire all of that file's guards: " + facts.approve(file, file.Key(), []string{"--drop"})
+		found.remedy = restore.say("; or, to retire all of that file's guards: ").then(facts.approve(file, file.Key(), []string{"--drop"}))
 	default:
-		found.Fix = restore + "; or, to retire it: " + facts.approve(file, subject, []string{"--drop"})
+		found.remedy = restore.say("; or, to retire it: ").then(facts.approve(file, subject, []string{"--drop"}))
 	}
 	return found
 }

@@ -2,7 +2,6 @@ package check
 
 import (
 	"github.com/permgate/permgate/pkg/finding"
-	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
 func notIgnored(facts *Facts) []hit {
@@ -15,7 +14,7 @@ func notIgnored(facts *Facts) []hit {
 		}}
 		if exposed.Tracked != "" {
 			found.Message = exposed.Value + " must stay out of git, but " + exposed.Tracked + " is tracked"
-			found.Fix = "revoke any credential in it, ignore it, and run: git rm -r --cached -- " + shell.Quote(exposed.Value)
+			found.remedy = Remedy{{Text: "revoke any credential in it, ignore it, and run: "}, {Command: []string{"git", "rm", "-r", "--cached", "--", exposed.Value}}}
 		}
 		hits = append(hits, found)
 	}

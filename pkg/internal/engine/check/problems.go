@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -11,11 +12,10 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // problemHits gathers what readers and policies found, by check.
-func problemHits(facts *Facts) map[agent.ProblemKind][]hit {
+func problemHits(ctx context.Context, facts *Facts) map[agent.ProblemKind][]hit {
 	quietAnyway := map[agent.ProblemKind]bool{}
 	for _, check := range All() {
 		quietAnyway[agent.ProblemKind(check.Name)] = check.Severity == notice
@@ -23,7 +23,7 @@ func problemHits(facts *Facts) map[agent.ProblemKind][]hit {
 	hits := map[agent.ProblemKind][]hit{}
 	add := func(file *review.File, problem agent.Problem) {
 		found := hit{file: file, binding: problem.Kind == agent.Invalid, Finding: finding.Finding{
-			Span: problem.Span, Subject: problem.Subject, Message: problem.Message, Example: problem.Example, Fix: secret.Mask(problem.Fix),
+			Span: problem.Span, Subject: problem.Subject, Message: problem.Message, Example: problem.Example, Fix: problem.Fix,
 		}}
 		if file != nil {
 			found.Subject = cmp.Or(found.Subject, file.Path)
@@ -38,7 +38,7 @@ func problemHits(facts *Facts) map[agent.ProblemKind][]hit {
 	}
 	for _, file := range facts.Ledger.Files {
 		problems, err := slices.Concat(file.Problems, facts.More[file.Key()]), file.Err
-		if !file.Broken && err == nil {
+		if !file.Broken && cmp.Or(err, ctx.Err()) == nil {
 			var linted []agent.Problem
 			linted, err = prove.Lint(file.File)
 			problems = append(linted, problems...)

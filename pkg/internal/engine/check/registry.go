@@ -2,6 +2,9 @@
 package check
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 )
@@ -61,4 +64,12 @@ func All() []Check {
 		{string(agent.RedundantRule), notice, "A rule adds nothing.", "Remove it.", nil},
 		{"rule-escape", notice, "An obscure flag turns a mild rule into a write or into code.", "Deny the flag, or narrow the rule.", ruleEscape},
 	}
+}
+
+// Risks returns the checks that say what is dangerous in a configuration, whatever was reviewed.
+func Risks() []Check {
+	return slices.DeleteFunc(All(), func(check Check) bool {
+		kind := agent.ProblemKind(check.Name)
+		return kind != agent.Invalid && kind != agent.PlaintextSecret && kind != agent.Tier4Allowed && !strings.HasPrefix(check.Name, "mcp-")
+	})
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ import (
 // hit is a finding before the manifest's checks and accept have had their say.
 type hit struct {
 	finding.Finding
+	// remedy replaces Fix where it holds a command.
+	remedy Remedy
 	// file is the agent file that it concerns, if any.
 	file *review.File
 	// row or entry is what it concerns, where the check knows it.
@@ -27,19 +30,28 @@ type hit struct {
 	binding bool
 }
 
-// Result is what the checks found.
-type Result struct {
-	// Findings are sorted by severity, then by place.
-	Findings []finding.Finding
-	// Accepted counts those that an entry's accept silenced.
-	Accepted int
+// Finding is a finding with its Remedy, if its Fix holds a command and is still to be spelled.
+type Finding struct {
+	finding.Finding
+	Remedy Remedy `json:"-"`
 }
 
-// Run applies every check.
-func Run(facts *Facts) Result {
-	result := Result{Findings: []finding.Finding{}}
-	problems := problemHits(facts)
-	for _, check := range All() {
+// Result is what the checks found. Nothing in it is masked yet.
+type Result struct {
+	// Findings are sorted by severity, then by place.
+	Findings []Finding
+	// Accepted holds those that an entry's accept silenced.
+	Accepted []Finding
+}
+
+// Run applies checks, which are some or all of All. If ctx ends meanwhile, the result is incomplete.
+func Run(ctx context.Context, facts *Facts, checks []Check) Result {
+	var result Result
+	problems := problemHits(ctx, facts)
+	for _, check := range checks {
+		if ctx.Err() != nil {
+			break
+		}
 		hits := problems[agent.ProblemKind(check.Name)]
 		if check.run != nil {
 			hits = check.run(facts)
@@ -51,33 +63,33 @@ func Run(facts *Facts) Result {
 		}
 		for _, found := range hits {
 			found.Check, found.Severity = check.Name, level
+			list := &result.Findings
 			switch {
 			case found.binding:
 				found.Severity = max(level, check.Severity)
 			case found.file != nil && facts.Hidden[found.file.Key()]:
 				found.Severity = floor
-			case level != manifest.Off && found.accepted():
-				if found.Severity = floor; floor == manifest.Off {
-					result.Accepted++
-				}
+			case level == manifest.Off || !found.accepted():
+			case floor == manifest.Off:
+				list = &result.Accepted
+			default:
+				found.Severity = floor
 			}
 			if found.atMost != 0 {
 				found.Severity = min(found.Severity, found.atMost)
 			}
 			if found.Severity != manifest.Off {
-				result.Findings = append(result.Findings, masked(found.Finding))
+				*list = append(*list, Finding{found.Finding, found.remedy})
 			}
 		}
 	}
-	Sort(result.Findings)
+	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return Order(a.Finding, b.Finding) })
 	return result
 }
 
-// Sort orders findings by severity, then by place.
-func Sort(findings []finding.Finding) {
-	slices.SortStableFunc(findings, func(a, b finding.Finding) int {
-		return cmp.Or(int(b.Severity-a.Severity), strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
-	})
+// Order compares findings by severity, then by place.
+func Order(a, b finding.Finding) int {
+	return cmp.Or(int(b.Severity-a.Severity), strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 }
 
 // levelOf returns a check's severity. Presets and policies only raise it; with
@@ -121,21 +133,6 @@ func (h hit) accepted() bool {
 		applies := row.State == review.Recorded || row.State == review.Covered && h.Check == "covered-grant"
 		return applies && slices.ContainsFunc(row.Entries, func(entry *manifest.Entry) bool { return slices.Contains(entry.Accept, h.Check) })
 	})
-}
-
-// masked leaves Fix alone: a command is built from masked parts, and masking it again could break its quoting.
-func masked(f finding.Finding) finding.Finding {
-	f.Subject, f.Message, f.Example = secret.Mask(f.Subject), secret.Mask(f.Message), secret.Mask(f.Example)
-	f.Notes, f.Deny = maskEach(f.Notes), maskEach(f.Deny)
-	return f
-}
-
-func maskEach(texts []string) []string {
-	var out []string
-	for _, text := range texts {
-		out = append(out, secret.Mask(text))
-	}
-	return out
 }
 
 func tierOf(t tier.Tier) *int {

@@ -6,8 +6,8 @@ func staleApproval(facts *Facts) []hit {
 	var hits []hit
 	for _, file := range facts.Ledger.Files {
 		for _, entry := range file.Stale {
-			hits = append(hits, hit{file: file, entry: entry, Finding: finding.Finding{
-				Span: entry.Span, Subject: entry.Subject(), Fix: facts.command("prune"),
+			hits = append(hits, hit{file: file, entry: entry, remedy: facts.command("prune"), Finding: finding.Finding{
+				Span: entry.Span, Subject: entry.Subject(),
 				Message: entry.Subject() + " is approved, but " + file.Key() + " no longer grants it, so it could return unreviewed",
 			}})
 		}

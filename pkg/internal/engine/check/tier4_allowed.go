@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -18,7 +19,9 @@ func destructiveGrants(facts *Facts) []hit {
 		}
 		found := aboutRow(file, row)
 		found.Message = row.Subject + " " + Effect(row)
-		found.Fix = "remove it; or, to keep it: " + facts.acceptTier4(file, row.Subject)
+		if !facts.NoCommands {
+			found.remedy = say("remove it; or, to keep it: ").then(facts.acceptTier4(file, row.Subject))
+		}
 		return found, true
 	})
 	for _, file := range facts.Ledger.Files {
@@ -48,21 +51,25 @@ func destructiveRule(facts *Facts, file *review.File, rated agent.Assessment) hi
 		Span: rated.Rule.Span, Subject: subject, Message: subject + " " + rated.Effect,
 		Tier: tierOf(rated.Tier), Example: rated.Example.Example(), Notes: rated.Notes, Deny: rated.Deny,
 	}}
-	found.Fix = cmp.Or(secret.Mask(rated.Advice), `narrow the rule, or move it to "ask"`)
+	found.Fix = cmp.Or(rated.Advice, `narrow the rule, or move it to "ask"`)
 	switch {
+	case facts.NoCommands:
+		if len(rated.Deny) > 0 {
+			found.Fix = "deny " + phrase.Enumerate(rated.Deny) + ", or narrow the rule"
+		}
 	case len(rated.Deny) > 0 && file.ListPolicy() != nil && !file.Main:
 		found.Fix = "narrow the rule, or add the deny rules to the settings beside this file"
 	case len(rated.Deny) > 0 && prove.CanRepair(file.File):
-		found.Fix = facts.fix(file) + ` adds deny rules for every spelling we know; or move the rule to "ask"`
+		found.remedy = facts.fix(file).say(` adds deny rules for every spelling we know; or move the rule to "ask"`)
 	default:
 		if len(file.RowsNamed(subject)) == 0 {
 			subject = file.Key() // a default has no entry of its own
 		}
-		found.Fix += "; or, to keep it: " + facts.acceptTier4(file, subject)
+		found.remedy = say(found.Fix + "; or, to keep it: ").then(facts.acceptTier4(file, subject))
 	}
 	return found
 }
 
-func (f *Facts) acceptTier4(file *review.File, subject string) string {
+func (f *Facts) acceptTier4(file *review.File, subject string) Remedy {
 	return f.approve(file, subject, nil, "--accept", string(agent.Tier4Allowed), "--reason", "WHY")
 }

@@ -14,7 +14,7 @@ func unreviewedGrant(facts *Facts) []hit {
 			return hit{}, false
 		}
 		found := aboutRow(file, row)
-		found.Fix = facts.approve(file, row.Subject, nil)
+		found.remedy = facts.approve(file, row.Subject, nil)
 		switch {
 		case row.State == review.Changed && len(row.ChangedScripts) > 0:
 			found.Message = fmt.Sprintf("%s runs %s, whose content or run bit is not as approved", row.Subject, strings.Join(row.ChangedScripts, ", "))

@@ -3,6 +3,7 @@ package diff
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +12,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // Direction says whether a change gives an agent more power or less.
@@ -23,7 +23,7 @@ const (
 	Narrower Direction = "narrower"
 )
 
-// Change is one cause of different behaviour. Secrets are masked in it.
+// Change is one cause of different behaviour.
 type Change struct {
 	Direction Direction `json:"direction"`
 	File      string    `json:"file"`
@@ -49,7 +49,7 @@ func (c Change) Call() string {
 }
 
 // Between compares two inventories of the same paths. Wider changes come first, the worst leading.
-func Between(before, after []*agent.File) ([]Change, error) {
+func Between(ctx context.Context, before, after []*agent.File) ([]Change, error) {
 	earlier := make(map[string]*agent.File, len(before))
 	for _, file := range before {
 		earlier[file.Key()] = file
@@ -58,7 +58,7 @@ func Between(before, after []*agent.File) ([]Change, error) {
 	for _, file := range after {
 		old := cmp.Or(earlier[file.Key()], &agent.File{})
 		found, err := prove.Changes(old, file)
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Key(), err)
 		}
 		for _, change := range found {
@@ -87,7 +87,7 @@ func rank(c Change) int {
 }
 
 func ruleChange(file *agent.File, c agent.Change) Change {
-	change := Change{Direction: Narrower, File: c.Span.File, Key: file.Key(), Span: c.Span, Subject: secret.Mask(c.Subject)}
+	change := Change{Direction: Narrower, File: c.Span.File, Key: file.Key(), Span: c.Span, Subject: c.Subject}
 	if c.Wider() {
 		change.Direction = Wider
 	}
@@ -95,7 +95,7 @@ func ruleChange(file *agent.File, c agent.Change) Change {
 		change.Detail = "was added, moved or removed; these rules are compared by their text and order"
 		return change
 	}
-	change.Kind, change.Tool, change.Example = c.Example.Kind, c.Example.Tool, secret.Mask(c.Example.Input)
+	change.Kind, change.Tool, change.Example = c.Example.Kind, c.Example.Tool, c.Example.Input
 	change.Before, change.After, change.Tier = c.Before, c.After, &c.Tier
 	return change
 }

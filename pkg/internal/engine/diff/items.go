@@ -6,7 +6,6 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // itemChanges counts a new or edited grant and a removed guard as wider, and their opposites as narrower.
@@ -14,7 +13,7 @@ func itemChanges(before []agent.Item, file *agent.File) []Change {
 	key, after := file.Key(), file.Items
 	var changes []Change
 	report := func(direction Direction, item agent.Item, detail string) {
-		change := Change{Direction: direction, File: file.Path, Key: key, Span: item.Span, Subject: secret.Mask(item.Subject(key)), Detail: secret.Mask(detail)}
+		change := Change{Direction: direction, File: file.Path, Key: key, Span: item.Span, Subject: item.Subject(key), Detail: detail}
 		if item.Grants {
 			change.Tier = &item.Tier
 		}

@@ -3,7 +3,7 @@ package excerpt
 
 import (
 	"bytes"
-	"path/filepath"
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,8 +12,10 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
-	"github.com/permgate/permgate/pkg/internal/output/report"
 )
+
+// Line is one line, cut where a span starts and ends.
+type Line struct{ Before, Marked, After string }
 
 // Source shows lines of the files that were parsed, and so can be masked by their structure.
 type Source struct {
@@ -27,7 +29,8 @@ type Source struct {
 func NewSource(r *repo.Repository) *Source {
 	s := &Source{repository: r, documents: map[string]*document.Document{}, broken: map[string]bool{}, masks: map[string]*maskedText{}}
 	for _, file := range slices.Concat(r.Inventory, r.Hidden) {
-		s.documents[file.Path], s.broken[file.Path] = file.Document, file.Broken
+		s.documents[file.Path] = cmp.Or(s.documents[file.Path], file.Document)
+		s.broken[file.Path] = s.broken[file.Path] || file.Broken
 	}
 	for _, demands := range r.Demands {
 		s.documents[demands.Name] = demands.Document
@@ -36,22 +39,14 @@ func NewSource(r *repo.Repository) *Source {
 	return s
 }
 
-// Resolve implements report.Source.
-func (s *Source) Resolve(path string) (string, bool) {
-	if file, err := s.repository.Files.Stat(path); err == nil {
-		return file.Path, true
-	}
-	return path, filepath.IsLocal(path)
-}
-
-// Excerpt implements report.Source.
-func (s *Source) Excerpt(span finding.Span) (report.Excerpt, bool) {
+// Excerpt returns a span's first line, if it is safe to show.
+func (s *Source) Excerpt(span finding.Span) (Line, bool) {
 	if s.documents[span.File] == nil && s.broken[span.File] {
 		s.documents[span.File], s.broken[span.File] = s.unparsed(span.File), false
 	}
 	doc := s.documents[span.File]
 	if doc == nil {
-		return report.Excerpt{}, false
+		return Line{}, false
 	}
 	if s.masks[span.File] == nil {
 		s.masks[span.File] = newMaskedText(doc)
@@ -72,7 +67,7 @@ func (s *Source) Excerpt(span finding.Span) (report.Excerpt, bool) {
 	end = boundary(min(end, start+longestMark))
 	from, to := boundary(max(lineStart, start-context)), boundary(min(lineEnd, end+context))
 	masked := s.masks[span.File]
-	excerpt := report.Excerpt{Before: masked.slice(from, start), Marked: masked.slice(start, end), After: masked.slice(end, to)}
+	excerpt := Line{Before: masked.slice(from, start), Marked: masked.slice(start, end), After: masked.slice(end, to)}
 	if from > lineStart {
 		excerpt.Before = "..." + excerpt.Before
 	}

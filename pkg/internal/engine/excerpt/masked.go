@@ -71,5 +71,10 @@ func (m *maskedText) slice(start, end int) string {
 	return out.String()
 }
 
-// Whole returns all of a file's text, masked.
-func Whole(doc *document.Document) string { return newMaskedText(doc).slice(0, len(doc.Data)) }
+// Whole returns all of a file's text, masked. A file that is not there has none.
+func Whole(doc *document.Document) string {
+	if doc == nil {
+		return ""
+	}
+	return newMaskedText(doc).slice(0, len(doc.Data))
+}

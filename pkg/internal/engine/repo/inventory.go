@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"context"
 	"maps"
 	"path"
 	"slices"
@@ -9,30 +10,41 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/registry"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
 )
 
-// ReadInventory reads the agent files, those that the manifest names, and also.
-func (r *Repository) ReadInventory(also []string) {
-	wanted := slices.Concat(r.known(), also)
-	bound := slices.ContainsFunc(r.Demands, func(d manifest.Demands) bool { return d.Binding })
-	if bound {
-		wanted = append(wanted, settingsBeside(r.Found())...)
-	}
-	slices.Sort(wanted)
-	wanted = slices.Compact(wanted)
+// Repository is one revision, with the terms that it is judged by and its inventory.
+type Repository struct {
+	*Checkout
+	review.Terms
+	// Inventory is sorted by key. It always holds the manifest's MainFile, if only as absent.
+	Inventory []*agent.File
+	// Excluded counts the agent files that the manifest hides. Hidden holds them, where a policy needs them.
+	Excluded int
+	Hidden   []*agent.File
+}
 
-	r.Excluded = 0
-	for _, path := range r.Found() {
-		if r.Excludes(path) {
+// Source is what the readers work from.
+func (r *Repository) Source() agent.Source {
+	return agent.Source{Files: r.Files, Catalogue: r.Catalogue, Agents: r.Agents}
+}
+
+// Read takes the inventory of the agent files, those that the manifest names, and also.
+func (c *Checkout) Read(terms review.Terms, also ...string) *Repository {
+	r := &Repository{Checkout: c, Terms: terms}
+	found := r.Source().Find()
+	for _, name := range found {
+		if r.Excludes(name) {
 			r.Excluded++
 		}
 	}
-	if !bound {
+	wanted := slices.Concat(found, r.named(), also)
+	if len(terms.Policy()) > 0 {
+		wanted = append(wanted, r.mainFilesBeside(found)...)
+	} else {
 		wanted = slices.DeleteFunc(wanted, r.Excludes)
 	}
-	r.Inventory, r.Hidden = nil, nil
 	for _, file := range r.Source().Read(wanted) {
 		if r.Excludes(file.Path) {
 			r.Hidden = append(r.Hidden, file)
@@ -40,34 +52,56 @@ func (r *Repository) ReadInventory(also []string) {
 			r.Inventory = append(r.Inventory, file)
 		}
 	}
+	return r
 }
 
-// known returns the agent files that the revision holds or its manifest names.
-func (r *Repository) known() []string {
-	paths := slices.Concat(r.Found(), []string{manifest.MainFile})
+// named returns the keys of the files that the manifest describes.
+func (r *Repository) named() []string {
+	keys := []string{manifest.MainFile}
 	if r.Manifest != nil {
-		paths = slices.AppendSeq(paths, maps.Keys(r.Manifest.ByFile()))
+		keys = slices.AppendSeq(keys, maps.Keys(r.Manifest.ByFile()))
 	}
-	return paths
+	return keys
 }
 
-// ReadTogether reads two revisions for comparing: each with the other's agent
-// files too, as absent ones. What head excludes is left out of both.
-func ReadTogether(base, head *Repository) {
-	head.ReadInventory(base.known())
-	base.Inventory, base.Hidden = base.Source().Read(head.Paths()), nil
-	head.Inventory = registry.All().Pad(head.Inventory, base.Paths())
-}
-
-// settingsBeside returns the settings file of each Claude Code configuration among paths.
-func settingsBeside(paths []string) []string {
-	var settings []string
+// mainFilesBeside returns the files that must hold a policy's guards for the projects among paths.
+func (c *Checkout) mainFilesBeside(paths []string) []string {
+	var files []string
 	for _, name := range paths {
-		if folder, found := registry.All().FolderOf(name); found && folder.NeedsMainFile {
-			settings = append(settings, path.Join(folder.Project, folder.MainFile))
+		if folder, found := c.Agents.FolderOf(name); found && folder.NeedsMainFile {
+			files = append(files, path.Join(folder.Project, folder.MainFile))
 		}
 	}
-	return settings
+	return files
+}
+
+// ReadWith reads two revisions for comparing: each with the other's agent files
+// too, as absent ones. What head excludes is left out of both.
+func (c *Checkout) ReadWith(terms review.Terms, other *Checkout, otherTerms review.Terms) (head, base *Repository) {
+	base = &Repository{Checkout: other, Terms: otherTerms}
+	head = c.Read(terms, slices.Concat(base.Source().Find(), base.named())...)
+	base.Inventory = base.Source().Read(agent.Keys(head.Inventory))
+	head.Inventory = c.Agents.Pad(head.Inventory, agent.Keys(base.Inventory))
+	return head, base
+}
+
+// WithFiles returns the repository as it would be with some files rewritten. It is valid while r is open.
+func (r *Repository) WithFiles(files map[string]string) *Repository {
+	changed := *r.Checkout
+	changed.Files, changed.digests = r.Files.With(files), map[string]string{}
+	return changed.Read(r.Terms, agent.Keys(r.Inventory)...)
+}
+
+// WithManifest returns the repository with a manifest whose entries alone differ.
+func (r *Repository) WithManifest(m *manifest.Manifest) *Repository {
+	changed := *r
+	changed.Manifest = m
+	return &changed
+}
+
+// Ledger holds the inventory against the terms.
+func (r *Repository) Ledger(ctx context.Context) *review.Ledger {
+	return review.Compare(ctx, slices.Concat(r.Inventory, r.Hidden), r.Terms, r.ScriptDigest)
 }
 
 // Excludes reports whether the manifest hides a path. It cannot hide what an agent started at the root loads.
@@ -76,24 +110,11 @@ func (r *Repository) Excludes(name string) bool {
 		return false
 	}
 	first, _, nested := strings.Cut(name, "/")
-	if _, isAgentFolder := registry.All().FolderOf(first); !nested || isAgentFolder {
+	if _, isAgentFolder := r.Agents.FolderOf(first); !nested || isAgentFolder {
 		return false
 	}
 	return slices.ContainsFunc(r.Manifest.Exclude, func(glob manifest.Text) bool {
 		pattern := strings.Trim(strings.TrimPrefix(glob.Value, "./"), "/")
 		return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(pattern+"/**", name)
 	})
-}
-
-// Source is what the readers work from.
-func (r *Repository) Source() agent.Source {
-	return agent.Source{Files: r.Files, Catalogue: r.Catalogue, Agents: registry.All()}
-}
-
-// Found returns the paths of the agent files.
-func (r *Repository) Found() []string {
-	if r.found == nil {
-		r.found = r.Source().Find()
-	}
-	return r.found
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
@@ -19,24 +20,27 @@ type Location struct {
 
 // Locate resolves a path from the command line. A relative one is taken from
 // the root, unless it exists only from the current directory.
-func (r *Repository) Locate(given string) Location {
+func (c *Checkout) Locate(given string) Location {
+	if c.Root == "" {
+		return Location{Path: path.Clean(filepath.ToSlash(given))}
+	}
 	absolute := given
 	if !filepath.IsAbs(given) {
-		absolute = filepath.Join(r.Root, given)
+		absolute = filepath.Join(c.Root, given)
 		if here, err := filepath.Abs(given); err == nil && !exists(absolute) && exists(here) {
 			absolute = here
 		}
 	}
-	return r.place(absolute, given)
+	return c.place(absolute, given)
 }
 
-func (r *Repository) place(absolute, given string) Location {
-	if inside, ok := Below(r.Root, absolute); ok {
+func (c *Checkout) place(absolute, given string) Location {
+	if inside, ok := Below(c.Root, absolute); ok {
 		return Location{Path: inside}
 	}
 	// The root has its links resolved, and the path may have been spelt through one.
 	if folder, err := filepath.EvalSymlinks(filepath.Dir(absolute)); err == nil {
-		if inside, ok := Below(r.Root, filepath.Join(folder, filepath.Base(absolute))); ok {
+		if inside, ok := Below(c.Root, filepath.Join(folder, filepath.Base(absolute))); ok {
 			return Location{Path: inside}
 		}
 	}
@@ -50,15 +54,15 @@ func Below(dir, absolute string) (string, bool) {
 }
 
 // OnDisk returns the absolute path of a location in the work tree.
-func (r *Repository) OnDisk(at Location) string {
+func (c *Checkout) OnDisk(at Location) string {
 	if at.Outside != "" {
 		return at.Outside
 	}
-	return filepath.Join(r.Root, filepath.FromSlash(at.Path))
+	return filepath.Join(c.Root, filepath.FromSlash(at.Path))
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
+func exists(name string) bool {
+	_, err := os.Lstat(name)
 	return err == nil
 }
 

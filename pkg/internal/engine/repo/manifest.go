@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,57 +11,79 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
-// LoadManifest reads the manifest, if there is one, and the policy, if one is named.
-func (r *Repository) LoadManifest(policy string) error {
-	if policy != "" {
-		if err := r.loadPolicy(policy); err != nil {
-			return err
-		}
-	}
+// Terms reads the manifest, if there is one, and adds the demands of a policy.
+func (c *Checkout) Terms(policy []manifest.Demands) (review.Terms, error) {
 	var data []byte
 	var err error
-	if r.ManifestAt.Outside != "" {
-		data, err = ReadFile(r.ManifestAt.Outside, manifest.MaxSize)
+	if c.ManifestAt.Outside != "" {
+		data, err = ReadFile(c.ManifestAt.Outside, manifest.MaxSize)
 	} else {
-		data, err = r.readYAML(r.ManifestAt.Path)
+		data, err = c.readYAML(c.ManifestAt.Path)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return review.Terms{Demands: policy, Catalogue: tier.Builtin()}, nil
 	} else if err != nil {
-		return fmt.Errorf("cannot read %s: %w", r.ManifestAt.Path, err)
+		return review.Terms{}, fmt.Errorf("cannot read %s: %w", c.ManifestAt.Path, err)
 	}
-	m, err := manifest.Parse(r.ManifestAt.Path, data)
+	m, err := manifest.Parse(c.ManifestAt.Path, data)
 	if err != nil {
-		return err
+		return review.Terms{}, err
 	}
-	return r.UseManifest(m)
-}
-
-func (r *Repository) readYAML(path string) ([]byte, error) {
-	return r.Files.ReadUpTo(path, manifest.MaxSize)
-}
-
-// UseManifest makes m the manifest. Read the inventory afterwards.
-func (r *Repository) UseManifest(m *manifest.Manifest) error {
-	extended, err := m.Extended(r.readYAML)
+	extended, err := m.Extended(c.readYAML)
 	if err != nil {
-		return err
+		return review.Terms{}, err
 	}
 	catalogue, err := catalogueWith(m.Tiers)
 	if err != nil {
-		return err
+		return review.Terms{}, err
 	}
-	binding := slices.DeleteFunc(slices.Clone(r.Demands), func(d manifest.Demands) bool { return !d.Binding })
-	r.Manifest, r.Demands, r.Catalogue = m, slices.Concat(extended, binding), catalogue
-	return nil
+	return review.Terms{Manifest: m, Demands: slices.Concat(extended, policy), Catalogue: catalogue}, nil
 }
 
-// JudgeBy takes over another revision's manifest. Read the inventory afterwards.
-func (r *Repository) JudgeBy(other *Repository) {
-	r.Manifest, r.Demands, r.Catalogue = other.Manifest, other.Demands, other.Catalogue
+func (c *Checkout) readYAML(path string) ([]byte, error) {
+	return c.Files.ReadUpTo(path, manifest.MaxSize)
+}
+
+// policy returns the demands of an organisation's policy, if one is given, after those of its presets.
+func (c *Checkout) policy(given, text string) ([]manifest.Demands, error) {
+	name, data := cmp.Or(given, "the policy"), []byte(text)
+	if given == "" && text == "" {
+		return nil, nil
+	}
+	if text == "" {
+		var err error
+		if name, data, err = c.readPolicy(given); err != nil {
+			return nil, fmt.Errorf("cannot read the policy %s: %w", given, err)
+		}
+	}
+	policy, err := manifest.ParsePolicy(name, data)
+	if err != nil {
+		return nil, err
+	}
+	demands, err := policy.Extended(func(string) ([]byte, error) { return nil, errors.New("a policy extends only presets") })
+	if err != nil {
+		return nil, err
+	}
+	demands = append(demands, manifest.Demands{Manifest: policy, Name: name})
+	for i := range demands {
+		demands[i].Binding, demands[i].Via = true, finding.Span{}
+	}
+	return demands, nil
+}
+
+// readPolicy reads from the disk, whatever the revision, and from the current
+// directory first, so that a repository cannot stand in a file of its own.
+func (c *Checkout) readPolicy(given string) (name string, data []byte, err error) {
+	at := c.Locate(given)
+	if here, err := filepath.Abs(given); err == nil && (exists(here) || c.Root == "") {
+		at = c.place(here, given)
+	}
+	data, err = ReadFile(c.OnDisk(at), manifest.MaxSize)
+	return at.Path, data, err
 }
 
 func catalogueWith(custom []manifest.TierEntry) (*tier.Catalogue, error) {
@@ -83,32 +106,6 @@ func catalogueWith(custom []manifest.TierEntry) (*tier.Catalogue, error) {
 	return nil, &document.Error{Span: custom[0].Span, Message: err.Error()}
 }
 
-// loadPolicy reads from the disk, whatever the revision, and from the current
-// directory first, so that a repository cannot stand in a file of its own.
-func (r *Repository) loadPolicy(given string) error {
-	at := r.Locate(given)
-	if here, err := filepath.Abs(given); err == nil && exists(here) {
-		at = r.place(here, given)
-	}
-	data, err := ReadFile(r.OnDisk(at), manifest.MaxSize)
-	if err != nil {
-		return fmt.Errorf("cannot read the policy %s: %w", given, err)
-	}
-	policy, err := manifest.ParsePolicy(at.Path, data)
-	if err != nil {
-		return err
-	}
-	presets, err := policy.Extended(func(string) ([]byte, error) { return nil, errors.New("a policy extends only presets") })
-	if err != nil {
-		return err
-	}
-	r.Demands = slices.Concat(presets, []manifest.Demands{{Manifest: policy, Name: at.Path}})
-	for i := range r.Demands {
-		r.Demands[i].Binding, r.Demands[i].Via = true, finding.Span{}
-	}
-	return nil
-}
-
 // ErrNoManifest means that a command needs a manifest and found none.
 var ErrNoManifest = errors.New("there is no manifest")
 
@@ -125,9 +122,4 @@ func (r *Repository) NeedManifest() error {
 }
 
 // ManifestOnDisk reports whether anything stands at the manifest's path in the work tree.
-func (r *Repository) ManifestOnDisk() bool { return exists(r.OnDisk(r.ManifestAt)) }
-
-// SaveManifest writes m as the manifest.
-func (r *Repository) SaveManifest(m *manifest.Manifest) error {
-	return r.Write(r.ManifestAt, m.Document.Data)
-}
+func (c *Checkout) ManifestOnDisk() bool { return c.Root != "" && exists(c.OnDisk(c.ManifestAt)) }

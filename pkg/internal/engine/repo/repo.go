@@ -1,93 +1,122 @@
-// Package repo loads one revision of a repository: its files, its manifest and
-// the inventory of its agent files.
+// Package repo loads one revision of a repository, in three steps: a Checkout
+// lists its files, Terms reads its manifest, and Read takes the inventory.
+// No step changes what an earlier one returned. One run uses them, on one goroutine.
 package repo
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/agent/registry"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/files/git"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 )
 
-// Options says what to load.
-type Options struct {
+// Tree says where a repository's files are.
+type Tree struct {
 	// Dir is the repository root. By default it is git's top level, or else the current directory.
 	Dir string
 	// Revision is a commit to read in place of the work tree.
 	Revision string
-	// Manifest is the manifest's path, if not the default. Policy is an organisation's policy file.
-	Manifest, Policy string
-	// Also names agent files to include even where they are absent.
-	Also []string
+	// Files replaces both: the repository is then not on the disk.
+	Files fs.FS
 }
 
-// Repository is one revision, loaded.
-type Repository struct {
-	// Root is absolute.
-	Root  string
-	Files *snapshot.Snapshot
+// Options says what to load.
+type Options struct {
+	Tree
+	// Manifest is the manifest's path, if not the default.
+	Manifest string
+	// Policy is the path of an organisation's policy file. PolicyText, if it is set, is that file's content.
+	Policy, PolicyText string
+	// Agents replaces the registry's.
+	Agents agent.Registry
+}
 
-	// ManifestAt is where the manifest is or would be, and Manifest is nil where there is none.
+// Registry returns the agents to read for.
+func (o Options) Registry() agent.Registry {
+	if o.Agents != nil {
+		return o.Agents
+	}
+	return registry.All()
+}
+
+// Checkout is the open files of one revision.
+type Checkout struct {
+	// Root is absolute, or empty for files that are not on the disk.
+	Root   string
+	Files  *snapshot.Snapshot
+	Agents agent.Registry
+	// ManifestAt is where the manifest is or would be.
 	ManifestAt Location
-	Manifest   *manifest.Manifest
-	// Demands holds what the manifest extends, then the policy.
-	Demands   []manifest.Demands
-	Catalogue *tier.Catalogue
 
-	// Inventory is sorted by path. It always holds the root's Claude Code settings, if only as absent.
-	Inventory []*agent.File
-	// Excluded counts the agent files that the manifest hides. Hidden holds them, where a policy needs them.
-	Excluded int
-	Hidden   []*agent.File
-
-	found   []string
-	digests map[string]string
+	revision string
+	digests  map[string]string
 }
 
-// Open loads a revision. A manifest is optional, but a bad one is an error.
-func Open(options Options) (*Repository, error) {
-	r, err := OpenFiles(options)
+// Open loads a revision. A manifest is optional, but a bad one is an error. Close the result.
+func Open(ctx context.Context, options Options, also ...string) (*Repository, error) {
+	checkout, terms, err := OpenTerms(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.LoadManifest(options.Policy); err != nil {
-		r.Close()
-		return nil, err
-	}
-	r.ReadInventory(options.Also)
-	return r, nil
+	return checkout.Read(terms, also...), nil
 }
 
-// OpenFiles is the first step of Open: it only lists the files.
-func OpenFiles(options Options) (*Repository, error) {
-	root, err := Root(options.Dir)
+// OpenTerms is Open without the inventory.
+func OpenTerms(ctx context.Context, options Options) (*Checkout, review.Terms, error) {
+	checkout, err := OpenFiles(ctx, options)
+	if err != nil {
+		return nil, review.Terms{}, err
+	}
+	policy, err := checkout.policy(options.Policy, options.PolicyText)
+	var terms review.Terms
+	if err == nil {
+		terms, err = checkout.Terms(policy)
+	}
+	if err != nil {
+		checkout.Close()
+		return nil, review.Terms{}, err
+	}
+	return checkout, terms, nil
+}
+
+// OpenFiles only lists the files.
+func OpenFiles(ctx context.Context, options Options) (*Checkout, error) {
+	c := &Checkout{Agents: options.Registry(), ManifestAt: Location{Path: manifest.DefaultPath}, revision: options.Revision, digests: map[string]string{}}
+	var err error
+	if options.Files != nil {
+		c.Files, err = snapshot.FromFS(ctx, options.Files)
+	} else if c.Root, err = Root(options.Dir); err == nil {
+		c.Files, err = openSnapshot(ctx, c.Root, options.Revision)
+	}
 	if err != nil {
 		return nil, err
 	}
-	// Both are ready by the time that git has listed the files.
-	go manifest.Warm()
-	go tier.Warm()
-
-	r := &Repository{Root: root, Catalogue: tier.Builtin(), ManifestAt: Location{Path: manifest.DefaultPath}}
 	if options.Manifest != "" {
-		r.ManifestAt = r.Locate(options.Manifest)
+		c.ManifestAt = c.Locate(options.Manifest)
 	}
-	if r.Files, err = openSnapshot(root, options.Revision); err != nil {
-		return nil, err
+	return c, nil
+}
+
+func openSnapshot(ctx context.Context, dir, revision string) (*snapshot.Snapshot, error) {
+	if revision != "" {
+		return snapshot.Commit(ctx, dir, revision)
 	}
-	return r, nil
+	return snapshot.WorkTree(ctx, dir)
 }
 
 // Close releases the files.
-func (r *Repository) Close() { r.Files.Close() }
+func (c *Checkout) Close() { c.Files.Close() }
 
 // Root returns the absolute repository root for the -C value dir, which may be empty.
 func Root(dir string) (string, error) {
@@ -106,57 +135,41 @@ func Root(dir string) (string, error) {
 	return root, nil
 }
 
-// With returns the repository as it would be with some files rewritten. It is valid while r is open.
-func (r *Repository) With(files map[string]string) *Repository {
-	changed := *r
-	changed.Files, changed.found, changed.digests = r.Files.With(files), nil, nil
-	changed.ReadInventory(r.Paths())
-	return &changed
+// TopLevel returns git's top level, which may lie above the root, and the way from there to the root.
+// Outside git it is the root itself.
+func (c *Checkout) TopLevel() (top, prefix string) {
+	if c.Root != "" {
+		top = git.TopLevel(c.Root)
+	}
+	if top == "" {
+		return c.Root, "."
+	}
+	prefix, _ = Below(top, c.Root)
+	return top, prefix
 }
 
-// Paths returns the inventory's paths.
-func (r *Repository) Paths() []string {
-	paths := make([]string, len(r.Inventory))
-	for i, file := range r.Inventory {
-		paths[i] = file.Key()
+// WholeTree returns the files from git's top level, and the way from there to the root.
+func (c *Checkout) WholeTree(ctx context.Context) (files *snapshot.Snapshot, prefix string, release func(), err error) {
+	top, prefix := c.TopLevel()
+	if prefix == "." {
+		return c.Files, prefix, func() {}, nil
 	}
-	return paths
+	if files, err = openSnapshot(ctx, top, c.revision); err != nil {
+		return nil, "", nil, err
+	}
+	return files, prefix, files.Close, nil
 }
 
 // ScriptDigest returns a file's current digest. One that cannot be read gets
 // a new value each time, so that no approval can match it.
-func (r *Repository) ScriptDigest(path string) string {
-	if sum, known := r.digests[path]; known {
+func (c *Checkout) ScriptDigest(path string) string {
+	if sum, known := c.digests[path]; known {
 		return sum
 	}
-	sum, err := digest.Script(r.Files, path)
+	sum, err := digest.Script(c.Files, path)
 	if err != nil {
 		return "unreadable:" + rand.Text()
 	}
-	if r.digests == nil {
-		r.digests = map[string]string{}
-	}
-	r.digests[path] = sum
+	c.digests[path] = sum
 	return sum
-}
-
-// WholeTree returns the files from git's top level, which may lie above the
-// root, and the way from there to the root. revision is the one that r holds.
-func (r *Repository) WholeTree(revision string) (files *snapshot.Snapshot, prefix string, release func(), err error) {
-	top := git.TopLevel(r.Root)
-	if top == "" || top == r.Root {
-		return r.Files, ".", func() {}, nil
-	}
-	if files, err = openSnapshot(top, revision); err != nil {
-		return nil, "", nil, err
-	}
-	prefix, _ = Below(top, r.Root)
-	return files, prefix, files.Close, nil
-}
-
-func openSnapshot(dir, revision string) (*snapshot.Snapshot, error) {
-	if revision != "" {
-		return snapshot.Commit(dir, revision)
-	}
-	return snapshot.WorkTree(dir)
 }

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -11,17 +12,20 @@ import (
 )
 
 // Write replaces a file in one step, so that a failed or killed run leaves the old one whole.
-func (r *Repository) Write(at Location, data []byte) error {
-	dir, name := r.Root, at.Path
+func (c *Checkout) Write(ctx context.Context, at Location, data []byte) error {
+	if err := ctx.Err(); err != nil {
+		return err // data may rest on files that were not read
+	}
+	dir, name := c.Root, at.Path
 	if at.Outside != "" {
 		target, err := filepath.EvalSymlinks(at.Outside)
 		if err != nil {
 			target = at.Outside
 		}
 		dir, name = filepath.Dir(target), filepath.Base(target)
-	} else if file, err := r.Files.Stat(name); err == nil {
+	} else if file, err := c.Files.Stat(name); err == nil {
 		name = file.Path // write through a link, not over it
-	} else if exists(r.OnDisk(at)) {
+	} else if exists(c.OnDisk(at)) {
 		return fmt.Errorf("will not overwrite %s, which is git-ignored or leads out of the repository", at.Path)
 	}
 	if err := replace(dir, name, data); err != nil {

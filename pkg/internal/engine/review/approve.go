@@ -26,7 +26,7 @@ type Request struct {
 }
 
 func (q Request) merge(old manifest.Review) manifest.Review {
-	old.Reason = cmp.Or(q.Review.Reason, old.Reason)
+	old.Reason = cmp.Or(secret.Mask(q.Review.Reason), old.Reason)
 	if q.NoExpiry || !q.Review.Expires.IsZero() {
 		old.Expires = q.Review.Expires
 	}

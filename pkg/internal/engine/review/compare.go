@@ -2,6 +2,7 @@ package review
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -21,15 +22,23 @@ type Terms struct {
 	Catalogue *tier.Catalogue
 }
 
-// Compare holds files against terms.
-func Compare(files []*agent.File, terms Terms, digests ScriptDigest) *Ledger {
+// Policy returns the demands that come from an organisation's policy.
+func (t Terms) Policy() []manifest.Demands {
+	return slices.DeleteFunc(slices.Clone(t.Demands), func(d manifest.Demands) bool { return !d.Binding })
+}
+
+// Compare holds files against terms. Once ctx ends, each remaining file gets its error.
+func Compare(ctx context.Context, files []*agent.File, terms Terms, digests ScriptDigest) *Ledger {
 	ledger := &Ledger{Terms: terms, digests: digests, byKey: make(map[string]*File, len(files))}
 	if terms.Manifest != nil {
 		ledger.entries = terms.Manifest.ByFile()
 	}
 	for _, source := range files {
 		file := &File{File: source, Entries: ledger.entries[source.Key()]}
-		ledger.compare(file)
+		file.Err = ctx.Err()
+		if file.Err == nil {
+			ledger.compare(file)
+		}
 		ledger.Files, ledger.byKey[file.Key()] = append(ledger.Files, file), file
 	}
 	return ledger

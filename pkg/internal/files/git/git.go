@@ -3,6 +3,7 @@ package git
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -13,7 +14,13 @@ import (
 )
 
 // Repo runs git in one folder, which may lie below the top level. Paths are relative to that folder.
-type Repo struct{ Dir string }
+type Repo struct {
+	ctx context.Context
+	dir string
+}
+
+// In returns the Repo for a folder. Its processes are killed when ctx ends.
+func In(ctx context.Context, dir string) Repo { return Repo{ctx, dir} }
 
 // TopLevel returns the nearest folder at or above dir that holds .git, or "".
 // Asking git would add a process to every run.
@@ -38,10 +45,10 @@ func Installed() bool {
 
 func (r Repo) command(args ...string) *exec.Cmd {
 	// A repository's configuration must not make git run a program.
-	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=false", "--no-replace-objects"}, args...)...)
-	cmd.Dir = r.Dir
+	cmd := exec.CommandContext(r.ctx, "git", append([]string{"-c", "core.fsmonitor=false", "--no-replace-objects"}, args...)...)
+	cmd.Dir = r.dir
 	cmd.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
-	if TopLevel(r.Dir) != "" {
+	if TopLevel(r.dir) != "" {
 		// Hooks export these, and git would then take Dir for the top level.
 		cmd.Env = without(cmd.Env, "GIT_DIR", "GIT_WORK_TREE")
 	}

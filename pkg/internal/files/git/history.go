@@ -69,7 +69,7 @@ func (r Repo) HooksDir() (string, error) {
 	output, err := r.output("rev-parse", "--git-path", "hooks")
 	dir := filepath.FromSlash(strings.TrimSuffix(output, "\n"))
 	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(r.Dir, dir)
+		dir = filepath.Join(r.dir, dir)
 	}
 	return dir, err
 }

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"os"
 	"path"
 	"strings"
@@ -9,7 +10,7 @@ import (
 // Ignored asks git which of paths some .gitignore files, given by path and
 // content, ignore. It asks in a scratch repository, so that the answer is the
 // same for any revision and for contributors who lack this user's own excludes.
-func Ignored(ignoreFiles map[string][]byte, paths []string) (map[string]bool, error) {
+func Ignored(ctx context.Context, ignoreFiles map[string][]byte, paths []string) (map[string]bool, error) {
 	dir, err := os.MkdirTemp("", "permgate-ignore")
 	if err != nil {
 		return nil, err
@@ -18,7 +19,7 @@ func Ignored(ignoreFiles map[string][]byte, paths []string) (map[string]bool, er
 	if err := writeFiles(dir, ignoreFiles); err != nil {
 		return nil, err
 	}
-	scratch := Repo{Dir: dir}
+	scratch := In(ctx, dir)
 	inScratch := func(args ...string) (string, error) {
 		cmd := scratch.command(append([]string{"--git-dir=.git", "--work-tree=.", "-c", "core.excludesFile=" + os.DevNull, "-c", "core.ignoreCase=false"}, args...)...)
 		cmd.Env = without(cmd.Env, "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")

@@ -1,14 +1,15 @@
 package snapshot
 
 import (
+	"context"
 	"io"
 
 	"github.com/permgate/permgate/pkg/internal/files/git"
 )
 
 // Commit returns the files below dir as they are in a revision.
-func Commit(dir, revision string) (*Snapshot, error) {
-	repo := git.Repo{Dir: dir}
+func Commit(ctx context.Context, dir, revision string) (*Snapshot, error) {
+	repo := git.In(ctx, dir)
 	commit, err := repo.Commit(revision)
 	if err != nil {
 		return nil, err
@@ -21,7 +22,7 @@ func Commit(dir, revision string) (*Snapshot, error) {
 	for i, object := range objects {
 		paths[i] = object.Path
 	}
-	return newSnapshot(paths, newObjectStore(repo, objects)), nil
+	return newSnapshot(ctx, paths, newObjectStore(repo, objects)), nil
 }
 
 type objectStore struct {

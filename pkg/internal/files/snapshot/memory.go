@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"context"
 	"io"
 	"maps"
 	"slices"
@@ -9,12 +10,12 @@ import (
 
 // FromFiles returns a snapshot of plain files, given as path and content.
 func FromFiles(files map[string]string) *Snapshot {
-	return newSnapshot(slices.Collect(maps.Keys(files)), overlayStore{files: files})
+	return newSnapshot(context.Background(), slices.Collect(maps.Keys(files)), overlayStore{files: files})
 }
 
 // With returns s with some files added or replaced. It is valid while s is open.
 func (s *Snapshot) With(files map[string]string) *Snapshot {
-	changed := newSnapshot(slices.AppendSeq(slices.Clone(s.paths), maps.Keys(files)), overlayStore{files, s.store})
+	changed := newSnapshot(s.ctx, slices.AppendSeq(slices.Clone(s.paths), maps.Keys(files)), overlayStore{files, s.store})
 	changed.untracked = s.untracked
 	return changed
 }

@@ -1,8 +1,9 @@
-// Package snapshot presents a work tree or a commit as a set of files, and
+// Package snapshot presents a work tree, a commit or files in memory alike, and
 // never reads outside it. A Snapshot is not safe for concurrent use.
 package snapshot
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,8 @@ const MaxFileSize = 2 << 20
 
 // Snapshot is a set of files. Paths are relative to its root and use forward slashes.
 type Snapshot struct {
+	// ctx is that of the run. Once it ends, no file opens.
+	ctx   context.Context
 	paths []string // sorted
 	store store
 	// untracked marks the paths that git lists but does not track.
@@ -65,9 +68,9 @@ func (e *OpaqueError) Error() string {
 	return e.Path + " is a link to " + e.Target + ", which is not in the repository"
 }
 
-func newSnapshot(paths []string, entries store) *Snapshot {
+func newSnapshot(ctx context.Context, paths []string, entries store) *Snapshot {
 	slices.Sort(paths)
-	return &Snapshot{paths: slices.Compact(paths), store: entries}
+	return &Snapshot{ctx: ctx, paths: slices.Compact(paths), store: entries}
 }
 
 // Close releases the snapshot's process or folder.
@@ -112,6 +115,9 @@ func (s *Snapshot) Executable(file File) bool { return s.store.executable(file.P
 
 // Open streams a file of any size, with Stat's errors. Close it before opening another.
 func (s *Snapshot) Open(path string) (io.ReadCloser, error) {
+	if err := s.ctx.Err(); err != nil {
+		return nil, err
+	}
 	file, err := s.Stat(path)
 	if err != nil {
 		return nil, err

@@ -62,8 +62,8 @@ func TestWorkTreeAndCommitAgree(t *testing.T) {
 		"loop1":         "symbolic links form a loop or exceed the limit of 40 in a row",
 	}
 	for name, open := range map[string]func() (*Snapshot, error){
-		"work tree": func() (*Snapshot, error) { return WorkTree(dir) },
-		"commit":    func() (*Snapshot, error) { return Commit(dir, "HEAD") },
+		"work tree": func() (*Snapshot, error) { return WorkTree(t.Context(), dir) },
+		"commit":    func() (*Snapshot, error) { return Commit(t.Context(), dir, "HEAD") },
 	} {
 		files, err := open()
 		if err != nil {
@@ -85,7 +85,7 @@ func TestWorkTreeAndCommitAgree(t *testing.T) {
 
 func TestRunBitsAreThoseThatGitWouldCommit(t *testing.T) {
 	for trusted, want := range map[string]string{"true": "run true x", "false": "run false x"} {
-		files, err := WorkTree(setUp(t, "git init -q repo; cd repo; echo x >run; git add run; chmod +x run; git config core.fileMode "+trusted))
+		files, err := WorkTree(t.Context(), setUp(t, "git init -q repo; cd repo; echo x >run; git add run; chmod +x run; git config core.fileMode "+trusted))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -98,7 +98,7 @@ func TestRunBitsAreThoseThatGitWouldCommit(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for _, start := range []string{"git init -q repo", "mkdir repo"} {
-		files, err := WorkTree(setUp(t, start+"; cd repo; mkfifo pipe; head -c 2097153 /dev/zero >big"))
+		files, err := WorkTree(t.Context(), setUp(t, start+"; cd repo; mkfifo pipe; head -c 2097153 /dev/zero >big"))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -113,7 +113,7 @@ func TestRefusals(t *testing.T) {
 func TestGitRunsNothingThatTheRepositoryConfigures(t *testing.T) {
 	dir := setUp(t, "git init -q repo; cd repo; echo a >a; git add a; git config core.fsmonitor 'touch ran; true'")
 	for range 2 {
-		files, err := WorkTree(dir)
+		files, err := WorkTree(t.Context(), dir)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -16,12 +17,12 @@ import (
 
 // WorkTree returns the files below dir: in git the tracked and the not-ignored
 // ones, so that a private file changes nothing; otherwise all of them.
-func WorkTree(dir string) (*Snapshot, error) {
+func WorkTree(ctx context.Context, dir string) (*Snapshot, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
-	disk := &diskStore{root: root, kinds: map[string]kind{}, repo: git.Repo{Dir: dir}}
+	disk := &diskStore{root: root, kinds: map[string]kind{}, repo: git.In(ctx, dir)}
 	disk.trustsRunBits = sync.OnceValue(disk.repo.TrustsRunBits)
 	top := git.TopLevel(dir)
 	if top != "" && git.Installed() {
@@ -32,19 +33,19 @@ func WorkTree(dir string) (*Snapshot, error) {
 		disk.inGit = top == dir || len(disk.listing.Paths) > 0 // a folder that git ignores whole is not part of that repository
 	}
 	if !disk.inGit {
-		if disk.listing, err = walk(root); err != nil {
+		if disk.listing, err = walk(root.FS()); err != nil {
 			disk.close()
 			return nil, err
 		}
 	}
-	files := newSnapshot(disk.listing.Paths, disk)
+	files := newSnapshot(ctx, disk.listing.Paths, disk)
 	files.untracked = disk.listing.Untracked
 	return files, nil
 }
 
-func walk(root *os.Root) (git.Listing, error) {
+func walk(root fs.FS) (git.Listing, error) {
 	listing := git.Listing{Untracked: map[string]bool{}}
-	err := fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
@@ -101,14 +102,8 @@ func (d *diskStore) kind(name string) (kind, error) {
 		if found, err = d.stagedKind(name, info); err != nil {
 			return missing, err
 		}
-	case info.Mode()&fs.ModeSymlink != 0:
-		found = symlink
-	case !info.Mode().IsRegular():
-		found = special
-	case info.Mode()&0o100 != 0:
-		found = executable
 	default:
-		found = plain
+		found = kindOfMode(info.Mode())
 	}
 	d.kinds[name] = found
 	return found, nil

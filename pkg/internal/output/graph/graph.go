@@ -10,16 +10,15 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
-// Graph is a forest three levels deep. Secrets are masked in all of it.
+// Graph is a forest three levels deep.
 type Graph struct {
 	agents   []*node
 	findings []finding.Finding
 }
 
-// kind says what a node is. A server's capabilities have the kinds of agent.CapabilityKind.
+// kind says what a node is. A server's capabilities have the kinds of agent.CapabilityKind, and a rule its verdict.
 type kind string
 
 const (
@@ -27,7 +26,6 @@ const (
 	serverNode kind = "server"
 	groupNode  kind = "group"
 	scriptNode kind = "script"
-	allowNode  kind = "allow"
 	askNode    kind = "ask"
 	denyNode   kind = "deny"
 	moreNode   kind = "more"
@@ -56,21 +54,12 @@ type node struct {
 }
 
 func newNode(kind kind, label, detail string, at finding.Span) *node {
-	return &node{facts: facts{Kind: kind, Label: secret.Mask(label), Detail: secret.Mask(detail), File: secret.Mask(at.File), Line: at.Line}}
+	return &node{facts: facts{Kind: kind, Label: label, Detail: detail, File: at.File, Line: at.Line}}
 }
 
 func (n *node) add(child *node) *node {
 	n.Children = append(n.Children, child)
 	return child
-}
-
-// note records a finding and returns its index.
-func (g *Graph) note(found finding.Finding) int {
-	for _, text := range []*string{&found.File, &found.Subject, &found.Message, &found.Fix, &found.Example} {
-		*text = secret.Mask(*text)
-	}
-	g.findings = append(g.findings, found)
-	return len(g.findings) - 1
 }
 
 // finish numbers the nodes, and passes findings and risk up to the agents.

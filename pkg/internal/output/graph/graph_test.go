@@ -10,11 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/testkit"
 )
@@ -29,37 +29,21 @@ func written(t rapid.TB, write func(io.Writer) error) string {
 	return out.String()
 }
 
-func TestRespell(t *testing.T) {
-	servers := map[string]bool{"github": true, "a_b": true}
-	for text, want := range map[string]string{
-		"github.*": "mcp__github__*", "files/read": "mcp__files__read", "github:x": "mcp__github__x", "github": "mcp__github__*",
-		"a/b": "mcp__a_b__*", "a.b/c": "mcp__a_b__c", "*.x": "mcp__a_b__x mcp__github__x", "*": "mcp__a_b__* mcp__github__*",
-		"mcp__github__x": "mcp__github__x", "Read(./a.b)": "Read(./a.b)", "WebSearch": "WebSearch",
-	} {
-		if diff := cmp.Diff(want, strings.Join(respell(text, servers), " ")); diff != "" {
-			t.Errorf("%s: %s", text, diff)
-		}
-	}
-}
-
 // Folding keeps to the limit, accounts for every node that it hides, and hides none without need.
 func TestFolding(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		var files []*agent.File
+		var survey engine.Survey
 		total := 0
 		for i, servers := range rapid.SliceOfN(rapid.SliceOfN(rapid.IntRange(0, 12), 1, 70), 1, 70).Draw(t, "reach") {
-			file := &agent.File{Path: "f", Agent: "a", Dir: strconv.Itoa(i)}
+			c := engine.Surveyed{Configuration: agent.Configuration{Agent: "a", Dir: strconv.Itoa(i)}}
 			for j, capabilities := range servers {
 				reach := make([]agent.Capability, capabilities)
-				file.Items = append(file.Items, agent.Item{Identity: agent.Identity{Kind: agent.Server, Name: strconv.Itoa(j)}, Reach: reach})
+				c.Items = append(c.Items, engine.SurveyedItem{Kind: agent.Server, Name: strconv.Itoa(j), Reach: reach})
 				total += 1 + capabilities
 			}
-			files, total = append(files, file), total+1
+			survey.Configurations, total = append(survey.Configurations, c), total+1
 		}
-		g, err := Build(files, Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		g := Build(&survey)
 		children, unexplained := map[string]int{}, map[string]int{"": len(g.agents)}
 		for _, n := range g.agents {
 			children[n.ID] = len(n.Children)
@@ -95,14 +79,11 @@ func TestRisksSurviveFolding(t *testing.T) {
 		servers = append(servers, fmt.Sprintf(`"s%d": {"command": "srv", "args": ["/srv/p%[1]d"]}`, i))
 	}
 	content := `{"servers": {` + strings.Join(servers, ",") + `, "last": {"command": "srv", "args": ["/srv/a", "~/.ssh"]}}}`
-	file, err := Read("any", []byte(content), tier.Builtin())
+	survey, err := engine.Reach(t.Context(), engine.SurveyRequest{Loose: &agent.Loose{Name: "any", Data: []byte(content)}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	g, err := Build([]*agent.File{file}, Options{Catalogue: tier.Builtin()})
-	if err != nil {
-		t.Fatal(err)
-	}
+	g := Build(survey)
 	if text := written(t, g.WriteText); !strings.Contains(text, "path ~/.ssh  ! mcp-broad-path") || strings.Contains(text, "/srv/p98") {
 		t.Errorf("the risk is folded, or nothing is:\n%s", text)
 	}
@@ -139,13 +120,14 @@ func FuzzEscapers(f *testing.F) {
 			t.Errorf("HTML: %q", page)
 		}
 
-		server := agent.Item{Identity: agent.Identity{Kind: agent.Server, Name: name}, Effect: name, Reach: []agent.Capability{{Kind: agent.UsesPath, Name: name}}}
-		problem := agent.Problem{Kind: agent.MCPShell, Subject: name, Message: name, Fix: "x" + name}
-		server.Span.File, problem.Span.File = name, name
-		g, err := Build([]*agent.File{{Agent: name, Items: []agent.Item{server}, Problems: []agent.Problem{problem}}}, Options{})
-		if err != nil {
-			t.Fatal(err)
+		at := finding.Span{File: name}
+		server := engine.SurveyedItem{
+			Grant: engine.Grant{Effect: name, Span: at}, Kind: agent.Server, Name: name, Reach: []agent.Capability{{Kind: agent.UsesPath, Name: name}},
 		}
+		g := Build(&engine.Survey{
+			Configurations: []engine.Surveyed{{Configuration: agent.Configuration{Agent: name}, Findings: []int{0}, Items: []engine.SurveyedItem{server}}},
+			Findings:       []finding.Finding{{Check: "mcp-shell", Severity: finding.Warning, Span: at, Subject: name, Message: name, Fix: "x" + name}},
+		})
 		lines := strings.Split(written(t, g.WriteText), "\n")
 		if len(lines) != 9 || escape.Visible(strings.Join(lines, "")) != strings.Join(lines, "") {
 			t.Errorf("text: %q", lines)

@@ -7,7 +7,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 func tierWords(t tier.Tier) string {
@@ -19,21 +18,20 @@ func tierWords(t tier.Tier) string {
 
 // DecisionText writes a verdict and its grounds for a terminal.
 func DecisionText(w io.Writer, decision agent.Decision, options Options) {
-	verdict := func(v agent.Verdict) string {
+	coloured := func(v agent.Verdict) string {
 		return options.paint([...]string{agent.Allow: green, agent.Ask: yellow, agent.Deny: red}[v], v.String())
 	}
-	safe := func(text string) string { return escape.Terminal(secret.Mask(text)) }
 	cite := func(rule agent.Rule) string {
-		return fmt.Sprintf("%s %s at %s:%d", rule.Verdict, safe(rule.Text), safe(rule.Span.File), rule.Span.Line)
+		return fmt.Sprintf("%s %s at %s:%d", rule.Verdict, escape.Terminal(rule.Text), escape.Terminal(rule.Span.File), rule.Span.Line)
 	}
-	fmt.Fprintf(w, "%s (%s)\n", verdict(decision.Verdict), tierWords(decision.Tier))
+	fmt.Fprintf(w, "%s (%s)\n", coloured(decision.Verdict), tierWords(decision.Tier))
 	for _, part := range decision.Parts {
-		fmt.Fprintf(w, "\n  %s (%s): %s\n", verdict(part.Verdict), tierWords(part.Tier), safe(part.Text))
+		fmt.Fprintf(w, "\n  %s (%s): %s\n", coloured(part.Verdict), tierWords(part.Tier), escape.Terminal(part.Text))
 		if part.Rule != nil {
 			fmt.Fprintln(w, "    decided by", cite(*part.Rule))
 		}
 		if part.Reason != "" {
-			fmt.Fprintln(w, "    why:", safe(part.Reason))
+			fmt.Fprintln(w, "    why:", escape.Terminal(part.Reason))
 		}
 		for _, match := range part.Matches {
 			if part.Rule == nil || match.Span != part.Rule.Span {
@@ -62,11 +60,11 @@ type partJSON struct {
 // DecisionJSON writes a verdict and its grounds for programs.
 func DecisionJSON(w io.Writer, decision agent.Decision) error {
 	cite := func(rule agent.Rule) ruleJSON {
-		return ruleJSON{Rule: secret.Mask(rule.Text), Verdict: rule.Verdict, File: rule.Span.File, Line: rule.Span.Line}
+		return ruleJSON{Rule: rule.Text, Verdict: rule.Verdict, File: rule.Span.File, Line: rule.Span.Line}
 	}
 	parts := make([]partJSON, len(decision.Parts))
 	for i, part := range decision.Parts {
-		parts[i] = partJSON{Text: secret.Mask(part.Text), Tier: part.Tier, Reason: secret.Mask(part.Reason), Matches: []ruleJSON{}}
+		parts[i] = partJSON{Text: part.Text, Tier: part.Tier, Reason: part.Reason, Matches: []ruleJSON{}}
 		if part.Rule != nil {
 			parts[i].ruleJSON = cite(*part.Rule)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/sethvargo/go-githubactions"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
@@ -16,13 +17,13 @@ import (
 const annotationsShown = 10
 
 // GitHub writes a report as workflow annotations, the worst first.
-func GitHub(w io.Writer, r *Report, options Options) {
+func GitHub(w io.Writer, r *engine.Result, options Options) {
 	action := githubactions.New(githubactions.WithWriter(w))
 	written := map[finding.Severity]int{}
-	for _, found := range worstFirst(r.shown(options.Verbose)) {
+	for _, found := range worstFirst(shown(r, options.Verbose)) {
 		fields := githubactions.CommandProperties{
 			"title": "permgate: " + found.Check,
-			"file":  escape.Terminal(r.workspacePath(found.File, options)),
+			"file":  escape.Terminal(workspacePath(found, options)),
 			"line":  strconv.Itoa(found.Line),
 			"col":   strconv.Itoa(found.Column),
 		}
@@ -38,11 +39,11 @@ func GitHub(w io.Writer, r *Report, options Options) {
 	if max(written[finding.Error], written[finding.Warning]) > annotationsShown {
 		action.Infof("GitHub shows %d annotations of each severity; the step summary has them all.", annotationsShown)
 	}
-	action.Infof("permgate %s: %s", r.verdict(), r.tally(options.Verbose))
+	action.Infof("permgate %s: %s", verdict(r), tally(r, options.Verbose))
 }
 
 // annotationText keeps within GitHub's 4,096 characters without losing the last line, which says what to do.
-func annotationText(found finding.Finding) string {
+func annotationText(found engine.Finding) string {
 	lines := append([]string{found.Message}, details(found)...)
 	for i, line := range lines {
 		lines[i] = escape.Terminal(line)

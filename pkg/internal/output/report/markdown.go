@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
+	"github.com/permgate/permgate/pkg/internal/output/graph"
 )
 
 // markdownLimit leaves room below the 1 MiB past which GitHub drops a step summary whole.
@@ -43,38 +45,40 @@ func prose(text string) string { return escape.Markdown(phrase.Clip(text, 1000))
 func code(text string) string { return escape.MarkdownCode(phrase.Clip(text, 1000)) }
 
 // Markdown writes a report as a step summary or a comment.
-func Markdown(w io.Writer, r *Report, options Options) {
+func Markdown(w io.Writer, r *engine.Result, options Options) {
 	var p page
-	fmt.Fprintf(&p, "## permgate %s\n\n", r.verdict())
-	if r.Base != "" {
+	fmt.Fprintf(&p, "## permgate %s\n\n", verdict(r))
+	if r.Changes != nil {
 		p.changes(r.Changes, markdownLimit/3)
 	}
-	fmt.Fprintf(&p, "%s.\n\n", r.tally(true))
+	fmt.Fprintf(&p, "%s.\n\n", tally(r, true))
 	for _, remark := range r.Remarks {
 		fmt.Fprintf(&p, "> %s\n\n", prose(remark))
 	}
 
-	section := func(wanted func(finding.Finding) bool) []finding.Finding {
-		return worstFirst(slices.DeleteFunc(slices.Clone(r.Findings), func(found finding.Finding) bool { return !wanted(found) }))
+	section := func(wanted func(engine.Finding) bool) []engine.Finding {
+		return worstFirst(slices.DeleteFunc(slices.Clone(r.Findings), func(found engine.Finding) bool { return !wanted(found) }))
 	}
 	if findings := section(r.Prominent); len(findings) > 0 {
-		p.findings(r, findings, options)
+		p.findings(findings, options)
 	}
-	if findings := section(func(found finding.Finding) bool { return !r.Prominent(found) && found.Severity > finding.Notice }); len(findings) > 0 {
-		p.folded(phrase.Plural(len(findings), "warning")+" that the base had too", func() { p.findings(r, findings, options) })
+	if findings := section(func(found engine.Finding) bool { return !r.Prominent(found) && found.Severity > finding.Notice }); len(findings) > 0 {
+		p.folded(phrase.Plural(len(findings), "warning")+" that the base had too", func() { p.findings(findings, options) })
 	}
-	if findings := section(func(found finding.Finding) bool { return found.Severity == finding.Notice }); len(findings) > 0 {
-		p.folded(phrase.Plural(len(findings), "notice"), func() { p.findings(r, findings, options) })
+	if findings := section(func(found engine.Finding) bool { return found.Severity == finding.Notice }); len(findings) > 0 {
+		p.folded(phrase.Plural(len(findings), "notice"), func() { p.findings(findings, options) })
 	}
-	if r.Graph != nil {
-		if graph := r.Graph(); graph != "" && p.Len()+len(graph) < markdownLimit {
-			p.folded("What the agents can reach", func() { fmt.Fprintf(&p, "```mermaid\n%s\n```\n\n", strings.TrimSpace(graph)) })
+	if r.Reach != nil {
+		var diagram strings.Builder
+		_ = graph.Build(r.Reach).WriteMermaid(&diagram) // a Builder cannot fail
+		if p.Len()+diagram.Len() < markdownLimit {
+			p.folded("What the agents can reach", func() { fmt.Fprintf(&p, "```mermaid\n%s\n```\n\n", strings.TrimSpace(diagram.String())) })
 		}
 	}
 	fmt.Fprint(w, p.String())
 }
 
-func (p *page) findings(r *Report, findings []finding.Finding, options Options) {
+func (p *page) findings(findings []engine.Finding, options Options) {
 	p.table(markdownLimit, []string{"Severity", "Where", "Finding", "What to do"}, len(findings), func(i int) []string {
 		found := findings[i]
 		what := []string{prose(found.Message)}
@@ -88,7 +92,7 @@ func (p *page) findings(r *Report, findings []finding.Finding, options Options) 
 		for _, rule := range found.Deny {
 			todo = append(todo, code(rule))
 		}
-		place := code(fmt.Sprintf("%s:%d", r.workspacePath(found.File, options), found.Line))
+		place := code(fmt.Sprintf("%s:%d", workspacePath(found, options), found.Line))
 		return []string{found.Severity.String() + "<br>" + code(found.Check), place, strings.Join(what, "<br>"), strings.Join(todo, "<br>")}
 	})
 }

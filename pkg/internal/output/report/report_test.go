@@ -13,26 +13,19 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
+	"github.com/permgate/permgate/pkg/internal/engine/excerpt"
 )
 
-type oneLine Excerpt
-
-func (l oneLine) Excerpt(finding.Span) (Excerpt, bool) { return Excerpt(l), true }
-
-func (oneLine) Resolve(path string) (string, bool) { return path, true }
-
-func sample(text string, count int) *Report {
-	r := &Report{
-		FailOn: finding.Error, Source: oneLine{text, text, text}, Base: "main", Checks: []CheckInfo{{Name: "c", Severity: finding.Error}},
-		Remarks: []string{text},
-	}
+func sample(text string, count int) *engine.Result {
+	r := &engine.Result{FailOn: finding.Error, Remarks: []string{text}}
 	for i := range count {
 		rated := i%4 + 1
-		r.Findings = append(r.Findings, finding.Finding{
+		r.Findings = append(r.Findings, engine.Finding{Target: text, Source: &excerpt.Line{Before: text, Marked: text, After: text}, Finding: finding.Finding{
 			Check: "c", Severity: finding.Error, Span: finding.Span{File: text, Line: i + 1, Column: 2, EndLine: i + 1, EndColumn: 5},
 			Subject: text, Message: text, Example: text, Notes: []string{text}, Deny: []string{text}, Fix: text + "permgate approve " + text, Tier: &rated,
-		})
+		}})
 		r.Changes = append(r.Changes, diff.Change{Direction: diff.Wider, File: text, Subject: text, Tool: text, Example: text, Before: agent.Ask, After: agent.Allow})
 	}
 	return r
@@ -41,7 +34,7 @@ func sample(text string, count int) *Report {
 func TestCaretsFollowEscapes(t *testing.T) {
 	var out strings.Builder
 	found := finding.Finding{Check: "c", Severity: finding.Warning, Span: finding.Span{File: "f", Line: 7, Column: 5}, Message: "m", Fix: "x"}
-	TextFinding(&out, found, oneLine{"\té\x1b ", `"a"`, ","}, Options{})
+	TextFinding(&out, engine.Finding{Finding: found, Source: &excerpt.Line{Before: "\té\x1b ", Marked: `"a"`, After: ","}}, Options{})
 	want := "f:7:5: warning: m [c]\n" + `    7 |  é\x1b "a",` + "\n      |        ^^^\n  fix: x\n"
 	if diff := cmp.Diff(want, out.String()); diff != "" {
 		t.Error(diff)
@@ -78,7 +71,7 @@ func FuzzRenderers(f *testing.F) {
 	f.Add("[##")
 	cell := regexp.MustCompile(`\\.|[^|\n]`)
 	f.Fuzz(func(t *testing.T, text string) {
-		render := func(r *Report) (outputs [6]string) {
+		render := func(r *engine.Result) (outputs [6]string) {
 			for i, write := range []func(*strings.Builder) error{
 				func(w *strings.Builder) error { Text(w, r, Options{}); return nil },
 				func(w *strings.Builder) error { ChangesText(w, r.Changes, Options{}); return nil },

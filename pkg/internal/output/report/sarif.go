@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/engine/check"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 )
 
@@ -79,11 +81,12 @@ func sarifLevel(severity finding.Severity) string {
 }
 
 // SARIF writes a report as SARIF 2.1.0. Notices, which would each become an alert, need Verbose.
-func SARIF(w io.Writer, r *Report, options Options) error {
+func SARIF(w io.Writer, r *engine.Result, options Options) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.InformationURI = "permgate", options.Version, homePage
-	for _, check := range r.Checks {
+	checks := check.All()
+	for _, check := range checks {
 		rule := sarifRule{
 			ID: check.Name, Short: sarifText{check.Summary}, Full: sarifText{check.Summary + " " + check.Remedy}, Help: sarifText{check.Remedy},
 			HelpURI: homePage + "/blob/main/docs/checks.md#" + check.Name,
@@ -96,11 +99,11 @@ func SARIF(w io.Writer, r *Report, options Options) error {
 			continue
 		}
 		var location sarifLocation
-		location.Physical.Artifact.URI = (&url.URL{Path: r.workspacePath(found.File, options)}).String()
+		location.Physical.Artifact.URI = (&url.URL{Path: workspacePath(found, options)}).String()
 		location.Physical.Region = sarifRegion{found.Line, found.Column, max(found.EndLine, found.Line), max(found.EndColumn, 1)}
 		identity := sha256.Sum256([]byte(found.Check + "\x00" + found.File + "\x00" + found.Subject))
 		run.Results = append(run.Results, sarifResult{
-			RuleID: found.Check, RuleIndex: slices.IndexFunc(r.Checks, func(check CheckInfo) bool { return check.Name == found.Check }),
+			RuleID: found.Check, RuleIndex: slices.IndexFunc(checks, func(known check.Check) bool { return known.Name == found.Check }),
 			Level: sarifLevel(found.Severity), Locations: []sarifLocation{location},
 			// A viewer reads [text](target) as a link.
 			Message:      sarifText{strings.ReplaceAll(annotationText(found), "](", `\]\(`)},

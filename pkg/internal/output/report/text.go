@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 )
 
@@ -32,9 +33,9 @@ func styleOf(severity finding.Severity) string {
 }
 
 // Text writes a report for a terminal.
-func Text(w io.Writer, r *Report, options Options) {
-	for _, found := range r.shown(options.Verbose) {
-		TextFinding(w, found, r.Source, options)
+func Text(w io.Writer, r *engine.Result, options Options) {
+	for _, found := range shown(r, options.Verbose) {
+		TextFinding(w, found, options)
 		fmt.Fprintln(w)
 	}
 	for _, remark := range r.Remarks {
@@ -44,15 +45,15 @@ func Text(w io.Writer, r *Report, options Options) {
 	if r.Passed {
 		style = green
 	}
-	fmt.Fprintf(w, "%s: %s\n", options.paint(style, r.verdict()), r.tally(options.Verbose))
+	fmt.Fprintf(w, "%s: %s\n", options.paint(style, verdict(r)), tally(r, options.Verbose))
 }
 
 // TextFinding writes one finding with its source line.
-func TextFinding(w io.Writer, found finding.Finding, source Source, options Options) {
+func TextFinding(w io.Writer, found engine.Finding, options Options) {
 	style := styleOf(found.Severity)
 	place := escape.Terminal(fmt.Sprintf("%s:%d:%d:", found.File, found.Line, found.Column))
 	fmt.Fprintf(w, "%s %s %s [%s]\n", options.paint(bold, place), options.paint(style, found.Severity.String()+":"), escape.Terminal(found.Message), found.Check)
-	if excerpt, ok := source.Excerpt(found.Span); ok {
+	if excerpt := found.Source; excerpt != nil {
 		// Escaping ever longer starts of the line measures it as it is printed.
 		printed := func(text string) string { return escape.Terminal("| " + strings.ReplaceAll(text, "\t", " ")) }
 		start := utf8.RuneCountInString(printed(excerpt.Before))

@@ -1,8 +1,7 @@
-// Package repair plans what permgate fix does, and refuses any edit that would
-// widen access or add an error.
-package repair
+package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,66 +11,68 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
-	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/engine/check"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
-// Plan is a set of edits that has been checked but not written.
-type Plan struct {
+// repairPlan is a set of edits that has been checked but not written.
+type repairPlan struct {
 	// Edits end with the manifest's, so that an interrupted run never requires a guard that is not there yet.
-	Edits []Edit
+	Edits []fileEdit
 	// Left lists what only a person can decide, each with its file.
 	Left []string
 }
 
-// Edit is one file's new content.
-type Edit struct {
-	At repo.Location
+// fileEdit is one file's new content.
+type fileEdit struct {
+	key string
+	At  repo.Location
 	// Before is nil for a new file.
 	Before, After *document.Document
 	Done          []string
 }
 
-// For plans the repairs to a work tree, or only to one of its files.
-func For(r *repo.Repository, only string, now time.Time) (Plan, error) {
-	var plan Plan
-	current, ledger := r, engine.Ledger(r)
+// planRepairs plans the repairs to a repository, or only to one of its files.
+// It refuses any edit that would widen access or add an error.
+func planRepairs(ctx context.Context, r *repo.Repository, only string, now time.Time) (repairPlan, error) {
+	var plan repairPlan
+	current, ledger := r, r.Ledger(ctx)
 	contents := map[string]string{}
 	edited := map[string]bool{} // the configurations whose policies are out of date
-	paths := r.Paths()
+	keys := agent.Keys(r.Inventory)
 	if only != "" {
-		if !slices.Contains(paths, only) {
-			return Plan{}, fmt.Errorf("%s is not an agent file here; see permgate list", only)
+		if !slices.Contains(keys, only) {
+			return repairPlan{}, fmt.Errorf("%s is not an agent file here; see permgate list", only)
 		}
-		paths = []string{only}
+		keys = []string{only}
 	}
-	for _, path := range paths {
-		if edited[ledger.File(path).Dir] {
-			current = r.With(contents)
-			ledger, edited = engine.Ledger(current), map[string]bool{}
+	for _, key := range keys {
+		if edited[ledger.File(key).Dir] {
+			current = r.WithFiles(contents)
+			ledger, edited = current.Ledger(ctx), map[string]bool{}
 		}
-		file := ledger.File(path)
+		file := ledger.File(key)
 		repair, err := repairFile(current, file)
 		if err != nil {
-			return Plan{}, fmt.Errorf("%s: %w", path, err)
+			return repairPlan{}, fmt.Errorf("%s: %w", key, err)
 		}
 		for _, left := range repair.Left {
-			plan.Left = append(plan.Left, path+": "+left)
+			plan.Left = append(plan.Left, key+": "+left)
 		}
 		if repair.Data != nil {
-			contents[path], edited[file.Dir] = string(repair.Data), true
-			plan.Edits = append(plan.Edits, Edit{At: repo.Location{Path: path}, Before: file.Document, Done: repair.Done})
+			contents[file.Path], edited[file.Dir] = string(repair.Data), true
+			plan.Edits = append(plan.Edits, fileEdit{key: key, At: repo.Location{Path: file.Path}, Before: file.Document, Done: repair.Done})
 		}
 	}
 	if len(plan.Edits) == 0 {
 		return plan, nil
 	}
-	return plan, plan.finish(r, r.With(contents), now)
+	return plan, plan.finish(ctx, r, r.WithFiles(contents), now)
 }
 
 func repairFile(r *repo.Repository, file *review.File) (agent.Repair, error) {
@@ -111,18 +112,19 @@ func wishesFor(file *review.File) agent.Wishes {
 }
 
 // finish verifies the edits, and records the guards that they add.
-func (p *Plan) finish(before, after *repo.Repository, now time.Time) error {
-	changes, err := diff.Between(before.Inventory, after.Inventory)
+func (p *repairPlan) finish(ctx context.Context, before, after *repo.Repository, now time.Time) error {
+	changes, err := diff.Between(ctx, before.Inventory, after.Inventory)
 	if err != nil {
 		return err
 	}
 	if diff.Widens(changes) {
 		return fmt.Errorf("nothing was changed, because the repair of %s in %s would widen access", changes[0].Subject, changes[0].File)
 	}
-	ledger := engine.Ledger(after)
+	ledger := after.Ledger(ctx)
 	for i, edit := range p.Edits {
-		file := ledger.File(edit.At.Path)
-		if p.Edits[i].After = file.Document; file.Broken || file.Document == nil {
+		file := ledger.File(edit.key)
+		p.Edits[i].After = file.Document
+		if file.Broken || file.Document == nil {
 			return fmt.Errorf("nothing was changed, because the repair would break %s", file.Path)
 		}
 	}
@@ -133,23 +135,23 @@ func (p *Plan) finish(before, after *repo.Repository, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	after.Manifest = recorded.Manifest
-	known := failures(before, now)
-	for _, found := range failures(after, now) {
-		if !slices.ContainsFunc(known, func(old finding.Finding) bool {
+	known := failures(ctx, before, now)
+	for _, found := range failures(ctx, after.WithManifest(recorded.Manifest), now) {
+		if !slices.ContainsFunc(known, func(old check.Finding) bool {
 			// A guard of an absent file is reported in the manifest, and moves once the file is there.
-			return old.Check == found.Check && (old.File == found.File || old.Subject == found.Subject)
+			return old.Check == found.Check && (old.File == found.File || secret.Mask(old.Subject) == secret.Mask(found.Subject))
 		}) {
 			return fmt.Errorf("nothing was changed, because the repair would fail the gate: %s: %s", found.File, found.Message)
 		}
 	}
 	if recorded.Manifest != before.Manifest {
 		done := fmt.Sprintf("recorded the new guards (%d) as required", len(recorded.Steps))
-		p.Edits = append(p.Edits, Edit{At: before.ManifestAt, Before: before.Manifest.Document, After: recorded.Manifest.Document, Done: []string{done}})
+		p.Edits = append(p.Edits, fileEdit{At: before.ManifestAt, Before: before.Manifest.Document, After: recorded.Manifest.Document, Done: []string{done}})
 	}
 	return nil
 }
 
-func failures(r *repo.Repository, now time.Time) []finding.Finding {
-	return slices.DeleteFunc(check.Run(engine.Facts(r, now)).Findings, func(found finding.Finding) bool { return found.Severity < finding.Error })
+func failures(ctx context.Context, r *repo.Repository, now time.Time) []check.Finding {
+	findings := check.Run(ctx, factsOf(ctx, r, now), check.All()).Findings
+	return slices.DeleteFunc(findings, func(found check.Finding) bool { return found.Severity < finding.Error })
 }

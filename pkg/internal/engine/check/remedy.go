@@ -8,28 +8,55 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
-// command returns a permgate command that is safe to paste into a shell.
-func (f *Facts) command(words ...string) string {
-	quoted := []string{"permgate"}
-	for _, word := range slices.Concat(words, f.Flags) {
-		quoted = append(quoted, shell.Quote(word))
+// Remedy says what to do, as prose and commands in turn. A command stays a list of
+// words until it is shown, because to mask it once it is quoted could break it.
+type Remedy []Phrase
+
+// Phrase is a piece of prose, or else a command.
+type Phrase struct {
+	Text    string
+	Command []string
+}
+
+// String returns the remedy with commands that are safe to paste into a shell.
+func (r Remedy) String() string {
+	var text strings.Builder
+	for _, phrase := range r {
+		text.WriteString(phrase.Text)
+		for i, word := range phrase.Command {
+			if i > 0 {
+				text.WriteByte(' ')
+			}
+			text.WriteString(shell.Quote(word))
+		}
 	}
-	return strings.Join(quoted, " ")
+	return text.String()
+}
+
+func say(text string) Remedy { return Remedy{{Text: text}} }
+
+func (r Remedy) say(text string) Remedy { return r.then(say(text)) }
+
+func (r Remedy) then(next Remedy) Remedy { return slices.Concat(r, next) }
+
+// command returns a permgate command that finds this repository and manifest.
+func (f *Facts) command(words ...string) Remedy {
+	return Remedy{{Command: slices.Concat([]string{"permgate"}, words, f.Flags)}}
 }
 
 // approve returns the command for one subject: before comes first, such as --drop, and after last.
-func (f *Facts) approve(file *review.File, subject string, before []string, after ...string) string {
+func (f *Facts) approve(file *review.File, subject string, before []string, after ...string) Remedy {
 	if f.shared(subject) {
 		after = append(after, "--file", file.Key())
 	}
 	if strings.HasPrefix(subject, "-") {
-		return f.command(slices.Concat([]string{"approve"}, before, after)...) + " -- " + shell.Quote(subject)
+		return Remedy{{Command: slices.Concat([]string{"permgate", "approve"}, before, after, f.Flags, []string{"--", subject})}}
 	}
 	return f.command(slices.Concat([]string{"approve"}, before, []string{subject}, after)...)
 }
 
 // fix returns the command that repairs a file. In a monorepo it names the file, so that pasting it edits no other project.
-func (f *Facts) fix(file *review.File, flags ...string) string {
+func (f *Facts) fix(file *review.File, flags ...string) Remedy {
 	if slices.ContainsFunc(f.Ledger.Files, func(other *review.File) bool {
 		return other.Dir != file.Dir && len(other.Rules) > 0 && !f.Hidden[other.Key()]
 	}) {

@@ -1,0 +1,72 @@
+// Package pasted reads what stands in no repository: one configuration of any
+// client, and the rules and file roots that a user types beside it.
+package pasted
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude"
+	"github.com/permgate/permgate/pkg/internal/agent/mcp"
+	"github.com/permgate/permgate/pkg/internal/agent/notation"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+)
+
+// AnyClient is the Agent of a configuration whose client is unknown.
+const AnyClient = mcp.AnyClient
+
+// Read returns the inventory of one file, under its own name. Its spans name the path at which it was read.
+func Read(agents agent.Registry, loose agent.Loose, catalogue *tier.Catalogue) ([]*agent.File, error) {
+	at := agents.Recognise(loose)
+	// People paste servers and permission lists in any mix, which no one client's reader takes.
+	if owner := agents.Owner(at); owner == mcp.Descriptor || owner == claude.Descriptor {
+		file, err := readMixed(agent.Source{Files: snapshot.FromFiles(nil), Catalogue: catalogue, Agents: agents}, loose)
+		return []*agent.File{file}, err
+	}
+	files, err := agents.ReadAlone(loose, at, catalogue)
+	for i, file := range files {
+		// The policy finds its rules by the file's path, so it keeps the file as it was read.
+		renamed := *file
+		renamed.Path = loose.Name
+		files[i] = &renamed
+	}
+	return files, err
+}
+
+func readMixed(source agent.Source, loose agent.Loose) (*agent.File, error) {
+	doc, err := document.ParseJSON(loose.Name, loose.Data, document.JSONC)
+	if err != nil {
+		return nil, err
+	}
+	root := doc.Root
+	if !root.Is(document.Object) {
+		return nil, &document.Error{Span: root.Span, Message: fmt.Sprintf("the file holds %s, not an object", root.Kind)}
+	}
+	file := &agent.File{Path: loose.Name, Agent: AnyClient, Dir: ".", Main: true}
+	if client, _, known := mcp.Locate(loose.Name); known {
+		file.Agent = client
+	} else if root.Get("permissions") != nil {
+		file.Agent = claude.Descriptor.Name
+	}
+	file.Adopt(doc)
+	rest := mcp.AddFile(source, file, root)
+	// Claude Code's own ~/.claude.json keeps servers for each project.
+	for _, project := range root.Get("projects").Fields() {
+		mcp.AddServers(source, file, project.Value.Get("mcpServers"))
+	}
+	rest.Members = slices.DeleteFunc(rest.Members, func(member document.Member) bool { return member.Key.Text == "projects" })
+	file.ReportSecrets(rest)
+	for verdict := agent.Allow; verdict <= agent.Deny; verdict++ {
+		for _, entry := range root.Get("permissions", verdict.String()).Elements() {
+			file.Rules = append(file.Rules, notation.Rule(entry.Str(), verdict, entry.Span))
+		}
+	}
+	if len(file.Rules) > agent.MaxRules {
+		return nil, fmt.Errorf("%s exceeds the limit of %d rules", loose.Name, agent.MaxRules)
+	}
+	file.Policy = notation.Policy(file, file.Rules, source.Catalogue)
+	return file, nil
+}

@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/engine/diff"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+)
+
+// Difference is what one revision newly allows and stops.
+type Difference struct {
+	Changes []diff.Change
+	// Defects describes the invalid files of the base.
+	Defects []string
+}
+
+// Diff compares a repository with a base.
+func Diff(ctx context.Context, target Target, base Tree) (Difference, error) {
+	return seal(ctx, func() (Difference, error) {
+		files, terms, err := repo.OpenTerms(ctx, target)
+		if err != nil {
+			return Difference{}, err
+		}
+		defer files.Close()
+		baseFiles, err := repo.OpenFiles(ctx, Target{Tree: base, Agents: target.Agents})
+		if err != nil {
+			return Difference{}, fmt.Errorf("%s is neither a file nor a readable revision: %w", base.Revision, err)
+		}
+		defer baseFiles.Close()
+		after, before := files.ReadWith(terms, baseFiles, review.Terms{Catalogue: terms.Catalogue})
+		difference := Difference{Defects: defects(before.Inventory)}
+		for _, file := range after.Inventory {
+			if file.Broken { // its grants would seem to be gone
+				return difference, file.Defect()
+			}
+		}
+		difference.Changes, err = diff.Between(ctx, before.Inventory, after.Inventory)
+		return difference, err
+	})
+}
+
+// DiffFiles compares two versions of one agent file on the disk, under any names, each
+// as if it stood alone in a repository. An empty head means the version in the target's work tree.
+func DiffFiles(ctx context.Context, target Target, base, head string) (Difference, error) {
+	return seal(ctx, func() (Difference, error) {
+		agents := target.Registry()
+		old, err := readLoose(base)
+		if err != nil {
+			return Difference{}, err
+		}
+		at := agents.Recognise(old)
+		if head == "" {
+			root, err := repo.Root(target.Dir)
+			if err != nil {
+				return Difference{}, err
+			}
+			head = filepath.Join(root, at)
+		}
+		current, err := readLoose(head)
+		if err != nil {
+			return Difference{}, err
+		}
+		// A version that is still empty says nothing of its client.
+		if at == agents.Modelled()[0].MainFile {
+			at = agents.Recognise(current)
+		}
+		before, beforeErr := agents.ReadAlone(old, at, tier.Builtin())
+		after, afterErr := agents.ReadAlone(current, at, tier.Builtin())
+		if err := cmp.Or(beforeErr, afterErr); err != nil {
+			return Difference{}, err
+		}
+		changes, err := diff.Between(ctx, before, agents.Pad(after, agent.Keys(before)))
+		return Difference{Changes: changes}, err
+	})
+}
+
+func readLoose(name string) (agent.Loose, error) {
+	data, err := repo.ReadFile(name, snapshot.MaxFileSize)
+	if err != nil {
+		return agent.Loose{}, fmt.Errorf("cannot read %s: %w", name, err)
+	}
+	return agent.Loose{Name: filepath.ToSlash(name), Data: data}, nil
+}

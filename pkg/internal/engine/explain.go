@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/registry"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
+)
+
+// Question is a call to explain.
+type Question struct {
+	// Agent names the client that decides. File, if it is set, names the agent file to judge with instead.
+	Agent, File string
+	// Tool is empty for the shell.
+	Tool, Input string
+}
+
+// Explanation is a client's verdict on a call.
+type Explanation struct {
+	agent.Decision
+	// Defects describes the invalid files of the configuration.
+	Defects []string
+}
+
+// Agents returns the names of the agents that can explain a call, the default one first.
+func Agents() []string {
+	var names []string
+	for _, d := range registry.All().Modelled() {
+		names = append(names, d.Name)
+	}
+	return names
+}
+
+// Explain returns the verdict on a call, part by part.
+func Explain(ctx context.Context, target Target, question Question) (Explanation, error) {
+	// An agent without files still has its defaults, which its absent main file stands for.
+	var mainFiles []string
+	for _, d := range target.Registry().Modelled() {
+		mainFiles = append(mainFiles, d.MainFile)
+	}
+	return reading(ctx, target, mainFiles, func(r *repo.Repository) (Explanation, error) {
+		judge, err := judgeOf(r, question.Agent, question.File)
+		if err != nil {
+			return Explanation{}, err
+		}
+		loaded := slices.DeleteFunc(slices.Clone(r.Inventory), func(other *agent.File) bool {
+			return other != judge && (other.Configuration() != judge.Configuration() || !other.Main)
+		})
+		call := agent.Call{Kind: r.Agents.KindOf(judge.Agent, question.Tool), Tool: question.Tool, Input: question.Input}
+		if call.Kind.IsFile() && r.Root != "" {
+			call.Input = portablePath(call.Input, filepath.Join(r.Root, judge.Dir))
+		}
+		return Explanation{Decision: judge.Policy.Decide(call), Defects: defects(loaded)}, nil
+	})
+}
+
+// judgeOf returns the named file, or else the one that an agent started at the root loads last.
+func judgeOf(r *repo.Repository, name, only string) (*agent.File, error) {
+	if only != "" {
+		only = r.Locate(only).Path
+	}
+	var judge *agent.File
+	for _, file := range r.Inventory {
+		wanted := file.Key() == only || only == "" && file.Agent == name && file.Main && file.Dir == "."
+		if wanted && file.Policy != nil && (judge == nil || !file.Absent) {
+			judge = file
+		}
+	}
+	if judge == nil {
+		return nil, fmt.Errorf("%s is not an agent file that holds rules; see permgate list", cmp.Or(only, name))
+	}
+	return judge, nil
+}
+
+// portablePath spells a path on this machine as rules see it on any: from the project, or from home.
+func portablePath(given, project string) string {
+	if !filepath.IsAbs(given) {
+		return given
+	}
+	if inside, ok := repo.Below(project, given); ok {
+		return inside
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		if inside, ok := repo.Below(home, given); ok {
+			return path.Join("~", inside)
+		}
+	}
+	return given
+}

@@ -1,0 +1,110 @@
+package engine
+
+import (
+	"context"
+	"embed"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/pasted"
+	"github.com/permgate/permgate/pkg/internal/engine/check"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
+)
+
+// Survey is what each configuration lets its agent reach, with the gate's findings on the risks among that.
+type Survey struct {
+	// Configurations start with the root's default agent.
+	Configurations []Surveyed
+	Findings       []finding.Finding
+	// Roots are the file roots that were typed. They belong to the first configuration.
+	Roots []SurveyedRoot
+}
+
+// Surveyed is one configuration. Here and below, Findings index the Survey's.
+type Surveyed struct {
+	agent.Configuration
+	// Findings are the problems of its files, those of its servers among them.
+	Findings []int
+	Items    []SurveyedItem
+	Rules    []SurveyedRule
+}
+
+// SurveyedItem is a server, or another item that grants.
+type SurveyedItem struct {
+	Grant
+	Kind agent.ItemKind
+	// Name is a server's.
+	Name     string
+	Reach    []agent.Capability
+	Scripts  []string
+	Findings []int
+}
+
+// SurveyedRule is a rule. Only an allow has an Effect and a Tier.
+type SurveyedRule struct {
+	Grant
+	Verdict agent.Verdict
+	Kind    agent.CallKind
+	// Typed marks a rule from the command line, which concerns the servers of every configuration.
+	Typed    bool
+	Findings []int
+}
+
+// SurveyedRoot is a folder that the client exposes to its servers.
+type SurveyedRoot struct {
+	Path     string
+	Span     finding.Span
+	Findings []int
+}
+
+// SurveyRequest says what to survey.
+type SurveyRequest struct {
+	Target
+	// Loose, if it is set, is surveyed in place of the repository.
+	Loose *agent.Loose
+	pasted.Typed
+}
+
+// Reach surveys a repository or a loose file. It needs no manifest, but one sets the findings' severities as for Check.
+func Reach(ctx context.Context, request SurveyRequest) (*Survey, error) {
+	if request.Loose == nil {
+		return reading(ctx, request.Target, nil, func(r *repo.Repository) (*Survey, error) { return survey(ctx, *r, request.Typed) })
+	}
+	request.Target = Target{Tree: Tree{Files: embed.FS{}}, Agents: request.Agents} // a repository without files
+	return reading(ctx, request.Target, nil, func(r *repo.Repository) (*Survey, error) {
+		alone := *r
+		var err error
+		if alone.Inventory, err = pasted.Read(r.Agents, *request.Loose, r.Catalogue); err != nil {
+			return nil, err
+		}
+		return survey(ctx, alone, request.Typed)
+	})
+}
+
+func survey(ctx context.Context, r repo.Repository, typed pasted.Typed) (*Survey, error) {
+	r.Inventory, r.Hidden = typed.AddTo(inDrawingOrder(&r), r.Catalogue), nil
+	facts := factsOf(ctx, &r, time.Now())
+	facts.NoCommands = true
+	return surveyOf(&r, facts.Ledger, check.Run(ctx, facts, check.Risks()), typed.Roots...)
+}
+
+// inDrawingOrder returns the files that are there, by folder and then by agent, with the root and the default agent first.
+func inDrawingOrder(r *repo.Repository) []*agent.File {
+	usual := r.Agents.Modelled()[0].Name
+	order := func(file *agent.File) string {
+		dir, name := "/"+file.Dir, file.Agent
+		if file.Dir == "." {
+			dir = ""
+		}
+		if name == usual {
+			name = ""
+		}
+		return dir + "\x00" + name + "\x00" + file.Name
+	}
+	files := slices.DeleteFunc(slices.Clone(r.Inventory), func(file *agent.File) bool { return file.Absent })
+	slices.SortStableFunc(files, func(a, b *agent.File) int { return strings.Compare(order(a), order(b)) })
+	return files
+}

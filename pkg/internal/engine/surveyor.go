@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/pasted"
+	"github.com/permgate/permgate/pkg/internal/engine/check"
+	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/files/digest"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
+)
+
+// surveyor hands each of the gate's findings on risks to the thing that it concerns.
+type surveyor struct {
+	Survey
+	agents  agent.Registry
+	waiting map[findingKey][]finding.Finding
+}
+
+type findingKey struct {
+	check   agent.ProblemKind
+	span    finding.Span
+	subject string
+}
+
+// keyOf takes the subject as the manifest stores it, as some checks do.
+func keyOf(kind agent.ProblemKind, span finding.Span, subject string) findingKey {
+	return findingKey{kind, span, secret.Mask(subject)}
+}
+
+// surveyOf describes a repository's files. An error means that rating a rule exceeded the work budget.
+func surveyOf(r *repo.Repository, ledger *review.Ledger, checked check.Result, roots ...string) (*Survey, error) {
+	s := &surveyor{agents: r.Agents, waiting: map[findingKey][]finding.Finding{}}
+	risks := check.Risks()
+	// To accept a risk silences the gate, but the risk is still there to draw.
+	for _, found := range slices.Concat(checked.Findings, checked.Accepted) {
+		if slices.ContainsFunc(risks, func(risk check.Check) bool { return risk.Name == found.Check }) {
+			key := keyOf(agent.ProblemKind(found.Check), found.Span, found.Subject)
+			s.waiting[key] = append(s.waiting[key], found.Finding)
+		}
+	}
+	files := inDrawingOrder(r)
+	// Findings are listed in the order in which they are taken: those on servers and settings, then those on rules.
+	for _, file := range files {
+		if last := len(s.Configurations) - 1; last < 0 || s.Configurations[last].Configuration != file.Configuration() {
+			s.Configurations = append(s.Configurations, Surveyed{Configuration: file.Configuration()})
+		}
+		if file.Path != pasted.CommandLine {
+			s.addItems(&s.Configurations[len(s.Configurations)-1], file)
+		}
+	}
+	at := 0
+	for _, file := range files {
+		if s.Configurations[at].Configuration != file.Configuration() {
+			at++
+		}
+		if err := s.addRules(&s.Configurations[at], ledger.File(file.Key())); err != nil {
+			return nil, err
+		}
+	}
+	for _, root := range roots {
+		span := finding.Span{File: pasted.CommandLine}
+		s.Roots = append(s.Roots, SurveyedRoot{Path: root, Span: span, Findings: s.take(span.File, agent.MCPBroadPath, span, root)})
+	}
+	return &s.Survey, nil
+}
+
+// take lists the finding of a check on a subject, if there is one, and returns its index.
+func (s *surveyor) take(path string, kind agent.ProblemKind, span finding.Span, subject string) []int {
+	key := keyOf(kind, span, subject)
+	if len(s.waiting[key]) == 0 {
+		return nil
+	}
+	found := s.waiting[key][0]
+	s.waiting[key] = s.waiting[key][1:]
+	found.Span, found.Notes, found.Deny = within(path, span), nil, nil // a drawing has no room for those
+	s.Findings = append(s.Findings, found)
+	return []int{len(s.Findings) - 1}
+}
+
+// within gives a span its file's path, which differs for a loose file from the one that it was read at.
+func within(path string, span finding.Span) finding.Span {
+	span.File = path
+	return span
+}
+
+func (s *surveyor) addItems(c *Surveyed, file *agent.File) {
+	bySubject := map[string][]int{}
+	for _, problem := range file.Problems {
+		taken := s.take(file.Path, problem.Kind, problem.Span, cmp.Or(problem.Subject, file.Path))
+		bySubject[problem.Subject] = append(bySubject[problem.Subject], taken...)
+		c.Findings = append(c.Findings, taken...)
+	}
+	for _, item := range file.Items {
+		if !item.Grants {
+			continue
+		}
+		subject := item.Subject(file.Key())
+		surveyed := SurveyedItem{
+			Grant: Grant{Subject: subject, Effect: item.Effect, Span: within(file.Path, item.Span), Tier: item.Tier},
+			Kind:  item.Kind, Name: item.Name, Reach: item.Reach,
+			Findings: s.take(file.Path, agent.Tier4Allowed, item.Span, subject),
+		}
+		if item.Kind == agent.Server {
+			surveyed.Findings = append(surveyed.Findings, bySubject[subject]...)
+		}
+		for _, script := range item.Scripts {
+			if script.Digest != digest.Absent {
+				surveyed.Scripts = append(surveyed.Scripts, script.Path)
+			}
+		}
+		c.Items = append(c.Items, surveyed)
+	}
+}
+
+func (s *surveyor) addRules(c *Surveyed, file *review.File) error {
+	if file.Broken {
+		return nil
+	}
+	if file.Err != nil {
+		return fmt.Errorf("%s: %w", file.Key(), file.Err)
+	}
+	surveyed := func(rule agent.Rule) SurveyedRule {
+		return SurveyedRule{
+			Grant:   Grant{Subject: rule.Text, Span: within(file.Path, rule.Span)},
+			Verdict: rule.Verdict, Kind: s.kindOf(file.Agent, rule), Typed: file.Path == pasted.CommandLine,
+		}
+	}
+	wholeServers := make([][]int, len(file.Assessments))
+	for i, rated := range file.Assessments {
+		wholeServers[i] = s.take(file.Path, agent.MCPAutoApprove, rated.Rule.Span, rated.Rule.Text)
+	}
+	for i, rated := range file.Assessments {
+		allow := surveyed(rated.Rule)
+		allow.Effect, allow.Tier = rated.Effect, rated.Tier
+		allow.Findings = append(wholeServers[i], s.take(file.Path, agent.Tier4Allowed, rated.Rule.Span, rated.Rule.Text)...)
+		c.Rules = append(c.Rules, allow)
+	}
+	lists := file.ListPolicy()
+	for _, guard := range file.Rules {
+		if guard.Verdict != agent.Allow && (lists == nil || lists.Role(guard.Text, guard.Verdict) != agent.Inert) {
+			c.Rules = append(c.Rules, surveyed(guard))
+		}
+	}
+	return nil
+}
+
+// kindOf differs from a call's kind in that a rule without a tool is not one for the shell.
+func (s *surveyor) kindOf(agentName string, rule agent.Rule) agent.CallKind {
+	if rule.Tool == "" {
+		return agent.Other
+	}
+	return s.agents.KindOf(agentName, rule.Tool)
+}
