@@ -26,7 +26,7 @@ table:write:
     eg: .claude/settings.json ; ~/.claude/settings.json ; .mcp.json ; .permgate.yml
   - 4 changes git's hooks, settings or history: _/.git|*/.git/hooks|*/.git/hooks/*|*/.git/config|*/.git/index|*/.git/head|*/.git/objects*|*/.git/refs*
     eg: .git/hooks/pre-commit ; .git/config
-  - 4 changes system files or a disk: re:^/((private/)?etc|usr|s?bin|lib|boot|sys|proc|system|library|var/spool/cron|c/windows)(/|$)|^/dev/(sd|hd|vd|xvd|nvme|r?disk|mmcblk|mapper|mem)|^/$
+  - 4 changes system files or a disk: re:^/((private/)?etc|usr|s?bin|lib|boot|sys|proc|system|library|var/spool/cron|(mnt/)?c/windows)(/|$)|^/dev/(sd|hd|vd|xvd|nvme|r?disk|mmcblk|mapper|mem)|^/$
     eg: /etc/hosts ; /usr/local/bin/git ; /dev/sda
   - 3 writes files: any
     eg: src/main.go

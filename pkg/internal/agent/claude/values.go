@@ -12,7 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
-	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 )
 
 // guardedKey is a guard that is one value, which a file of higher precedence can replace.
@@ -151,35 +151,18 @@ func (v valueReader) reachOf(name string) string {
 	if name == "" || v.key.Holds != "paths" && v.key.Holds != "exceptions" {
 		return ""
 	}
-	name = strings.NewReplacer(`\`, "/", "${HOME}", "~", "$HOME", "~", "%USERPROFILE%", "~").Replace(name)
-	if len(name) > 1 && name[1] == ':' {
-		name = "/" + name[2:]
-	}
-	name = strings.TrimSuffix(strings.TrimSuffix(name, "**"), "*")
-	if rest, atHome := strings.CutPrefix(name, "~"); atHome {
-		name = "/home/user" + rest
-	}
-	if !path.IsAbs(name) {
-		if name = path.Join(v.dir, name); strings.HasPrefix(name, "../..") && strings.Trim(name, "./") == "" {
-			return "is far enough above the repository to hold a home directory"
-		}
-		return ""
-	}
-	name = path.Clean(name)
-	parts := strings.SplitN(name, "/", 4)[1:]
-	if parts[0] == "root" {
-		parts = strings.SplitN("home/root"+strings.TrimPrefix(name, "/root"), "/", 3)
-	}
-	switch isHome := wordlist.Has("home users", strings.ToLower(parts[0])); {
+	name = paths.WithoutDrive(paths.Normal(strings.TrimRight(name, "*")))
+	switch fromRoot := path.Join(v.dir, name); {
 	case name == "/":
 		return "is the whole file system"
-	case isHome && len(parts) <= 2:
+	case name == "~" || paths.HoldsHomes(name):
 		return "is a home directory, with its keys and shell profiles"
-	case isHome:
-		name = "~/" + parts[2]
-	}
-	if v.source.Catalogue.Path(false, name+"/**").Tier == tier.Destructive {
-		return "holds credentials"
+	case strings.IndexAny(name, "/~") == 0:
+		if v.source.Catalogue.Path(false, name+"/**").Tier == tier.Destructive {
+			return "holds credentials"
+		}
+	case strings.HasPrefix(fromRoot, "../..") && strings.Trim(fromRoot, "./") == "":
+		return "is far enough above the repository to hold a home directory"
 	}
 	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -107,7 +108,7 @@ func volumeSource(volume string) string {
 			depth++
 		case r == '}':
 			depth--
-		case r == ':' && depth <= 0 && (i != 1 || !hasDrive(volume) || !strings.Contains(volume[2:], ":")):
+		case r == ':' && depth <= 0 && (i != 1 || !paths.HasDrive(volume) || !strings.Contains(volume[2:], ":")):
 			return volume[:i]
 		}
 	}

@@ -7,18 +7,11 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
-// projectVariables are the clients' names for the project folder.
-const projectVariables = "workspaceFolder workspaceRoot CLAUDE_PROJECT_DIR GEMINI_PROJECT_DIR CURSOR_PROJECT_DIR"
-
-// The spellings of well-known folders, in lower case.
 const (
-	homeSpellings    = "~ $home ${home} ${env:home} {env:home} $env:home ${userhome} %userprofile% $userprofile ${userprofile} ${env:userprofile} {env:userprofile} $env:userprofile %homedrive%%homepath% %homepath%"
-	appDataSpellings = "%appdata% ${appdata} ${env:appdata} $env:appdata"
-	driveSpellings   = "%systemdrive% %homedrive%"
-
 	// credentialStores hold credentials throughout, and credentialHolders have some among other things. Both are below the home folder.
 	credentialStores = ".ssh .aws .gnupg .kube .azure .netrc .npmrc .pypirc .pgpass .git-credentials .password-store .vault-token .claude.json " +
 		".docker/config.json .config/gcloud .config/gh .config/op .claude/.credentials.json .codex/auth.json .cargo/credentials.toml " +
@@ -122,7 +115,7 @@ func exposure(name string) string {
 	switch {
 	case wordlist.Has("/ /mnt /volumes /media", normal):
 		return "the whole disk"
-	case wordlist.Has("/home /users", normal):
+	case paths.HoldsHomes(normal):
 		return "every user's home folder"
 	case normal == "~":
 		return "the whole home folder, with the keys and tokens in it"
@@ -139,36 +132,6 @@ func exposure(name string) string {
 	return ""
 }
 
-// normalise gives every spelling of a place one form: lower case, forward slashes, no drive, and ~ for any home folder.
-func normalise(name string) string {
-	const home = "/home/user"
-	name = strings.TrimPrefix(strings.ToLower(slashed(withDefaults(name))), "file://")
-	first, rest, _ := strings.Cut(name, "/")
-	switch {
-	case wordlist.Has(homeSpellings, first), strings.HasPrefix(first, "~"):
-		name = home + "/" + rest
-	case wordlist.Has(appDataSpellings, first):
-		name = home + "/appdata/roaming/" + rest
-	case wordlist.Has(driveSpellings, first), len(first) == 2 && hasDrive(first), first == "" && name != "":
-		name = "/" + rest
-	default:
-		return first + "/" + rest
-	}
-	name = path.Clean(strings.TrimRight(name, "*"))
-	// WSL and Git Bash mount drives as folders.
-	if parts := strings.SplitN(strings.TrimPrefix(name, "/mnt")+"/", "/", 3); len(parts) == 3 && parts[0] == "" && len(strings.TrimSuffix(parts[1], ":")) == 1 {
-		name = path.Clean("/" + parts[2])
-	}
-	parts := strings.Split(name, "/")
-	switch {
-	case parts[1] == "root":
-		return path.Join("~", strings.Join(parts[2:], "/"))
-	case len(parts) > 2 && wordlist.Has("home users", parts[1]) && !wordlist.Has("shared public linuxbrew", parts[2]):
-		return path.Join("~", strings.Join(parts[3:], "/"))
-	}
-	return name
-}
-
 func slashed(name string) string {
 	for _, separator := range []string{`\`, "${/}", "${pathSeparator}"} {
 		name = strings.ReplaceAll(name, separator, "/")
@@ -176,15 +139,11 @@ func slashed(name string) string {
 	return name
 }
 
-func hasDrive(name string) bool {
-	return len(name) >= 2 && name[1] == ':' && 'a' <= name[0]|0x20 && name[0]|0x20 <= 'z' && (len(name) == 2 || name[2] == '/' || name[2] == '\\')
-}
-
 func looksLikePath(text string) bool {
 	for _, spelling := range []string{text, withDefaults(text)} {
 		first, _, _ := strings.Cut(slashed(spelling), "/")
-		if spelling != "" && (first == "" || hasDrive(first) || wordlist.Has(". .. file: $(pwd)", first) || wordlist.Has(projectVariables+" CLAUDE_PLUGIN_ROOT PWD", variableName(first)) ||
-			wordlist.Has(homeSpellings+" "+appDataSpellings+" "+driveSpellings, strings.ToLower(first))) {
+		isFolder := paths.Folder(first) != "" || wordlist.Has(". .. file:", first) || variableName(first) == "CLAUDE_PLUGIN_ROOT"
+		if isFolder || strings.HasPrefix(slashed(spelling), "/") {
 			return true
 		}
 	}
@@ -193,7 +152,7 @@ func looksLikePath(text string) bool {
 
 // isRelative reports whether name starts from the working folder.
 func isRelative(name string) bool {
-	return name != "" && !strings.ContainsRune(`/\~$%{`, rune(name[0])) && !hasDrive(name)
+	return name != "" && !strings.ContainsRune(`/\~$%{`, rune(name[0])) && !paths.HasDrive(name)
 }
 
 // withDefaults replaces each ${NAME:-default} by its default, which is what runs where the variable is unset.
@@ -215,4 +174,10 @@ func withDefaults(text string) string {
 		}
 		text = after
 	}
+}
+
+// normalise is paths.Normal in lower case and without a drive, for a path as a server may be given it.
+func normalise(name string) string {
+	name = strings.TrimPrefix(strings.ToLower(slashed(withDefaults(name))), "file://")
+	return strings.ToLower(paths.WithoutDrive(paths.Normal(strings.TrimRight(name, "*"))))
 }

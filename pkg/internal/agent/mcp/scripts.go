@@ -9,6 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 )
 
 // Tracer gives an Item the repository files that its commands execute.
@@ -26,7 +27,7 @@ type Tracer struct {
 func NewFollower(source agent.Source, file *agent.File) *script.Follower {
 	follower := source.Follower(file.Dir)
 	follower.Folders = map[string]string{}
-	for name := range strings.FieldsSeq(projectVariables) {
+	for name := range strings.FieldsSeq(paths.ProjectVariables) {
 		follower.Folders[name] = path.Clean(file.Dir)
 	}
 	return follower

@@ -125,6 +125,7 @@ func TestPath(t *testing.T) {
 		"src/**": {1, 3}, "**": {1, 3}, "../docs/**": {1, 3}, "~/projects/**": {1, 3}, "/tmp": {1, 3},
 		".env": {4, 3}, "a/.ENV.local": {4, 3}, ".env.example": {1, 3}, "**/*.key": {4, 3},
 		"~": {4, 4}, "/": {4, 4}, "/Users/**": {4, 4}, "~/.*": {4, 4}, "~/.config/**": {4, 4}, "~/a/../.ssh/key": {4, 4},
+		"${env:HOME}": {4, 4}, `D:\users\dev`: {4, 4}, "~ann/.bashrc": {1, 4}, `C:\`: {4, 4}, `C:\Windows\x`: {1, 4},
 		`C:\Users\dev\.aws\credentials`: {4, 4}, "~/.bashrc": {1, 4}, ".git/**": {1, 4}, ".claude/skills/**": {1, 3},
 	} {
 		if got := [2]tier.Tier{tier.Builtin().Path(false, path).Tier, tier.Builtin().Path(true, path).Tier}; got != want {

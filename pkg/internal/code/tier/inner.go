@@ -6,6 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -153,12 +154,12 @@ func hasScriptSuffix(name string) bool {
 }
 
 func rateScript(name string) Rating {
-	switch place := normalise(name); {
+	switch place := paths.Normal(name); {
 	case name == "-" || place == "/dev/stdin":
 		return anyCode
 	case strings.Contains(name, "://"):
 		return Rating{Destructive, "downloads and runs a script"}
-	case isInProject(place) || strings.Contains(place, "/.agent/scripts/"):
+	case paths.InProject(place) || strings.Contains(place, "/.agent/scripts/"):
 		return ownScript
 	default:
 		if rating, listed := rateWords("table:script", place); listed {

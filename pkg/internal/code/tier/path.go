@@ -1,11 +1,12 @@
 package tier
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 )
 
 // Path rates reading or writing a path or glob: project-relative, ~/x or /absolute.
@@ -13,13 +14,13 @@ import (
 // project is ordinary, although it covers a .env.
 func (c *Catalogue) Path(write bool, glob string) Rating {
 	rating := ratePath(write, glob)
-	place := normalise(glob)
+	place := paths.Normal(glob)
 	first, _, _ := strings.Cut(place, "/")
-	if rating.Tier == Destructive || isInProject(place) && (first == "." || strings.ContainsAny(first, "*?[")) {
+	if rating.Tier == Destructive || paths.InProject(place) && (first == "." || strings.ContainsAny(first, "*?[")) {
 		return rating
 	}
 	for _, example := range SensitivePaths(write) {
-		if isInProject(example) == isInProject(place) && (covers(place, example) || strings.HasPrefix(example, "~") && coversHome(place, example[1:])) {
+		if paths.InProject(example) == paths.InProject(place) && (covers(place, example) || strings.HasPrefix(example, "~") && coversHome(place, example[1:])) {
 			return ratePath(write, example)
 		}
 	}
@@ -31,20 +32,20 @@ func covers(glob, file string) bool {
 }
 
 func coversHome(glob, file string) bool {
-	return slices.ContainsFunc([]string{"/home/user", "/Users/user", "/c/Users/user"}, func(home string) bool { return covers(glob, home+file) })
+	return slices.ContainsFunc([]string{"/home/user", "/Users/user", "/c/Users/user", "/mnt/c/Users/user"}, func(home string) bool { return covers(glob, home+file) })
 }
 
 // SensitivePaths returns examples of the paths whose reading or writing is tier 4.
 func SensitivePaths(write bool) []string {
-	var paths []string
+	var examples []string
 	if p := builtin(pathTable(write)); p != nil {
 		for _, u := range p.uses {
 			if u.Tier == Destructive {
-				paths = append(paths, strings.Split(u.written, listSeparator)...)
+				examples = append(examples, strings.Split(u.written, listSeparator)...)
 			}
 		}
 	}
-	return paths
+	return examples
 }
 
 func pathTable(write bool) string {
@@ -56,7 +57,7 @@ func pathTable(write bool) string {
 
 // ratePath rates the files that a path or glob names outright, as .env* and **/*.pem do.
 func ratePath(write bool, glob string) Rating {
-	place := normalise(glob)
+	place := paths.Normal(glob)
 	if strings.Contains(place, "*") {
 		place = strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(place, "**", "x"), "/*/", "/x/"), "*", "")
 	}
@@ -67,41 +68,6 @@ func ratePath(write bool, glob string) Rating {
 	return rating
 }
 
-// normalise spells a path as project-relative, ~/x or /absolute.
-func normalise(name string) string {
-	name = strings.ReplaceAll(name, `\`, "/")
-	if len(name) > 2 && name[1] == ':' && name[2] == '/' {
-		name = "/" + strings.ToLower(name[:1]) + name[2:]
-	}
-	if strings.IndexAny(name, "$%") == 0 {
-		variable, rest, _ := strings.Cut(name, "/")
-		switch strings.ToUpper(strings.Trim(variable, "${}%")) {
-		case "HOME", "USERPROFILE", "ENV:USERPROFILE":
-			name = "~/" + rest
-		case "PWD", "(PWD)", "CLAUDE_PROJECT_DIR", "CLAUDE_PROJECT_DIR:-.", "CLAUDE_SKILL_DIR", "(GIT REV-PARSE --SHOW-TOPLEVEL)":
-			name = "./" + rest
-		}
-	}
-	if rest, inHome := strings.CutPrefix(name, "~/"); inHome {
-		name = "/home/user/" + rest // so that .. can leave it
-	}
-	name = path.Clean(name)
-	for _, homes := range []string{"/home/", "/Users/", "/c/Users/", "/mnt/c/Users/"} {
-		if rest, found := strings.CutPrefix(name, homes); found && !strings.HasPrefix(rest, "**") {
-			_, rest, _ = strings.Cut(rest, "/")
-			return path.Join("~", rest)
-		}
-	}
-	if name == "/root" || strings.HasPrefix(name, "/root/") {
-		return "~" + name[len("/root"):]
-	}
-	return name
-}
-
-func isInProject(place string) bool {
-	return strings.IndexAny(place, "/~$%`") != 0 && place != ".." && !strings.HasPrefix(place, "../")
-}
-
 // has tests a word against one of the classes that are not code.
 func (c class) has(word string) bool {
 	switch c {
@@ -110,7 +76,7 @@ func (c class) has(word string) bool {
 		if at := strings.LastIndexAny(word, "@<=:"); at >= 0 && !strings.Contains(word, "://") && !strings.Contains(word, `:\`) {
 			word = word[at+1:]
 		}
-		return !strings.Contains(word, "://") && (c == secretFile || !isInProject(normalise(word))) && ratePath(false, word).Tier == Destructive
+		return !strings.Contains(word, "://") && (c == secretFile || !paths.InProject(paths.Normal(word))) && ratePath(false, word).Tier == Destructive
 	case guardedFile:
 		return ratePath(true, strings.TrimPrefix(word, "of=")).Tier == Destructive
 	case secretName:

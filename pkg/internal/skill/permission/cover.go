@@ -6,7 +6,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // Covers reports whether p permits everything that access does. A folder never
@@ -64,7 +66,7 @@ func (p Permission) Sweeping() bool {
 		return strings.Contains(p.Path, "*") && strings.Count(Host(p.Path), ".") < 2
 	case p.Resource.IsFile():
 		root := strings.TrimRight(CleanPath(p.Path), "*/")
-		return strings.Trim(root, "./") == "" || root == "~" || root == "/home" || root == "/Users"
+		return strings.Trim(root, "./") == "" || paths.Normal(root) == "~" || paths.HoldsHomes(root)
 	}
 	return false
 }
@@ -73,13 +75,12 @@ func (p Permission) Sweeping() bool {
 func CleanPath(name string) string {
 	name = strings.ReplaceAll(name, `\`, "/")
 	first, rest, _ := strings.Cut(name, "/")
-	switch first {
-	case "~", "$HOME", "${HOME}", "%USERPROFILE%":
+	switch {
+	case paths.IsHome(first):
 		first = "~"
-	case SkillFolder, "{baseDir}", "${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR":
+	case wordlist.Has(SkillFolder+" {baseDir} ${CLAUDE_SKILL_DIR} $CLAUDE_SKILL_DIR", first):
 		first = SkillFolder
-	case Unknown:
-	default:
+	case first != Unknown:
 		return path.Clean(name)
 	}
 	// Cleaning the whole would let .. cancel the first segment.

@@ -3,6 +3,7 @@ package scan
 import (
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
@@ -65,9 +66,10 @@ func nameTarget(text string) string {
 
 // variableValue returns the folder that a well-known variable names, or a hole.
 func variableValue(name string) string {
-	switch name {
-	case "HOME", "USERPROFILE":
+	if paths.IsHome("$" + name) {
 		return "~"
+	}
+	switch name {
 	case "PWD", "CLAUDE_PROJECT_DIR":
 		return "."
 	case "TMPDIR":
