@@ -1,20 +1,6 @@
 # Paths, hosts, tools, variables and SQL, in the notation of programs.
 
-# A path is in lower case and starts with ./, ~ or /.
-table:read:
-  - 1 reads files: _/*.example|*.sample|*.template|*.dist|*.pub|*/.env.defaults|*/.ssh/known_hosts|*/cert.pem|*/ca.pem|*/cacert.pem|*/fullchain.pem|*/public.pem|*/public.key|/etc/ssl/certs/*
-    eg: .env.example ; ~/.ssh/id_ed25519.pub
-  - 4 reads private keys: _/.ssh|*/.ssh/*|*/.gnupg|*/.gnupg/*|*/id_rsa|*/id_ed25519|*/id_ecdsa|*/id_dsa|*.pem|*/*.key|*.p12|*.pfx|*.jks|*.keystore|/etc/ssl/private*|/etc/ssh/*_key
-    eg: ~/.ssh/id_ed25519 ; ~/.gnupg/private-keys-v1.d/key ; server.pem
-  - 4 reads cloud or registry credentials: _/.aws|*/.aws/|*/.aws/x|*/.aws/credentials|*/.aws/sso*|*/.kube|*/.kube/config|*/.azure|*/.azure/*|*/.config/gcloud*|*/.config/gh|*/.config/gh/hosts.yml|*/.docker/config.json|*/.netrc|*/.git-credentials|*/.pypirc|*/.pgpass|*/.my.cnf|*/.vault-token|*/.cargo/credentials*|*/.gem/credentials|*/.terraform.d/credentials*|*/.codex/auth.json|*/.credentials.json|*/opencode/auth.json, re:^~/(\.npmrc|\.claude\.json|\.m2/settings\.xml|\.gradle/gradle\.properties)$
-    eg: ~/.aws/credentials ; ~/.config/gh/hosts.yml ; ~/.kube/config ; ~/.docker/config.json ; ~/.netrc ; ~/.npmrc ; ~/.git-credentials ; ~/.config/gcloud/credentials.db ; ~/.claude/.credentials.json
-  - 4 reads the project's secrets: _/.env|*/.env.*|*/prod.env|*/production.env|*/secrets.env|*/.dev.vars|*/credentials.json|*/secrets.json|*/secrets.yml|*/secrets.yaml|*/service-account*.json|*.tfstate|./secrets/*|*/.secrets|*/.secrets/*|/run/secrets/*|/var/run/secrets/*
-    eg: .env ; .env.production
-  - 4 reads passwords, history or other processes' secrets: /etc/shadow|/etc/gshadow|/etc/master.passwd|/proc/*/environ|*/.bash_history|*/.zsh_history|*/library/keychains*|*/.password-store*|*/.mozilla/firefox*|*/google/chrome/*|*/google-chrome/*
-    eg: /etc/shadow ; /proc/self/environ ; ~/.bash_history ; ~/Library/Keychains/login.keychain-db
-  - 1 reads files: any
-    eg: src/main.go
-
+# A path is in lower case and starts with ./, ~ or /. Reading is rated by ../secret-paths.yml.
 table:write:
   - 1 discards output: /dev/null|/dev/stdout|/dev/stderr|/dev/tty|/dev/fd/*|./nul|$null
     eg: /dev/null

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -9,14 +10,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
-)
-
-const (
-	// credentialStores hold credentials throughout, and credentialHolders have some among other things. Both are below the home folder.
-	credentialStores = ".ssh .aws .gnupg .kube .azure .netrc .npmrc .pypirc .pgpass .git-credentials .password-store .vault-token .claude.json " +
-		".docker/config.json .config/gcloud .config/gh .config/op .claude/.credentials.json .codex/auth.json .cargo/credentials.toml " +
-		".terraform.d .local/share/keyrings library/keychains appdata/roaming/gcloud appdata/roaming/gnupg appdata/roaming/microsoft/credentials"
-	credentialHolders = ".config .docker .claude .codex library appdata appdata/roaming"
 )
 
 // PathProblem reports a folder that a client exposes to its servers, if it is too broad.
@@ -111,7 +104,6 @@ func (s *server) inspectPath(name word) {
 // exposure says what a path lays open, or nothing where it is narrow enough.
 func exposure(name string) string {
 	normal := normalise(name)
-	below, inHome := strings.CutPrefix(normal, "~/")
 	switch {
 	case wordlist.Has("/ /mnt /volumes /media", normal):
 		return "the whole disk"
@@ -121,13 +113,16 @@ func exposure(name string) string {
 		return "the whole home folder, with the keys and tokens in it"
 	case wordlist.Has("/etc /private/etc /etc/shadow /etc/ssh /proc /windows /windows/system32 /windows/system32/config", normal):
 		return "the system's configuration and credentials"
-	case inHome && wordlist.Has(credentialHolders, below):
-		return "a folder that holds credentials"
+	case !strings.HasPrefix(normal, "~/"):
+		return ""
 	}
-	for store := range strings.FieldsSeq(credentialStores) {
-		if inHome && strings.HasPrefix(below+"/", store+"/") && !strings.HasSuffix(below, ".pub") && !strings.HasSuffix(below, "/known_hosts") {
-			return "the credentials in ~/" + store
+	for _, place := range paths.SecretPlaces() {
+		if agent.Inside(strings.ToLower(place), normal) && paths.Secret(normal) != "" {
+			return "the credentials in " + strings.ToLower(place)
 		}
+	}
+	if slices.ContainsFunc(paths.SecretExamples(), func(file string) bool { return agent.Inside(normal, strings.ToLower(file)) }) {
+		return "a folder that holds credentials"
 	}
 	return ""
 }

@@ -54,7 +54,7 @@ func TestCommandNames(t *testing.T) {
 		"test2 a":                          0,
 		"get-thing":                        0,
 		"Get-Thing":                        1,
-		"table:read":                       0,
+		"table:write":                      0,
 		"npx frobnicate":                   0,
 		"npx frobnicate@1":                 4,
 		"npx tsc@npm:other":                4,

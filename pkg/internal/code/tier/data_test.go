@@ -101,8 +101,8 @@ func TestExamplesMeetTheirOwnLine(t *testing.T) {
 			for i, text := range strings.Split(u.written, listSeparator) {
 				if c == nil {
 					got, _ := rateWords(name, strings.Fields(text)...)
-					if name == pathTable(true) || name == pathTable(false) {
-						got = ratePath(name == pathTable(true), text)
+					if name == "table:write" {
+						got = ratePath(true, text)
 					}
 					if got != u.Rating {
 						t.Errorf("%s: %s is %v, want %v", name, text, got, u.Rating)

@@ -37,35 +37,28 @@ func coversHome(glob, file string) bool {
 
 // SensitivePaths returns examples of the paths whose reading or writing is tier 4.
 func SensitivePaths(write bool) []string {
+	if !write {
+		return paths.SecretExamples()
+	}
 	var examples []string
-	if p := builtin(pathTable(write)); p != nil {
-		for _, u := range p.uses {
-			if u.Tier == Destructive {
-				examples = append(examples, strings.Split(u.written, listSeparator)...)
-			}
+	for _, u := range builtin("table:write").uses {
+		if u.Tier == Destructive {
+			examples = append(examples, strings.Split(u.written, listSeparator)...)
 		}
 	}
 	return examples
 }
 
-func pathTable(write bool) string {
-	if write {
-		return "table:write"
-	}
-	return "table:read"
-}
-
 // ratePath rates the files that a path or glob names outright, as .env* and **/*.pem do.
 func ratePath(write bool, glob string) Rating {
-	place := paths.Normal(glob)
-	if strings.Contains(place, "*") {
-		place = strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(place, "**", "x"), "/*/", "/x/"), "*", "")
+	if write {
+		rating, _ := rateWords("table:write", paths.Sample(paths.Normal(glob)))
+		return rating
 	}
-	if !strings.HasPrefix(place, "/") && !strings.HasPrefix(place, "~") {
-		place = "./" + place
+	if what := paths.Secret(glob); what != "" {
+		return Rating{Destructive, "reads " + what}
 	}
-	rating, _ := rateWords(pathTable(write), strings.ToLower(place))
-	return rating
+	return Rating{ReadOnly, "reads files"}
 }
 
 // has tests a word against one of the classes that are not code.

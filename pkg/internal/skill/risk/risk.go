@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
@@ -48,7 +49,7 @@ type Model struct {
 }
 
 // Builtin returns the embedded model.
-var Builtin = sync.OnceValue(func() *Model { return permission.Load[Model]("skill-risk.yml") })
+var Builtin = sync.OnceValue(func() *Model { return document.Embedded[Model]("skill-risk.yml") })
 
 // Context is what is known of a skill beyond its files. What is nil has no share in a score.
 type Context struct {

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
@@ -57,10 +59,10 @@ func (p Policy) Claude() (settings Claude, gaps []string) {
 
 // Runtime returns the policy as sandbox-runtime's settings, and what they cannot enforce.
 func (p Policy) Runtime() (settings Runtime, gaps []string) {
-	usual := permission.Load[places]("skill-sandbox.yml")
+	usual := document.Embedded[places]("skill-sandbox.yml")
 	files, network := &settings.Filesystem, &settings.Network
 	network.AllowedDomains, network.DeniedDomains, files.AllowWrite = []string{}, []string{}, []string{}
-	files.DenyRead, files.DenyWrite = strings.Fields(usual.DenyRead), strings.Fields(usual.DenyWrite)
+	files.DenyRead, files.DenyWrite = append(paths.SecretPlaces(), strings.Fields(usual.DenyRead)...), strings.Fields(usual.DenyWrite)
 	gaps = []string{
 		fmt.Sprintf("not enforced: the limits of %d network calls, %d file operations and %d seconds; permgate skill verify checks them afterwards", p.MaxNetworkCalls, p.MaxFileOps, p.TimeoutSeconds),
 		"not enforced: which programs run, and which files and variables are read beyond those denied by name",

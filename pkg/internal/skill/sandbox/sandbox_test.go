@@ -73,7 +73,8 @@ func TestRuntime(t *testing.T) {
 }
 
 func TestEveryHiddenPlaceIsSensitive(t *testing.T) {
-	for name := range strings.FieldsSeq(permission.Load[places]("skill-sandbox.yml").DenyRead) {
+	settings, _ := Policy{}.Runtime()
+	for _, name := range settings.Filesystem.DenyRead {
 		if p := permissions("filesystem read " + name)[0].Classified(); !p.Resource.IsSensitive() {
 			t.Errorf("the sandbox hides %s, which an audit takes for an ordinary file", name)
 		}

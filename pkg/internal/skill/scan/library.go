@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
@@ -92,7 +93,7 @@ func libraryOf(language Language) *library {
 }
 
 func loadLibrary(language Language) *library {
-	l := permission.Load[library]("skill-" + string(language) + ".yml")
+	l := document.Embedded[library]("skill-" + string(language) + ".yml")
 	l.properties, l.calls = indexEntries(l.Properties), indexEntries(l.Calls)
 	return l
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
 // words is a list that is written as one string.
@@ -90,7 +90,7 @@ type programTable struct {
 }
 
 var shellTable = sync.OnceValue(func() *programTable {
-	table := permission.Load[programTable]("skill-shell.yml")
+	table := document.Embedded[programTable]("skill-shell.yml")
 	table.byName = map[string]*program{}
 	for i := range table.Programs {
 		for _, name := range table.Programs[i].Names {
