@@ -1,12 +1,15 @@
 # Shells, their built-in commands, and programs that run another one.
 
-bash sh zsh dash ksh ash fish csh tcsh:
+bash sh zsh dash ksh ash fish csh tcsh nu:
   - style: plus
   - takes: -o +o -O --rcfile --init-file
   - 1 checks a script's syntax: -n
     eg: -n build.sh
   - 1 runs a command line: -c=<line>
     eg: -c 'ls src' ; -lc 'git status'
+  - 1 runs a command line: --command=<line>
+    for: fish
+    eg: --command 'ls src'
   - 4 runs any code from its input: -s, $
     eg: -s ; $
   - 1 runs a script: <script>

@@ -62,8 +62,13 @@ func commandOf(server *document.Node) command {
 // holdsArguments tells a whole command line, which some clients split, from a path with a space in it.
 func holdsArguments(text string) bool {
 	first, _, spaced := strings.Cut(strings.TrimSpace(text), " ")
-	program := programName(first)
-	return spaced && (isRelative(first) || strings.HasPrefix(first, "$") || strings.Contains(text, " -") || isShell(program) || isRunner(program))
+	return spaced && (isRelative(first) || strings.HasPrefix(first, "$") || strings.Contains(text, " -") || startsServers(word{text: first}))
+}
+
+// startsServers reports whether a program is a shell, a package runner or a container engine.
+func startsServers(program word) bool {
+	name := programName(program.text)
+	return isShell(name) || isRunner(name)
 }
 
 // split cuts a line at white space outside quotes. It keeps backslashes, which are Windows paths here.
@@ -114,18 +119,62 @@ func (s *server) inspect(words []word) {
 		return
 	}
 	program := programName(words[0].text)
-	if program == "sudo" || program == "doas" {
-		s.reach(agent.RunsCommand, words[0].text, agent.MCPPrivileged)
-		s.report(agent.MCPPrivileged, words[0].span, words[0].text+" runs "+s.subject+" as root", "run the server as an ordinary user")
+	launch := s.source.Catalogue.Launch(append([]string{program}, texts(words[1:])...))
+	inner := launched(words, launch)
+	switch {
+	case program == "cmd" && len(inner) > 0 && !strings.ContainsAny(joined(inner).text, "&|<>^\n"):
+		// "cmd /c npx ..." is how Windows starts a package runner. It is a shell only when it is used as one.
+		s.inspect(afterCmdSwitch(words[1:]))
+	case isShell(program):
+		s.inspectShell(words[0], launch.Kind, inner)
+	case launch.Plain && (launch.Kind == tier.Words || launch.Kind == tier.ShellLine):
+		s.inspectWrapper(words, launch)
+	default:
+		s.inspectProgram(program, words, inner)
 	}
-	if inner := s.wrapped(program, words); len(inner) > 0 {
-		s.inspect(inner)
+}
+
+// launched returns the code that a command runs, if the catalogue knows of any.
+func launched(words []word, launch tier.Launch) []word {
+	if launch.Kind == tier.NoLaunch {
+		return nil
+	}
+	inner := slices.Clone(words[launch.At:])
+	inner[0].text = launch.First
+	return inner
+}
+
+func joined(words []word) word { return word{strings.Join(texts(words), " "), words[0].span} }
+
+// inspectWrapper looks through a program such as env or sudo.
+func (s *server) inspectWrapper(words []word, launch tier.Launch) {
+	// Wrappers share one list of flags with values, in which a switch such as xvfb-run's -a takes the command for one.
+	if i := slices.IndexFunc(words[1:launch.At], startsServers); i >= 0 {
+		launch.At, launch.First = 1+i, words[1+i].text
+	}
+	inner := afterFlags(launched(words, launch), "")
+	if name := words[0]; launch.Elevates {
+		s.reach(agent.RunsCommand, name.text, agent.MCPPrivileged)
+		s.report(agent.MCPPrivileged, name.span, name.text+" runs "+s.subject+" as root", "run the server as an ordinary user")
+	}
+	s.inspectArguments("", words[1:launch.At])
+	if launch.Kind == tier.ShellLine && len(inner) > 0 {
+		s.inspectLine(inner[0])
 		return
 	}
-	if isShell(program) {
-		s.inspectShell(program, words)
-		return
+	for len(inner) > 0 && strings.Contains(inner[0].text, "=") {
+		name, value, _ := strings.Cut(inner[0].text, "=")
+		s.inspectVariable(name, word{value, inner[0].span})
+		inner = inner[1:]
 	}
+	if len(inner) == 1 {
+		inner = split(inner[0]) // cross-env takes a whole line
+	}
+	s.inspect(inner)
+}
+
+// inspectProgram reads a command that is no shell and no plain wrapper. inner is what the catalogue knows it to run.
+func (s *server) inspectProgram(program string, words, inner []word) {
 	s.reach(agent.RunsCommand, words[0].text, "")
 	if s.inspectContainer(program, words[1:]) {
 		return
@@ -138,42 +187,13 @@ func (s *server) inspect(words []word) {
 		}
 	}
 	s.inspectArguments(name, args)
-	// Launchers of every kind, from "op run" to "mise exec", put the real command after "--".
-	if i := slices.IndexFunc(args, func(w word) bool { return w.text == "--" }); i >= 0 && i+1 < len(args) {
-		if next := programName(args[i+1].text); isShell(next) || isRunner(next) {
-			s.inspect(args[i+1:])
-		}
+	// Launchers of every kind, known or not, put the real command after "--".
+	if i := slices.IndexFunc(args, func(w word) bool { return w.text == "--" }); i >= 0 {
+		inner = args[i+1:]
 	}
-}
-
-// wrapped returns the command that a plain wrapper runs, or nil.
-func (s *server) wrapped(program string, words []word) []word {
-	args := words[1:]
-	switch {
-	case program == "cmd":
-		// "cmd /c npx ..." is how Windows starts a package runner. It is a shell only when it is used as one.
-		if inner := afterCmdSwitch(args); !strings.ContainsAny(strings.Join(texts(inner), " "), "&|<>^\n") {
-			return inner
-		}
-	case program == "wsl":
-		return afterFlags(args, "-d --distribution -u --user --cd --shell-type")
-	case wordlist.Has("env cross-env sudo doas nohup exec nice stdbuf setsid command", program):
-		inner := afterFlags(args, "-u -g -C -n -a --unset --user --group --chdir")
-		for len(inner) > 0 && strings.Contains(inner[0].text, "=") {
-			name, value, _ := strings.Cut(inner[0].text, "=")
-			s.inspectVariable(name, word{value, inner[0].span})
-			inner = inner[1:]
-		}
-		if len(inner) == 1 {
-			return split(inner[0]) // env -S
-		}
-		return inner
-	case program == "timeout":
-		if inner := afterFlags(args, "-s -k --signal --kill-after"); len(inner) > 1 {
-			return inner[1:]
-		}
+	if len(inner) > 0 && startsServers(inner[0]) {
+		s.inspect(inner)
 	}
-	return nil
 }
 
 // afterFlags drops the leading flags, of which those in valued take a value.

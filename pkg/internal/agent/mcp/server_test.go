@@ -50,6 +50,8 @@ func TestProblems(t *testing.T) {
 			"yarn dlx a", "npm exec --yes -- a", "uvx a", "uvx a>=1", "uvx a==1.*", "uvx a@latest", "uvx --from git+https://h.example/r tool",
 			"uvx --with b a==1", "uv tool run a", "uv --directory x run --with a s.py", "pipx run a", "deno run -A jsr:@s/a", "go run h.example/a@latest",
 			"cmd /c npx -y a", "cmd /c npx·-y·a", "env A=b npx a", "wsl -d u -e npx a", "timeout 9 npx a", "op run -- npx a", `{"command": "uvx a@latest"}`,
+			"time npx -y a", "xvfb-run npx -y a", "xvfb-run -a npx -y a", "setsid -f npx a", "env - npx a", "env -S npx·a", "flock f npx a",
+			"doppler run npx a", "uv run npx a",
 			"docker run -i --rm i", "docker run i:latest", "docker run h:5000/i", "podman container run -e A --name n1 i:main",
 		},
 		"mcp-broad-path": {
@@ -62,7 +64,7 @@ func TestProblems(t *testing.T) {
 		},
 		"mcp-privileged": {
 			"docker run --privileged i:1", "docker run --network host i:1", "docker run --net=host i:1", "docker run --pid host i:1",
-			"docker run --cap-add=SYS_ADMIN i:1", "docker run --security-opt seccomp=unconfined i:1", "sudo -u x srv",
+			"docker run --cap-add=SYS_ADMIN i:1", "docker run --security-opt seccomp=unconfined i:1", "sudo -u x srv", "pkexec srv",
 			"docker run -v /var/run/docker.sock:/var/run/docker.sock i:1", "docker run -v //./pipe/docker_engine://./pipe/docker_engine i:1",
 		},
 		"mcp-shell": {
@@ -70,7 +72,7 @@ func TestProblems(t *testing.T) {
 			"env sh -c srv", "cmd /c bash -c srv",
 		},
 		"(mcp-shell)":                        {"bash tools/run.sh -c x", "pwsh -File run.ps1"},
-		"mcp-shell mcp-unpinned":             {"bash -c cd·/·&&·A=b·exec·npx·a", "cmd /c cd·x·&&·npx·a"},
+		"mcp-shell mcp-unpinned":             {"bash -c cd·/·&&·A=b·exec·npx·a", "bash -euo pipefail -c npx·a", "fish --command npx·a", "cmd /c cd·x·&&·npx·a"},
 		"(mcp-no-auth)":                      {`{"url": "https://a.example/mcp", "headers": {"Accept": "x"}}`, "npx mcp-remote@0.1.0 https://a.example"},
 		"mcp-no-tls":                         {`{"url": "HTTP://a.example", "headers": {"X-Api-Key": "${K}"}}`, `{"url": "http://localhost@a.example"}`},
 		"mcp-auto-approve":                   {`{"command": "srv", "trust": true}`, `{"command": "srv", "alwaysAllow": ["a", "b"]}`, `{"command": "srv", "autoApprove": ["*"]}`},

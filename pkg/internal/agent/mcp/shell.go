@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
@@ -25,68 +26,35 @@ func afterCmdSwitch(args []word) []word {
 	return args[i+1:]
 }
 
-func (s *server) inspectShell(program string, words []word) {
-	s.reach(agent.RunsCommand, words[0].text, agent.MCPShell)
-	code, inline := inlineCode(program, words[1:])
-	problem := agent.Problem{
-		Kind: agent.MCPShell, Span: words[0].span,
-		Message: words[0].text + " as the command of " + s.subject + " runs any shell code that its arguments or variables hold",
-		Fix:     "name the server's program as the command, or move the code to a script in the repository",
-	}
-	operands := afterFlags(words[1:], "-o -O -ExecutionPolicy -executionpolicy --rcfile --init-file")
-	if !inline && len(operands) > 0 && program != "cmd" {
-		problem.Quiet = true
-		problem.Message = words[0].text + " starts " + s.subject + " from the shell script " + operands[0].text
-		problem.Fix = "review the script with the server, or name the server's program as the command"
-		s.inspectArguments(program, operands)
-	}
-	s.raise(problem)
-	s.inspectLine(program, code)
-}
-
-// inlineCode returns the code that a shell is given on its command line.
-func inlineCode(program string, args []word) (code word, inline bool) {
-	for i, arg := range args {
-		flag := strings.ToLower(arg.text)
-		rest := args[i+1:]
-		switch {
-		case program == "cmd" && wordlist.Has("/c /k", flag),
-			wordlist.Has("powershell pwsh", program) && (abbreviates(flag, "-command") || abbreviates(flag, "-encodedcommand") || flag == "-ec"):
-		case wordlist.Has("cmd powershell pwsh", program):
-			if wordlist.Has("-file -f", flag) {
-				return word{}, false
-			}
-			continue
-		case flag == "--command", strings.HasPrefix(flag, "-") && !strings.HasPrefix(flag, "--") && strings.Contains(arg.text, "c"):
-			rest = afterFlags(rest, "-o -O")
-			rest = rest[:min(1, len(rest))]
-		case !strings.HasPrefix(flag, "-") && (i == 0 || !wordlist.Has("-o -O --rcfile --init-file", args[i-1].text)):
-			return word{}, false // what follows belongs to the script
-		default:
-			continue
-		}
-		if len(rest) == 0 {
-			return word{}, true
-		}
-		return word{strings.Join(texts(rest), " "), rest[0].span}, true
-	}
-	// Windows PowerShell takes a bare argument for code.
-	if operands := afterFlags(args, "-ExecutionPolicy -executionpolicy"); program == "powershell" && len(operands) > 0 && !strings.HasSuffix(operands[0].text, ".ps1") {
-		return word{strings.Join(texts(operands), " "), operands[0].span}, true
-	}
-	return word{}, false
-}
-
-func abbreviates(flag, full string) bool { return len(flag) > 1 && strings.HasPrefix(full, flag) }
-
-// inspectLine inspects each command of a shell's inline code.
-func (s *server) inspectLine(program string, code word) {
-	if wordlist.Has("cmd powershell pwsh", program) {
-		for piece := range strings.FieldsFuncSeq(code.text, func(r rune) bool { return strings.ContainsRune("&|;\n", r) }) {
-			s.inspectStep(split(word{piece, code.span}))
-		}
+// inspectShell reports a shell, and looks into the code that it is given.
+func (s *server) inspectShell(name word, kind tier.LaunchKind, code []word) {
+	s.reach(agent.RunsCommand, name.text, agent.MCPShell)
+	// PowerShell takes a script where it takes code.
+	if kind == tier.ScriptFile || kind == tier.WindowsLine && isScriptCall(code) {
+		s.inspectArguments("", code)
+		s.raise(agent.Problem{
+			Kind: agent.MCPShell, Span: name.span, Quiet: true,
+			Message: name.text + " starts " + s.subject + " from the shell script " + code[0].text,
+			Fix:     "review the script with the server, or name the server's program as the command",
+		})
 		return
 	}
+	s.report(agent.MCPShell, name.span,
+		name.text+" as the command of "+s.subject+" runs any shell code that its arguments or variables hold",
+		"name the server's program as the command, or move the code to a script in the repository")
+	switch kind {
+	case tier.ShellLine:
+		s.inspectLine(code[0])
+	case tier.WindowsLine:
+		line := joined(code)
+		for piece := range strings.FieldsFuncSeq(line.text, func(r rune) bool { return strings.ContainsRune("&|;\n", r) }) {
+			s.inspectStep(split(word{piece, line.span}))
+		}
+	}
+}
+
+// inspectLine inspects each command of a shell's inline code.
+func (s *server) inspectLine(code word) {
 	commands, _ := shell.Commands(code.text) // code that does not parse is still reported as a shell
 	for _, command := range commands {
 		for _, assignment := range command.Assignments {
@@ -105,4 +73,8 @@ func (s *server) inspectStep(words []word) {
 	if len(words) > 0 && !wordlist.Has("cd export set source . echo true test [ exit", strings.ToLower(words[0].text)) {
 		s.inspect(words)
 	}
+}
+
+func isScriptCall(code []word) bool {
+	return strings.HasSuffix(code[0].text, ".ps1") && !strings.ContainsAny(joined(code).text, "&|;(\n") && !holdsArguments(code[0].text)
 }

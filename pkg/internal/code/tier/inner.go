@@ -13,20 +13,8 @@ import (
 // Inner returns what a wrapper, runner, `sh -c`, xargs or `find -exec` runs, one level down, or nil.
 // An interpreter's script or module is not a command, and is left out.
 func (c *Catalogue) Inner(cmd shell.Command) []shell.Command {
-	if len(cmd.Words) == 0 {
-		return nil
-	}
-	p := c.resolve(cmd.Words[0], commandCode).program
-	if p == nil {
-		return nil
-	}
-	args := p.parse(cmd.Words[1:])
-	s := p.match(args)
-	if args.asksForHelp(s) {
-		return nil
-	}
 	var commands []shell.Command
-	for _, inner := range args.running(s) {
+	for _, inner := range c.codeIn(cmd).code {
 		switch inner.class {
 		case commandCode, execCode, packageCode, downloadCode:
 			commands = append(commands, inner.command(cmd))
@@ -40,6 +28,74 @@ func (c *Catalogue) Inner(cmd shell.Command) []shell.Command {
 		}
 	}
 	return commands
+}
+
+// launcher is a command's program, with the code that it really runs.
+type launcher struct {
+	program *program
+	matched *selector
+	code    []code
+}
+
+func (c *Catalogue) codeIn(cmd shell.Command) launcher {
+	if len(cmd.Words) == 0 {
+		return launcher{}
+	}
+	p := c.resolve(cmd.Words[0], commandCode).program
+	if p == nil {
+		return launcher{}
+	}
+	args := p.parse(cmd.Words[1:])
+	s := p.match(args)
+	if s == nil || args.asksForHelp(s) {
+		return launcher{}
+	}
+	return launcher{p, s, args.running(s)}
+}
+
+// Launch is the place in a command's words where the code starts that it runs.
+type Launch struct {
+	Kind LaunchKind
+	// At indexes the first word, and First is its text without any flag that it is joined to.
+	At    int
+	First string
+	// Plain marks a wrapper of the operating system, which does nothing but run the code. Elevates marks sudo and its like.
+	Plain, Elevates bool
+}
+
+// LaunchKind says how the code is given.
+type LaunchKind int
+
+// The kinds of launch.
+const (
+	NoLaunch LaunchKind = iota
+	// Words are a program and its arguments.
+	Words
+	// ShellLine is shell text, all of which First holds.
+	ShellLine
+	// WindowsLine is the remaining words, as PowerShell or cmd.exe text.
+	WindowsLine
+	// ScriptFile is a file with its arguments.
+	ScriptFile
+)
+
+// Launch is Inner by position, for a caller that must point at the words.
+func (c *Catalogue) Launch(argv []string) Launch {
+	found := c.codeIn(shell.FromArgs(argv))
+	if len(found.code) == 0 {
+		return Launch{}
+	}
+	last := found.code[len(found.code)-1]
+	kinds := map[class]LaunchKind{commandCode: Words, lineCode: ShellLine, powerShellCode: WindowsLine, batchCode: WindowsLine, scriptCode: ScriptFile}
+	launch := Launch{Kind: kinds[last.class], At: 1 + last.at, First: last.words[0].Value}
+	if launch.Kind == ShellLine {
+		launch.First = last.text()
+	}
+	if found.program.system && found.matched.code() != plain {
+		launch.Elevates = found.matched.use.Tier == Destructive
+		launch.Plain = launch.Elevates || found.matched.use.Tier == ReadOnly
+	}
+	return launch
 }
 
 // reading returns the catalogue for text of that class.

@@ -3,6 +3,8 @@ package tier
 import (
 	"strings"
 	"unicode"
+
+	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 )
 
 // Host rates fetching from a host, or from the hosts that a glob matches.
@@ -18,9 +20,8 @@ func (c *Catalogue) Host(hostOrGlob string) Rating {
 
 // Tool rates a rule that names a whole tool.
 func (c *Catalogue) Tool(name string) Rating {
-	if rest, isMCP := strings.CutPrefix(name, "mcp__"); isMCP {
-		server, tool, _ := strings.Cut(rest, "__")
-		return c.MCPTool(server, tool)
+	if tool, isMCP := mcpname.Parse(name); isMCP {
+		return c.MCPTool(tool.Server, tool.Tool)
 	}
 	if rating, listed := rateWords("table:tool", name); listed {
 		return rating
