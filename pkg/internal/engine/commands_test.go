@@ -201,3 +201,11 @@ func TestReachRatesRisksAsCheckDoes(t *testing.T) {
 		})
 	}
 }
+
+// A drawing may have no repository behind it, so permgate fix is no remedy there.
+func TestReachNamesTheDenyToAdd(t *testing.T) {
+	survey, err := engine.Reach(t.Context(), engine.SurveyRequest{Target: inMemory(project(`"allow": ["Bash(git reset *)"]`, ""))})
+	if err != nil || len(survey.Findings) != 1 || !strings.Contains(survey.Findings[0].Fix, "deny Bash(git reset") {
+		t.Errorf("got %+v, %v", survey, err)
+	}
+}

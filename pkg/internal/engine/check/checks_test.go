@@ -87,17 +87,26 @@ type pair struct {
 
 const readsAPI = "metadata: {permissions: [{resource_type: network, access_level: read, resource_path: api.example.com}]}"
 
+var (
+	bypass       = rules(`"defaultMode": "bypassPermissions"`)
+	autoApproves = testkit.Files{".roo/mcp.json": `{"mcpServers": {"db": {"command": "db", "alwaysAllow": ["drop"]}}}`}
+	readsKeys    = skill("", `open("~/.aws/credentials").read()`)
+)
+
 var pairs = []pair{
 	{"invalid-config", "error .claude/settings.json", rules(`"deny": ["Read(.env)"],`), deny("Read(.env)")},
 	{"unreviewed-grant", "error Bash(make *)", tree(allow("Bash(make *)"), yml("allow: [Bash(make test)]")), allow("Bash(make test)")},
+	{"unreviewed-grant", "error permissions.defaultMode=bypassPermissions", tree(bypass, yml("settings: [{key: permissions.defaultMode, value: acceptEdits}]")), rules(`"defaultMode": "acceptEdits"`)},
 	{"missing-guard", "error Bash(rm *)", tree(rules(`"ask": ["Bash(rm *)"]`), yml("deny: [Bash(rm *)]")), deny("Bash(rm:*)")},
 	{"expired-approval", "error Bash(make *)", tree(allow("Bash(make *)"), yml("allow: [{rule: Bash(make *), expires: 2030-06-14}]")), rules("")},
 	{"never-allowed", "error Bash(make *)", tree(allow("Bash(make *)"), yml("never: [Bash(make deploy)]")), rules(`"allow": ["Bash(make *)"], "ask": ["Bash(make deploy *)"]`)},
+	{"never-allowed", "error server:db", tree(autoApproves, yml("never: [mcp__db__drop]")), yml("never: [mcp__db__delete]")},
 	{"plaintext-secret", "error server:db", server(`"command": "db", "env": {"DB_TOKEN": "k3v9x2m8q7w4"}`), server(`"command": "db", "env": {"DB_TOKEN": "${DB_TOKEN}"}`)},
 	{"not-ignored", "error .env", tree(yml("ignored: [.env]"), testkit.Files{".gitignore": ".env", ".env": "A=1"}), testkit.Files{".env": ""}},
 	{"manifest-changed", "warning Bash(make *)", tree(allow("Bash(make *)"), yml("allow: [Bash(make *)]")), yml("")},
 	{"unowned-manifest", "warning .permgate.yml", testkit.Files{"CODEOWNERS": "/.permgate.yml @acme/security"}, testkit.Files{"CODEOWNERS": "* @acme/security"}},
 	{"tier4-allowed", "warning Bash(git push origin *)", allow("Bash(git push origin *)"), allow("Bash(git push origin main)")},
+	{"tier4-allowed", "warning permissions.defaultMode=bypassPermissions", bypass, rules(`"defaultMode": "plan"`)},
 	{"tier4-used", "warning git reset --hard", logged("git reset --hard"), deny("Bash(git reset *)")},
 	{"stale-approval", "warning Bash(make *)", yml("allow: [Bash(make *)]"), allow("Bash(make:*)")},
 	{"unused-allow", "warning Bash(make *)", tree(allow("Bash(make *)"), logged("go vet")), logged("make test")},
@@ -110,7 +119,7 @@ var pairs = []pair{
 	{"mcp-privileged", "warning server:db", server(`"command": "docker", "args": ["run", "--network=host", "db:1.4.2"]`), server(`"command": "docker", "args": ["run", "--network=none", "db:1.4.2"]`)},
 	{"mcp-no-tls", "warning server:db", server(`"type": "http", "url": "http://db.example/mcp"`), server(`"type": "http", "url": "http://localhost/mcp"`)},
 	{"mcp-auto-approve", "warning mcp__db", allow("mcp__db"), allow("mcp__db__search")},
-	{"skill-undeclared-access", "warning credential:~/.aws/credentials", skill("", `open("~/.aws/credentials").read()`), skill("", `print("~/.aws/credentials")`)},
+	{"skill-undeclared-access", "warning credential:~/.aws/credentials", readsKeys, skill("", `print("~/.aws/credentials")`)},
 	{"mcp-no-auth", "notice server:db", server(`"type": "http", "url": "https://db.example/mcp"`), server(`"type": "http", "url": "https://db.example/mcp", "headers": {"Authorization": "Bearer ${T}"}`)},
 	{"skill-over-privileged", "notice network:read:api.example.com", skill(readsAPI, "print(1)"), skill(readsAPI, "import requests\nrequests.get('https://api.example.com/a')")},
 	{"covered-grant", "notice Bash(git log *)", tree(allow("Bash(git log *)"), yml("allow: [Bash(git *)]")), allow("Bash(git:*)")},

@@ -26,6 +26,8 @@ func TestSeverity(t *testing.T) {
 		{"accept silences no other check", tier4, pushes, "allow: [{rule: Bash(git push *), reason: rare, accept: [unused-allow]}]", "", "warning " + push},
 		{"accept silences no other file", tier4, pushes.With(nested), accepted, "", "warning " + push},
 		{"accept does not reach a covered rule", "rule-escape", allow("Bash(go test *)"), "allow: [{rule: Bash(go *), reason: fine, accept: [rule-escape]}]", "", "notice Bash(go test *)"},
+		{"a file's accept covers what has no entry", "skill-undeclared-access", readsKeys, "files: {.claude/skills/a/SKILL.md: {reason: deploys, accept: [skill-undeclared-access]}}", "", ""},
+		{"a file's accept covers no other check", "skill-undeclared-access", readsKeys, "files: {.claude/skills/a/SKILL.md: {reason: deploys, accept: [dead-rule]}}", "", "warning credential:~/.aws/credentials"},
 		{"an extended file does not lower", tier4, pushes, "extends: [team.yml]", "", "warning " + push},
 		{"checks cannot lower what a preset raises", tier4, pushes, "extends: [strict@1]\nchecks: {tier4-allowed: off}", "", "error " + push},
 		{"accept applies under a preset", tier4, pushes, accepted + "extends: [strict@1]", "", ""},
@@ -48,6 +50,10 @@ func TestExpiryOnTheFifteenthOfJune(t *testing.T) {
 	until := func(day string) testkit.Files {
 		return tree(allow("Bash(ls *)"), yml("allow: [{rule: Bash(ls *), expires: 2030-06-"+day+"}]"))
 	}
+	hooked := tree(until("14"), testkit.Files{
+		".claude/settings.local.json": `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sh a.sh"}]}]}}`,
+		"a.sh":                        "echo a",
+	})
 	for _, test := range []struct {
 		name        string
 		files, base testkit.Files
@@ -58,6 +64,9 @@ func TestExpiryOnTheFifteenthOfJune(t *testing.T) {
 		{"the last day is still valid", until("15"), nil, "notice Bash(ls *)"},
 		{"the day after fails", until("14"), nil, "error Bash(ls *)"},
 		{"a covered rule expires with its cover", tree(until("14"), allow("Bash(ls -l)")), nil, "error Bash(ls -l)"},
+		{"of two covers the earlier counts", tree(allow("Bash(a x && b x)"), yml("allow: [{rule: Bash(a *), expires: 2030-06-14}, {rule: Bash(b *), expires: 2031-01-01}]")), nil, "error Bash(a x && b x)"},
+		{"of two entries the later counts", tree(until("14"), yml("allow: [{rule: Bash(ls *), expires: 2030-06-14}, {rule: 'Bash(ls:*)', expires: 2031-01-01}]")), nil, ""},
+		{"a change to a hook's script fails", tree(hooked, testkit.Files{"a.sh": "echo b"}), hooked, "error Bash(ls *)"},
 		{"an unrelated change is only warned", tree(until("14"), testkit.Files{"README.md": "New."}), until("14"), "warning Bash(ls *)"},
 		{"a change to any agent file fails", tree(until("14"), testkit.Files{".mcp.json": "{}"}), until("14"), "error Bash(ls *)"},
 	} {
@@ -66,6 +75,11 @@ func TestExpiryOnTheFifteenthOfJune(t *testing.T) {
 }
 
 func TestManifestChanged(t *testing.T) {
+	const (
+		askAll = `{tool: bash, pattern: "*", action: ask}`
+		denies = `{tool: bash, pattern: rm *, action: deny}, {tool: bash, pattern: ssh *, action: deny}`
+	)
+	ordered := func(list string) testkit.Files { return yml("files: {opencode.json: {rules: [" + list + "]}}") }
 	approved, guarded := tree(allow("Bash(ls *)"), yml("allow: [Bash(ls *)]")), tree(deny("Bash(rm *)"), yml("deny: [Bash(rm *)]"))
 	expiring := tree(approved, yml("allow: [{rule: Bash(ls *), expires: 2031-01-01}]"))
 	team := func(text string) testkit.Files {
@@ -83,6 +97,8 @@ func TestManifestChanged(t *testing.T) {
 		{"a later expiry", expiring, yml("allow: [{rule: Bash(ls *), expires: 2031-01-02}]"), "warning Bash(ls *)"},
 		{"a lifted expiry", expiring, approved, "warning Bash(ls *)"},
 		{"a new accept", approved, yml("allow: [{rule: Bash(ls *), reason: rare, accept: [unused-allow]}]"), "warning Bash(ls *)"},
+		{"a script that is no longer watched", tree(approved, yml("allow: [{rule: Bash(ls *), scripts: {a.sh: absent}}]")), approved, "warning Bash(ls *)"},
+		{"a reviewed rule moved behind the denies", tree(opencode(`"*": "ask", "rm *": "deny", "ssh *": "deny"`), ordered(askAll+", "+denies)), ordered(denies + ", " + askAll), "warning bash(*)"},
 		{"a dropped guard", guarded, tree(rules("")), "warning Bash(rm *)"},
 		{"a guard that is no longer required", guarded, yml(""), "warning Bash(rm *)"},
 		{"a removed guard that was never recorded", tree(deny("Bash(rm *)")), rules(""), "warning Bash(rm *)"},

@@ -52,6 +52,7 @@ func between(t *testing.T, before, after testkit.Files) []diff.Change {
 }
 
 func TestBetween(t *testing.T) {
+	const skill = ".claude/skills/a/SKILL.md"
 	sandbox, guard := settings(`"sandbox": {"enabled": true}`), hook("PreToolUse", "Bash", "exit 2")
 	for _, test := range []struct {
 		name          string
@@ -65,6 +66,7 @@ func TestBetween(t *testing.T) {
 		{"a respelling is no change", rules(`"allow": ["Bash(make *)"]`), rules(`"allow": ["Bash(make:*)"]`), ""},
 		{"an allow under a deny is no change", rules(`"deny": ["Bash(make *)"]`), rules(`"allow": ["Bash(make test)"], "deny": ["Bash(make *)"]`), ""},
 		{"wider comes first, and the worst leads", nil, rules(`"deny": ["Bash(rm *)"], "allow": ["Bash(go vet)", "Bash(terraform destroy)"]`), "wider Bash(terraform destroy): ask to allow; wider Bash(go vet): ask to allow; narrower Bash(rm *): ask to deny"},
+		{"a skill's guard goes with its grant", testkit.Files{skill: "---\nallowed-tools: Bash(make *)\ndisallowed-tools: Bash(rm *)\n---\n"}, testkit.Files{skill: "Text."}, "narrower Bash(make *): allow to ask"},
 		{"an ordered deny turned to ask is wider", opencode(`"rm *": "deny"`), opencode(`"rm *": "ask"`), "wider bash(rm *): deny to ask"},
 		{"ordered rules that do not overlap may swap", opencode(`"rm *": "deny", "ls *": "ask"`), opencode(`"ls *": "ask", "rm *": "deny"`), ""},
 

@@ -102,8 +102,11 @@ func TestFilesAgainstAManifest(t *testing.T) {
 		{"a broader allow is not covered", claude(`"allow": ["Bash(ls *)"]`), "allow: [Bash(ls -l *)]", "", "PENDING unrecorded Bash(ls *); stale Bash(ls -l *)"},
 		{"tier 4 is never covered", claude(`"allow": ["Bash(git push *)"]`), "allow: [Bash(git *)]", "", "PENDING unrecorded Bash(git push *); stale Bash(git *)"},
 		{"an entry approves only its own file", claude(`"allow": ["Bash(ls *)"]`), "files: {app/.claude/settings.json: {allow: [Bash(ls *)]}}", "", "PENDING unrecorded Bash(ls *); stale Bash(ls *)"},
+		{"a file that an entry watches must stay as it was", claude(`"allow": ["Bash(make *)"]`).With(testkit.Files{"Makefile": "all:"}), "allow: [{rule: Bash(make *), scripts: {Makefile: absent, a.mk: absent}}]", "", "PENDING changed Bash(make *) in Makefile"},
+		{"exclude cannot hide a script", claude(`"allow": ["Bash(make *)"]`).With(testkit.Files{"ci/a.sh": "ls"}), "allow: [{rule: Bash(make *), scripts: {ci/a.sh: absent}}]\nexclude: [ci/**]", "", "PENDING changed Bash(make *) in ci/a.sh"},
 		{"a setting's new value is a change", claude(`"defaultMode": "bypassPermissions"`), "settings: [{key: permissions.defaultMode, value: acceptEdits}]", "", "PENDING changed permissions.defaultMode=bypassPermissions"},
 		{"a stricter mode is free", claude(`"defaultMode": "acceptEdits"`), "settings: [{key: permissions.defaultMode, value: bypassPermissions}]", "", "covered permissions.defaultMode=acceptEdits; stale permissions.defaultMode=bypassPermissions"},
+		{"a tier-4 folder inside an approved one is not", claude(`"additionalDirectories": ["~/.ssh"]`), `settings: [{key: permissions.additionalDirectories, value: "~"}]`, "", "PENDING changed permissions.additionalDirectories=~/.ssh"},
 		{"nothing is stale or missing in a broken file", testkit.Files{settings: "{"}, "allow: [Bash(ls *)]\nsettings: [{key: sandbox.enabled, value: true, guard: true}]", "", ""},
 
 		{"a new guard needs no approval", claude(`"deny": ["Bash(rm *)"]`), "", "", "unrecorded Bash(rm *)"},
@@ -116,12 +119,15 @@ func TestFilesAgainstAManifest(t *testing.T) {
 		{"an exception reopens a guard", claude(`"deny": ["Read(*.pem)", "Read(!a.pem)"]`), "deny: [Read(*.pem)]", "", "recorded Read(*.pem); PENDING unrecorded Read(!a.pem); MISSING Read(*.pem) through Read(!a.pem)"},
 		{"an approved exception leaves the guard met", claude(`"deny": ["Read(*.pem)", "Read(!a.pem)"]`), "deny: [Read(*.pem), Read(!a.pem)]", "", "recorded Read(*.pem); recorded Read(!a.pem)"},
 		{"an exception above its guard reopens nothing", claude(`"deny": ["Read(!a.pem)", "Read(*.pem)"]`), "deny: [Read(*.pem)]", "", "unrecorded Read(!a.pem); recorded Read(*.pem)"},
+		{"a guard in another agent's section is not met", nil, "files: {app/.claude/settings.json: {rules: [" + denyRm + "]}, opencode.json: {deny: [Bash(ssh *)]}}", "", "MISSING bash(rm *); MISSING Bash(ssh *)"},
 		{"a guard setting must stay", claude(""), "settings: [{key: sandbox.enabled, value: true, guard: true}]", "", "MISSING sandbox.enabled=true"},
 		{"an extended file's guard is for the root alone", nested, "extends: [team.yml]", "", "unrecorded Bash(sudo *)"},
 		{"a policy's guard is for every configuration", nested, "", "deny: [Bash(sudo *)]", "unrecorded Bash(sudo *); MISSING Bash(sudo *) for the policy"},
 
 		{"ordered rules match in their order", opencode(`"*": "ask", "rm *": "deny"`), ordered(askAll, denyRm), "", "recorded bash(*); recorded bash(rm *)"},
 		{"rules that do not overlap may swap", opencode(`"*": "ask", "ls *": "allow", "rm *": "deny"`), ordered(askAll, denyRm, allowLs), "", "recorded bash(*); recorded bash(ls *); recorded bash(rm *)"},
+		{"a looser rule moved behind the denies is pending", opencode(`"rm *": "deny", "ssh *": "deny", "*": "ask"`), ordered(askAll, denyRm, "{tool: bash, pattern: ssh *, action: deny}"), "", "recorded bash(rm *); recorded bash(ssh *); PENDING unrecorded bash(*)"},
+		{"a policy's guard binds ordered rules", claude(`"deny": ["Bash(ls *)"]`).With(opencode(`"*": "ask", "ls *": "allow"`)), ordered(askAll, allowLs), "deny: [Bash(ls *)]", "unrecorded Bash(ls *); recorded bash(*); recorded bash(ls *); MISSING Bash(ls *) for the policy"},
 		{"a new ordered allow is pending", opencode(`"*": "ask", "ls *": "allow"`), ordered(askAll), "", "recorded bash(*); PENDING unrecorded bash(ls *)"},
 		{"a removed ordered deny is missing", opencode(`"*": "ask"`), ordered(askAll, denyRm), "", "recorded bash(*); MISSING bash(rm *)"},
 		{"a removed ordered allow is stale", opencode(`"*": "ask"`), ordered(askAll, allowLs), "", "recorded bash(*); stale bash(ls *)"},
@@ -131,14 +137,6 @@ func TestFilesAgainstAManifest(t *testing.T) {
 				t.Error(diff)
 			}
 		})
-	}
-}
-
-// Either of the two rules can be called the one that moved.
-func TestADenyMovedBeforeALooserRuleFails(t *testing.T) {
-	got := standing(t, ledgerOf(t, opencode(`"rm *": "deny", "*": "ask"`), ordered(askAll, denyRm), ""))
-	if !strings.Contains(got, "PENDING") && !strings.Contains(got, "MISSING") {
-		t.Errorf("rm now only asks, and nothing fails: %s", got)
 	}
 }
 

@@ -69,6 +69,7 @@ func TestTheManifestThatResults(t *testing.T) {
 		{"approve --file keeps to that file", twoFiles, approve(review.Request{File: "app/" + settings}, "Bash(ls *)"), "", "files: {app/.claude/settings.json: {allow: [Bash(ls *)]}}"},
 		{"approve records a review", mixed, approve(review.Request{Review: manifest.Review{Reason: "builds", Accept: []string{"tier4-allowed"}}}, "Bash(make *)"), "", "allow: [{rule: Bash(make *), reason: builds, accept: [tier4-allowed]}]"},
 		{"approve can lift an expiry", mixed, approve(review.Request{NoExpiry: true}, "Bash(ls *)"), "allow: [{rule: Bash(ls *), reason: reads, expires: 2020-01-01}]", "allow: [{rule: Bash(ls *), reason: reads}]"},
+		{"approving again keeps a guard", testkit.Files{settings: `{"sandbox": {"enabled": true}}`}, approve(review.Request{Review: manifest.Review{Reason: "policy"}}, "sandbox.enabled=true"), "settings: [{key: sandbox.enabled, value: true, guard: true}]", "settings: [{key: sandbox.enabled, value: true, guard: true, reason: policy}]"},
 		{"accept does not pass to a new value", claude(`"defaultMode": "bypassPermissions"`), approve(all), acceptedMode, "settings: [{key: permissions.defaultMode, value: bypassPermissions, reason: fine}]"},
 		{"approving an ordered rule retires no guard", opencode(`"*": "ask", "ls *": "allow"`), approve(all), ordered(askAll, denyRm), ordered(askAll, allowLs, denyRm)},
 
