@@ -32,8 +32,17 @@ func (l Loose) JSON() *document.Node {
 func (r Registry) Recognise(file Loose) string {
 	usual := r.Modelled()[0]
 	parts := strings.Split(path.Clean(file.Name), "/")
+	var endings []string
 	for i := range slices.Backward(parts) {
 		ending := strings.Join(parts[i:], "/")
+		if slices.ContainsFunc(r, func(d *Descriptor) bool { return strings.EqualFold(parts[i], "."+d.Name) }) {
+			// A name that many clients use, such as mcp.json, is that of the client whose folder holds it.
+			endings = slices.Insert(endings, 0, ending)
+		} else {
+			endings = append(endings, ending)
+		}
+	}
+	for _, ending := range endings {
 		if at := r.alias(ending); at != "" {
 			return at
 		}

@@ -138,7 +138,7 @@ func (s *surveyor) addRules(c *Surveyed, file *review.File) error {
 	for i, rated := range file.Assessments {
 		allow := surveyed(rated.Rule)
 		allow.Effect, allow.Tier = rated.Effect, rated.Tier
-		allow.Findings = append(wholeServers[i], s.take(file.Path, agent.Tier4Allowed, rated.Rule.Span, rated.Rule.Text)...)
+		allow.Findings = slices.Concat(wholeServers[i], s.take(file.Path, agent.Tier4Allowed, rated.Rule.Span, rated.Rule.Text))
 		c.Rules = append(c.Rules, allow)
 	}
 	lists := file.ListPolicy()

@@ -17,6 +17,7 @@ func TestANameDecidesWhateverTheShape(t *testing.T) {
 		claude, pi, ".pi/settings.json", "opencode.json", "opencode.jsonc", ".mcp.json",
 		".codex/config.toml", ".gemini/settings.json", ".cursor/cli.json", ".vscode/settings.json", ".zed/settings.json",
 		"claude_desktop_config.json", "cline_mcp_settings.json", "mcp_config.json",
+		".roo/mcp.json", ".cursor/mcp.json", ".vscode/mcp.json", ".kiro/settings/mcp.json",
 	} {
 		file := agent.Loose{Name: "/home/dev/" + want, Data: []byte(`{"permissions": {}}`)}
 		if got := registry.All().Recognise(file); got != want {
