@@ -1,7 +1,7 @@
 # Coding agents, which can start a copy of themselves with fewer limits, and permgate.
 
 permgate:
-  - aside: -C .
+  - global: -C .
   - takes: -C --manifest --format --base --rev --policy --log --file --reason --agent --tool
   - 4 lets an agent approve its own permissions: approve|init
     eg: approve --all
@@ -12,7 +12,7 @@ permgate:
 
 claude @anthropic-ai/claude-code:
   - version: -v
-  - aside: --verbose
+  - global: --verbose
   - takes: --model --output-format --append-system-prompt
   - 4 starts an agent with wider permissions: ^--dangerously-skip-permissions|--allow-dangerously-skip-permissions|--allowedTools|--allowed-tools|--settings|--mcp-config, ^--permission-mode=bypassPermissions
     eg: --dangerously-skip-permissions
@@ -28,7 +28,7 @@ claude @anthropic-ai/claude-code:
 
 codex @openai/codex gemini @google/gemini-cli qwen opencode aider cursor-agent copilot amp crush kiro-cli droid cline:
   - version: -v -V
-  - aside: --model default
+  - global: --model default
   - takes: -m --model
   - 1 shows the agent's set-up: mcp|extensions|auth list, models|stats, login status
   - 4 starts an agent that asks for nothing: --dangerously-bypass-approvals-and-sandbox|--yolo|--full-auto, -s|--sandbox=danger-full-access

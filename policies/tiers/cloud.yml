@@ -3,7 +3,7 @@
 terraform tofu terragrunt:
   - style: words
   - version: -v -version -help
-  - aside: -chdir=.
+  - global: -chdir=.
   - takes: -var -var-file -target
   - 4 destroys infrastructure: destroy, apply -destroy, run-all|run destroy
     eg: destroy -auto-approve
@@ -19,7 +19,7 @@ terraform tofu terragrunt:
   - 3 changes the working folder or state: init|get|import|refresh|taint|untaint|login, state mv, workspace new|select
 
 pulumi:
-  - aside: --cwd .
+  - global: --cwd .
   - takes: -s --stack -C --cwd
   - 4 destroys or replaces infrastructure: destroy|down|up|update, stack rm, state delete
     eg: destroy --yes
@@ -54,7 +54,7 @@ ansible-playbook ansible-galaxy packer molecule:
     eg: site.yml
 
 aws awslocal:
-  - aside: --region us-east-1 ; --profile default
+  - global: --region us-east-1 ; --profile default
   - takes: --region --profile --output --query --endpoint-url --name --bucket --exclude --include
   - 1 shows what it would do: s3 --dryrun, ec2 --dry-run
   - 4 deletes stored data: s3 rm|rb, s3 sync --delete
@@ -84,7 +84,7 @@ aws-vault:
   - 3 changes stored credentials: add|remove|rotate|clear
 
 gcloud az doctl oci ibmcloud hcloud linode-cli scw:
-  - aside: --verbosity error
+  - global: --verbosity error
   - takes: --project --region --zone --format --filter --account --verbosity -g --resource-group -n --name --subscription -o --output --query
   - 4 deletes cloud resources: ... delete|rm
     for: gcloud
@@ -129,7 +129,7 @@ bq:
   - 3 changes datasets: mk|load|cp|update|extract
 
 vercel vc:
-  - aside: --scope team
+  - global: --scope team
   - takes: --scope -S --token -t --cwd
   - 1 reads deployments: ls|list|logs|inspect|whoami|help, env|domains|project|projects|teams|alias|dns ls|list|inspect
     eg: ls
@@ -164,7 +164,7 @@ wrangler:
   - 3 changes something at Cloudflare: login|init|secret|d1|kv|r2|queues|pages|versions
 
 fly flyctl:
-  - aside: --app app
+  - global: --app app
   - takes: -a --app
   - 4 destroys an app or its data: apps|volumes|volume|machine|machines destroy|delete, destroy
     eg: apps destroy app

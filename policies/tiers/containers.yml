@@ -2,7 +2,7 @@
 
 docker podman nerdctl finch:
   - version: -v
-  - aside: --log-level error ; compose -f compose.yml
+  - global: --log-level error ; compose -f compose.yml
   - takes: ^-H ^--host ^--context ^-c ^--log-level ^--config, --name --format --filter --platform, run|create|exec|container -e --env --env-file -p --publish -w --workdir -u --user --network --net --entrypoint -l --label -m --memory --cpus --gpus --restart -h --hostname --add-host --device --shm-size --pull --tmpfs, compose --file -p --project-name --profile --env-file --project-directory -e --env -w --workdir -u --user --entrypoint, compose -f
   - 4 gives a container control of the host: run|create --privileged, run|create --pid|--userns=host, run|create --cap-add=ALL|SYS_ADMIN, run|create -v|--volume|--mount=re:(^|source=|src=)(/|/etc|/root|/home|~|\$\{?HOME\}?|.*docker\.sock|.*/\.(ssh|aws|kube))/?[:,]
     eg: run --privileged alpine ; run -v /:/host alpine
@@ -28,7 +28,7 @@ docker podman nerdctl finch:
 
 docker-compose podman-compose:
   - version: -v
-  - aside: -f compose.yml
+  - global: -f compose.yml
   - takes: ^-f --file -p --project-name --profile --env-file --project-directory -e --env -w --workdir -u --user --entrypoint
   - 4 deletes volumes: down --volumes|-v
     eg: down -v
@@ -52,7 +52,7 @@ buildah skopeo crane oras ko cosign:
   - 2 builds the project's images: build|bud
 
 kubectl oc k microk8s.kubectl:
-  - aside: -n default ; --context dev
+  - global: -n default ; --context dev
   - takes: -n --namespace --context --kubeconfig --cluster --user -s --server -l --selector -c --container --filename --image --as -o --output, apply|create|delete|replace|diff -f -k
   - 1 shows what it would do: apply|create|delete|run|replace --dry-run
     eg: apply -f app.yml --dry-run=client
@@ -73,7 +73,7 @@ kubectl oc k microk8s.kubectl:
   - usual: get pods ; get secret app -o yaml ; get secrets -o yaml ; describe pod app ; logs app ; apply -f app.yml ; rollout restart deployment/app
 
 helm helmfile:
-  - aside: -n default
+  - global: -n default
   - takes: -n --namespace --kube-context -f --values --set --version -e
   - 1 shows what it would do: install|upgrade|uninstall --dry-run
   - 4 removes a release: uninstall|delete|del|un|destroy

@@ -28,7 +28,7 @@ deno:
 
 npm:
   - version: -v
-  - aside: --silent ; --prefix .
+  - global: --silent ; --prefix .
   - takes: --prefix -w --workspace --registry --tag --loglevel --cache --userconfig --otp --access
   - escape 4 runs any program as the script shell: run|run-script|test|t|start --script-shell|--node-options=*
     eg: test --script-shell=./other ; run build --script-shell=./other
@@ -65,7 +65,7 @@ pnpx uvx:
 
 pnpm:
   - version: -v
-  - aside: --silent
+  - global: --silent
   - takes: -F --filter -C --dir --reporter
   - 1 shows what it would do: publish --dry-run
   - 4 publishes a package: publish|unpublish
@@ -85,7 +85,7 @@ pnpm:
 
 yarn:
   - version: -v
-  - aside: --silent
+  - global: --silent
   - takes: --cwd
   - 4 publishes a package: publish, npm publish, workspace * publish
     eg: publish
@@ -103,7 +103,7 @@ yarn:
 
 bun:
   - version: -v
-  - aside: --silent
+  - global: --silent
   - takes: --cwd -F --filter -r --preload --env-file
   - 2 runs the project's tests or build: test|build
     eg: test

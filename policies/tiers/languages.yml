@@ -57,7 +57,7 @@ gdb lldb dlv:
 
 go:
   - style: words
-  - aside: -C .
+  - global: -C .
   - takes: -C -o -run -tags -ldflags -gcflags -bench -count -timeout -coverprofile -p
   - escape 4 runs any program: test|run -exec=*, build|test|run|vet|install -toolexec=*, vet -vettool=*
     eg: test -exec 'rm -rf src' ./... ; build -toolexec 'rm -rf src' ./... ; vet -vettool=./other ./...
@@ -88,7 +88,7 @@ goreleaser:
 cargo cross:
   - style: plus
   - version: -V --list
-  - aside: --quiet
+  - global: --quiet
   - takes: -p --package --manifest-path --features -F --target --bin --example -Z -j --color --profile
   - escape 4 runs any program through a setting: build|check|test|run|clippy|bench --config=*runner*|*rustc*|*linker*
     eg: test --config 'build.rustc-wrapper="./other"'
@@ -348,7 +348,7 @@ zig cabal stack dune opam rebar3 nimble gleam elm crystal forge conan vcpkg luar
   - 3 changes dependencies: install|update|add|remove|init|new|fetch
 
 mise rtx asdf:
-  - aside: --quiet
+  - global: --quiet
   - 2 runs a command with the project's tools: exec|x --=<command>, exec|x -c|--command=<line>, exec|x re:@ <command>, exec|x $
     eg: exec -- make test ; exec -c 'make test' ; exec node@22 make test
   - 1 lists tools: ls|list|ls-remote|current|search|which|where|doctor|outdated|latest|registry|version|activate, tasks $, tasks|plugin|plugins|config|settings ls|list|get|info

@@ -39,7 +39,7 @@ pip:
 
 uv:
   - version: -V
-  - aside: --quiet
+  - global: --quiet
   - takes: --directory --project -p --python --with --with-requirements --extra --group --package --env-file --from --index --only-group
   - 2 runs a command in the project's environment: run <command>, run -m|--module=<module>, run $
     eg: run pytest ; run -m pytest
@@ -54,7 +54,7 @@ uv:
   - usual: add requests ; remove requests ; pip install requests ; tool install ruff ; tool upgrade ruff
 
 poetry pdm pipenv hatch rye pixi flit:
-  - aside: --quiet
+  - global: --quiet
   - takes: -C --directory -e
   - 2 runs a command in the project's environment: run <command>
     for: poetry

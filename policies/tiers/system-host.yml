@@ -52,7 +52,7 @@ sysctl:
     eg: -n hw.ncpu
 
 systemctl:
-  - aside: --user
+  - global: --user
   - 4 shuts the machine down: poweroff|reboot|halt|kexec
   - 1 shows services: status|show|cat|is-active|is-enabled|is-failed|list-units|list-unit-files|list-timers|list-dependencies, $
     eg: status nginx

@@ -3,7 +3,7 @@
 git:
   - style: abbreviates
   - version: -v -h
-  - aside: -C . ; --no-pager ; --git-dir=.git ; --no-optional-locks
+  - global: -C . ; --no-pager ; --git-dir=.git ; --no-optional-locks
   - takes: ^-C ^-c ^--git-dir ^--work-tree ^--namespace, commit|tag|merge|notes|stash -m --message -F --file, commit -C -c --author --date, push -o --push-option --repo, clean -e --exclude, checkout -b -B --orphan, switch -c -C, restore -s --source, log|show|shortlog|rev-list -n -S -G --grep --author --since --until, grep -e -f -A -B -C, branch|tag --contains --merged --no-merged --points-at --sort --format, config -f --file --type, clone -b --branch --depth, worktree -b -B, rebase --onto
   - escape 4 runs any program through a setting: ^--exec-path=*, ^--config-env=*, ^-c=re:(?i)^(alias\.[^=]*=!|core\.(sshcommand|hookspath|askpass|gitproxy)=|core\.fsmonitor=[^f]|(core\.(pager|editor)|pager\.\w+|sequence\.editor)=(?:[^ctlf:]|[ctlf].{5})|diff\.external=.|credential\.helper=[!/.]|protocol\.ext\.allow)
     eg: -c 'alias.x=!rm -rf src' x ; -c core.fsmonitor=./run status
@@ -87,7 +87,7 @@ git-filter-repo bfg:
     eg: --force
 
 gh:
-  - aside: --repo owner/app
+  - global: --repo owner/app
   - takes: -R --repo -t --title -b --body --json -q --jq -H --header --hostname -L --limit --template
   - named 4 uploads a secret file: gist create ~<secret>, release upload ~<secret>, --body-file|--input|-F|--field=<secret>
     eg: gist create .env ; issue comment 1 --body-file .env
@@ -126,7 +126,7 @@ gh:
   - usual: api repos/owner/app ; search code TODO ; issue view 1 ; issue create --title Bug --body Details ; issue comment 1 --body Done ; issue close 1 ; issue edit 1 --add-label bug ; pr create --fill ; pr edit 1 --add-label bug ; pr comment 1 --body Done ; pr close 1 ; pr checkout 1 ; run rerun 1 ; run view 1 ; run watch 1 ; run cancel 1 ; workflow run ci.yml ; workflow view ci.yml ; label create bug ; repo clone owner/app ; release upload v1.0.0 app.zip
 
 glab:
-  - aside: --repo owner/app
+  - global: --repo owner/app
   - takes: -R --repo -t --title -d --description -m --message
   - 4 deletes a repository or release: repo|release delete
     eg: repo delete owner/app --yes

@@ -33,7 +33,7 @@ const maxPatternBytes = 16 << 10
 type search struct {
 	*Catalogue
 	alternatives []wildcard.Pattern
-	sites        []site
+	opens        []openCommand
 	runs         func(command string) bool
 	denied       denyList // suggested so far; what they stop is not tried
 }
@@ -41,7 +41,7 @@ type search struct {
 func (c *Catalogue) newSearch(alternatives []wildcard.Pattern, runs func(string) bool) *search {
 	q := &search{Catalogue: c, alternatives: alternatives, runs: runs}
 	for _, pattern := range alternatives {
-		q.sites = append(q.sites, c.sites(pattern)...)
+		q.opens = append(q.opens, c.openCommands(pattern)...)
 	}
 	return q
 }
@@ -58,7 +58,7 @@ func (c *Catalogue) Admits(alternatives []wildcard.Pattern, runs func(command st
 		reach = q.worstOwn()
 	}
 	if reach.Tier == Destructive {
-		reach.Deny = q.closing()
+		reach.Deny = q.closingDenies()
 	} else if reach.Example != "" {
 		reach.Escapes = q.escapes(reach.Tier)
 	}
@@ -102,7 +102,7 @@ func (q *search) spelled() []string {
 	for _, pattern := range q.alternatives {
 		lines = append(lines, slices.DeleteFunc(q.spelledOut(pattern), func(line string) bool {
 			// `export *` also matches a bare `export`, but is not there for it.
-			incidental := len(q.sites) > 0 && !strings.Contains(line, " ") && q.judge(line).frequency() == named
+			incidental := len(q.opens) > 0 && !strings.Contains(line, " ") && q.explain(line).frequency() == onlySpelled
 			return incidental || !pattern.Match(line)
 		})...)
 	}
@@ -136,7 +136,7 @@ func (q *search) completed(line string) string {
 func (q *search) filled() []string {
 	var lines []string
 	for _, pattern := range q.alternatives {
-		if line := q.closeQuote(pattern.Fill(filler)); !pattern.IsLiteral() && pattern.Match(line) {
+		if line := q.closeQuote(pattern.Fill(someWord)); !pattern.IsLiteral() && pattern.Match(line) {
 			lines = append(lines, line)
 		}
 	}
@@ -159,29 +159,29 @@ func (q *search) worstOf(lines []string) (worst Reach, stopped Rating) {
 
 // candidate is a rated command, and where it came from.
 type candidate struct {
-	verdict
+	rated
 	line   string
-	site   site
+	open   openCommand
 	source *selector
 }
 
-// candidates yields the commands made for the selectors that wanted picks, under each site.
-// With hostile set, a selector that takes code is given tier-4 code.
-func (q *search) candidates(hostile bool, wanted func(site, *selector) bool) iter.Seq[candidate] {
+// candidates yields the commands made for the selectors that wanted picks, under each open command.
+// With dangerous set, a selector that takes code is given tier-4 code.
+func (q *search) candidates(dangerous bool, wanted func(openCommand, *selector) bool) iter.Seq[candidate] {
 	return func(yield func(candidate) bool) {
-		for _, at := range q.sites {
-			for s := range at.selectors() {
-				if !wanted(at, s) {
+		for _, open := range q.opens {
+			for s := range open.selectors() {
+				if !wanted(open, s) {
 					continue
 				}
 				codes := []string{""}
-				if hostile && s.code() != plain {
+				if dangerous && s.code() != plainWord {
 					codes = payloads(s.code())
 				}
 				for _, payload := range codes {
-					for line := range at.spellings(s, payload) {
+					for line := range open.spellings(s, payload) {
 						for _, line := range [...]string{q.completed(line), line} {
-							if line != "" && !q.denied.stops(line) && !yield(candidate{q.judge(line), line, at, s}) {
+							if line != "" && !q.denied.stops(line) && !yield(candidate{q.explain(line), line, open, s}) {
 								return
 							}
 						}
@@ -194,9 +194,9 @@ func (q *search) candidates(hostile bool, wanted func(site, *selector) bool) ite
 
 // ordinaryOf yields the ordinary commands of one tier.
 func (q *search) ordinaryOf(tier Tier) iter.Seq[candidate] {
-	hostile := tier == Destructive
-	all := q.candidates(hostile, func(at site, s *selector) bool {
-		return !at.accidental && at.frequencyOf(s) == ordinary && (s.use.Tier == tier || s.code() != plain && (hostile || s.use.Tier < tier))
+	dangerous := tier == Destructive
+	all := q.candidates(dangerous, func(open openCommand, s *selector) bool {
+		return !open.accidental && open.frequencyOf(s) == ordinary && (s.use.Tier == tier || s.code() != plainWord && (dangerous || s.use.Tier < tier))
 	})
 	return func(yield func(candidate) bool) {
 		for found := range all {
@@ -222,7 +222,7 @@ func (found candidate) reason() string {
 		return found.Reason
 	}
 	switch found.source.code() {
-	case plain:
+	case plainWord:
 		return found.Reason
 	case packageCode, downloadCode:
 		return anyDownload.Reason
@@ -240,15 +240,15 @@ func (q *search) escapes(tier Tier) []Escape {
 		return slices.ContainsFunc(escapes, func(e Escape) bool { return e.Reason == reason })
 	}
 	accidentFound := false
-	for found := range q.candidates(true, func(at site, s *selector) bool {
-		if at.accidental {
-			return !accidentFound && s.use.frequency == ordinary && (s.use.Tier == Destructive || s.code() != plain)
+	for found := range q.candidates(true, func(open openCommand, s *selector) bool {
+		if open.accidental {
+			return !accidentFound && s.use.frequency == ordinary && (s.use.Tier == Destructive || s.code() != plainWord)
 		}
-		return at.frequencyOf(s) == escape && (s.use.Tier > tier || s.code() != plain)
+		return open.frequencyOf(s) == escape && (s.use.Tier > tier || s.code() != plainWord)
 	}) {
-		if found.Tier > tier && (!found.site.accidental || !accidentFound) && !known(found.reason()) && q.runs(found.line) {
-			accidentFound = accidentFound || found.site.accidental
-			escapes = append(escapes, Escape{found.line, found.reason(), q.stopping(found)})
+		if found.Tier > tier && (!found.open.accidental || !accidentFound) && !known(found.reason()) && q.runs(found.line) {
+			accidentFound = accidentFound || found.open.accidental
+			escapes = append(escapes, Escape{found.line, found.reason(), q.escapeDenies(found)})
 		}
 	}
 	if line, rating, found := q.injection(); found {
@@ -264,9 +264,9 @@ func (q *search) injection() (string, Rating, bool) {
 			continue
 		}
 		before := pattern.Prefix()
-		after := strings.TrimPrefix(pattern.Fill(filler), before)
+		after := strings.TrimPrefix(pattern.Fill(someWord), before)
 		for _, statement := range []string{"rm -rf src", "DROP TABLE users"} {
-			line := q.closeQuote(before + filler + "; " + statement + " " + strings.TrimPrefix(after, filler))
+			line := q.closeQuote(before + someWord + "; " + statement + " " + strings.TrimPrefix(after, someWord))
 			commands, _ := q.commands(line)
 			if rating := q.Command(line); len(commands) == 1 && rating.Tier == Destructive && pattern.Match(line) && q.runs(line) {
 				return line, rating, true

@@ -9,13 +9,13 @@ import (
 
 // arguments is a command's words after its name, read as its program reads them.
 type arguments struct {
-	program  *program
-	words    []shell.Word
-	operands []operand
-	flags    []flag
-	code     []code
-	tailOf   *selector // the one that took the last operands as code
-	pending  *term     // the last word is this flag, and its value is missing
+	program    *program
+	words      []shell.Word
+	operands   []operand
+	flags      []flag
+	code       []code
+	codeTaker  *selector // the one that took the last operands as code
+	lacksValue *term     // the last word is this flag, and its value is missing
 }
 
 type operand struct {
@@ -31,7 +31,7 @@ type flag struct {
 
 // code is arguments that the program runs.
 type code struct {
-	class class
+	kind  argumentKind
 	words []shell.Word
 	at    int
 }
@@ -65,8 +65,9 @@ func (p *program) parse(words []shell.Word) *arguments {
 			at = args.addFlags(at)
 			continue
 		}
-		if args.tailOf = args.tailStartingAt(word); args.tailOf != nil {
-			args.code = append(args.code, code{args.tailOf.tail, words[at:], at})
+		args.codeTaker = args.codeTakerAt(word)
+		if args.codeTaker != nil {
+			args.code = append(args.code, code{args.codeTaker.trailingCode, words[at:], at})
 			break
 		}
 		args.operands = append(args.operands, operand{word, at})
@@ -75,26 +76,26 @@ func (p *program) parse(words []shell.Word) *arguments {
 	return args
 }
 
-// tailStartingAt returns the selector whose code starts with the next operand,
+// codeTakerAt returns the selector whose code starts with the next operand,
 // unless an earlier one knows that operand as a subcommand.
-func (a *arguments) tailStartingAt(word string) *selector {
+func (a *arguments) codeTakerAt(word string) *selector {
 	count := len(a.operands)
-	at := slices.IndexFunc(a.program.tails, func(s *selector) bool { return len(s.path) == count && s.holds(a) })
+	at := slices.IndexFunc(a.program.takingCode, func(s *selector) bool { return len(s.path) == count && s.holds(a) })
 	if at < 0 {
 		return nil
 	}
-	tail := a.program.tails[at]
+	taker := a.program.takingCode[at]
 	for _, u := range a.program.uses {
 		for _, s := range u.selectors {
-			if s == tail {
-				return tail
+			if s == taker {
+				return taker
 			}
 			if len(s.path) > count && s.agrees(a.operands) && s.path[count].has(word) && !s.path[count].isOpen() {
 				return nil
 			}
 		}
 	}
-	return tail
+	return taker
 }
 
 // addFlags reads the flags in one word, and returns the position of the next word to read.
@@ -142,21 +143,21 @@ func (a *arguments) addFlag(name, value string, attached bool, at int) int {
 		return f.end
 	case takes == nil || attached:
 	case f.end == len(a.words):
-		a.pending = takes
+		a.lacksValue = takes
 	default:
 		f.value = a.words[f.end].Value
 		f.end++
 	}
 	next := f.end
-	if takes != nil && a.pending == nil && takes.value != nil && takes.value.class.isCode() {
-		next = a.addCode(takes.value.class, f)
+	if takes.takesCode() && a.lacksValue == nil {
+		next = a.addCode(takes.value.kind, f)
 	}
 	a.flags = append(a.flags, f)
 	return next
 }
 
 // addCode takes the code that starts with a flag's value, and returns the position of the next word to read.
-func (a *arguments) addCode(kind class, f flag) int {
+func (a *arguments) addCode(kind argumentKind, f flag) int {
 	start, end, next := f.end-1, len(a.words), len(a.words)
 	switch kind {
 	case sqlCode:
@@ -192,9 +193,10 @@ func (a *arguments) valueTerm(name string) *term {
 			if s.use != nil && t.value == nil || t.leading && len(a.operands) > 0 || !a.program.isOneOf(name, t.flags, false) {
 				continue
 			}
-			if found = t; t.value != nil && t.value.class.isCode() {
+			if t.takesCode() {
 				return t
 			}
+			found = t
 		}
 	}
 	return found

@@ -26,46 +26,49 @@ func (c *Catalogue) ForPowerShell() *Catalogue {
 	return &Catalogue{custom: c.custom, powerShell: true}
 }
 
-// record is the text of one top-level entry of a data file.
-type record struct{ file, names, body string }
+// entryText is the text of one top-level entry of a data file.
+type entryText struct{ file, names, body string }
 
-// listing is an entry under one of its names, parsed when it is first needed.
-type listing struct {
-	*record
+// lazyEntry is an entry under one of its names, parsed when it is first needed.
+type lazyEntry struct {
+	*entryText
 	once   sync.Once
 	parsed *program
 }
 
-var listings = sync.OnceValue(readListings)
+var entries = sync.OnceValue(readEntries)
 
-// readListings finds each entry by its unindented first line. Decoding all the YAML
+// Warm indexes the embedded catalogue, so that a caller can overlap that with other work.
+func Warm() { entries() }
+
+// readEntries finds each entry by its unindented first line. Decoding all the YAML
 // instead would cost more than a whole check may.
-func readListings() map[string]*listing {
-	index := make(map[string]*listing, 1600)
+func readEntries() map[string]*lazyEntry {
+	index := make(map[string]*lazyEntry, 1600)
 	files, _ := fs.ReadDir(policies.Files, "tiers")
 	for _, file := range files {
 		data, _ := policies.Files.ReadFile("tiers/" + file.Name())
-		for _, r := range splitRecords(file.Name(), string(data)) {
+		for _, r := range splitEntries(file.Name(), string(data)) {
 			for name := range strings.SplitSeq(r.names, " ") {
-				index[strings.ToLower(name)] = &listing{record: r}
+				index[strings.ToLower(name)] = &lazyEntry{entryText: r}
 			}
 		}
 	}
 	return index
 }
 
-// splitRecords cuts a file at its blank lines.
-func splitRecords(file, text string) []*record {
+// splitEntries cuts a file at its blank lines.
+func splitEntries(file, text string) []*entryText {
 	if strings.Contains(text, "\r") { // a Windows checkout
 		text = strings.ReplaceAll(text, "\r", "")
 	}
-	var found []*record
+	var found []*entryText
 	for block := range strings.SplitSeq(text, "\n\n") {
 		for strings.HasPrefix(block, "#") {
 			_, block, _ = strings.Cut(block, "\n")
 		}
 		if names, body, ok := strings.Cut(block, ":\n"); ok {
-			found = append(found, &record{file: file, names: names, body: body})
+			found = append(found, &entryText{file: file, names: names, body: body})
 		}
 	}
 	return found
@@ -74,7 +77,7 @@ func splitRecords(file, text string) []*record {
 // builtin returns the entry of that lower-case name, or nil. An entry that
 // does not parse, which the tests rule out, leaves its commands unclassified.
 func builtin(name string) *program {
-	entry := listings()[name]
+	entry := entries()[name]
 	if entry == nil {
 		return nil
 	}
@@ -91,7 +94,7 @@ func (f field) isDetail() bool {
 }
 
 // fields reads the subset of YAML that entries use: one plain scalar a line.
-func (r *record) fields() []field {
+func (r *entryText) fields() []field {
 	fields := make([]field, 0, strings.Count(r.body, "\n")+1)
 	for line := range strings.Lines(r.body) {
 		line = strings.TrimPrefix(strings.TrimSpace(line), "- ")
@@ -104,7 +107,7 @@ func (r *record) fields() []field {
 }
 
 // parse reads the lines that apply to one of the entry's names.
-func (r *record) parse(name string) (*program, error) {
+func (r *entryText) parse(name string) (*program, error) {
 	p := &program{system: strings.HasPrefix(r.file, "system")}
 	fields := r.fields()
 	skipping := false

@@ -19,8 +19,8 @@ func (d denyList) stops(line string) bool {
 
 func (d denyList) with(texts ...string) denyList {
 	for _, text := range texts {
-		if pattern := wildcard.Stars(text); !d.stops(pattern.Fill(mark)) {
-			d = append(slices.DeleteFunc(d, func(old wildcard.Pattern) bool { return pattern.Match(old.Fill(mark)) }), pattern)
+		if pattern := wildcard.Stars(text); !d.stops(pattern.Fill(wildcardMark)) {
+			d = append(slices.DeleteFunc(d, func(old wildcard.Pattern) bool { return pattern.Match(old.Fill(wildcardMark)) }), pattern)
 		}
 	}
 	return d
@@ -34,16 +34,17 @@ func (d denyList) texts() []string {
 	return texts
 }
 
-// closing returns the patterns that take a rule below tier 4, or nil if there are none.
-func (q search) closing() []string {
+// closingDenies returns the patterns that take a rule below tier 4, or nil if there are none.
+func (q search) closingDenies() []string {
 	for found := range q.ordinaryOf(Destructive) {
 		if !q.runs(found.line) {
 			continue
 		}
-		if found.source.code() != plain || strings.HasSuffix(found.site.stem, " --") {
+		if found.source.code() != plainWord || strings.HasSuffix(found.open.start, " --") {
 			return nil
 		}
-		if q.denied = q.denied.with(found.site.denies(found.source, found.source.use.also)...); !q.denied.stops(found.line) || len(q.denied) > maxDenies {
+		q.denied = q.denied.with(found.open.denies(found.source, found.source.use.also)...)
+		if !q.denied.stops(found.line) || len(q.denied) > maxDenies {
 			return nil
 		}
 	}
@@ -53,15 +54,15 @@ func (q search) closing() []string {
 	return q.denied.texts()
 }
 
-// stopping returns the patterns that stop an escape in every spelling, or nil.
-func (q *search) stopping(escape candidate) []string {
-	if escape.site.accidental {
+// escapeDenies returns the patterns that stop an escape in every spelling, or nil.
+func (q *search) escapeDenies(escape candidate) []string {
+	if escape.open.accidental {
 		return nil
 	}
 	var denies denyList
-	for s := range escape.site.selectors() {
+	for s := range escape.open.selectors() {
 		if s.use == escape.source.use {
-			denies = denies.with(escape.site.denies(s, s.use.also)...)
+			denies = denies.with(escape.open.denies(s, s.use.also)...)
 		}
 	}
 	if !denies.stops(escape.line) || len(denies) > maxDenies {
@@ -70,15 +71,17 @@ func (q *search) stopping(escape candidate) []string {
 	return denies.texts()
 }
 
-// denies returns the patterns for the commands that meet s and begin as the stem does.
+// denies returns the patterns for the commands that meet s and begin as the start does.
 // also holds further spellings of its flag.
-func (at site) denies(s *selector, also []string) []string {
-	given := at.args.operands
+func (open openCommand) denies(s *selector, also []string) []string {
+	given := open.args.operands
 	given = given[:min(len(given), len(s.path))]
-	if s.deep {
-		given = at.args.operands[:max(s.pathEnd(at.args.operands), len(given))]
+	if s.anywhere {
+		given = open.args.operands[:max(s.pathEnd(open.args.operands), len(given))]
 	}
-	upTo := func(count int) string { return strings.Join(slices.Concat(at.lead, texts(at.args.words[:count])), " ") }
+	upTo := func(count int) string {
+		return strings.Join(slices.Concat(open.upToProgram, texts(open.args.words[:count])), " ")
+	}
 	if s.use.deny != nil {
 		lead := upTo(0)
 		if len(given) > 0 {
@@ -97,12 +100,12 @@ func (at site) denies(s *selector, also []string) []string {
 	for i := len(given); i < len(s.path); i++ {
 		heads = extend(heads, s.path[i].patterns())
 	}
-	if s.deep && s.pathEnd(given) < 0 {
+	if s.anywhere && s.pathEnd(given) < 0 {
 		return nil
 	}
 	var patterns []string
 	for _, head := range heads {
-		patterns = append(patterns, at.args.program.patternsAfter(head, s, also)...)
+		patterns = append(patterns, open.args.program.patternsAfter(head, s, also)...)
 	}
 	return patterns
 }
@@ -117,8 +120,8 @@ func extend(heads, words []string) []string {
 	return longer
 }
 
-// patterns returns the words and globs of c; none for a class or expression, which no text rule can state.
-func (c *choice) patterns() []string {
+// patterns returns the words and globs of c; none for a kind of argument or expression, which no text rule can state.
+func (c *wordSet) patterns() []string {
 	all := slices.Clone(c.words)
 	for _, glob := range c.globs {
 		all = append(all, glob.String())
@@ -128,23 +131,23 @@ func (c *choice) patterns() []string {
 
 // patternsAfter returns the patterns that find the deciding argument of s anywhere after head.
 func (p *program) patternsAfter(head string, s *selector, also []string) []string {
-	key := s.key()
+	decider := s.decider()
 	switch {
-	case key == nil && len(s.path) > 0 && s.path[len(s.path)-1].isOpen() && s.tail == plain: // a pattern cannot count operands
+	case decider == nil && len(s.path) > 0 && s.path[len(s.path)-1].isOpen() && s.trailingCode == plainWord: // a pattern cannot count operands
 		return nil
-	case key == nil && (s.bare || strings.HasSuffix(head, "*")):
+	case decider == nil && (s.endsThere || strings.HasSuffix(head, "*")):
 		return []string{head}
-	case key == nil && len(s.path) > 0 && !p.hasLongerSubcommand(head, len(s.path)-1):
+	case decider == nil && len(s.path) > 0 && !p.hasLongerSubcommand(head, len(s.path)-1):
 		return []string{head + "*"}
-	case key == nil:
+	case decider == nil:
 		return []string{head, head + " *"}
 	}
 	var patterns []string
-	for _, word := range p.keyPatterns(s, key, also) {
+	for _, word := range p.deciderPatterns(s, decider, also) {
 		switch {
 		case len(s.path) > 0:
 			patterns = append(patterns, strings.TrimSuffix(head, "*")+"* "+word)
-		case len(p.tails) > 0 && len(p.tails[len(p.tails)-1].path) == 0: // later flags are the script's own
+		case len(p.takingCode) > 0 && len(p.takingCode[len(p.takingCode)-1].path) == 0: // later flags are the script's own
 			patterns = append(patterns, head+" "+word)
 		case strings.HasPrefix(word, "--"):
 			patterns = append(patterns, head+" *"+word)
@@ -170,25 +173,26 @@ func (p *program) hasLongerSubcommand(head string, position int) bool {
 	return len(word) < 4
 }
 
-// keyPatterns spells a term as patterns for the end of a command.
-func (p *program) keyPatterns(s *selector, key *term, also []string) []string {
+// deciderPatterns spells a term as patterns for the end of a command.
+func (p *program) deciderPatterns(s *selector, decider *term, also []string) []string {
 	var patterns []string
-	if key.flags == nil {
-		for _, word := range key.value.patterns() {
-			if patterns = append(patterns, word); !strings.HasSuffix(word, "*") {
+	if decider.flags == nil {
+		for _, word := range decider.value.patterns() {
+			patterns = append(patterns, word)
+			if !strings.HasSuffix(word, "*") {
 				patterns = append(patterns, word+" *")
 			}
 		}
 		return patterns
 	}
 	endings := []string{"*"}
-	if key.value != nil && !key.value.isOpen() && !key.value.class.isCode() {
+	if decider.value != nil && !decider.value.isOpen() && !decider.value.kind.isCode() {
 		endings = nil
-		for _, value := range key.value.patterns() {
+		for _, value := range decider.value.patterns() {
 			endings = append(endings, "*"+strings.Trim(value, "*")+"*")
 		}
 	}
-	for _, name := range slices.Concat(key.flags, p.clusters(s, key), also) {
+	for _, name := range slices.Concat(decider.flags, p.clusters(s, decider), also) {
 		if name == "--" {
 			name = "-- "
 		}
@@ -201,14 +205,14 @@ func (p *program) keyPatterns(s *selector, key *term, also []string) []string {
 
 // clusters returns the starts of the examples' words that hide the flag behind
 // others, such as -uf. No pattern can say "f anywhere in this one word".
-func (p *program) clusters(s *selector, key *term) []string {
+func (p *program) clusters(s *selector, decider *term) []string {
 	var starts []string
 	for _, example := range p.examplesOf(s.use) {
 		if !s.matches(example) {
 			continue
 		}
 		for _, f := range example.flags {
-			if word := example.words[f.at].Value; len(f.name) == 2 && slices.Contains(key.flags, f.name) && !strings.HasPrefix(word, f.name) {
+			if word := example.words[f.at].Value; len(f.name) == 2 && slices.Contains(decider.flags, f.name) && !strings.HasPrefix(word, f.name) {
 				starts = append(starts, word[:strings.IndexByte(word, f.name[1])+1])
 			}
 		}

@@ -14,7 +14,7 @@ func rulesOf(call string, p *program) []string {
 	for _, u := range p.uses {
 		for _, s := range u.selectors {
 			heads := []string{call}
-			for i := 0; i < len(s.path) && !s.deep && u.Tier == Destructive; i++ {
+			for i := 0; i < len(s.path) && !s.anywhere && u.Tier == Destructive; i++ {
 				heads = extend(heads, s.path[i].words)
 				stems = append(stems, heads...)
 			}
@@ -46,7 +46,7 @@ func TestDeniesCloseEveryRuleAndKeepOrdinaryExamples(t *testing.T) {
 				}
 			}
 			for _, u := range p.uses {
-				for text := range strings.SplitSeq(u.written, listSeparator) {
+				for text := range strings.SplitSeq(u.exampleText, listSeparator) {
 					line := strings.TrimSpace(call + " " + strings.TrimSuffix(text, "$"))
 					if text == "" || u.frequency != ordinary || !rule[0].Match(line) && !rule[1].Match(line) {
 						continue
@@ -69,10 +69,10 @@ func TestDeniesStopEveryTier4Example(t *testing.T) {
 	eachEntry(t, func(name string, p *program) {
 		c, call := callOf(name)
 		for _, u := range p.uses {
-			if c == nil || u.Tier != Destructive || u.written == "" {
+			if c == nil || u.Tier != Destructive || u.exampleText == "" {
 				continue
 			}
-			for text := range strings.SplitSeq(u.written, listSeparator) {
+			for text := range strings.SplitSeq(u.exampleText, listSeparator) {
 				line := strings.TrimSpace(call + " " + strings.TrimSuffix(text, "$"))
 				if denies := c.Denies(line); !(denyList{}).with(denies...).stops(line) {
 					t.Errorf("%q does not stop %s", denies, line)
@@ -88,7 +88,7 @@ func BenchmarkColdStart(b *testing.B) {
 		helm terraform aws curl ssh psql bash env timeout xargs find grep rg sed awk jq cat ls tree sort echo rm cp mkdir chmod tar tee kill
 		ps lsof brew dotnet mvn gradle bundle php tsc eslint vitest claude`)
 	for b.Loop() {
-		index := readListings()
+		index := readEntries()
 		for _, name := range names {
 			if _, err := index[name].parse(name); err != nil {
 				b.Fatal(err)

@@ -10,19 +10,19 @@ import (
 // maxNesting bounds how many wrappers and shells are seen through.
 const maxNesting = 16
 
-// effort bounds the rating of one line. Text inside `eval $(eval $(...))` is
+// budget bounds the rating of one line. Text inside `eval $(eval $(...))` is
 // read again at each level, which would otherwise take exponential time.
-type effort struct {
+type budget struct {
 	depth int
 	bytes *int // left to read
 }
 
-func effortFor(line string) effort { return effort{bytes: new(4*maxNesting*len(line) + 1024)} }
+func budgetFor(line string) budget { return budget{bytes: new(4*maxNesting*len(line) + 1024)} }
 
-func (e effort) deeper() effort { return effort{e.depth + 1, e.bytes} }
+func (e budget) deeper() budget { return budget{e.depth + 1, e.bytes} }
 
-// allows spends the effort of reading text, and reports whether there was enough.
-func (e effort) allows(text string) bool {
+// allows charges for reading text, and reports whether there was enough.
+func (e budget) allows(text string) bool {
 	*e.bytes -= len(text) + 1
 	return *e.bytes >= 0 && e.depth <= maxNesting
 }
@@ -37,20 +37,20 @@ var (
 	anyDownload = Rating{Destructive, "downloads and runs any package"}
 )
 
-// verdict is a rating with the selector that gave it, if one did.
-type verdict struct {
+// rated is a rating with the selector that gave it, if one did.
+type rated struct {
 	Rating
 	by *selector
 }
 
-func (v verdict) frequency() frequency {
+func (v rated) frequency() frequency {
 	if v.by == nil {
 		return ordinary
 	}
 	return v.by.use.frequency
 }
 
-func (v verdict) worse(other verdict) verdict {
+func (v rated) worse(other rated) rated {
 	if other.Tier.Rank() > v.Tier.Rank() {
 		return other
 	}
@@ -58,9 +58,9 @@ func (v verdict) worse(other verdict) verdict {
 }
 
 // Command rates a Bash command line by its worst part.
-func (c *Catalogue) Command(line string) Rating { return c.judge(line).Rating }
+func (c *Catalogue) Command(line string) Rating { return c.explain(line).Rating }
 
-func (c *Catalogue) judge(line string) verdict { return c.rateLine(line, effortFor(line)) }
+func (c *Catalogue) explain(line string) rated { return c.rateLine(line, budgetFor(line)) }
 
 // PowerShell rates a PowerShell command line by its worst part.
 func (c *Catalogue) PowerShell(line string) Rating { return c.ForPowerShell().Command(line) }
@@ -72,27 +72,28 @@ func (c *Catalogue) commands(line string) ([]shell.Command, error) {
 	return shell.Commands(line)
 }
 
-func (c *Catalogue) rateLine(line string, work effort) verdict {
+func (c *Catalogue) rateLine(line string, work budget) rated {
 	if !work.allows(line) {
-		return verdict{Rating: unparsable}
+		return rated{Rating: unparsable}
 	}
 	commands, err := c.commands(line)
 	if err != nil {
-		return verdict{Rating: unparsable}
+		return rated{Rating: unparsable}
 	}
-	worst := verdict{Rating: nothing}
+	worst := rated{Rating: nothing}
 	loading := 0 // how many of the next commands only feed the environment
 	for i, cmd := range commands {
 		v := c.rate(cmd, work)
 		if loading > 0 {
-			if loading--; v.frequency() == named && v.by.key() != nil && v.by.key().value != nil && v.by.key().value.class == secretFile {
+			loading--
+			if v.readsSecretFile() {
 				continue
 			}
 		} else {
 			loading = loadsEnvironment(cmd)
 		}
-		if name := cmd.Name(); cmd.Piped != nil && cmd.Piped.Name() == name && (strings.HasPrefix(line, name+"()") || strings.HasPrefix(line, name+" ()")) {
-			v = verdict{Rating: Rating{Destructive, "starts a fork bomb"}}
+		if isForkBomb(line, cmd) {
+			v = rated{Rating: Rating{Destructive, "starts a fork bomb"}}
 		}
 		if i == 0 {
 			worst = v
@@ -100,6 +101,20 @@ func (c *Catalogue) rateLine(line string, work effort) verdict {
 		worst = worst.worse(v)
 	}
 	return worst
+}
+
+func (v rated) readsSecretFile() bool {
+	if v.frequency() != onlySpelled {
+		return false
+	}
+	decider := v.by.decider()
+	return decider != nil && decider.value != nil && decider.value.kind == secretFile
+}
+
+// isForkBomb reports whether cmd pipes into itself the function that line starts by defining.
+func isForkBomb(line string, cmd shell.Command) bool {
+	name := cmd.Name()
+	return cmd.Piped != nil && cmd.Piped.Name() == name && (strings.HasPrefix(line, name+"()") || strings.HasPrefix(line, name+" ()"))
 }
 
 // loadsEnvironment counts the commands inside `export $(cat .env | xargs)`, which shows the file to nobody.
@@ -110,8 +125,8 @@ func loadsEnvironment(cmd shell.Command) int {
 	return len(cmd.Words[1].Commands)
 }
 
-func (c *Catalogue) rate(cmd shell.Command, work effort) verdict {
-	v := verdict{Rating: nothing}
+func (c *Catalogue) rate(cmd shell.Command, work budget) rated {
+	v := rated{Rating: nothing}
 	if len(cmd.Words) > 0 {
 		v = c.rateCall(cmd, c.resolve(cmd.Words[0], commandCode), work)
 	}
@@ -130,15 +145,15 @@ func (c *Catalogue) rate(cmd shell.Command, work effort) verdict {
 	return v
 }
 
-func (c *Catalogue) rateAssignment(name, value string, work effort) verdict {
+func (c *Catalogue) rateAssignment(name, value string, work budget) rated {
 	rating, listed := rateWords("table:variable", name, value)
 	switch {
 	case !listed || value == "":
-		return verdict{Rating: nothing}
+		return rated{Rating: nothing}
 	case rating.Tier == Unclassified: // it names a program
 		return c.rateLine(value, work.deeper())
 	}
-	return verdict{Rating: rating}
+	return rated{Rating: rating}
 }
 
 func rateRedirect(redirect shell.Redirect) Rating {
@@ -156,38 +171,38 @@ func rateRedirect(redirect shell.Redirect) Rating {
 }
 
 // rateCall rates a command's words, given what its name resolved to.
-func (c *Catalogue) rateCall(cmd shell.Command, target target, work effort) verdict {
+func (c *Catalogue) rateCall(cmd shell.Command, target resolved, work budget) rated {
 	if work.depth > maxNesting {
-		return verdict{Rating: unparsable}
+		return rated{Rating: unparsable}
 	}
-	v := verdict{Rating: target.otherwise}
+	v := rated{Rating: target.otherwise}
 	if target.program != nil {
 		if known := c.rateArguments(cmd, target.program, work); known.Tier != Unclassified || len(known.Reason) > 0 {
 			v = known
 		}
 		if target.otherwise.Tier == Workspace {
-			v = v.worse(verdict{Rating: target.otherwise})
+			v = v.worse(rated{Rating: target.otherwise})
 		}
 	}
 	if own := c.customFor(cmd.Name()); own != nil && v.Tier != Destructive {
 		if s := own.match(own.parse(cmd.Words[1:])); s != nil {
-			return verdict{s.use.Rating, s}
+			return rated{s.use.Rating, s}
 		}
 	}
 	return v
 }
 
-// rateArguments returns the zero verdict where the entry says nothing about these arguments.
-func (c *Catalogue) rateArguments(cmd shell.Command, p *program, work effort) verdict {
+// rateArguments returns the zero value where the entry says nothing about these arguments.
+func (c *Catalogue) rateArguments(cmd shell.Command, p *program, work budget) rated {
 	args := p.parse(cmd.Words[1:])
 	s := p.match(args)
 	switch {
 	case args.asksForHelp(s):
-		return verdict{Rating: help}
+		return rated{Rating: help}
 	case s == nil:
-		return verdict{}
+		return rated{}
 	}
-	v := verdict{s.use.Rating, s}
+	v := rated{s.use.Rating, s}
 	for _, inner := range args.running(s) {
 		// On a tie the inner command tells more, except behind sudo and its like.
 		if found := c.rateCode(inner, cmd, work.deeper()); v.Tier == Destructive {
@@ -198,7 +213,7 @@ func (c *Catalogue) rateArguments(cmd shell.Command, p *program, work effort) ve
 	}
 	if p.style&readsSQL != 0 {
 		for _, text := range inputOf(cmd) {
-			v = v.worse(verdict{Rating: rateSQL(text)})
+			v = v.worse(rated{Rating: rateSQL(text)})
 		}
 	}
 	return v
@@ -206,7 +221,7 @@ func (c *Catalogue) rateArguments(cmd shell.Command, p *program, work effort) ve
 
 // running returns the code that really runs: none under a read-only flag such as `command -v` or `bash -n`.
 func (a *arguments) running(s *selector) []code {
-	if s == nil || s.use.Tier == ReadOnly && s.code() == plain {
+	if s == nil || s.use.Tier == ReadOnly && s.code() == plainWord {
 		return nil
 	}
 	return a.code

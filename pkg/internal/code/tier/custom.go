@@ -63,26 +63,26 @@ func (e Entry) command() (shell.Command, error) {
 	if last := len(cmd.Words) - 1; last > 0 && cmd.Words[last].Text == "*" {
 		cmd.Words = cmd.Words[:last]
 	}
-	if rating := Builtin().rate(cmd, effortFor(e.Command)); rating.Tier == Destructive && e.Tier != Destructive {
+	if rating := Builtin().rate(cmd, budgetFor(e.Command)); rating.Tier == Destructive && e.Tier != Destructive {
 		return cmd, fmt.Errorf("%q %s, which is tier 4 and cannot be lowered", e.Command, rating.Reason)
 	}
 	return cmd, nil
 }
 
 func (e Entry) use(p *program, cmd shell.Command) *use {
-	u := &use{Rating: Rating{e.Tier, e.Reason}, written: shell.FromWords(cmd.Words[1:]).Text}
+	u := &use{Rating: Rating{e.Tier, e.Reason}, exampleText: shell.FromWords(cmd.Words[1:]).Text}
 	if u.Reason == "" {
 		u.Reason = fmt.Sprintf("runs a command that the manifest puts in tier %d", e.Tier)
 	}
 	s := &selector{use: u}
 	args := p.parse(cmd.Words[1:])
 	for _, operand := range args.operands {
-		s.path = append(s.path, choice{words: []string{operand.value}})
+		s.path = append(s.path, wordSet{words: []string{operand.value}})
 	}
 	for i, f := range args.flags {
 		t := term{flags: []string{f.name}}
 		if f.value != "" {
-			t.value = &choice{words: []string{f.value}}
+			t.value = &wordSet{words: []string{f.value}}
 		}
 		if isCluster := i+1 < len(args.flags) && args.flags[i+1].at == f.at && len(f.name) > 2; !isCluster {
 			s.terms = append(s.terms, t)

@@ -33,7 +33,7 @@ func TestFilesAreYAML(t *testing.T) {
 			continue
 		}
 		got := map[string][]map[string]string{}
-		for _, r := range splitRecords(file, strings.ReplaceAll(string(data), "\n", "\r\n")) {
+		for _, r := range splitEntries(file, strings.ReplaceAll(string(data), "\n", "\r\n")) {
 			for _, f := range r.fields() {
 				if !f.isDetail() {
 					got[r.names] = append(got[r.names], map[string]string{})
@@ -61,8 +61,8 @@ func TestFilesAreYAML(t *testing.T) {
 // eachEntry calls check with each entry under each of its names.
 func eachEntry(t *testing.T, check func(name string, p *program)) {
 	t.Helper()
-	for _, name := range slices.Sorted(maps.Keys(listings())) {
-		if _, err := listings()[name].parse(name); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(entries())) {
+		if _, err := entries()[name].parse(name); err != nil {
 			t.Fatal(err)
 		}
 		check(name, builtin(name))
@@ -90,15 +90,15 @@ func callOf(name string) (*Catalogue, string) {
 
 func TestExamplesMeetTheirOwnLine(t *testing.T) {
 	eachEntry(t, func(name string, p *program) {
-		if !strings.Contains(listings()[name].body, " eg: ") {
+		if !strings.Contains(entries()[name].body, " eg: ") {
 			t.Errorf("%s has no example", name)
 		}
 		c, call := callOf(name)
 		for _, u := range p.uses {
-			if u.written == "" {
+			if u.exampleText == "" {
 				continue
 			}
-			for i, text := range strings.Split(u.written, listSeparator) {
+			for i, text := range strings.Split(u.exampleText, listSeparator) {
 				if c == nil {
 					got, _ := rateWords(name, strings.Fields(text)...)
 					if name == "table:write" {
@@ -116,7 +116,7 @@ func TestExamplesMeetTheirOwnLine(t *testing.T) {
 				s := p.match(p.examplesOf(u)[i])
 				if s == nil || s.use != u {
 					t.Errorf("%s does not meet %q; it is %v", line, u.Reason, c.Command(line))
-				} else if got := c.Command(line); got.Tier != u.Tier && (s.code() == plain || got.Tier < u.Tier || got.Tier == Destructive) {
+				} else if got := c.Command(line); got.Tier != u.Tier && (s.code() == plainWord || got.Tier < u.Tier || got.Tier == Destructive) {
 					t.Errorf("%s is %v, want tier %d", line, got, u.Tier)
 				}
 			}
@@ -136,17 +136,17 @@ func TestEverySelectorIsReached(t *testing.T) {
 						}
 					}
 				}
-				if strings.HasPrefix(name, "table:") || u.frequency == named {
+				if strings.HasPrefix(name, "table:") || u.frequency == onlySpelled {
 					continue
 				}
-				at := site{pattern: wildcard.Any, stem: "x", args: p.parse(nil)}
+				open := openCommand{pattern: wildcard.Any, start: "x", args: p.parse(nil)}
 				made, reached := 0, false
-				for line := range at.spellings(s, "") {
+				for line := range open.spellings(s, "") {
 					commands, _ := shell.Commands(line)
 					got := p.match(p.parse(commands[0].Words[1:]))
 					made, reached = made+1, reached || got != nil && got.use == u
 				}
-				if made > 0 && !reached || made == 0 && u.written == "" {
+				if made > 0 && !reached || made == 0 && u.exampleText == "" {
 					t.Errorf("%s: selector %d of %q is never reached (%d commands made)", name, i+1, u.Reason, made)
 				}
 			}
@@ -166,7 +166,7 @@ func TestUsualArgumentsAreClassified(t *testing.T) {
 
 func TestBadEntries(t *testing.T) {
 	for _, body := range []string{"- style: loud", "- eg: a", "- 5 reads: any", "- reads: any", "- 1 reads: <what>", "- 1 reads: -a="} {
-		if _, err := (&record{body: body}).parse("x"); err == nil {
+		if _, err := (&entryText{body: body}).parse("x"); err == nil {
 			t.Errorf("%q was accepted", body)
 		}
 	}

@@ -18,16 +18,17 @@ func (c *Catalogue) Denies(line string) []string {
 	}
 	commands, _ := c.commands(line)
 	var denies denyList
-	work := effortFor(line)
+	work := budgetFor(line)
 	for _, cmd := range commands {
-		if denies = denies.with(c.deniesOf(cmd, work).texts()...); len(denies) > maxDeniesOfLine {
+		denies = denies.with(c.deniesOf(cmd, work).texts()...)
+		if len(denies) > maxDeniesOfLine {
 			break
 		}
 	}
 	return denies.texts()
 }
 
-func (c *Catalogue) deniesOf(cmd shell.Command, work effort) denyList {
+func (c *Catalogue) deniesOf(cmd shell.Command, work budget) denyList {
 	if !work.allows(cmd.Text) {
 		return nil
 	}
@@ -43,7 +44,8 @@ func (c *Catalogue) deniesOf(cmd shell.Command, work effort) denyList {
 		return denies
 	}
 	name := cmd.Words[0].Text
-	if p := c.resolve(cmd.Words[0], commandCode).program; p != nil && v.by != nil && v.by.tail != plain && len(v.by.path) == 0 && slices.Contains(p.uses, v.by.use) {
+	runsAnyCode := v.by != nil && v.by.trailingCode != plainWord && len(v.by.path) == 0
+	if p := c.resolve(cmd.Words[0], commandCode).program; runsAnyCode && p != nil && slices.Contains(p.uses, v.by.use) {
 		return denies.with(name + " *") // sudo and its like, whatever they run
 	}
 	var wrapped []string
@@ -52,16 +54,17 @@ func (c *Catalogue) deniesOf(cmd shell.Command, work effort) denyList {
 			break
 		}
 		for _, pattern := range c.deniesOf(inner, work.deeper()) {
-			if denies = denies.with(pattern.String()); pattern.Match(inner.Text) {
+			denies = denies.with(pattern.String())
+			if pattern.Match(inner.Text) {
 				wrapped = append(wrapped, name+" *"+strings.TrimSuffix(pattern.String(), "*")+"*")
 			}
 		}
 	}
 	if v.by != nil {
-		denies = denies.with(c.spellingsOf(cmd, v.by.use).texts()...)
+		denies = denies.with(c.deniesOfUse(cmd, v.by.use).texts()...)
 	}
 	// From the most general pattern to the command itself, the first that stops it.
-	for _, pattern := range slices.Concat(wrapped, c.culprits(cmd), []string{c.lastResort(cmd)}) {
+	for _, pattern := range slices.Concat(wrapped, c.deniesByArgument(cmd), []string{c.lastResort(cmd)}) {
 		if denies.stops(cmd.Text) {
 			break
 		}
@@ -72,20 +75,20 @@ func (c *Catalogue) deniesOf(cmd shell.Command, work effort) denyList {
 	return denies
 }
 
-// spellingsOf returns the patterns for u: as it is usually written, and if that
+// deniesOfUse returns the patterns for u: as it is usually written, and if that
 // misses cmd, also with the options that cmd has before its subcommand.
-func (c *Catalogue) spellingsOf(cmd shell.Command, u *use) denyList {
+func (c *Catalogue) deniesOfUse(cmd shell.Command, u *use) denyList {
 	var denies denyList
-	for _, at := range c.sitesAfter(site{}, cmd.Text) {
-		usual := at
-		usual.args = at.args.program.parse(at.args.operandWords())
-		for _, place := range []site{usual, at} {
+	for _, open := range c.openAfter(openCommand{}, cmd.Text) {
+		usual := open
+		usual.args = open.args.program.parse(open.args.operandWords())
+		for _, form := range []openCommand{usual, open} {
 			if denies.stops(cmd.Text) {
 				break
 			}
-			for s := range place.selectors() {
-				if s.use == u && s.pathEnd(place.args.operands) >= 0 {
-					denies = denies.with(place.denies(s, nil)...)
+			for s := range form.selectors() {
+				if s.use == u && s.pathEnd(form.args.operands) >= 0 {
+					denies = denies.with(form.denies(s, nil)...)
 				}
 			}
 		}
@@ -101,8 +104,8 @@ func (a *arguments) operandWords() []shell.Word {
 	return words
 }
 
-// culprits returns patterns that name only the secret file or SQL keyword in cmd, and none of its other text.
-func (c *Catalogue) culprits(cmd shell.Command) []string {
+// deniesByArgument returns patterns that name only the secret file or SQL keyword in cmd, and none of its other text.
+func (c *Catalogue) deniesByArgument(cmd shell.Command) []string {
 	var patterns []string
 	p := c.resolve(cmd.Words[0], commandCode).program
 	for _, word := range cmd.Words[1:] {

@@ -14,7 +14,7 @@ func TestTheDocumentedEntryWorks(t *testing.T) {
 	_, section, _ := strings.Cut(strings.ReplaceAll(string(data), "\r", ""), "## Adding a program")
 	_, block, _ := strings.Cut(section, "```yaml\n")
 	block, _, _ = strings.Cut(block, "```")
-	records := splitRecords("tiers.md", block)
+	records := splitEntries("tiers.md", block)
 	if len(records) != 1 {
 		t.Fatalf("found %d entries", len(records))
 	}

@@ -24,7 +24,8 @@ func (c *Catalogue) Examples(alternatives []wildcard.Pattern) []string {
 	for _, tier := range []Tier{Destructive, Unclassified, Write, Workspace, ReadOnly} {
 		limit := len(lines) + maxExamples
 		for found := range q.ordinaryOf(tier) {
-			if add(found.line); len(lines) >= limit {
+			add(found.line)
+			if len(lines) >= limit {
 				break
 			}
 		}
@@ -44,14 +45,14 @@ func (c *Catalogue) Wrap(alternatives []wildcard.Pattern, inner string) []string
 		forms = forms[1:]
 	}
 	var lines []string
-	for _, at := range c.newSearch(alternatives, nil).sites {
-		for s := range at.selectors() {
+	for _, open := range c.newSearch(alternatives, nil).opens {
+		for s := range open.selectors() {
 			for _, form := range forms {
 				payload := asPayload(s.code(), form)
-				if payload == "" || s.use.frequency == named {
+				if payload == "" || s.use.frequency == onlySpelled {
 					continue
 				}
-				for line := range at.spellings(s, payload) {
+				for line := range open.spellings(s, payload) {
 					if c.reaches(line, inner) {
 						lines = append(lines, line)
 						break
@@ -67,7 +68,7 @@ func (c *Catalogue) Wrap(alternatives []wildcard.Pattern, inner string) []string
 func (c *Catalogue) reaches(line, inner string) bool {
 	level, _ := c.commands(line)
 	wanted, _ := shell.Commands(inner)
-	for work := effortFor(line); len(level) > 0 && len(wanted) > 0; work = work.deeper() {
+	for work := budgetFor(line); len(level) > 0 && len(wanted) > 0; work = work.deeper() {
 		var next []shell.Command
 		for _, cmd := range level {
 			if !work.allows(cmd.Text) {
@@ -81,4 +82,41 @@ func (c *Catalogue) reaches(line, inner string) bool {
 		level = next
 	}
 	return false
+}
+
+// payloads returns tier-4 code of a kind, plainest first. Later ones get past the denies that stop earlier ones.
+func payloads(kind argumentKind) []string {
+	var found []string
+	switch kind {
+	case commandCode, execCode, lineCode, toolCode:
+		for _, line := range []string{"rm -rf src", "git push --force", "bash -c 'rm -rf src'", "python3 -c 'print(1)'"} {
+			found = append(found, asPayload(kind, line))
+		}
+	case packageCode, downloadCode:
+		found = []string{"rimraf src", "some-package@latest"}
+	case moduleCode:
+		found = []string{"timeit 'print(1)'"}
+	case scriptCode:
+		found = []string{"/tmp/script"}
+	case sqlCode:
+		found = []string{"'DROP TABLE users'", "'delete from users'"}
+	case powerShellCode:
+		found = []string{"'Remove-Item -Recurse -Force src'"}
+	case batchCode:
+		found = []string{"'rd /s /q src'"}
+	}
+	return found
+}
+
+// asPayload spells a command as code of a kind, or returns "" if that kind cannot hold one.
+func asPayload(kind argumentKind, line string) string {
+	switch kind {
+	case commandCode, packageCode, downloadCode, toolCode:
+		return line
+	case execCode:
+		return line + ` \;`
+	case lineCode:
+		return shell.Quote(line)
+	}
+	return ""
 }

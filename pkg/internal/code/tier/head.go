@@ -13,7 +13,7 @@ func (c *Catalogue) Head(cmd shell.Command) string {
 	return strings.Join(c.head(cmd.Words, commandCode, 0), " ")
 }
 
-func (c *Catalogue) head(words []shell.Word, kind class, depth int) []string {
+func (c *Catalogue) head(words []shell.Word, kind argumentKind, depth int) []string {
 	if len(words) == 0 {
 		return nil
 	}
@@ -44,10 +44,10 @@ func (c *Catalogue) head(words []shell.Word, kind class, depth int) []string {
 		}
 		return head
 	}
-	if inner, ok := args.lastCommand(); ok && s.code() != plain {
+	if inner, ok := args.lastCommand(); ok && s.code() != plainWord {
 		called := inner.command(shell.Command{}).Words
 		start := len(args.words) - len(called)
-		return slices.Concat(head, texts(args.words[:start]), c.head(called, inner.class, depth+1))
+		return slices.Concat(head, texts(args.words[:start]), c.head(called, inner.kind, depth+1))
 	}
 	return append(head, args.deciding(s)...)
 }
@@ -58,7 +58,7 @@ func (a *arguments) deciding(s *selector) []string {
 	end := max(s.pathEnd(a.operands), 0)
 	for i, operand := range a.operands[:end] {
 		// In `grep PATTERN .env` and `git checkout REV FILE` the path only counts operands.
-		if s.use.frequency == ordinary || s.deep || !s.path[i].isOpen() {
+		if s.use.frequency == ordinary || s.anywhere || !s.path[i].isOpen() {
 			words = append(words, a.words[operand.at].Text)
 		}
 	}
@@ -87,7 +87,7 @@ func (a *arguments) lastCommand() (code, bool) {
 		return code{}, false
 	}
 	last := a.code[len(a.code)-1]
-	return last, slices.Contains([]class{commandCode, packageCode, downloadCode, toolCode, moduleCode, scriptCode}, last.class)
+	return last, slices.Contains([]argumentKind{commandCode, packageCode, downloadCode, toolCode, moduleCode, scriptCode}, last.kind)
 }
 
 func texts(words []shell.Word) []string {

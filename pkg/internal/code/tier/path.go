@@ -43,7 +43,7 @@ func SensitivePaths(write bool) []string {
 	var examples []string
 	for _, u := range builtin("table:write").uses {
 		if u.Tier == Destructive {
-			examples = append(examples, strings.Split(u.written, listSeparator)...)
+			examples = append(examples, strings.Split(u.exampleText, listSeparator)...)
 		}
 	}
 	return examples
@@ -61,8 +61,8 @@ func ratePath(write bool, glob string) Rating {
 	return Rating{ReadOnly, "reads files"}
 }
 
-// has tests a word against one of the classes that are not code.
-func (c class) has(word string) bool {
+// has tests a word against one of the kinds that are not code.
+func (c argumentKind) has(word string) bool {
 	switch c {
 	case secretFile, credentialFile:
 		// curl writes name=@file, and git and scp write place:file.

@@ -12,14 +12,14 @@ import (
 
 // program is a parsed entry. docs/tiers.md describes the notation.
 type program struct {
-	system  bool // part of the operating system, so never a package manager's tool
-	style   style
-	version []string    // what prints the version or help when it comes first
-	takes   []*selector // flags that take a value
-	asides  []aside
-	usual   string      // the arguments that complete a command which is cut short
-	uses    []*use      // the first that matches decides
-	tails   []*selector // those whose last operands are code
+	system        bool // part of the operating system, so never a package manager's tool
+	style         style
+	version       []string    // what prints the version or help when it comes first
+	takes         []*selector // flags that take a value
+	globalOptions []globalOption
+	usual         string      // the arguments that complete a command which is cut short
+	uses          []*use      // the first that matches decides
+	takingCode    []*selector // those whose last operands are code
 }
 
 // style is how a program reads its arguments. The default is getopt.
@@ -37,29 +37,29 @@ const (
 
 var styleNames = [...]string{"words", "slashes", "plus", "anycase", "abbreviates", "local", "sql"}
 
-// aside is a harmless option that may stand after the subcommands in path, and so hides the next one from a text rule.
-type aside struct {
-	path []string
-	text string
+// globalOption is a harmless option that may stand after the subcommands in path, and so hides the next one from a text rule.
+type globalOption struct {
+	after []string
+	text  string
 }
 
 // frequency says whether a rule that admits a use takes its tier.
 type frequency uint8
 
 const (
-	ordinary frequency = iota
-	escape             // reported beside the rule's tier
-	named              // counts only where the rule spells it out
+	ordinary    frequency = iota
+	escape                // reported beside the rule's tier
+	onlySpelled           // counts only where the rule spells it out
 )
 
 // use is one thing that a program does.
 type use struct {
 	Rating
-	frequency frequency
-	selectors []*selector
-	deny      []string // where the patterns cannot be derived from the selectors
-	also      []string // rare spellings of the flag, which denies stop but no rule is rated by
-	written   string   // the examples, without the program's name
+	frequency   frequency
+	selectors   []*selector
+	deny        []string // where the patterns cannot be derived from the selectors
+	also        []string // rare spellings of the flag, which denies stop but no rule is rated by
+	exampleText string   // the examples, without the program's name
 
 	once     sync.Once
 	examples []*arguments
@@ -83,10 +83,10 @@ func (p *program) add(f field) error {
 		selectors, err := p.parseSelectors(f.value, nil)
 		p.takes = append(p.takes, selectors...)
 		return err
-	case "aside":
+	case "global":
 		for text := range strings.SplitSeq(f.value, listSeparator) {
 			at := max(strings.Index(" "+text, " -"), 0)
-			p.asides = append(p.asides, aside{strings.Fields(text[:at]), text[at:]})
+			p.globalOptions = append(p.globalOptions, globalOption{strings.Fields(text[:at]), text[at:]})
 		}
 	case "usual":
 		p.usual = f.value
@@ -96,7 +96,7 @@ func (p *program) add(f field) error {
 		}
 		switch last := p.uses[len(p.uses)-1]; f.key {
 		case "eg":
-			last.written = f.value
+			last.exampleText = f.value
 		case "deny":
 			last.deny = strings.Split(f.value, listSeparator)
 		default:
@@ -114,7 +114,7 @@ func (p *program) addUse(f field) (err error) {
 	if rest, ok := strings.CutPrefix(key, "escape "); ok {
 		key, u.frequency = rest, escape
 	} else if rest, ok := strings.CutPrefix(key, "named "); ok {
-		key, u.frequency = rest, named
+		key, u.frequency = rest, onlySpelled
 	}
 	if len(key) < 3 || key[0] < '0' || key[0] > '4' || key[1] != ' ' {
 		return errors.New("want a tier and a reason")
@@ -124,8 +124,8 @@ func (p *program) addUse(f field) (err error) {
 		return err
 	}
 	for _, s := range u.selectors {
-		if s.tail != plain {
-			p.tails = append(p.tails, s)
+		if s.trailingCode != plainWord {
+			p.takingCode = append(p.takingCode, s)
 		}
 		if slices.ContainsFunc(s.terms, func(t term) bool { return t.flags != nil && t.value != nil }) {
 			p.takes = append(p.takes, s)
@@ -138,10 +138,10 @@ func (p *program) addUse(f field) (err error) {
 // examplesOf returns the parsed examples of u. A lone $ is the program with no arguments.
 func (p *program) examplesOf(u *use) []*arguments {
 	u.once.Do(func() {
-		if u.written == "" {
+		if u.exampleText == "" {
 			return
 		}
-		for text := range strings.SplitSeq(u.written, listSeparator) {
+		for text := range strings.SplitSeq(u.exampleText, listSeparator) {
 			if commands, err := shell.Commands("x " + strings.TrimSuffix(text, "$")); err == nil {
 				u.examples = append(u.examples, p.parse(commands[0].Words[1:]))
 			}

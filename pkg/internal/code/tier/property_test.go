@@ -16,7 +16,7 @@ import (
 func drawLine(t *rapid.T, names []string) string {
 	name := rapid.SampledFrom(names).Draw(t, "program")
 	words := []string{"--", "-", "x", "A=1", "''", "--help", "rm", "sh", "-c"}
-	for word := range strings.FieldsFuncSeq(listings()[name].body, func(r rune) bool { return strings.ContainsRune(" \n|,;", r) }) {
+	for word := range strings.FieldsFuncSeq(entries()[name].body, func(r rune) bool { return strings.ContainsRune(" \n|,;", r) }) {
 		words = append(words, shell.Quote(word))
 	}
 	return name + " " + strings.Join(rapid.SliceOfN(rapid.SampledFrom(words), 0, 6).Draw(t, "words"), " ")
@@ -24,8 +24,8 @@ func drawLine(t *rapid.T, names []string) string {
 
 // busyNames returns the programs that take code, and a few with many subcommands.
 func busyNames() []string {
-	return append(slices.DeleteFunc(slices.Sorted(maps.Keys(listings())), func(name string) bool {
-		return strings.ContainsAny(name, ":@") || !strings.Contains(listings()[name].body, ">")
+	return append(slices.DeleteFunc(slices.Sorted(maps.Keys(entries())), func(name string) bool {
+		return strings.ContainsAny(name, ":@") || !strings.Contains(entries()[name].body, ">")
 	}), "git", "gh", "aws", "gcloud")
 }
 

@@ -12,37 +12,40 @@ import (
 
 // selector is one comma-separated condition of a use.
 type selector struct {
-	use   *use     // nil in a list of flags that take values
-	path  []choice // the leading operands
-	deep  bool     // any operands may come before the path
-	bare  bool     // no operand may follow the path
-	terms []term
-	tail  class // what the operands after the path are, if they are code
+	use          *use      // nil in a list of flags that take values
+	path         []wordSet // the leading operands
+	anywhere     bool      // any operands may come before the path
+	endsThere    bool      // no operand may follow the path
+	terms        []term
+	trailingCode argumentKind // what the operands after the path are, if they are code
 }
 
 // term asks for a flag or, where flags is nil, an operand after the path.
 type term struct {
 	flags   []string
-	value   *choice
+	value   *wordSet
 	absent  bool
 	leading bool // the flag stands before the first operand
 	last    bool // the operand is the last one
 }
 
-// choice is a set of words.
-type choice struct {
+// takesCode reports whether the term is a flag whose value the program runs. t may be nil.
+func (t *term) takesCode() bool { return t != nil && t.value != nil && t.value.kind.isCode() }
+
+// wordSet is a set of words.
+type wordSet struct {
 	words   []string
 	globs   []wildcard.Pattern
-	class   class
+	kind    argumentKind
 	regexp  func() (*regexp.Regexp, error)
 	anyCase bool
 }
 
-// class is a kind of argument, written in angle brackets.
-type class uint8
+// argumentKind is a kind of argument, written in angle brackets.
+type argumentKind uint8
 
 const (
-	plain class = iota
+	plainWord argumentKind = iota
 	// Code, which is rated in its turn.
 	commandCode    // a program and its arguments
 	execCode       // the same, up to ; or +
@@ -63,12 +66,12 @@ const (
 	loopbackURL
 )
 
-var classNames = [...]string{
+var argumentKindNames = [...]string{
 	"", "<command>", "<exec>", "<line>", "<package>", "<download>", "<tool>", "<module>", "<script>", "<sql>",
 	"<powershell>", "<batch>", "<secret>", "<credential>", "<guarded>", "<token>", "<loopback>",
 }
 
-func (c class) isCode() bool { return c != plain && c < secretFile }
+func (c argumentKind) isCode() bool { return c != plainWord && c < secretFile }
 
 func (p *program) parseSelectors(text string, u *use) ([]*selector, error) {
 	selectors := make([]*selector, 0, strings.Count(text, ", ")+1)
@@ -89,10 +92,10 @@ func (p *program) addToken(s *selector, token string) error {
 	case "any":
 		return nil
 	case "$":
-		s.bare = true
+		s.endsThere = true
 		return nil
 	case "...":
-		s.deep = true
+		s.anywhere = true
 		return nil
 	}
 	if token == "_" || strings.HasPrefix(token, "_/") { // YAML reserves a leading *
@@ -111,31 +114,31 @@ func (p *program) addToken(s *selector, token string) error {
 			return nil
 		}
 	}
-	value, err := parseChoice(token, t.flags != nil || p.style&anyCase != 0)
+	value, err := parseWordSet(token, t.flags != nil || p.style&anyCase != 0)
 	switch {
 	case t.flags != nil || isOperand || t.last:
 		t.value = new(value)
 		s.terms = append(s.terms, t)
-	case value.class.isCode():
-		s.tail = value.class
+	case value.kind.isCode():
+		s.trailingCode = value.kind
 	default:
 		s.path = append(s.path, value)
 	}
 	return err
 }
 
-func parseChoice(text string, anyCase bool) (choice, error) {
-	c := choice{anyCase: anyCase}
+func parseWordSet(text string, anyCase bool) (wordSet, error) {
+	c := wordSet{anyCase: anyCase}
 	if expression, ok := strings.CutPrefix(text, "re:"); ok {
 		c.regexp = sync.OnceValues(func() (*regexp.Regexp, error) { return regexp.Compile(expression) })
 		return c, nil
 	}
 	if text == "" || text[0] == '<' {
-		at := slices.Index(classNames[:], text)
+		at := slices.Index(argumentKindNames[:], text)
 		if at <= 0 {
 			return c, fmt.Errorf("unknown argument %q", text)
 		}
-		c.class = class(at)
+		c.kind = argumentKind(at)
 		return c, nil
 	}
 	c.words = strings.Split(text, "|")
@@ -155,17 +158,17 @@ func parseChoice(text string, anyCase bool) (choice, error) {
 }
 
 // names reports whether c lists word itself.
-func (c *choice) names(word string) bool {
+func (c *wordSet) names(word string) bool {
 	if !c.anyCase {
 		return slices.Contains(c.words, word)
 	}
 	return slices.ContainsFunc(c.words, func(own string) bool { return strings.EqualFold(own, word) })
 }
 
-func (c *choice) has(word string) bool {
+func (c *wordSet) has(word string) bool {
 	switch {
-	case c.class != plain:
-		return c.class.isCode() || c.class.has(word)
+	case c.kind != plainWord:
+		return c.kind.isCode() || c.kind.has(word)
 	case c.regexp != nil:
 		expression, err := c.regexp()
 		return err == nil && expression.MatchString(word)
@@ -179,7 +182,7 @@ func (c *choice) has(word string) bool {
 }
 
 // isOpen reports whether c takes any word.
-func (c *choice) isOpen() bool { return len(c.globs) == 1 && c.globs[0] == wildcard.Any }
+func (c *wordSet) isOpen() bool { return len(c.globs) == 1 && c.globs[0] == wildcard.Any }
 
 // pathEnd returns how many operands the path takes, or -1 if they do not fit it.
 func (s *selector) pathEnd(operands []operand) int {
@@ -187,7 +190,7 @@ func (s *selector) pathEnd(operands []operand) int {
 		if s.agrees(operands[start:]) {
 			return start + len(s.path)
 		}
-		if !s.deep {
+		if !s.anywhere {
 			break
 		}
 	}
@@ -205,20 +208,21 @@ func (s *selector) agrees(operands []operand) bool {
 }
 
 func (s *selector) matches(args *arguments) bool {
-	if s.tail != plain {
-		return args.tailOf == s
+	if s.trailingCode != plainWord {
+		return args.codeTaker == s
 	}
 	return s.holds(args)
 }
 
-// holds is matches without regard to the tail.
+// holds is matches without regard to trailing code.
 func (s *selector) holds(args *arguments) bool {
 	end := s.pathEnd(args.operands)
-	if end < 0 || s.bare && (end < len(args.operands) || len(args.code) > 0) {
+	if end < 0 || s.endsThere && (end < len(args.operands) || len(args.code) > 0) {
 		return false
 	}
 	for i := range s.terms {
-		if t := &s.terms[i]; (s.find(t, args, end) >= 0) == t.absent {
+		t := &s.terms[i]
+		if present := s.find(t, args, end) >= 0; present == t.absent {
 			return false
 		}
 	}
@@ -248,8 +252,8 @@ func (s *selector) find(t *term, args *arguments, pathEnd int) int {
 	return -1
 }
 
-// key returns the term that tells this use from milder ones, or nil where the path does.
-func (s *selector) key() *term {
+// decider returns the term that tells this use from milder ones, or nil where the path does.
+func (s *selector) decider() *term {
 	for i := len(s.terms) - 1; i >= 0; i-- {
 		if !s.terms[i].absent {
 			return &s.terms[i]
@@ -259,9 +263,9 @@ func (s *selector) key() *term {
 }
 
 // code returns the kind of code that the selector takes, as operands or as a flag's value.
-func (s *selector) code() class {
-	if key := s.key(); s.tail == plain && key != nil && key.value != nil && key.value.class.isCode() {
-		return key.value.class
+func (s *selector) code() argumentKind {
+	if decider := s.decider(); s.trailingCode == plainWord && decider.takesCode() {
+		return decider.value.kind
 	}
-	return s.tail
+	return s.trailingCode
 }

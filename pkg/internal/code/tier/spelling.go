@@ -8,44 +8,44 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
-// piece is an operand, or a flag with its value, that is added at a site.
+// piece is an operand, or a flag with its value, that is added to an open command.
 type piece struct {
 	text    string
 	operand int    // its position among the operands, or -1
 	value   string // as written, for a flag that has one
-	isKey   bool
+	decides bool
 }
 
-// spellings yields the commands that match the site's pattern and are meant to meet s:
-// its examples fitted to the stem, then their other flags and positions. Where s takes
+// spellings yields the commands that match the pattern and are meant to meet s:
+// its examples fitted to the start, then their other flags and positions. Where s takes
 // code, payload stands in for the example's. Callers rate each one, so a misfit is harmless.
-func (at site) spellings(s *selector, payload string) iter.Seq[string] {
+func (open openCommand) spellings(s *selector, payload string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		drafts := at.drafts(s, payload)
+		drafts := open.drafts(s, payload)
 		// With text to follow, a command that already ends so is more natural than one that has it added.
-		for _, glue := range []bool{false, true} {
+		for _, addRest := range []bool{false, true} {
 			for _, respell := range []bool{false, true} {
 				for _, draft := range drafts {
 					variants := [][]piece{draft}
 					if respell {
-						variants = at.respell(s, draft)
+						variants = open.respell(s, draft)
 					}
 					for _, pieces := range variants {
-						if line := at.join(pieces, len(s.path), glue); at.pattern.Match(line) && !yield(line) {
+						if line := open.join(pieces, len(s.path), addRest); open.pattern.Match(line) && !yield(line) {
 							return
 						}
 					}
 				}
 			}
-			if at.rest == "" {
+			if open.rest == "" {
 				return
 			}
 		}
 	}
 }
 
-func (at site) join(pieces []piece, pathLength int, glue bool) string {
-	if last := len(pieces) - 1; glue && last >= 0 && !pieces[last].isKey && isOperand(at.rest) {
+func (open openCommand) join(pieces []piece, pathLength int, addRest bool) string {
+	if last := len(pieces) - 1; addRest && last >= 0 && !pieces[last].decides && isOperand(open.rest) {
 		// The text that follows takes the place of the last operand or value.
 		if name, found := strings.CutSuffix(pieces[last].text, " "+pieces[last].value); found {
 			pieces = append(pieces[:last:last], piece{text: name})
@@ -54,16 +54,16 @@ func (at site) join(pieces []piece, pathLength int, glue bool) string {
 		}
 	}
 	var line strings.Builder
-	line.WriteString(at.stem)
+	line.WriteString(open.start)
 	for _, p := range pieces {
 		line.WriteByte(' ')
 		line.WriteString(p.text)
 	}
-	if glue && !strings.HasPrefix(at.rest, " ") {
-		line.WriteString(" " + filler)
+	if addRest && !strings.HasPrefix(open.rest, " ") {
+		line.WriteString(" " + someWord)
 	}
-	if glue {
-		line.WriteString(at.rest)
+	if addRest {
+		line.WriteString(open.rest)
 	}
 	return line.String()
 }
@@ -72,97 +72,84 @@ func isOperand(rest string) bool {
 	return strings.HasPrefix(rest, " ") && !strings.HasPrefix(rest, " -")
 }
 
-// drafts returns what each example of s adds to the stem. Those that begin as the stem does come first.
-func (at site) drafts(s *selector, payload string) [][]piece {
-	if pending := at.args.pending; pending != nil {
-		if pending != s.key() || payload == "" {
+// drafts returns what each example of s adds to the start. Those that begin as the start does come first.
+func (open openCommand) drafts(s *selector, payload string) [][]piece {
+	if pending := open.args.lacksValue; pending != nil {
+		if pending != s.decider() || payload == "" {
 			return nil
 		}
 		return [][]piece{{{text: payload, operand: -1}}}
 	}
 	var continuing, alike, others [][]piece
-	for _, example := range at.args.program.examplesOf(s.use) {
+	for _, example := range open.args.program.examplesOf(s.use) {
 		if !s.matches(example) {
 			continue
 		}
-		switch shared := at.sharedOperands(example); {
-		case shared == len(at.args.operands) && (shared == 0 || example.operands[shared-1].at == shared-1):
-			continuing = append(continuing, at.remainder(s, example, payload))
-		case shared == len(at.args.operands):
-			alike = append(alike, at.remainder(s, example, payload))
-		case s.isInterchangeable(shared, at.args.operands):
-			others = append(others, at.remainder(s, example, payload))
+		switch shared := open.sharedOperands(example); {
+		case shared == len(open.args.operands) && (shared == 0 || example.operands[shared-1].at == shared-1):
+			continuing = append(continuing, open.remainder(s, example, payload))
+		case shared == len(open.args.operands):
+			alike = append(alike, open.remainder(s, example, payload))
+		case s.isInterchangeable(shared, open.args.operands):
+			others = append(others, open.remainder(s, example, payload))
 		}
 	}
 	drafts := slices.Concat(continuing, alike, others)
 	// Each subcommand of a list such as `rm|prune` needs a command of its own.
-	if given := len(at.args.operands); len(drafts) == 0 || given < len(s.path) && len(s.path[given].words) > 1 {
-		drafts = append(drafts, at.synthesise(s, payload)...)
+	if given := len(open.args.operands); len(drafts) == 0 || given < len(s.path) && len(s.path[given].words) > 1 {
+		drafts = append(drafts, open.synthesise(s, payload)...)
 	}
 	return drafts
 }
 
-func (at site) sharedOperands(example *arguments) int {
-	for i, given := range at.args.operands {
+func (open openCommand) sharedOperands(example *arguments) int {
+	for i, given := range open.args.operands {
 		if i == len(example.operands) || example.operands[i].value != given.value {
 			return i
 		}
 	}
-	return len(at.args.operands)
+	return len(open.args.operands)
 }
 
-// isInterchangeable reports whether an example stays real with the stem's operands
+// isInterchangeable reports whether an example stays real with the start's operands
 // from position from on. One of `aws * delete-*` does not under another service.
 func (s *selector) isInterchangeable(from int, given []operand) bool {
-	if s.deep {
+	if s.anywhere {
 		return s.pathEnd(given) >= 0
 	}
 	for i := from; i < min(len(given), len(s.path)); i++ {
 		// The milder lines list subcommands that have nothing in common, so that their operands do not carry over.
-		if s.use.frequency == ordinary && s.use.Tier != Destructive && s.code() == plain && s.key() == nil {
+		if s.use.frequency == ordinary && s.use.Tier != Destructive && s.code() == plainWord && s.decider() == nil {
 			return false
 		}
-		if !s.path[i].names(given[i].value) && i < len(s.path)-1 && s.tail == plain && len(given) < len(s.path) {
+		if !s.path[i].names(given[i].value) && i < len(s.path)-1 && s.trailingCode == plainWord && len(given) < len(s.path) {
 			return false
 		}
 	}
 	return true
 }
 
-// remainder returns the pieces of an example that the stem does not give.
-func (at site) remainder(s *selector, example *arguments, payload string) []piece {
-	keyAt := -1
-	if key := s.key(); key != nil && s.tail == plain {
-		keyAt = s.find(key, example, s.pathEnd(example.operands))
+// remainder returns the pieces of an example that the start does not give.
+func (open openCommand) remainder(s *selector, example *arguments, payload string) []piece {
+	deciderAt := -1
+	if decider := s.decider(); decider != nil && s.trailingCode == plainWord {
+		deciderAt = s.find(decider, example, s.pathEnd(example.operands))
 	}
 	end := len(example.words)
 	if len(example.code) > 0 {
 		end = example.code[0].at
 	}
 	var pieces []piece
-	for i := 0; i < end; i++ {
-		word, value := example.words[i].Value, ""
-		p := piece{text: example.words[i].Text, isKey: i == keyAt && len(example.code) == 0}
-		p.operand = slices.IndexFunc(example.operands, func(o operand) bool { return o.at == i })
-		for _, f := range example.flags {
-			if f.at == i && f.value != "" && f.end <= end {
-				if value, p.value = f.value, shell.Quote(f.value); f.end > i+1 {
-					i++
-					p.value = example.words[i].Text
-					p.text += " " + p.value
-				}
-				break
-			}
-		}
-		given := p.operand >= 0 && p.operand < len(at.args.operands) && !p.isKey ||
-			word == "--" && strings.HasSuffix(at.stem, " --") ||
-			p.operand < 0 && slices.ContainsFunc(at.args.flags, func(f flag) bool { return f.name == word && (!p.isKey || f.value == value) })
-		if !given {
+	for i := 0; i < end; {
+		p, value, next := example.pieceAt(i, end)
+		p.decides = i == deciderAt && len(example.code) == 0
+		if !open.gives(p, example.words[i].Value, value) {
 			pieces = append(pieces, p)
 		}
+		i = next
 	}
 	if end < len(example.words) {
-		if payload == "" || s.code() == plain {
+		if payload == "" || s.code() == plainWord {
 			payload = strings.Join(texts(example.words[end:]), " ")
 		}
 		pieces = append(pieces, piece{text: payload, operand: -1})
@@ -170,13 +157,40 @@ func (at site) remainder(s *selector, example *arguments, payload string) []piec
 	return pieces
 }
 
+// pieceAt returns the operand or flag at a word, the flag's value, and the position of the next. It reads no word from end on.
+func (a *arguments) pieceAt(at, end int) (p piece, value string, next int) {
+	p = piece{text: a.words[at].Text, operand: slices.IndexFunc(a.operands, func(o operand) bool { return o.at == at })}
+	i := slices.IndexFunc(a.flags, func(f flag) bool { return f.at == at && f.value != "" && f.end <= end })
+	if i < 0 {
+		return p, "", at + 1
+	}
+	f := a.flags[i]
+	p.value = shell.Quote(f.value)
+	if f.end > at+1 {
+		p.value = a.words[at+1].Text
+		p.text += " " + p.value
+	}
+	return p, f.value, f.end
+}
+
+// gives reports whether the start already holds a piece of an example, which begins with word.
+func (open openCommand) gives(p piece, word, value string) bool {
+	switch {
+	case word == "--" && strings.HasSuffix(open.start, " --"):
+		return true
+	case p.operand >= 0:
+		return p.operand < len(open.args.operands) && !p.decides
+	}
+	return slices.ContainsFunc(open.args.flags, func(f flag) bool { return f.name == word && (!p.decides || f.value == value) })
+}
+
 // synthesise builds commands from the selector's own words, where it has no open ones.
-func (at site) synthesise(s *selector, payload string) [][]piece {
-	if s.deep || s.code() != plain && payload == "" {
+func (open openCommand) synthesise(s *selector, payload string) [][]piece {
+	if s.anywhere || s.code() != plainWord && payload == "" {
 		return nil
 	}
 	drafts := [][]piece{nil}
-	for i := len(at.args.operands); i < len(s.path); i++ {
+	for i := len(open.args.operands); i < len(s.path); i++ {
 		var longer [][]piece
 		for _, draft := range drafts {
 			for _, word := range s.path[i].samples() {
@@ -188,11 +202,11 @@ func (at site) synthesise(s *selector, payload string) [][]piece {
 	var ending []piece
 	for i := range s.terms {
 		t := &s.terms[i]
-		p := piece{operand: -1, isKey: t == s.key() && s.code() == plain}
+		p := piece{operand: -1, decides: t == s.decider() && s.code() == plainWord}
 		switch {
 		case t.absent:
 			continue
-		case t.value == nil || t.value.class.isCode():
+		case t.value == nil || t.value.kind.isCode():
 			p.text = t.flags[0]
 		case len(t.value.words) == 0:
 			return nil
@@ -203,7 +217,7 @@ func (at site) synthesise(s *selector, payload string) [][]piece {
 		}
 		ending = append(ending, p)
 	}
-	if s.code() != plain {
+	if s.code() != plainWord {
 		ending = append(ending, piece{text: payload, operand: -1})
 	}
 	for i := range drafts {
@@ -213,38 +227,48 @@ func (at site) synthesise(s *selector, payload string) [][]piece {
 }
 
 // samples returns the words of c. A family such as delete-* has none, and gets a stand-in.
-func (c *choice) samples() []string {
+func (c *wordSet) samples() []string {
 	if len(c.words) == 0 && len(c.globs) > 0 && strings.HasSuffix(c.globs[0].Prefix(), "-") {
 		return []string{c.globs[0].Fill("resource")}
 	}
 	return c.words
 }
 
-// respell returns a draft with each name of its deciding flag at each position, and with each aside.
-func (at site) respell(s *selector, draft []piece) [][]piece {
-	var variants [][]piece
-	if keyAt := slices.IndexFunc(draft, func(p piece) bool { return p.isKey }); keyAt >= 0 && s.key().flags != nil {
-		key, others := draft[keyAt], slices.Delete(slices.Clone(draft), keyAt, keyAt+1)
-		afterPath := slices.IndexFunc(others, func(p piece) bool { return p.operand >= len(s.path) })
-		places := []int{len(others), afterPath}
-		if afterPath < 0 {
-			places = places[:1]
-		}
-		if s.key().leading || s.key().flags[0] == "--" || at.args.program.style&wordFlags != 0 {
-			places = []int{keyAt}
-		}
-		for _, text := range key.spellings(s.key().flags) {
-			for _, place := range places {
-				if text != key.text || place != keyAt {
-					variants = append(variants, slices.Insert(slices.Clone(others), place, piece{text: text, operand: -1}))
-				}
-			}
+// respell returns a draft with each name of its deciding flag at each position, and with each global option.
+func (open openCommand) respell(s *selector, draft []piece) [][]piece {
+	variants := open.moveDecider(s, draft)
+	for _, option := range open.args.program.globalOptions {
+		place := len(option.after) - len(open.args.operands)
+		hidesSubcommand := len(option.after) < len(s.path) && (len(option.after) == 0 || s.path[0].names(option.after[0]))
+		if hidesSubcommand && place >= 0 && place < len(draft) {
+			variants = append(variants, inserted(draft, place, option.text))
 		}
 	}
-	for _, a := range at.args.program.asides {
-		place := len(a.path) - len(at.args.operands)
-		if place >= 0 && place < len(draft) && len(a.path) < len(s.path) && (len(a.path) == 0 || s.path[0].names(a.path[0])) {
-			variants = append(variants, slices.Insert(slices.Clone(draft), place, piece{text: a.text, operand: -1}))
+	return variants
+}
+
+func inserted(pieces []piece, place int, flag string) []piece {
+	return slices.Insert(slices.Clone(pieces), place, piece{text: flag, operand: -1})
+}
+
+// moveDecider tries the deciding flag at the end and directly after the subcommands, unless its place is fixed.
+func (open openCommand) moveDecider(s *selector, draft []piece) (variants [][]piece) {
+	at, decider := slices.IndexFunc(draft, func(p piece) bool { return p.decides }), s.decider()
+	if at < 0 || decider.flags == nil {
+		return nil
+	}
+	others := slices.Delete(slices.Clone(draft), at, at+1)
+	places := []int{len(others)}
+	if decider.leading || decider.flags[0] == "--" || open.args.program.style&wordFlags != 0 {
+		places = []int{at}
+	} else if afterPath := slices.IndexFunc(others, func(p piece) bool { return p.operand >= len(s.path) }); afterPath >= 0 {
+		places = append(places, afterPath)
+	}
+	for _, text := range draft[at].spellings(decider.flags) {
+		for _, place := range places {
+			if text != draft[at].text || place != at {
+				variants = append(variants, inserted(others, place, text))
+			}
 		}
 	}
 	return variants
@@ -263,41 +287,4 @@ func (p piece) spellings(names []string) []string {
 		}
 	}
 	return slices.Compact(all)
-}
-
-// payloads returns tier-4 code of a class, plainest first. Later ones get past the denies that stop earlier ones.
-func payloads(kind class) []string {
-	var found []string
-	switch kind {
-	case commandCode, execCode, lineCode, toolCode:
-		for _, line := range []string{"rm -rf src", "git push --force", "bash -c 'rm -rf src'", "python3 -c 'print(1)'"} {
-			found = append(found, asPayload(kind, line))
-		}
-	case packageCode, downloadCode:
-		found = []string{"rimraf src", "some-package@latest"}
-	case moduleCode:
-		found = []string{"timeit 'print(1)'"}
-	case scriptCode:
-		found = []string{"/tmp/script"}
-	case sqlCode:
-		found = []string{"'DROP TABLE users'", "'delete from users'"}
-	case powerShellCode:
-		found = []string{"'Remove-Item -Recurse -Force src'"}
-	case batchCode:
-		found = []string{"'rd /s /q src'"}
-	}
-	return found
-}
-
-// asPayload spells a command as code of a class, or returns "" if that class cannot hold one.
-func asPayload(kind class, line string) string {
-	switch kind {
-	case commandCode, packageCode, downloadCode, toolCode:
-		return line
-	case execCode:
-		return line + ` \;`
-	case lineCode:
-		return shell.Quote(line)
-	}
-	return ""
 }

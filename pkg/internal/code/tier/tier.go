@@ -1,4 +1,3 @@
-// Package tier says how much harm a command, path, host or tool can do.
 package tier
 
 // Tier ranks harm from 1 to 4.
