@@ -17,7 +17,7 @@ func graphCommand(a *app) *cobra.Command {
 		Long: `Draw each agent, its MCP servers and rules, and what those can reach, with the risks marked.
 
 Without FILE, graph draws the whole repository. FILE, or - for standard input, is one
-configuration of any client, read by its shape. Secrets are shown by name only.`,
+configuration of any client, known by its name or its shape. Secrets are shown by name only.`,
 		Example: `  permgate graph
   permgate graph --format html > graph.html
   permgate graph mcp.json --allow 'github.*' --deny mcp__github__delete_file --file-root ~/src`,
