@@ -90,7 +90,7 @@ func (s *server) checkSecrets(live bool) {
 
 // reportLiteral bypasses raise: each place needs its own edit, also where two share a name.
 func (s *server) reportLiteral(name string, node *document.Node) {
-	problem := agent.SecretProblem(secret.Mask(name), node.Span)
+	problem := agent.SecretProblem(name, node.Span)
 	problem.Subject = s.subject
 	s.file.Problems = append(s.file.Problems, problem)
 }

@@ -216,12 +216,12 @@ func (s *server) describe(command string) {
 		does = []string{"enables a server that is defined elsewhere"}
 	}
 	s.item.Run = secret.Mask(strings.Join(run, " and "))
-	s.item.Effect = secret.Mask(strings.Join(does, " and "))
+	s.item.Effect = strings.Join(does, " and ")
 }
 
 // reach records a capability, once.
 func (s *server) reach(kind agent.CapabilityKind, name string, risk agent.ProblemKind) {
-	capability := agent.Capability{Kind: kind, Name: secret.Mask(name), Risk: risk}
+	capability := agent.Capability{Kind: kind, Name: name, Risk: risk}
 	if !s.reached[capability] {
 		s.reached[capability] = true
 		s.item.Reach = append(s.item.Reach, capability)
@@ -233,7 +233,7 @@ func (s *server) report(kind agent.ProblemKind, span finding.Span, message, fix 
 }
 
 func (s *server) raise(problem agent.Problem) {
-	problem.Subject, problem.Message, problem.Fix = s.subject, secret.Mask(problem.Message), secret.Mask(problem.Fix)
+	problem.Subject = s.subject
 	if s.said[problem.Message] {
 		return
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/notation"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // Parse reads a manifest. Its error lists each defect on a line, with its place.
@@ -60,7 +59,7 @@ func parse(path string, data []byte, against schemaName) (*Manifest, error) {
 type decoder struct{ defects []*document.Error }
 
 func (d *decoder) fail(at *document.Node, format string, args ...any) {
-	d.defects = append(d.defects, &document.Error{Span: at.Span, Message: secret.Mask(fmt.Sprintf(format, args...))})
+	d.defects = append(d.defects, &document.Error{Span: at.Span, Message: fmt.Sprintf(format, args...)})
 }
 
 func (d *decoder) err() error {

@@ -160,7 +160,7 @@ func place(node *document.Node, text *document.Text) int {
 
 func exceedsLimit(err error) bool {
 	var located *document.Error
-	return errors.As(err, &located) && strings.Contains(located.Message, " the limit of ")
+	return errors.As(err, &located) && located.Limit
 }
 
 func limitError(doc *document.Document, entry Entry, format string, limit int) error {
