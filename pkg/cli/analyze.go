@@ -54,11 +54,5 @@ A LOG is a file, a folder or - for standard input (default: ~/.claude/tool-use-l
 }
 
 func workspaceOf(r *repo.Repository) usage.Workspace {
-	workspace := usage.Workspace{Root: r.Root, Files: r.Inventory, Catalogue: r.Catalogue, Has: r.Files.Tracked}
-	if r.Manifest != nil {
-		for _, entry := range r.Manifest.Tiers {
-			workspace.OwnCommands = append(workspace.OwnCommands, entry.Command)
-		}
-	}
-	return workspace
+	return usage.Workspace{Root: r.Root, Files: r.Inventory, Catalogue: r.Catalogue, Has: r.Files.Tracked}
 }

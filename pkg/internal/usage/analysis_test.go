@@ -3,12 +3,15 @@ package usage
 import (
 	"fmt"
 	"io/fs"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/policies"
 )
 
@@ -158,12 +161,13 @@ func TestPromptsRemovedIsWhatApplyingTheProposalsRemoves(t *testing.T) {
 	}
 }
 
-func TestShapesGiveTheSameReportAsJudgingEachCall(t *testing.T) {
+// variedLog holds several batches of calls, of every kind that the catalogue knows.
+func variedLog(t *testing.T) string {
 	var log strings.Builder
-	if err := writeLog(&log, 3000); err != nil {
+	if err := writeLog(&log, 2*mostQueued); err != nil {
 		t.Fatal(err)
 	}
-	// Each pair differs only in something that a careless shape would drop.
+	// Each pair differs only in something that a careless cache would drop.
 	log.WriteString(bashLog(
 		"make zork", "make quux", "zork 1", "quux 1", "./zork.sh", "./quux.sh", "cat zork.txt", "cat zork.pem", "cat a/.zork", "cat a/.env",
 		"rm -zq x", "rm -rf x", "chmod 644 x", "chmod 4755 x", "jq . azorkb", "jq . aplughb", "git tag v17", "git tag v42", "cat ~/zork", "cat ~/.ssh/id_rsa",
@@ -178,24 +182,83 @@ func TestShapesGiveTheSameReportAsJudgingEachCall(t *testing.T) {
 	for _, example := range tierExamples(t) {
 		log.WriteString(bashLog(example))
 	}
+	refusal := toolUse("1", "make clean") + toolError("1", `""`, `,"toolDenialKind":"user-rejected"`)
+	return refusal + log.String() + refusal + withSummary(`{"command":"make lint`) + bashLog("make lint")
+}
+
+func TestTheReportIsThatOfJudgingEachCallOnAnyNumberOfCores(t *testing.T) {
+	log := variedLog(t)
 	rules := append(slices.Clone(typicalRules), "deny Bash(jq *plugh*)", "allow Bash(git tag v42)", "deny Bash(*xyzzy*)")
-	exact, shaped := NewAnalysis(workspace(rules...)), NewAnalysis(workspace(rules...))
-	exact.judged, shaped.judged = exactCalls, exactCalls-1
-	if diff := cmp.Diff(report(t, exact, log.String()), report(t, shaped, log.String())); diff != "" {
-		t.Error(diff)
+	var reader Reader
+	direct := NewAnalysis(workspace(rules...))
+	err := reader.Read("log", strings.NewReader(log), func(call *Call) {
+		judged := direct.judge.call(call)
+		direct.count(call, new(direct.place(&judged)))
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
-	if exact.shapes != nil || shaped.judged > exact.judged-500 {
-		t.Errorf("shapes spared only %d calls", exact.judged-shaped.judged)
+	want := direct.Report(&reader, ReportOptions{ShowCovered: true})
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, cores := range []int{1, 2, 16} {
+		runtime.GOMAXPROCS(cores)
+		if diff := cmp.Diff(want, analyze(t, log, rules...)); diff != "" {
+			t.Errorf("on %d cores:\n%s", cores, diff)
+		}
 	}
 }
 
-func TestRunningOutOfTrialsIsNoted(t *testing.T) {
-	analysis := NewAnalysis(workspace())
-	analysis.judged, analysis.trials = exactCalls-1, baseTrials-1
-	got := report(t, analysis, bashLog("ls", "wc zork", "wc quux", "wc zork", "wc plugh"))
-	if len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "so 1 call was counted like") {
-		t.Errorf("notes %q", got.Notes)
+func TestAFewAmongManyLookAlikesKeepTheirOwnVerdictAndTier(t *testing.T) {
+	var commands []string
+	for i := range 30_000 {
+		// Each has a word of its own, without digits.
+		name := strings.Map(func(digit rune) rune { return digit - '0' + 'g' }, fmt.Sprint(i))
+		commands = append(commands, "ip "+name, fmt.Sprint("wc notes", i))
 	}
+	commands = append(commands, "ip flush", "ip down", "wc .env")
+	w := workspace("deny Bash(wc notes29998)", "allow Bash(ip ipppp)", "deny Bash(ip ippp)")
+	client := eval.New(eval.Config{Rules: w.Files[0].Rules}, w.Catalogue)
+	want, prompts := map[string]int{}, 0
+	for _, command := range commands {
+		decision := client.Decide(agent.Call{Tool: "Bash", Input: command})
+		decider := ""
+		if r := decision.Parts[0].Rule; r != nil {
+			decider = r.Text
+		}
+		want[fmt.Sprint(command[:2], " ", decision.Tier, " ", decider)]++
+		if decision.Verdict == agent.Ask {
+			prompts++
+		}
+	}
+	result := report(t, NewAnalysis(w), bashLog(commands...))
+	got := map[string]int{}
+	for _, p := range result.Patterns {
+		got[fmt.Sprint(p.Example[:2], " ", p.Tier, " ", p.Rule)] += p.Count
+	}
+	if diff := cmp.Diff(want, got); diff != "" || len(want) < 6 || result.Prompts != prompts || len(result.Notes) > 0 {
+		t.Errorf("%d kinds; %d prompts, want %d; notes %q\n%s", len(want), result.Prompts, prompts, result.Notes, diff)
+	}
+}
+
+func TestCallsThatDifferOnlyInTheirProjectAreJudgedApart(t *testing.T) {
+	line := func(folder string) string {
+		return entry{tool: "Bash", summary: summaryOf("command", "wc "+folder+"/notes"), cwd: folder}.String()
+	}
+	got := analyze(t, line("/srv/a")+line("/srv/b"), "deny Bash(wc /srv/b/*)")
+	if diff := cmp.Diff([]string{"Bash(wc *) 1 denied x1", "Bash(wc *) 1 new x1"}, rowsOf(got.Patterns)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAPanicWhileJudgingReachesTheCaller(t *testing.T) {
+	w := workspace()
+	w.Has = func(string) bool { panic("broken") }
+	defer func() {
+		if cause := recover(); cause != "broken" {
+			t.Errorf("recovered %v", cause)
+		}
+	}()
+	report(t, NewAnalysis(w), bashLog("ls", "/srv/tools/a.sh"))
 }
 
 func TestAFullTableSaysSoAndKeepsRoomForTier4(t *testing.T) {

@@ -31,7 +31,6 @@ func BenchmarkMillionLines(b *testing.B) {
 			if report := analysis.Report(&reader, ReportOptions{MinCount: 2}); report.Entries != 1_000_000 {
 				b.Fatalf("counted %d entries", report.Entries)
 			}
-			b.ReportMetric(float64(analysis.judged), "judged")
 		}
 	})
 	b.Run("jq", func(b *testing.B) {

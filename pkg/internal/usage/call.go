@@ -3,6 +3,8 @@
 package usage
 
 import (
+	"encoding/binary"
+	"strconv"
 	"strings"
 	"time"
 
@@ -27,6 +29,15 @@ type Call struct {
 	Refused bool
 	// Repeat marks a call that was seen before. It comes again only to bring news of its refusal.
 	Repeat bool
+}
+
+// appendKey adds to key all that the judgement of a call depends on.
+func (c *Call) appendKey(key []byte) []byte {
+	key = strconv.AppendBool(key, c.Truncated)
+	for _, text := range []string{c.Tool, c.Project, c.Input} {
+		key = append(binary.AppendUvarint(key, uint64(len(text))), text...)
+	}
+	return key
 }
 
 func isShell(tool string) bool { return tool == "Bash" || tool == "PowerShell" || tool == "Monitor" }

@@ -11,8 +11,6 @@ const (
 type memo[V any] struct {
 	recent, older map[string]sized[V]
 	bytes         int
-	// limit is the size of each generation; 0 means memoBytes.
-	limit int
 }
 
 type sized[V any] struct {
@@ -32,7 +30,7 @@ func (m *memo[V]) get(key []byte) (V, bool) {
 
 // put stores a value that holds about that many bytes.
 func (m *memo[V]) put(key []byte, value V, bytes int) {
-	if m.recent == nil || m.bytes > max(m.limit, memoBytes) {
+	if m.recent == nil || m.bytes > memoBytes {
 		m.older, m.recent, m.bytes = m.recent, map[string]sized[V]{}, 0
 	}
 	m.recent[string(key)] = sized[V]{value, bytes}

@@ -230,15 +230,3 @@ func FuzzMember(f *testing.F) {
 		}
 	})
 }
-
-func FuzzShape(f *testing.F) {
-	for _, template := range templates {
-		f.Add(template)
-	}
-	shapes := newShaper(settingsFile(typicalRules...)[0].Rules, nil)
-	f.Fuzz(func(t *testing.T, command string) {
-		if key := shapes.append([]byte("Bash\x00"), command); len(key) > len("Bash\x00")+2*len(command) {
-			t.Errorf("%q grew to %q", command, key)
-		}
-	})
-}

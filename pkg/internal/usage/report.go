@@ -96,6 +96,7 @@ type ReportOptions struct {
 
 // Report sums up the calls that reader gave to Add.
 func (a *Analysis) Report(reader *Reader, options ReportOptions) Report {
+	a.countBatch()
 	report := Report{
 		Version: 1, Entries: a.entries, BashCommands: a.bashCommands, SkippedLines: reader.Skipped, Prompts: a.prompts,
 		Patterns: []Pattern{}, Compound: []Pattern{}, Refused: []Pattern{}, Allow: []string{}, Deny: []string{}, Notes: a.notes(reader),
@@ -207,10 +208,6 @@ func (a *Analysis) notes(reader *Reader) []string {
 	if a.undated > 0 && !reader.Since.IsZero() {
 		notes = append(notes, fmt.Sprintf("--since kept %s without a time", plural(a.undated, "entry", "entries")))
 	}
-	if a.untried > 0 {
-		notes = append(notes, "the log has too many distinct words to try, so "+plural(a.untried, "call was", "calls were")+
-			" counted like one that differs only in such words; permgate check --log judges each")
-	}
 	if a.patterns.overflow {
 		notes = append(notes, fmt.Sprintf("patterns after the first %d are not counted", mostRows))
 	}
@@ -241,10 +238,10 @@ func (r *row) shown() Pattern {
 	}
 }
 
-func appendNew(list []string, texts ...string) []string {
-	for _, text := range texts {
-		if !slices.Contains(list, text) {
-			list = append(list, text)
+func appendNew[T comparable](list []T, values ...T) []T {
+	for _, value := range values {
+		if !slices.Contains(list, value) {
+			list = append(list, value)
 		}
 	}
 	return list

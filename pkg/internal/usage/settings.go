@@ -3,6 +3,7 @@ package usage
 import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
@@ -54,8 +55,16 @@ func (s settings) catalogueFor(tool string) *tier.Catalogue {
 	return s.catalogue
 }
 
-// rate rates a command line of one of the shell tools.
-func (s settings) rate(tool, line string) tier.Rating { return s.catalogueFor(tool).Command(line) }
+// rate rates a call of any tool but a file tool.
+func (s settings) rate(tool, input string) tier.Rating {
+	switch {
+	case isShell(tool):
+		return s.catalogueFor(tool).Command(input)
+	case tool == "WebFetch":
+		return s.catalogue.Host(rule.HostOf(input))
+	}
+	return s.catalogue.Tool(tool)
+}
 
 // ruleTool returns the tool whose rules govern a shell tool.
 func ruleTool(tool string) string {
@@ -72,6 +81,14 @@ type step struct {
 	tool string
 	// source is the command with the pipe and redirections that its rating depends on.
 	source string
+}
+
+// example leaves out the pipe and redirections where they do no harm.
+func (s step) example() string {
+	if isMild(s.Tier) {
+		return s.Text
+	}
+	return s.source
 }
 
 // steps returns the commands of a line that a rule would be written for: not cd,
@@ -91,7 +108,11 @@ func (s settings) steps(call agent.Call, decision agent.Decision) []step {
 		if len(commands) == 1 {
 			next.source = call.Input
 		}
-		next.Rating = s.rate(call.Tool, next.source)
+		// A lone command has the tier of its line, and only tier 4 needs a reason.
+		next.Tier = decision.Tier
+		if len(commands) > 1 || next.Tier == tier.Destructive {
+			next.Rating = s.rate(call.Tool, next.source)
+		}
 		if command.Piped != nil && decision.Tier == tier.Destructive && next.Tier != tier.Destructive {
 			// A shell or a database is only as harmless as what it is fed.
 			piped := command.Piped.Text + " | " + next.source

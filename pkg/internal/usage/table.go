@@ -36,18 +36,26 @@ type table struct {
 	overflow bool
 }
 
-// find returns the row for key, and whether it is new. It is nil where the table is full.
-func (t *table) find(key rowKey, tool, example string) (found *row, isNew bool) {
-	if found = t.rows[key]; found != nil {
-		return found, false
+// sighting is a call, or one command of it, that belongs in a row.
+type sighting struct {
+	rowKey
+	tool, example string
+	// step is nil unless the pattern is for one command.
+	step *step
+}
+
+// find returns the row for a sighting, or nil where the table is full.
+func (t *table) find(seen sighting) *row {
+	if found := t.rows[seen.rowKey]; found != nil {
+		return found
 	}
-	if len(t.rows) >= mostRows && (key.tier != tier.Destructive || len(t.rows) >= mostRows+mostDestructiveRows) {
+	if len(t.rows) >= mostRows && (seen.tier != tier.Destructive || len(t.rows) >= mostRows+mostDestructiveRows) {
 		t.overflow = true
-		return nil, false
+		return nil
 	}
-	found = &row{rowKey: key, tool: tool, example: shorten(example)}
-	t.rows[key] = found
-	return found, true
+	found := &row{rowKey: seen.rowKey, tool: seen.tool, example: shorten(seen.example)}
+	t.rows[seen.rowKey] = found
+	return found
 }
 
 func keyFor(pattern string, rating tier.Rating, decision agent.Decision) rowKey {
