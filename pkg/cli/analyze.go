@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/usage"
 )
@@ -30,17 +30,16 @@ A LOG is a file, a folder or - for standard input (default: ~/.claude/tool-use-l
 		if command.Flags().Changed("min-count") {
 			options.MinDestructive = options.MinCount
 		}
-		r, err := a.open()
+		request, done, err := source.request(a, args)
 		if err != nil {
 			return err
 		}
-		defer r.Close()
-		analysis := usage.NewAnalysis(workspaceOf(r))
-		if err := source.read(a, r, args, analysis.Add); err != nil {
-			return err
+		report, err := engine.Analyze(a.ctx, request, options)
+		done()
+		if err != nil {
+			return withLogAdvice(err)
 		}
-		options.Logs = source.names
-		switch report := analysis.Report(&source.reader, options); *format {
+		switch *format {
 		case "json":
 			return escape.WriteJSON(a.stdout, report)
 		case "markdown":
@@ -51,8 +50,4 @@ A LOG is a file, a folder or - for standard input (default: ~/.claude/tool-use-l
 		return nil
 	}
 	return command
-}
-
-func workspaceOf(r *repo.Repository) usage.Workspace {
-	return usage.Workspace{Root: r.Root, Files: r.Inventory, Catalogue: r.Catalogue, Has: r.Files.Tracked}
 }

@@ -3,24 +3,18 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/permgate/permgate/pkg/internal/engine/repo"
-	"github.com/permgate/permgate/pkg/internal/usage"
+	"github.com/permgate/permgate/pkg/internal/engine"
 )
 
-// logSource is the choice of logs that analyze and sample share.
+// logSource holds the flags that analyze and sample share.
 type logSource struct {
 	since                 string
 	transcripts, thisRepo bool
-	reader                usage.Reader
-	// names are the logs that were read.
-	names []string
 }
 
 func logFlags(command *cobra.Command) *logSource {
@@ -32,83 +26,48 @@ func logFlags(command *cobra.Command) *logSource {
 	return source
 }
 
-// read streams the calls of the logs that args name, or of the default log.
-func (s *logSource) read(a *app, r *repo.Repository, args []string, visit func(*usage.Call)) error {
-	if s.since != "" {
-		var err error
-		if s.reader.Since, err = time.Parse(time.DateOnly, s.since); err != nil {
-			if s.reader.Since, err = time.Parse(time.RFC3339, s.since); err != nil {
-				return fmt.Errorf("--since %s is not a date: write it as YYYY-MM-DD", s.since)
-			}
-		}
-	}
-	if isTerminal(os.Stderr) {
-		defer s.showProgress(a)()
-	}
-	if len(args) == 0 && !s.transcripts {
-		path, err := usage.DefaultLog()
-		if err != nil {
-			return err
-		}
-		args = []string{path}
-	}
-	if s.thisRepo {
-		s.reader.Under = r.Root
-	}
-	for _, name := range args {
-		if err := s.readOne(a, r, name, visit); errors.Is(err, fs.ErrNotExist) || errors.Is(err, usage.ErrEmpty) {
-			return noLogError{err}
-		} else if err != nil {
-			return err
-		}
-	}
-	if !s.transcripts {
-		return nil
-	}
-	folders, err := usage.Transcripts(r.Root)
-	if err != nil {
-		return err
-	}
-	s.reader.Under, s.names = r.Root, append(s.names, "this repository's transcripts")
-	return s.reader.ReadAll(strings.Join(folders, ", "), folders, visit)
+// request asks for the logs that args name. Call done before printing anything.
+func (s *logSource) request(a *app, args []string) (request engine.LogRequest, done func(), err error) {
+	request = engine.LogRequest{Target: a.target(engine.Target{}), Logs: args, Stdin: a.stdin, Transcripts: s.transcripts, ThisRepo: s.thisRepo}
+	request.Progress, done = a.progress()
+	request.Since, err = parseSince(s.since)
+	return request, done, err
 }
 
-func (s *logSource) readOne(a *app, r *repo.Repository, name string, visit func(*usage.Call)) error {
-	if name == "-" {
-		s.names = append(s.names, "standard input")
-		return s.reader.Read("standard input", a.stdin, visit)
-	}
-	s.names = append(s.names, name)
-	if _, err := os.Stat(name); err != nil {
-		// Like check --log, take a path from the root too.
-		fromRoot := r.OnDisk(r.Locate(name))
-		if _, err := os.Stat(fromRoot); err == nil {
-			name = fromRoot
+func parseSince(text string) (time.Time, error) {
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if since, err := time.Parse(layout, text); err == nil || text == "" {
+			return since, nil
 		}
 	}
-	return s.reader.ReadPath(name, visit)
+	return time.Time{}, fmt.Errorf("--since %s is not a date: write it as YYYY-MM-DD", text)
 }
 
-// showProgress counts lines on standard error once a run has taken a while. It returns what clears the count.
-func (s *logSource) showProgress(a *app) (done func()) {
+// progress counts lines on a terminal once a run has taken a while, until done clears the count.
+func (a *app) progress() (show func(lines int), done func()) {
+	if !isTerminal(os.Stderr) {
+		return nil, func() {}
+	}
 	next, shown := time.Now().Add(time.Second), false
-	s.reader.Progress = func(lines int) {
+	show = func(lines int) {
 		if now := time.Now(); now.After(next) {
 			next, shown = now.Add(time.Second/5), true
 			fmt.Fprintf(a.stderr, "\rread %d lines", lines)
 		}
 	}
-	return func() {
+	return show, func() {
 		if shown {
 			fmt.Fprint(a.stderr, "\r\x1b[K")
 		}
 	}
 }
 
-type noLogError struct{ cause error }
-
-func (e noLogError) Error() string {
-	return "No tool-use log found (" + e.cause.Error() + ").\n" +
+// withLogAdvice says how to get a log, where err is that there is none.
+func withLogAdvice(err error) error {
+	if !errors.As(err, new(engine.NoLogError)) {
+		return err
+	}
+	return errors.New("No tool-use log found (" + err.Error() + ").\n" +
 		"To start one, add this PreToolUse hook to ~/.claude/settings.json:\n" + recordHook + "\n" +
-		"Or pass --transcripts to read the sessions that Claude Code has already saved."
+		"Or pass --transcripts to read the sessions that Claude Code has already saved.")
 }

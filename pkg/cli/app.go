@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/engine"
-	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 )
 
@@ -23,9 +22,6 @@ type app struct {
 	// dir is the value of -C.
 	dir string
 }
-
-// open loads the work tree, with its manifest if it has one. Close the result.
-func (a *app) open() (*repo.Repository, error) { return repo.Open(a.ctx, a.target(engine.Target{})) }
 
 func isTerminal(file *os.File) bool {
 	info, err := file.Stat()

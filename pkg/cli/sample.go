@@ -2,11 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/permgate/permgate/pkg/internal/usage"
+	"github.com/permgate/permgate/pkg/internal/engine"
 )
 
 func sampleCommand(a *app) *cobra.Command {
@@ -19,22 +18,17 @@ findings as from the full logs. A LOG is a file, a folder or - for standard inpu
 	}
 	source := logFlags(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		r, err := a.open()
+		request, done, err := source.request(a, args)
 		if err != nil {
 			return err
 		}
-		defer r.Close()
-		sample := usage.NewSample(r.Inventory, r.Catalogue)
-		if err := source.read(a, r, args, sample.Add); err != nil {
-			return err
+		sample, err := engine.Sample(a.ctx, request)
+		done()
+		for _, remark := range sample.Remarks {
+			fmt.Fprintln(a.stderr, "permgate:", remark)
 		}
-		if skipped := source.reader.Skipped; skipped > 0 {
-			fmt.Fprintln(a.stderr, "permgate: unusable lines skipped:", skipped)
-		}
-		for _, limit := range slices.Concat(source.reader.Limits(), sample.Limits()) {
-			fmt.Fprintln(a.stderr, "permgate:", limit)
-		}
-		return sample.Write(a.stdout)
+		fmt.Fprint(a.stdout, sample.Log)
+		return withLogAdvice(err)
 	}
 	return command
 }

@@ -215,7 +215,7 @@ func TestAFewAmongManyLookAlikesKeepTheirOwnVerdictAndTier(t *testing.T) {
 		name := strings.Map(func(digit rune) rune { return digit - '0' + 'g' }, fmt.Sprint(i))
 		commands = append(commands, "ip "+name, fmt.Sprint("wc notes", i))
 	}
-	commands = append(commands, "ip flush", "ip down", "wc .env")
+	commands = append(commands, "ip flush", "ip down", "ip addr", "wc .env")
 	w := workspace("deny Bash(wc notes29998)", "allow Bash(ip ipppp)", "deny Bash(ip ippp)")
 	client := eval.New(eval.Config{Rules: w.Files[0].Rules}, w.Catalogue)
 	want, prompts := map[string]int{}, 0

@@ -26,14 +26,15 @@ func audit(t failer, log string, rules ...string) Result {
 
 func sample(t failer, log string, rules ...string) string {
 	s := NewSample(settingsFile(rules...), tier.Builtin())
-	var out strings.Builder
-	if err := new(Reader).Read("log.jsonl", strings.NewReader(log), s.Add); err != nil {
+	var reader Reader
+	if err := reader.Read("log.jsonl", strings.NewReader(log), s.Add); err != nil {
 		t.Fatal(err)
 	}
-	if err := s.Write(&out); err != nil {
+	result, err := s.Result(&reader)
+	if err != nil {
 		t.Fatal(err)
 	}
-	return out.String()
+	return result.Log
 }
 
 func TestDestructiveUses(t *testing.T) {

@@ -13,9 +13,8 @@ func DefaultLog() (string, error) {
 	return filepath.Join(home, ".claude", "tool-use-log.jsonl"), err
 }
 
-// Transcripts returns the folders that may hold transcripts of sessions in
-// root or below it. Their names are lossy, so read them with Reader.Under.
-func Transcripts(root string) ([]string, error) {
+// transcriptFolders returns the folders that may hold transcripts of sessions in root or below it.
+func transcriptFolders(root string) ([]string, error) {
 	config := os.Getenv("CLAUDE_CONFIG_DIR")
 	if config == "" {
 		home, err := os.UserHomeDir()

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +25,8 @@ var ErrEmpty = errors.New("the log is empty")
 // Reader streams the calls of hook logs, PreToolUse payloads and transcripts,
 // which it tells apart line by line. The zero value is ready to use.
 type Reader struct {
+	// Context, if it is set, ends the reading with its error once it is done.
+	Context context.Context
 	// Since drops earlier calls. One without a time is kept.
 	Since time.Time
 	// Under drops calls that were made outside this folder.
@@ -49,14 +52,19 @@ func (r *Reader) Read(name string, log io.Reader, visit func(*Call)) error {
 
 // ReadPath reads a file, or every .jsonl and .jsonl.gz file below a folder.
 func (r *Reader) ReadPath(path string, visit func(*Call)) error {
-	return r.ReadAll(path, []string{path}, visit)
+	return r.expectCalls(path, func() error { return r.readPath(path, visit) })
 }
 
-// ReadAll reads files and folders as one log of that name.
-func (r *Reader) ReadAll(name string, paths []string, visit func(*Call)) error {
-	return r.expectCalls(name, func() error {
-		for _, path := range paths {
-			if err := r.readPath(path, visit); err != nil {
+// ReadTranscripts reads, as one log, the calls that Claude Code's sessions made in root or below it. It sets Under.
+func (r *Reader) ReadTranscripts(root string, visit func(*Call)) error {
+	folders, err := transcriptFolders(root)
+	if err != nil {
+		return err
+	}
+	r.Under = root // the folders' names are lossy
+	return r.expectCalls(strings.Join(folders, ", "), func() error {
+		for _, folder := range folders {
+			if err := r.readPath(folder, visit); err != nil {
 				return err
 			}
 		}

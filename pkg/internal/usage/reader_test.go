@@ -197,9 +197,9 @@ func FuzzReader(f *testing.F) {
 		if err != nil && strings.Contains(err.Error(), "internal error") {
 			t.Fatal(err)
 		}
-		var out bytes.Buffer
-		_ = sample.Write(&out) // it may have nothing to write
-		for line := range bytes.Lines(out.Bytes()) {
+		analysis.countBatch()
+		sampled, _ := sample.Result(&r) // it may have nothing to write
+		for line := range bytes.Lines([]byte(sampled.Log)) {
 			if !json.Valid(line) {
 				t.Errorf("the sample holds %s", line)
 			}

@@ -11,7 +11,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // mostAssessed bounds how many patterns are searched for what else they admit. Only those are proposed.
@@ -27,7 +26,7 @@ const (
 	Covered Status = "covered"
 )
 
-// Report is what analyze prints. Secrets are masked in it.
+// Report is what analyze prints. It may hold secrets until the engine has masked it.
 type Report struct {
 	Version      int      `json:"version"`
 	Logs         []string `json:"logs"`
@@ -88,21 +87,17 @@ type Reach struct {
 
 // ReportOptions chooses what a Report lists.
 type ReportOptions struct {
-	Logs []string
 	// MinCount is the least count to list, and MinDestructive the least in tier 4.
 	MinCount, MinDestructive int
 	ShowCovered              bool
 }
 
-// Report sums up the calls that reader gave to Add.
+// Report sums up the calls that reader gave to Add. It leaves Logs to the caller, which knows their names.
 func (a *Analysis) Report(reader *Reader, options ReportOptions) Report {
 	a.countBatch()
 	report := Report{
 		Version: 1, Entries: a.entries, BashCommands: a.bashCommands, SkippedLines: reader.Skipped, Prompts: a.prompts,
 		Patterns: []Pattern{}, Compound: []Pattern{}, Refused: []Pattern{}, Allow: []string{}, Deny: []string{}, Notes: a.notes(reader),
-	}
-	for _, name := range options.Logs {
-		report.Logs = append(report.Logs, secret.Mask(name))
 	}
 	if !a.first.IsZero() {
 		report.FirstDate, report.LastDate = a.first.UTC().Format(time.DateOnly), a.last.UTC().Format(time.DateOnly)
@@ -234,7 +229,7 @@ func (t *table) sorted() []*row {
 func (r *row) shown() Pattern {
 	return Pattern{
 		Pattern: r.pattern, Tier: r.tier, Count: r.count, Example: r.example, Status: r.status,
-		Rule: secret.Mask(r.rule), Reason: r.reason, Partial: r.partial,
+		Rule: r.rule, Reason: r.reason, Partial: r.partial,
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -90,18 +89,26 @@ func (s *Sample) keep(kept []candidate, offered *candidate, most int) []candidat
 	return kept[:min(len(kept), most)]
 }
 
-// Limits says which bounds were hit.
-func (s *Sample) Limits() []string {
-	if !s.full {
-		return nil
-	}
-	return []string{fmt.Sprintf("after the first %d kinds of call, only those that a finding depends on were kept", mostOutlines)}
+// Sampled is a finished sample.
+type Sampled struct {
+	// Log is a sorted hook log. Each input was masked before it was quoted.
+	Log string `secret:"masked"`
+	// Remarks say what was left out.
+	Remarks []string
 }
 
-// Write writes the sample as a hook log, sorted.
-func (s *Sample) Write(w io.Writer) error {
+// Result returns the sample of the calls that reader gave to Add. With an error it has only Remarks.
+func (s *Sample) Result(reader *Reader) (Sampled, error) {
+	var result Sampled
+	if reader.Skipped > 0 {
+		result.Remarks = []string{fmt.Sprint("unusable lines skipped: ", reader.Skipped)}
+	}
+	result.Remarks = append(result.Remarks, reader.Limits()...)
+	if s.full {
+		result.Remarks = append(result.Remarks, fmt.Sprintf("after the first %d kinds of call, only those that a finding depends on were kept", mostOutlines))
+	}
 	if len(s.causes) > mostCauses {
-		return fmt.Errorf("the log exceeds the limit of %d kinds of tier-4 command", mostCauses)
+		return result, fmt.Errorf("the log exceeds the limit of %d kinds of tier-4 command", mostCauses)
 	}
 	chosen := map[candidate]bool{}
 	for _, group := range []map[string][]candidate{s.facts, s.outlines} {
@@ -117,8 +124,8 @@ func (s *Sample) Write(w io.Writer) error {
 		lines[entry{time: time.Unix(0, 0), tool: secret.Mask(c.Tool), summary: summary}.String()] = true
 	}
 	if len(lines) == 0 {
-		return errors.New("no tool call is left to sample")
+		return result, errors.New("no tool call is left to sample")
 	}
-	_, err := io.WriteString(w, strings.Join(slices.Sorted(maps.Keys(lines)), ""))
-	return err
+	result.Log = strings.Join(slices.Sorted(maps.Keys(lines)), "")
+	return result, nil
 }

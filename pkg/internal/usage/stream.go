@@ -54,6 +54,9 @@ func (s *stream) run(log io.Reader) error {
 		return err
 	}
 	for {
+		if r.Context != nil && r.Context.Err() != nil {
+			return r.Context.Err()
+		}
 		line, err := r.input.next()
 		if errors.Is(err, io.EOF) {
 			s.release(0)
