@@ -242,7 +242,7 @@ func TestAFewAmongManyLookAlikesKeepTheirOwnVerdictAndTier(t *testing.T) {
 
 func TestCallsThatDifferOnlyInTheirProjectAreJudgedApart(t *testing.T) {
 	line := func(folder string) string {
-		return entry{tool: "Bash", summary: summaryOf("command", "wc "+folder+"/notes"), cwd: folder}.String()
+		return hookLine{tool: "Bash", summary: summaryOf("command", "wc "+folder+"/notes"), cwd: folder}.String()
 	}
 	got := analyze(t, line("/srv/a")+line("/srv/b"), "deny Bash(wc /srv/b/*)")
 	if diff := cmp.Diff([]string{"Bash(wc *) 1 denied x1", "Bash(wc *) 1 new x1"}, rowsOf(got.Patterns)); diff != "" {

@@ -40,18 +40,18 @@ type Result struct {
 
 // Audit holds logs against the Claude Code settings at the repository's root.
 type Audit struct {
-	reader  Reader
-	witness *witness
-	tools   map[string]bool
-	used    map[string]bool
-	uses    map[string]*Use
-	order   []*Use
-	full    bool
+	reader   Reader
+	examiner *examiner
+	tools    map[string]bool
+	used     map[string]bool
+	uses     map[string]*Use
+	order    []*Use
+	full     bool
 }
 
 // NewAudit returns an Audit of the settings among files.
 func NewAudit(files []*agent.File, catalogue *tier.Catalogue) *Audit {
-	return &Audit{witness: newWitness(files, catalogue), tools: map[string]bool{}, used: map[string]bool{}, uses: map[string]*Use{}}
+	return &Audit{examiner: newExaminer(files, catalogue), tools: map[string]bool{}, used: map[string]bool{}, uses: map[string]*Use{}}
 }
 
 // Read adds a log, whose findings are placed in the file called name.
@@ -70,7 +70,7 @@ func (a *Audit) checked(name string, err error) error {
 }
 
 func (a *Audit) add(call *Call) {
-	judged, seen := a.witness.see(call)
+	judged, seen := a.examiner.see(call)
 	if seen == nil {
 		return
 	}
@@ -102,8 +102,8 @@ func (a *Audit) Result() Result {
 	for _, use := range a.order {
 		result.Destructive = append(result.Destructive, *use)
 	}
-	for _, r := range a.witness.rules {
-		if tool, watched := a.witness.watched[r.Text]; watched && r.Verdict == agent.Allow && a.tools[tool] && !a.used[r.Text] {
+	for _, r := range a.examiner.rules {
+		if tool, watched := a.examiner.watched[r.Text]; watched && r.Verdict == agent.Allow && a.tools[tool] && !a.used[r.Text] {
 			result.Unused = append(result.Unused, r)
 		}
 	}

@@ -63,7 +63,7 @@ func TestDestructiveUses(t *testing.T) {
 }
 
 func TestUnusedRules(t *testing.T) {
-	moved := entry{session: "s1", tool: "Write", summary: summaryOf("file_path", project+"/src/a.go"), cwd: project + "/docs"}
+	moved := hookLine{session: "s1", tool: "Write", summary: summaryOf("file_path", project+"/src/a.go"), cwd: project + "/docs"}
 	log := bashLog("cd x && go vet ./... | tee out", "PGPASSWORD=REDACTED psql") + moved.String() +
 		withSummary(`{"command":"make release VERSION=`) + logLine("Read", "/home/alice/notes/a")
 	var got []string

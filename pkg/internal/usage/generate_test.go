@@ -41,7 +41,7 @@ func workspace(rules ...string) Workspace {
 }
 
 func logLine(tool, input string) string {
-	return entry{time.Date(2026, 5, 10, 9, 15, 2, 0, time.UTC), "s1", tool, summaryOf(mainField(tool), input), project, "default"}.String()
+	return hookLine{time.Date(2026, 5, 10, 9, 15, 2, 0, time.UTC), "s1", tool, summaryOf(mainField(tool), input), project, "default"}.String()
 }
 
 func bashLog(commands ...string) string {
@@ -112,7 +112,7 @@ func writeLog(w io.Writer, lines int) error {
 			summary = strings.TrimSuffix(summary, "}") + `,"description":"Run the next step"}`
 		}
 		session := fmt.Sprintf("%08x-4db1-41b0-a36a-1dcae6c0ddc4", i/200)
-		fmt.Fprint(out, entry{time.Unix(1_778_000_000+int64(i), 0), session, tool, summary, project, "default"})
+		fmt.Fprint(out, hookLine{time.Unix(1_778_000_000+int64(i), 0), session, tool, summary, project, "default"})
 	}
 	return out.Flush()
 }

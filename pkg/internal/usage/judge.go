@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 )
 
 // judge finds the rows that a call belongs in. It changes nothing, so goroutines may share it.
@@ -40,7 +41,7 @@ func (j *judge) call(call *Call) judgement {
 		return result
 	case call.Tool == "WebFetch":
 		pattern = "WebFetch(domain:" + rule.HostOf(typed.Input) + ")"
-	case call.Tool == "WebSearch", strings.HasPrefix(call.Tool, "mcp__"):
+	case call.Tool == "WebSearch", mcpname.Is(call.Tool):
 		pattern = call.Tool
 	default:
 		return result

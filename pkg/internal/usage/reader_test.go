@@ -41,7 +41,7 @@ func toolError(id, content, members string) string {
 	return fmt.Sprintf(`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":%q,"is_error":true,"content":%s}]}%s}`+"\n", id, content, members)
 }
 
-func withSummary(summary string) string { return entry{tool: "Bash", summary: summary}.String() }
+func withSummary(summary string) string { return hookLine{tool: "Bash", summary: summary}.String() }
 
 func TestReader(t *testing.T) {
 	ls := strings.TrimSpace(logLine("Bash", "ls"))
@@ -120,7 +120,7 @@ func TestUnusableLogsAreErrors(t *testing.T) {
 
 func TestFilters(t *testing.T) {
 	day := time.Date(2026, 5, 10, 0, 0, 0, 0, time.UTC)
-	line := func(when time.Time, cwd string) string { return entry{time: when, tool: "T", cwd: cwd}.String() }
+	line := func(when time.Time, cwd string) string { return hookLine{time: when, tool: "T", cwd: cwd}.String() }
 	log := line(day.Add(-time.Second), "/a/b") + line(day, "/a/b") + line(day, "/a/bc") + line(day, "/a/b/c")
 	got, err := describe(&Reader{Since: day, Under: "/a/b"}, strings.NewReader(log))
 	if diff := cmp.Diff([]string{"2 T ", "4 T "}, got); diff != "" || err != nil {

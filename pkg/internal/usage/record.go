@@ -19,16 +19,16 @@ const (
 	unknown        = "unknown"
 )
 
-// entry is one line of the hook log. Its fields are promised for ever.
-type entry struct {
+// hookLine is one line of the hook log. Its fields are promised for ever.
+type hookLine struct {
 	time                              time.Time
 	session, tool, summary, cwd, mode string
 }
 
-func (e entry) String() string {
+func (line hookLine) String() string {
 	field := func(text string) string { return document.Quote(cmp.Or(text, unknown)) }
-	return `{"ts":"` + e.time.UTC().Format(time.RFC3339) + `","session_id":` + field(e.session) + `,"tool":` + field(e.tool) +
-		`,"input_summary":` + field(e.summary) + `,"cwd":` + field(e.cwd) + `,"permission_mode":` + field(e.mode) + "}\n"
+	return `{"ts":"` + line.time.UTC().Format(time.RFC3339) + `","session_id":` + field(line.session) + `,"tool":` + field(line.tool) +
+		`,"input_summary":` + field(line.summary) + `,"cwd":` + field(line.cwd) + `,"permission_mode":` + field(line.mode) + "}\n"
 }
 
 // Record appends one PreToolUse payload to the hook log at path, with its secrets masked.
@@ -45,13 +45,13 @@ func Record(path string, payload io.Reader, now time.Time) error {
 		value, _ := member(data, key)
 		return cut(secret.Mask(string(unquote(value, new([]byte)))), longestName-2)
 	}
-	e := entry{time: now, session: text("session_id"), tool: text("tool_name"), cwd: text("cwd"), mode: text("permission_mode")}
+	line := hookLine{time: now, session: text("session_id"), tool: text("tool_name"), cwd: text("cwd"), mode: text("permission_mode")}
 	input, _ := member(data, "tool_input")
-	if e.tool == "" && input == nil {
+	if line.tool == "" && input == nil {
 		return errors.New("not a PreToolUse payload")
 	}
-	e.summary = cut(summarize(input, mainField(e.tool)), longestSummary)
-	return appendLine(path, e.String())
+	line.summary = cut(summarize(input, mainField(line.tool)), longestSummary)
+	return appendLine(path, line.String())
 }
 
 // summarize returns a tool's input as compact, masked JSON. The field that rules judge comes first, so that a cut spares it.

@@ -43,8 +43,8 @@ type reducer struct {
 }
 
 // reduce returns a call's input without home folders, ids and free text.
-func (w *witness) reduce(call agent.Call, project string) string {
-	want := w.examine(call)
+func (x *examiner) reduce(call agent.Call, project string) string {
+	want := x.examine(call)
 	facts := want.facts()
 	edits, parsed := commandEdits(call.Input, project)
 	switch {
@@ -57,7 +57,7 @@ func (w *witness) reduce(call agent.Call, project string) string {
 	}
 	r := reducer{text: call.Input, same: func(text string) bool {
 		text = strings.TrimSpace(secret.Mask(text))
-		got := w.examine(agent.Call{Tool: call.Tool, Input: text})
+		got := x.examine(agent.Call{Tool: call.Tool, Input: text})
 		return text != "" && got.destructive == want.destructive && slices.Equal(got.facts(), facts)
 	}}
 	r.apply(edits)

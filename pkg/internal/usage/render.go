@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
 
 // WriteText writes the report for a terminal.
@@ -26,7 +27,7 @@ func (r Report) WriteText(w io.Writer) {
 			}
 		}
 		for _, p := range s.patterns {
-			fmt.Fprintf(w, "  %*d  %-*s  %s\n", countWidth, p.Count, patternWidth, escape.Terminal(p.Pattern), escape.Terminal(abridge(p.Example, widestExample)))
+			fmt.Fprintf(w, "  %*d  %-*s  %s\n", countWidth, p.Count, patternWidth, escape.Terminal(p.Pattern), escape.Terminal(phrase.Clip(p.Example, widestExample)))
 			remarks := p.remarks(escape.Terminal, escape.Terminal)
 			if s.cell != nil {
 				remarks = append([]string{strings.ToLower(s.extra) + ": " + strings.TrimPrefix(escape.Terminal(s.cell(p)), "tier ")}, remarks...)
@@ -62,7 +63,7 @@ func (r Report) WriteMarkdown(w io.Writer) {
 		}
 		fmt.Fprintf(w, "\n### %s\n\n| %s |\n%s|\n", s.title, strings.Join(columns, " | "), strings.Repeat("|---", len(columns)))
 		for _, p := range s.patterns {
-			cells := []string{escape.MarkdownCode(p.Pattern), strconv.Itoa(p.Count), escape.MarkdownCode(abridge(p.Example, widestExample))}
+			cells := []string{escape.MarkdownCode(p.Pattern), strconv.Itoa(p.Count), escape.MarkdownCode(phrase.Clip(p.Example, widestExample))}
 			if s.code {
 				cells = append(cells, escape.MarkdownCode(s.cell(p)))
 			} else if s.cell != nil {
@@ -84,11 +85,4 @@ func (r Report) WriteMarkdown(w io.Writer) {
 		}
 		fmt.Fprintln(w, "```")
 	}
-}
-
-func abridge(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-3]) + "..."
-	}
-	return text
 }

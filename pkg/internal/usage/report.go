@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
 
 // mostAssessed bounds how many patterns are searched for what else they admit. Only those are proposed.
@@ -190,7 +191,7 @@ func (a *Analysis) noteCollateral(report *Report, rows []*row) {
 		}
 		if deny := denial(denying.Decide(call).Parts...); deny != nil && !noted[deny.Text] {
 			noted[deny.Text] = true
-			report.Notes = append(report.Notes, "the deny rule "+deny.Text+" would also stop "+abridge(r.example, 80))
+			report.Notes = append(report.Notes, "the deny rule "+deny.Text+" would also stop "+phrase.Clip(r.example, 80))
 		}
 	}
 }
@@ -201,7 +202,11 @@ func (a *Analysis) notes(reader *Reader) []string {
 		notes = append(notes, path+" cannot be loaded, so its rules are left out: run permgate check")
 	}
 	if a.undated > 0 && !reader.Since.IsZero() {
-		notes = append(notes, fmt.Sprintf("--since kept %s without a time", plural(a.undated, "entry", "entries")))
+		kept := fmt.Sprint(a.undated, " entries")
+		if a.undated == 1 {
+			kept = "1 entry"
+		}
+		notes = append(notes, "--since kept "+kept+" without a time")
 	}
 	if a.patterns.overflow {
 		notes = append(notes, fmt.Sprintf("patterns after the first %d are not counted", mostRows))
@@ -240,11 +245,4 @@ func appendNew[T comparable](list []T, values ...T) []T {
 		}
 	}
 	return list
-}
-
-func plural(count int, one, many string) string {
-	if count == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(count, " ", many)
 }

@@ -25,7 +25,7 @@ const (
 // Sample picks, from any number of calls, a few that give an Audit the same
 // findings. It keeps the shortest for each fact, so their order does not matter.
 type Sample struct {
-	witness         *witness
+	examiner        *examiner
 	facts, outlines map[string][]candidate
 	// causes counts the kinds of destructive command, which an Audit also limits.
 	causes map[string]bool
@@ -48,14 +48,14 @@ func compareCandidates(a, b candidate) int {
 
 // NewSample returns an empty Sample for the settings among files.
 func NewSample(files []*agent.File, catalogue *tier.Catalogue) *Sample {
-	w := newWitness(files, catalogue)
-	w.outlines = true
-	return &Sample{witness: w, facts: map[string][]candidate{}, outlines: map[string][]candidate{}, causes: map[string]bool{}}
+	x := newExaminer(files, catalogue)
+	x.outlines = true
+	return &Sample{examiner: x, facts: map[string][]candidate{}, outlines: map[string][]candidate{}, causes: map[string]bool{}}
 }
 
 // Add considers a call.
 func (s *Sample) Add(call *Call) {
-	judged, seen := s.witness.see(call)
+	judged, seen := s.examiner.see(call)
 	if seen == nil || len(s.causes) > mostCauses {
 		return
 	}
@@ -81,7 +81,7 @@ func (s *Sample) keep(kept []candidate, offered *candidate, most int) []candidat
 		return kept
 	}
 	if offered.size > longestHeld && len(offered.Input) == offered.size {
-		offered.Input = s.witness.reduce(offered.Call, offered.project)
+		offered.Input = s.examiner.reduce(offered.Call, offered.project)
 	}
 	if at, found := slices.BinarySearchFunc(kept, *offered, compareCandidates); !found && at < most {
 		kept = slices.Insert(kept, at, *offered)
@@ -120,8 +120,8 @@ func (s *Sample) Result(reader *Reader) (Sampled, error) {
 	}
 	lines := map[string]bool{}
 	for c := range chosen {
-		summary := summaryOf(mainField(c.Tool), s.witness.reduce(c.Call, c.project))
-		lines[entry{time: time.Unix(0, 0), tool: secret.Mask(c.Tool), summary: summary}.String()] = true
+		summary := summaryOf(mainField(c.Tool), s.examiner.reduce(c.Call, c.project))
+		lines[hookLine{time: time.Unix(0, 0), tool: secret.Mask(c.Tool), summary: summary}.String()] = true
 	}
 	if len(lines) == 0 {
 		return result, errors.New("no tool call is left to sample")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
 
 // section is one table of a report.
@@ -64,15 +65,15 @@ func tierName(t tier.Tier) string {
 
 // header returns labels and their values.
 func (r Report) header() [][2]string {
-	entries := fmt.Sprintf("%d in all, %s", r.Entries, plural(r.BashCommands, "Bash command", "Bash commands"))
+	entries := fmt.Sprintf("%d in all, %s", r.Entries, phrase.Plural(r.BashCommands, "Bash command"))
 	if r.SkippedLines > 0 {
-		entries += "; " + plural(r.SkippedLines, "line", "lines") + " skipped"
+		entries += "; " + phrase.Plural(r.SkippedLines, "line") + " skipped"
 	}
 	header := [][2]string{{"Log", strings.Join(r.Logs, ", ")}, {"Entries", entries}}
 	if r.FirstDate != "" {
 		header = append(header, [2]string{"Dates", r.FirstDate + " to " + r.LastDate})
 	}
-	return append(header, [2]string{"Settings", plural(r.AllowRules, "allow rule", "allow rules") + ", " + plural(r.DenyRules, "deny rule", "deny rules")})
+	return append(header, [2]string{"Settings", phrase.Plural(r.AllowRules, "allow rule") + ", " + phrase.Plural(r.DenyRules, "deny rule")})
 }
 
 // remarks returns what there is to say about a pattern. text and code escape their kind of content.
@@ -108,24 +109,24 @@ func (r Report) summary() []string {
 		}
 	}
 	delete(tiers, tier.Unclassified)
-	found := plural(len(patterns), "new pattern", "new patterns")
+	found := phrase.Plural(len(patterns), "new pattern")
 	if len(tiers) > 0 {
-		found += " in " + plural(len(tiers), "tier", "tiers")
+		found += " in " + phrase.Plural(len(tiers), "tier")
 	}
 	if r.RarePatterns > 0 {
 		found += fmt.Sprintf("; %d more under --min-count", r.RarePatterns)
 	}
-	lines := []string{plural(r.CoveredPatterns, "pattern", "patterns") + " already covered by allow rules.", found + "."}
+	lines := []string{phrase.Plural(r.CoveredPatterns, "pattern") + " already covered by allow rules.", found + "."}
 	if len(r.Allow) > 0 && r.Prompts > 0 {
 		lines = append(lines, fmt.Sprintf("The tier 1 and 2 proposals would remove %d of the log's %s (%d%%).",
-			r.PromptsRemoved, plural(r.Prompts, "prompt", "prompts"), 100*r.PromptsRemoved/r.Prompts))
+			r.PromptsRemoved, phrase.Plural(r.Prompts, "prompt"), 100*r.PromptsRemoved/r.Prompts))
 	}
 	var additions []string
 	if len(r.Allow) > 0 {
-		additions = append(additions, plural(len(r.Allow), "allow rule", "allow rules"))
+		additions = append(additions, phrase.Plural(len(r.Allow), "allow rule"))
 	}
 	if len(r.Deny) > 0 {
-		additions = append(additions, plural(len(r.Deny), "deny rule", "deny rules"))
+		additions = append(additions, phrase.Plural(len(r.Deny), "deny rule"))
 	}
 	if len(additions) == 0 {
 		lines = append(lines, "Recommendation: there is nothing to add to the shared settings.")

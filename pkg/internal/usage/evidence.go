@@ -39,8 +39,8 @@ func (e *evidence) facts() []string {
 	return facts
 }
 
-// witness finds the evidence in calls.
-type witness struct {
+// examiner finds the evidence in calls.
+type examiner struct {
 	settings
 	// watched gives the tool of each allow rule that a log can show to be unused.
 	watched map[string]string
@@ -51,47 +51,47 @@ type witness struct {
 	key      []byte
 }
 
-func newWitness(files []*agent.File, catalogue *tier.Catalogue) *witness {
-	w := &witness{settings: rootSettings(files, catalogue), watched: map[string]string{}, denied: map[string]bool{}}
-	for _, r := range w.rules {
+func newExaminer(files []*agent.File, catalogue *tier.Catalogue) *examiner {
+	x := &examiner{settings: rootSettings(files, catalogue), watched: map[string]string{}, denied: map[string]bool{}}
+	for _, r := range x.rules {
 		switch r.Verdict {
 		case agent.Deny:
-			w.denied[r.Text] = true
+			x.denied[r.Text] = true
 		case agent.Allow:
 			// A dead rule has its own finding. Secrets and home folders are kept out of logs, so their rules cannot be seen to match.
 			personal := strings.Contains(r.Text, "/home/") || strings.Contains(r.Text, "Users") || strings.Contains(r.Text, "/root/")
 			if parsed := rule.Parse(r.Text, agent.Allow); parsed.Dead == nil && !personal && secret.Mask(r.Text) == r.Text {
-				w.watched[r.Text] = parsed.Tool
+				x.watched[r.Text] = parsed.Tool
 			}
 		}
 	}
-	return w
+	return x
 }
 
 // see returns the call as it is judged, and its evidence, which is nil where it has none.
-func (w *witness) see(call *Call) (agent.Call, *evidence) {
+func (x *examiner) see(call *Call) (agent.Call, *evidence) {
 	judged, usable := call.portable()
 	if !usable || call.Repeat {
 		return judged, nil
 	}
 	if call.Truncated && isShell(call.Tool) {
-		judged.Input = cmp.Or(w.completed(call), judged.Input)
+		judged.Input = cmp.Or(x.completed(call), judged.Input)
 	}
 	judged.Input = secret.Mask(judged.Input)
-	w.key = append(append(append(w.key[:0], judged.Tool...), 0), judged.Input...)
-	seen, found := w.cache.get(w.key)
+	x.key = append(append(append(x.key[:0], judged.Tool...), 0), judged.Input...)
+	seen, found := x.cache.get(x.key)
 	if !found {
-		seen = w.examine(judged)
-		w.cache.put(w.key, seen, 256+len(judged.Input))
+		seen = x.examine(judged)
+		x.cache.put(x.key, seen, 256+len(judged.Input))
 	}
 	return judged, seen
 }
 
 // completed returns the command of an exact allow rule that a cut-off command is the start of, or "".
-func (w *witness) completed(call *Call) string {
+func (x *examiner) completed(call *Call) string {
 	start := strings.TrimRight(call.Input, "\\\uFFFD")
-	for _, r := range w.rules {
-		if len(r.Text) > len(start) && start != "" && w.watched[r.Text] == call.Tool && strings.Contains(r.Text, start[:min(len(start), 16)]) {
+	for _, r := range x.rules {
+		if len(r.Text) > len(start) && start != "" && x.watched[r.Text] == call.Tool && strings.Contains(r.Text, start[:min(len(start), 16)]) {
 			if parsed := rule.Parse(r.Text, agent.Allow); parsed.Exact && strings.HasPrefix(parsed.Specifier, start) {
 				return parsed.Specifier
 			}
@@ -100,8 +100,8 @@ func (w *witness) completed(call *Call) string {
 	return ""
 }
 
-func (w *witness) examine(call agent.Call) *evidence {
-	decision := w.decide(call)
+func (x *examiner) examine(call agent.Call) *evidence {
+	decision := x.decide(call)
 	e := &evidence{tools: []string{ruleTool(call.Tool)}, destructive: decision.Tier == tier.Destructive}
 	if call.Tool == "Task" {
 		e.tools[0] = "Agent"
@@ -111,7 +111,7 @@ func (w *witness) examine(call agent.Call) *evidence {
 	matched := map[string]bool{}
 	for _, part := range decision.Parts {
 		for _, match := range part.Matches {
-			if _, watched := w.watched[match.Text]; watched && match.Verdict == agent.Allow {
+			if _, watched := x.watched[match.Text]; watched && match.Verdict == agent.Allow {
 				matched[match.Text] = true
 			}
 		}
@@ -124,24 +124,24 @@ func (w *witness) examine(call agent.Call) *evidence {
 		}
 		return e
 	}
-	if !e.destructive && !w.outlines {
+	if !e.destructive && !x.outlines {
 		return e
 	}
-	steps := w.steps(call, decision)
+	steps := x.steps(call, decision)
 	for _, s := range steps {
-		e.outline = append(e.outline, fmt.Sprint(call.Tool, s.Tier, w.subject(s)))
+		e.outline = append(e.outline, fmt.Sprint(call.Tool, s.Tier, x.subject(s)))
 	}
 	if e.destructive && denial(decision.Parts...) == nil {
-		e.causes = w.causes(call, steps)
+		e.causes = x.causes(call, steps)
 	}
 	return e
 }
 
-func (w *witness) causes(call agent.Call, steps []step) []cause {
+func (x *examiner) causes(call agent.Call, steps []step) []cause {
 	var causes []cause
 	add := func(subject, line string, rating tier.Rating) {
 		c := cause{subject: subject, reason: rating.Reason}
-		c.deny = slices.DeleteFunc(w.denies(call.Tool, line), func(text string) bool { return w.denied[text] })
+		c.deny = slices.DeleteFunc(x.denies(call.Tool, line), func(text string) bool { return x.denied[text] })
 		c.key = c.reason + "\x00" + cmp.Or(strings.Join(c.deny, "\x00"), subject)
 		if !slices.ContainsFunc(causes, func(other cause) bool { return other.key == c.key }) {
 			causes = append(causes, c)
@@ -149,11 +149,11 @@ func (w *witness) causes(call agent.Call, steps []step) []cause {
 	}
 	for _, s := range steps {
 		if s.Tier == tier.Destructive {
-			add(w.subject(s), s.source, s.Rating)
+			add(x.subject(s), s.source, s.Rating)
 		}
 	}
 	if len(causes) == 0 { // only the commands together are destructive
-		add(ruleTool(call.Tool), call.Input, w.rate(call.Tool, call.Input))
+		add(ruleTool(call.Tool), call.Input, x.rate(call.Tool, call.Input))
 	}
 	return causes
 }
