@@ -40,7 +40,7 @@ func readLogs(facts *check.Facts, r *repo.Repository, request CheckRequest) (rem
 		if inside, ok := repo.Below(r.Root, use.Span.File); ok && r.Root != "" {
 			use.Span.File = inside
 		}
-		facts.Used = append(facts.Used, check.Use{Span: use.Span, Subject: use.Subject, Command: use.Command, Reason: use.Reason, Deny: use.Deny, Count: use.Count})
+		facts.Used = append(facts.Used, check.Use(use))
 	}
 	if result.Skipped > 0 {
 		remarks = append(remarks, "skipped "+phrase.Plural(result.Skipped, "unusable line")+" of the log")

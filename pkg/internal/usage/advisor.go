@@ -19,9 +19,6 @@ type advisor struct {
 	assessed int
 }
 
-// asks reports whether an ask rule decides the row, which is somebody's choice and not ours to undo.
-func (*advisor) asks(r *row) bool { return r.status == New && r.rule != "" }
-
 func (v *advisor) advise(pattern *Pattern, r *row) {
 	switch {
 	case r.tier == tier.Destructive:
@@ -42,12 +39,13 @@ func (v *advisor) advise(pattern *Pattern, r *row) {
 		pattern.Note = "the rule would not match these calls, whose words come in another order; allow the exact command instead"
 	case setsVariables(r.pattern):
 		pattern.Note = "it can set PATH or LD_PRELOAD for the commands after it; allow the exact command instead"
-	case !v.asks(r):
-		if v.assessed++; v.assessed <= mostAssessed {
+	case !r.asks():
+		v.assessed++
+		if v.assessed <= mostAssessed {
 			v.assess(pattern, r)
 		}
 	}
-	if v.asks(r) {
+	if r.asks() {
 		pattern.Note = pattern.Rule + " asks for it, whatever is allowed"
 	}
 }

@@ -1,7 +1,6 @@
 package usage
 
 import (
-	"path/filepath"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -72,7 +71,7 @@ type promptKind struct {
 // NewAnalysis returns an empty Analysis.
 func NewAnalysis(w Workspace) *Analysis {
 	return &Analysis{
-		judge:    judge{rootSettings(w.Files, w.Catalogue), scriptPaths{root: filepath.ToSlash(w.Root), inRepository: w.Has}},
+		judge:    judge{rootSettings(w.Files, w.Catalogue), w},
 		patterns: table{rows: map[rowKey]*row{}}, compounds: table{rows: map[rowKey]*row{}},
 		promptKinds: map[string]*promptKind{},
 	}

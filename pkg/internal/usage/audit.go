@@ -3,6 +3,7 @@ package usage
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -18,11 +19,12 @@ const (
 
 // Use is a kind of tier-4 command that a log holds and no deny rule stops.
 type Use struct {
-	// Span is the first line that shows it, and Command the command on that line, masked.
-	Span    finding.Span
-	Command string
+	// Span is the first line that shows it.
+	Span finding.Span
 	// Subject is the same for a log and for its sample: the program, with the words that make it destructive.
 	Subject string
+	// Command is the one on that line, masked.
+	Command string
 	// Reason is a verb phrase: "runs a force push".
 	Reason string
 	// Deny lists the whole rules to add. It is empty where no deny rule can stop the command.
@@ -44,14 +46,15 @@ type Audit struct {
 	examiner *examiner
 	tools    map[string]bool
 	used     map[string]bool
-	uses     map[string]*Use
-	order    []*Use
-	full     bool
+	uses     []Use
+	// useAt gives the index in uses for the key of a cause.
+	useAt map[string]int
+	full  bool
 }
 
 // NewAudit returns an Audit of the settings among files.
 func NewAudit(files []*agent.File, catalogue *tier.Catalogue) *Audit {
-	return &Audit{examiner: newExaminer(files, catalogue), tools: map[string]bool{}, used: map[string]bool{}, uses: map[string]*Use{}}
+	return &Audit{examiner: newExaminer(files, catalogue), tools: map[string]bool{}, used: map[string]bool{}, useAt: map[string]int{}}
 }
 
 // Read adds a log, whose findings are placed in the file called name.
@@ -81,16 +84,16 @@ func (a *Audit) add(call *Call) {
 		a.used[text] = true
 	}
 	for _, c := range seen.causes {
-		use := a.uses[c.key]
-		if use == nil {
+		if _, known := a.useAt[c.key]; !known {
 			if len(a.uses) == mostCauses {
 				a.full = true
 				return
 			}
 			span := finding.Span{File: call.Log, Line: call.Line, Column: 1, EndLine: call.Line, EndColumn: 1}
-			use = &Use{Span: span, Command: shorten(judged.Input), Subject: c.subject, Reason: c.reason, Deny: c.deny}
-			a.uses[c.key], a.order = use, append(a.order, use)
+			a.useAt[c.key] = len(a.uses)
+			a.uses = append(a.uses, Use{Span: span, Command: shorten(judged.Input), Subject: c.subject, Reason: c.reason, Deny: c.deny})
 		}
+		use := &a.uses[a.useAt[c.key]]
 		use.Subject = min(use.Subject, c.subject)
 		use.Count++
 	}
@@ -98,10 +101,7 @@ func (a *Audit) add(call *Call) {
 
 // Result returns what the logs read so far show.
 func (a *Audit) Result() Result {
-	result := Result{Skipped: a.reader.Skipped}
-	for _, use := range a.order {
-		result.Destructive = append(result.Destructive, *use)
-	}
+	result := Result{Destructive: slices.Clone(a.uses), Skipped: a.reader.Skipped}
 	for _, r := range a.examiner.rules {
 		if tool, watched := a.examiner.watched[r.Text]; watched && r.Verdict == agent.Allow && a.tools[tool] && !a.used[r.Text] {
 			result.Unused = append(result.Unused, r)

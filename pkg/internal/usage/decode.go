@@ -2,6 +2,7 @@ package usage
 
 import (
 	"bytes"
+	"cmp"
 	"hash/fnv"
 	"strings"
 	"time"
@@ -60,20 +61,12 @@ type decoder struct {
 	fields
 	// outer and inner are scratch space for the two levels of escaping in a hook log.
 	outer, inner []byte
-	// names shares the strings that most lines repeat.
-	names memo[string]
 	// projects holds the folder that each session started in.
 	projects memo[string]
 }
 
-// sink takes what a line holds. An id is 0 where the log has none.
-type sink interface {
-	call(call Call, id uint64, awaitsResult bool)
-	result(id uint64, refused bool)
-}
-
-// decode reports whether the line is of a known format.
-func (d *decoder) decode(line []byte, to sink) bool {
+// decode passes on what a line holds, and reports whether it is of a known format.
+func (d *decoder) decode(line []byte, to *stream) bool {
 	if !d.split(line) {
 		return false
 	}
@@ -100,7 +93,7 @@ func (d *decoder) decode(line []byte, to sink) bool {
 }
 
 // block reads one element of a transcript message's content.
-func (d *decoder) block(data []byte, to sink) {
+func (d *decoder) block(data []byte, to *stream) {
 	var kind, id, name, input, content, failed []byte
 	for c := object(data); c.next(); {
 		switch string(c.key) {
@@ -137,10 +130,8 @@ func (d *decoder) refusal(content []byte) bool {
 		return false
 	}
 	// Older clients say so only in words. The output of a command that ran may hold the same words.
-	text := string(unquote(content[:min(len(content), 4096)], &d.outer))
-	if text == "" {
-		text = string(content[:min(len(content), 4096)])
-	}
+	start := content[:min(len(content), 4096)]
+	text := cmp.Or(string(unquote(start, &d.outer)), string(start))
 	return !strings.Contains(text, "Exit code ") &&
 		(strings.Contains(text, "doesn't want to") || strings.Contains(text, "has been denied") || strings.Contains(text, "haven't granted it yet"))
 }
@@ -168,12 +159,7 @@ func (d *decoder) name(value []byte) string {
 	if len(value) > longestName {
 		return ""
 	}
-	name, found := d.names.get(value)
-	if !found {
-		name = strings.ToValidUTF8(string(unquote(value, &d.inner)), "\uFFFD")
-		d.names.put(value, name, len(name))
-	}
-	return name
+	return strings.ToValidUTF8(string(unquote(value, &d.inner)), "\uFFFD")
 }
 
 // project returns the folder that the line's session started in, because a cd moves cwd away from it.

@@ -14,7 +14,7 @@ import (
 // judge finds the rows that a call belongs in. It changes nothing, so goroutines may share it.
 type judge struct {
 	settings
-	scripts scriptPaths
+	workspace Workspace
 }
 
 // judgement is what one call means for an Analysis.
@@ -56,7 +56,7 @@ func (j *judge) call(call *Call) judgement {
 
 // line completes the judgement of a command line.
 func (j *judge) line(result *judgement, call *Call, asTyped agent.Decision) {
-	line := agent.Call{Tool: call.Tool, Input: j.scripts.rewrite(result.typed.Input, call.Project)}
+	line := agent.Call{Tool: call.Tool, Input: j.workspace.rewriteScripts(result.typed.Input, call.Project)}
 	rewritten := line != result.typed
 	decision := asTyped
 	if rewritten {

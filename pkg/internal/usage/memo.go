@@ -19,13 +19,14 @@ type sized[V any] struct {
 }
 
 func (m *memo[V]) get(key []byte) (V, bool) {
-	entry, found := m.recent[string(key)]
-	if !found {
-		if entry, found = m.older[string(key)]; found {
-			m.put(key, entry.value, entry.bytes)
-		}
+	if held, found := m.recent[string(key)]; found {
+		return held.value, true
 	}
-	return entry.value, found
+	held, found := m.older[string(key)]
+	if found {
+		m.put(key, held.value, held.bytes)
+	}
+	return held.value, found
 }
 
 // put stores a value that holds about that many bytes.

@@ -66,7 +66,8 @@ func (x *examiner) reduce(call agent.Call, project string) string {
 
 // try makes text the current one if it gives the same findings.
 func (r *reducer) try(text string) bool {
-	if r.trials++; r.trials > mostTrials || !r.same(text) {
+	r.trials++
+	if r.trials > mostTrials || !r.same(text) {
 		return false
 	}
 	r.text = text
@@ -98,12 +99,8 @@ func (r *reducer) apply(edits []edit) {
 func (r *reducer) shrink(start, end int) {
 	after := len(r.text) - end
 	// Whole lines go first, because half a line seldom parses.
-	for _, pieces := range []func(string) [][]int{linesOf, wordsOf} {
-		var edits []edit
-		for _, piece := range pieces(r.text[start : len(r.text)-after]) {
-			edits = append(edits, edit{start + piece[0], start + piece[1], nil})
-		}
-		r.delete(edits)
+	for _, separators := range []string{"\n", " \t\n\"'();"} {
+		r.delete(piecesOf(r.text[:len(r.text)-after], start, separators))
 	}
 	end = len(r.text) - after
 	r.try(r.text[:start] + rule.CollapseBlanks(r.text[start:end]) + r.text[end:])
@@ -131,23 +128,20 @@ func (r *reducer) delete(pieces []edit) {
 	}
 }
 
-func linesOf(text string) [][]int { return runs(text, "\n") }
-func wordsOf(text string) [][]int { return runs(text, " \t\n\"'();") }
-
-// runs returns the start and end of each stretch of text between separators.
-func runs(text, separators string) [][]int {
-	var found [][]int
-	for at := 0; at < len(text); at++ {
+// piecesOf returns each stretch of text between separators, from start on.
+func piecesOf(text string, start int, separators string) []edit {
+	var pieces []edit
+	for at := start; at < len(text); at++ {
 		size := strings.IndexAny(text[at:], separators)
 		if size < 0 {
 			size = len(text) - at
 		}
 		if size > 0 {
-			found = append(found, []int{at, at + size})
+			pieces = append(pieces, edit{start: at, end: at + size})
 		}
 		at += size
 	}
-	return found
+	return pieces
 }
 
 // commandEdits lists, in order, what should go from a Bash command line.

@@ -1,11 +1,8 @@
 package usage
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -165,7 +162,7 @@ func (a *Analysis) listPatterns(report *Report, options ReportOptions) {
 		if pattern.Proposed {
 			report.Allow = appendNew(report.Allow, pattern.Pattern)
 		}
-		if pattern.Proposed || r.tier == tier.Destructive && !advisor.asks(r) {
+		if pattern.Proposed || r.tier == tier.Destructive && !r.asks() {
 			report.Deny = appendNew(report.Deny, pattern.Deny...)
 		}
 		report.Patterns = append(report.Patterns, pattern)
@@ -218,17 +215,6 @@ func (a *Analysis) notes(reader *Reader) []string {
 		notes = append(notes, "the log has too many kinds of prompt to track, so the proposals may remove more than is shown")
 	}
 	return notes
-}
-
-// sorted orders rows by tier, with the unclassified last, and then by falling count.
-func (t *table) sorted() []*row {
-	place := func(r *row) tier.Tier { return cmp.Or(r.tier, tier.Destructive+1) }
-	return slices.SortedFunc(maps.Values(t.rows), func(a, b *row) int {
-		if order := cmp.Or(int(place(a)-place(b)), b.count-a.count, strings.Compare(a.pattern, b.pattern)); order != 0 {
-			return order
-		}
-		return strings.Compare(fmt.Sprint(a.rowKey), fmt.Sprint(b.rowKey))
-	})
 }
 
 func (r *row) shown() Pattern {

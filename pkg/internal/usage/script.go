@@ -2,20 +2,15 @@ package usage
 
 import (
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
-// scriptPaths rewrites the path of a script so that it is the same from every checkout and worktree.
-type scriptPaths struct {
-	root string
-	// inRepository reports whether the repository has a file at that path.
-	inRepository func(path string) bool
-}
-
-// rewrite returns line with each script that it runs or sources named from the repository's root.
-func (p scriptPaths) rewrite(line, project string) string {
+// rewriteScripts returns line with each script that it runs or sources named from the
+// repository's root, so that it is the same from every checkout and worktree.
+func (w *Workspace) rewriteScripts(line, project string) string {
 	if !strings.Contains(line, "/") {
 		return line
 	}
@@ -27,7 +22,7 @@ func (p scriptPaths) rewrite(line, project string) string {
 		if !found || command.Offset < done {
 			continue
 		}
-		if relative := p.relative(word.Value, project); relative != word.Value {
+		if relative := w.scriptName(word.Value, project); relative != word.Value {
 			at := command.Offset + strings.Index(command.Text, word.Text)
 			out.WriteString(line[done:at] + shell.Quote(relative))
 			done = at + len(word.Text)
@@ -48,11 +43,11 @@ func scriptWord(command shell.Command) (shell.Word, bool) {
 	return command.Words[at], strings.Contains(command.Text, command.Words[at].Text)
 }
 
-func (p scriptPaths) relative(script, project string) string {
+func (w *Workspace) scriptName(script, project string) string {
 	if !strings.ContainsAny(script[:1], "/~$.") || strings.HasPrefix(script, "./") && !strings.HasPrefix(script, "./.agent/") {
 		return script
 	}
-	relative, found := p.locate(script, project)
+	relative, found := w.locateScript(script, project)
 	switch {
 	case !found:
 		return script
@@ -62,7 +57,7 @@ func (p scriptPaths) relative(script, project string) string {
 	return relative
 }
 
-func (p scriptPaths) locate(script, project string) (string, bool) {
+func (w *Workspace) locateScript(script, project string) (string, bool) {
 	if at := strings.LastIndex(script, "/.agent/"); at >= 0 {
 		return script[at+1:], true
 	}
@@ -78,11 +73,11 @@ func (p scriptPaths) locate(script, project string) (string, bool) {
 	// The longest ending that the repository holds finds a worktree wherever it is kept.
 	// A bare name or a bin/ would also find /usr/bin/test.
 	for rest := script[1:]; strings.Contains(rest, "/") && !strings.HasPrefix(rest, "bin/"); _, rest, _ = strings.Cut(rest, "/") {
-		if p.inRepository(rest) && !isSystemPath(script) {
+		if w.Has(rest) && !isSystemPath(script) {
 			return rest, true
 		}
 	}
-	for _, folder := range []string{project, p.root} {
+	for _, folder := range []string{project, filepath.ToSlash(w.Root)} {
 		if relative := portablePath(script, folder); relative[0] != '/' && relative[0] != '~' {
 			return relative, true
 		}

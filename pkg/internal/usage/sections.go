@@ -2,6 +2,7 @@ package usage
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,38 +23,29 @@ type section struct {
 
 // sections returns the tables that have rows.
 func (r Report) sections() []section {
-	where := func(wanted func(Pattern) bool) (found []Pattern) {
-		for _, pattern := range r.Patterns {
-			if wanted(pattern) {
-				found = append(found, pattern)
-			}
-		}
-		return found
-	}
 	newIn := func(t tier.Tier) []Pattern {
-		return where(func(p Pattern) bool { return p.Tier == t && p.Status == New })
+		return r.where(func(p Pattern) bool { return p.Tier == t && p.Status == New })
 	}
 	destructive := func(p Pattern) bool {
 		return p.Tier == tier.Destructive && (p.Status == New || p.Status == Covered && !p.Partial)
 	}
 	rule := func(p Pattern) string { return p.Rule }
-	var sections []section
-	for _, s := range []section{
+	sections := []section{
 		{title: "Tier 1: read only", patterns: newIn(tier.ReadOnly)},
 		{title: "Tier 2: the workspace's scripts, builds and tests", patterns: newIn(tier.Workspace)},
 		{title: "Tier 3: writes, to review before allowing", patterns: newIn(tier.Write)},
-		{title: "Tier 4: destructive, for the deny list", extra: "Why", cell: func(p Pattern) string { return p.Reason }, patterns: where(destructive)},
+		{title: "Tier 4: destructive, for the deny list", extra: "Why", cell: func(p Pattern) string { return p.Reason }, patterns: r.where(destructive)},
 		{title: "Unclassified: to review by hand", patterns: newIn(tier.Unclassified)},
 		{title: "Compound commands: to review by hand", extra: "Tier", cell: func(p Pattern) string { return tierName(p.Tier) }, patterns: r.Compound},
 		{title: "Refused: never proposed", patterns: r.Refused},
-		{title: "Already covered", extra: "Allow rule", cell: rule, code: true, patterns: where(func(p Pattern) bool { return p.Status == Covered && !destructive(p) })},
-		{title: "Denied", extra: "Deny rule", cell: rule, code: true, patterns: where(func(p Pattern) bool { return p.Status == Denied })},
-	} {
-		if len(s.patterns) > 0 {
-			sections = append(sections, s)
-		}
+		{title: "Already covered", extra: "Allow rule", cell: rule, code: true, patterns: r.where(func(p Pattern) bool { return p.Status == Covered && !destructive(p) })},
+		{title: "Denied", extra: "Deny rule", cell: rule, code: true, patterns: r.where(func(p Pattern) bool { return p.Status == Denied })},
 	}
-	return sections
+	return slices.DeleteFunc(sections, func(s section) bool { return len(s.patterns) == 0 })
+}
+
+func (r Report) where(wanted func(Pattern) bool) []Pattern {
+	return slices.DeleteFunc(slices.Clone(r.Patterns), func(p Pattern) bool { return !wanted(p) })
 }
 
 func tierName(t tier.Tier) string {

@@ -76,6 +76,7 @@ func (s *stream) run(log io.Reader) error {
 	}
 }
 
+// call takes a decoded call. Its id is 0 where the log has none.
 func (s *stream) call(call Call, id uint64, awaitsResult bool) {
 	r := s.reader
 	r.usable++

@@ -1,7 +1,11 @@
 package usage
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
@@ -29,6 +33,9 @@ type row struct {
 	// count leaves out the refused calls.
 	count, refused int
 }
+
+// asks reports whether an ask rule decides the row, which is somebody's choice and not ours to undo.
+func (r *row) asks() bool { return r.status == New && r.rule != "" }
 
 type table struct {
 	rows map[rowKey]*row
@@ -58,6 +65,17 @@ func (t *table) find(seen sighting) *row {
 	return found
 }
 
+// sorted orders rows by tier, with the unclassified last, and then by falling count.
+func (t *table) sorted() []*row {
+	place := func(r *row) tier.Tier { return cmp.Or(r.tier, tier.Destructive+1) }
+	return slices.SortedFunc(maps.Values(t.rows), func(a, b *row) int {
+		if order := cmp.Or(int(place(a)-place(b)), b.count-a.count, strings.Compare(a.pattern, b.pattern)); order != 0 {
+			return order
+		}
+		return strings.Compare(fmt.Sprint(a.rowKey), fmt.Sprint(b.rowKey))
+	})
+}
+
 func keyFor(pattern string, rating tier.Rating, decision agent.Decision) rowKey {
 	key := rowKey{pattern: shorten(pattern), tier: rating.Tier, status: New}
 	if rating.Tier == tier.Destructive {
@@ -76,7 +94,8 @@ func keyFor(pattern string, rating tier.Rating, decision agent.Decision) rowKey 
 		if at < 0 {
 			continue
 		}
-		if key.rule = part.Matches[at].Text; wanted == agent.Allow {
+		key.rule = part.Matches[at].Text
+		if wanted == agent.Allow {
 			key.status, key.needless = Covered, false
 		}
 		break
@@ -86,10 +105,13 @@ func keyFor(pattern string, rating tier.Rating, decision agent.Decision) rowKey 
 
 // cut returns the key for a command whose end is unknown, which is one tier up.
 func (k rowKey) cut(partial bool) rowKey {
-	if k.partial = partial; partial && k.tier != tier.Unclassified && k.tier != tier.Destructive {
-		if k.tier++; k.tier == tier.Destructive {
-			k.reason = "writes, and the logger cut off its end"
-		}
+	k.partial = partial
+	if !partial || k.tier == tier.Unclassified || k.tier == tier.Destructive {
+		return k
+	}
+	k.tier++
+	if k.tier == tier.Destructive {
+		k.reason = "writes, and the logger cut off its end"
 	}
 	return k
 }
