@@ -98,7 +98,7 @@ func (a *Analysis) countBatch() {
 	parallel.Each(runtime.GOMAXPROCS(0), func(int) {
 		for i := taken.Add(1) - 1; i < int64(len(a.batch)); i = taken.Add(1) - 1 {
 			if next := &a.batch[i]; next.isFirst {
-				judgements[i] = a.judge.call(&next.Call)
+				judgements[i] = a.judgeCall(&next.Call)
 			}
 		}
 	})

@@ -192,7 +192,7 @@ func TestTheReportIsThatOfJudgingEachCallOnAnyNumberOfCores(t *testing.T) {
 	var reader Reader
 	direct := NewAnalysis(workspace(rules...))
 	err := reader.Read("log", strings.NewReader(log), func(call *Call) {
-		judged := direct.judge.call(call)
+		judged := direct.judgeCall(call)
 		direct.count(call, new(direct.place(&judged)))
 	})
 	if err != nil {

@@ -27,7 +27,7 @@ type judgement struct {
 	promptKey string
 }
 
-func (j *judge) call(call *Call) judgement {
+func (j *judge) judgeCall(call *Call) judgement {
 	typed, usable := call.portable()
 	if !usable {
 		return judgement{}
@@ -37,7 +37,7 @@ func (j *judge) call(call *Call) judgement {
 	var pattern string
 	switch {
 	case isShell(call.Tool):
-		j.line(&result, call, decision)
+		j.judgeLine(&result, call, decision)
 		return result
 	case call.Tool == "WebFetch":
 		pattern = "WebFetch(domain:" + rule.HostOf(typed.Input) + ")"
@@ -54,8 +54,8 @@ func (j *judge) call(call *Call) judgement {
 	return result
 }
 
-// line completes the judgement of a command line.
-func (j *judge) line(result *judgement, call *Call, asTyped agent.Decision) {
+// judgeLine completes the judgement of a command line.
+func (j *judge) judgeLine(result *judgement, call *Call, asTyped agent.Decision) {
 	line := agent.Call{Tool: call.Tool, Input: j.workspace.rewriteScripts(result.typed.Input, call.Project)}
 	rewritten := line != result.typed
 	decision := asTyped
