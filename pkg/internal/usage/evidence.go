@@ -127,7 +127,7 @@ func (x *examiner) examine(call agent.Call) *evidence {
 	if !e.destructive && !x.outlines {
 		return e
 	}
-	steps := x.steps(call, decision)
+	steps := x.steps(call, commandsOf(call), decision)
 	for _, s := range steps {
 		e.outline = append(e.outline, fmt.Sprint(call.Tool, s.Tier, x.subject(s)))
 	}

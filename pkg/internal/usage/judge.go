@@ -56,13 +56,18 @@ func (j *judge) judgeCall(call *Call) judgement {
 
 // judgeLine completes the judgement of a command line.
 func (j *judge) judgeLine(result *judgement, call *Call, asTyped agent.Decision) {
-	line := agent.Call{Tool: call.Tool, Input: j.workspace.rewriteScripts(result.typed.Input, call.Project)}
+	// Scripts are found by Bash's syntax, whatever the tool.
+	commands := commandsOf(agent.Call{Input: result.typed.Input})
+	line := agent.Call{Tool: call.Tool, Input: j.workspace.rewriteScripts(result.typed.Input, commands, call.Project)}
 	rewritten := line != result.typed
 	decision := asTyped
 	if rewritten {
 		decision = j.decide(line)
 	}
-	steps := j.steps(line, decision)
+	if rewritten || call.Tool == "PowerShell" {
+		commands = commandsOf(line)
+	}
+	steps := j.steps(line, commands, decision)
 	var needs []string
 	removable := result.asks && !call.Truncated
 	for i, next := range steps {

@@ -8,13 +8,9 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
-// rewriteScripts returns line with each script that it runs or sources named from the
+// rewriteScripts returns line with each script that its commands run or source named from the
 // repository's root, so that it is the same from every checkout and worktree.
-func (w *Workspace) rewriteScripts(line, project string) string {
-	if !strings.Contains(line, "/") {
-		return line
-	}
-	commands, _ := shell.Commands(line) // a line that does not parse stays as it is
+func (w *Workspace) rewriteScripts(line string, commands []shell.Command, project string) string {
 	var out strings.Builder
 	done := 0
 	for _, command := range commands {

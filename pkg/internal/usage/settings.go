@@ -91,14 +91,19 @@ func (s step) example() string {
 	return s.source
 }
 
-// steps returns the commands of a line that a rule would be written for: not cd,
-// and not what is substituted into an argument, unless that is destructive.
-func (s settings) steps(call agent.Call, decision agent.Decision) []step {
+// commandsOf returns none for a line that does not parse.
+func commandsOf(call agent.Call) []shell.Command {
 	parse := shell.Commands
 	if call.Tool == "PowerShell" {
 		parse = shell.PowerShellCommands
 	}
-	commands, _ := parse(call.Input) // a line that does not parse has no steps
+	commands, _ := parse(call.Input)
+	return commands
+}
+
+// steps returns the commands of a line that a rule would be written for: not cd,
+// and not what is substituted into an argument, unless that is destructive.
+func (s settings) steps(call agent.Call, commands []shell.Command, decision agent.Decision) []step {
 	var steps []step
 	for _, command := range commands {
 		if name := command.Name(); name == "" || name == "cd" {
