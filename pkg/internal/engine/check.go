@@ -160,7 +160,7 @@ func gather(ctx context.Context, facts *check.Facts, r *repo.Repository, request
 	if facts.Exposed, err = exposures(ctx, r); err != nil {
 		return nil, err
 	}
-	return readLogs(facts, r, request)
+	return readLogs(ctx, facts, r, request)
 }
 
 func resultOf(ctx context.Context, r *repo.Repository, facts *check.Facts, request CheckRequest) *Result {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,12 +15,12 @@ import (
 )
 
 // readLogs adds what the named logs, or else the manifest's sample, show.
-func readLogs(facts *check.Facts, r *repo.Repository, request CheckRequest) (remarks []string, err error) {
+func readLogs(ctx context.Context, facts *check.Facts, r *repo.Repository, request CheckRequest) (remarks []string, err error) {
 	sample := r.Manifest.Log
 	if len(request.Logs) == 0 && sample.Value == "" {
 		return nil, nil
 	}
-	audit := usage.NewAudit(r.Inventory, r.Catalogue)
+	audit := usage.NewAudit(ctx, r.Inventory, r.Catalogue)
 	for _, given := range request.Logs {
 		if err := readNamedLog(audit, r, given, request.Stdin); err != nil {
 			return nil, err

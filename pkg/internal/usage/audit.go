@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -53,8 +54,11 @@ type Audit struct {
 }
 
 // NewAudit returns an Audit of the settings among files.
-func NewAudit(files []*agent.File, catalogue *tier.Catalogue) *Audit {
-	return &Audit{examiner: newExaminer(files, catalogue), tools: map[string]bool{}, used: map[string]bool{}, useAt: map[string]int{}}
+func NewAudit(ctx context.Context, files []*agent.File, catalogue *tier.Catalogue) *Audit {
+	return &Audit{
+		reader: Reader{Context: ctx}, examiner: newExaminer(files, catalogue),
+		tools: map[string]bool{}, used: map[string]bool{}, useAt: map[string]int{},
+	}
 }
 
 // Read adds a log, whose findings are placed in the file called name.

@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -17,7 +18,7 @@ import (
 type failer interface{ Fatal(...any) }
 
 func audit(t failer, log string, rules ...string) Result {
-	a := NewAudit(settingsFile(rules...), tier.Builtin())
+	a := NewAudit(context.Background(), settingsFile(rules...), tier.Builtin())
 	if err := a.Read("log.jsonl", strings.NewReader(log)); err != nil {
 		t.Fatal(err)
 	}
@@ -82,7 +83,7 @@ func TestUnusedRules(t *testing.T) {
 func TestOnlyTheRootsSettingsAreAudited(t *testing.T) {
 	nested, skill := settingsFile("allow Bash(a *)", "deny Bash(sudo *)")[0], settingsFile("allow Bash(b *)")[0]
 	nested.Dir, skill.Main = "web", false
-	a := NewAudit([]*agent.File{nested, skill}, tier.Builtin())
+	a := NewAudit(context.Background(), []*agent.File{nested, skill}, tier.Builtin())
 	if err := a.Read("log", strings.NewReader(bashLog("sudo ls"))); err != nil {
 		t.Fatal(err)
 	}

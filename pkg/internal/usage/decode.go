@@ -6,6 +6,8 @@ import (
 	"hash/fnv"
 	"strings"
 	"time"
+
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 )
 
 const (
@@ -178,7 +180,7 @@ func (d *decoder) project(cwd string) string {
 }
 
 func isHomeOrAbove(folder string) bool {
-	_, end := findHome(folder)
+	_, end := paths.FindHome(folder)
 	return end == len(folder) || strings.Count(folder, "/") < 2
 }
 

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // DefaultLog returns where the hook log is kept.
@@ -47,7 +49,7 @@ func folderName(root string) string {
 	var name []byte
 	for _, r := range root + "/" {
 		switch {
-		case r < 0x80 && isWordByte(byte(r)):
+		case r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)):
 			name = append(name, byte(r))
 		case r > 0xFFFF: // two UTF-16 units
 			name = append(name, "--"...)

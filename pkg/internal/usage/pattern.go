@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
@@ -56,7 +57,7 @@ func (s settings) unwrapped(command shell.Command) shell.Command {
 func (s settings) subject(next step) string {
 	head := s.head(next)
 	program, _, _ := strings.Cut(head, " ")
-	return shorten(replaceHomes(head[strings.LastIndexByte(program, '/')+1:], "~"))
+	return shorten(paths.ReplaceHomes(head[strings.LastIndexByte(program, '/')+1:], "~"))
 }
 
 // denies returns the rules that stop a tier-4 command. They name no home folder,
@@ -64,7 +65,7 @@ func (s settings) subject(next step) string {
 func (s settings) denies(tool, line string) []string {
 	var patterns []string
 	for _, pattern := range s.catalogueFor(tool).Denies(line) {
-		general := strings.NewReplacer("*~/", "*/", "~/", "*/").Replace(replaceHomes(pattern, "~"))
+		general := strings.NewReplacer("*~/", "*/", "~/", "*/").Replace(paths.ReplaceHomes(pattern, "~"))
 		if edits, parsed := commandEdits(general, ""); !strings.Contains(line, pattern) || parsed && len(edits) == 0 {
 			patterns = appendNew(patterns, general)
 		}

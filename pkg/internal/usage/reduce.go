@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
@@ -106,7 +108,7 @@ func (r *reducer) shrink(start, end int) {
 	r.try(r.text[:start] + rule.CollapseBlanks(r.text[start:end]) + r.text[end:])
 	end = len(r.text) - after
 	for _, home := range []string{"~", "/home/user"} {
-		if r.try(r.text[:start] + replaceHomes(r.text[start:end], home) + r.text[end:]) {
+		if r.try(r.text[:start] + paths.ReplaceHomes(r.text[start:end], home) + r.text[end:]) {
 			return
 		}
 	}
@@ -243,7 +245,7 @@ func wordChoices(word, project string, prose bool) []string {
 		choices = []string{standIn}
 	case address != nil:
 		choices = []string{address[1] + address[2] + "/", standIn}
-	case !plainPattern().MatchString(replaceHomes(value, "~")):
+	case !plainPattern().MatchString(paths.ReplaceHomes(value, "~")):
 		choices = []string{standIn}
 	default:
 		choices = pathChoices(value, project)
@@ -263,8 +265,8 @@ func pathChoices(path, project string) []string {
 	if portable != path && !strings.Contains(portable, "/") && portable != "." && portable != "~" {
 		portable = "./" + portable
 	}
-	portable = replaceHomes(portable, "~")
-	choices := []string{withoutIDs(portable), withoutIDs(replaceHomes(path, "~")), standIn, withoutIDs(replaceHomes(path, "/home/user"))}
+	portable = paths.ReplaceHomes(portable, "~")
+	choices := []string{withoutIDs(portable), withoutIDs(paths.ReplaceHomes(path, "~")), standIn, withoutIDs(paths.ReplaceHomes(path, "/home/user"))}
 	if strings.IndexAny(portable, "/~") == 0 && strings.Count(portable, "/") > 2 {
 		// A deep path outside the project tells of other projects, and may spell a home folder in another way.
 		return slices.Insert(choices, 0, standIn)
@@ -276,8 +278,8 @@ func pathChoices(path, project string) []string {
 func withoutIDs(text string) string {
 	return idPattern().ReplaceAllStringFunc(text, func(word string) string {
 		digits := 0
-		for i := range len(word) {
-			if isDigit(word[i]) {
+		for _, r := range word {
+			if unicode.IsDigit(r) {
 				digits++
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/policies"
 )
 
@@ -39,7 +40,10 @@ type lazyEntry struct {
 var entries = sync.OnceValue(readEntries)
 
 // Warm indexes the embedded catalogue, so that a caller can overlap that with other work.
-func Warm() { entries() }
+func Warm() {
+	entries()
+	paths.SecretExamples()
+}
 
 // readEntries finds each entry by its unindented first line. Decoding all the YAML
 // instead would cost more than a whole check may.

@@ -14,13 +14,15 @@ type ending struct {
 	written  string
 	segments []string
 	folder   bool
+	// glob is false for most, which are compared much faster as they stand.
+	glob bool
 }
 
 // UnmarshalText reads patterns that white space separates.
 func (e *Endings) UnmarshalText(text []byte) error {
 	for pattern := range strings.FieldsSeq(string(text)) {
 		pattern, folder := strings.CutSuffix(pattern, "/")
-		*e = append(*e, ending{pattern, strings.Split(pattern, "/"), folder})
+		*e = append(*e, ending{pattern, strings.Split(pattern, "/"), folder, strings.ContainsAny(pattern, "*?[")})
 	}
 	return nil
 }
@@ -29,12 +31,18 @@ func (e *Endings) UnmarshalText(text []byte) error {
 func (e Endings) Match(name string) bool { return e.match(strings.Split(name, "/")) }
 
 func (e Endings) match(segments []string) bool {
-	return slices.ContainsFunc(e, func(pattern ending) bool { return pattern.matches(segments) })
+	for i := range e {
+		if e[i].matches(segments) {
+			return true
+		}
+	}
+	return false
 }
 
-func (e ending) matches(segments []string) bool {
+func (e *ending) matches(segments []string) bool {
 	for start := len(segments) - len(e.segments); start >= 0; start-- {
-		if slices.EqualFunc(e.segments, segments[start:start+len(e.segments)], matchSegment) {
+		part := segments[start : start+len(e.segments)]
+		if !e.glob && slices.Equal(e.segments, part) || e.glob && slices.EqualFunc(e.segments, part, matchSegment) {
 			return true
 		}
 		if !e.folder {
@@ -45,6 +53,9 @@ func (e ending) matches(segments []string) bool {
 }
 
 func matchSegment(pattern, segment string) bool {
+	if suffix, starred := strings.CutPrefix(pattern, "*"); starred && !strings.ContainsAny(suffix, "*?[") {
+		return strings.HasSuffix(segment, suffix)
+	}
 	matched, _ := path.Match(pattern, segment)
 	return matched
 }
