@@ -10,147 +10,141 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-// wholeCatalogueCost is charged for a rule that any program can match.
-const wholeCatalogueCost = 50_000
-
-// assessed is an Assessment, with what a repair needs.
-type assessed struct {
+// rated is an Assessment, with what a repair needs.
+type rated struct {
 	agent.Assessment
-	entry *Entry
-	// closers are the patterns of Deny.
-	closers []string
+	rule *Rule
+	// denyPatterns are the patterns of Deny.
+	denyPatterns []string
 }
 
 // Assess rates this file's allow rules that decide some call, and the default where it runs any command.
 func (p *policy) Assess() ([]agent.Assessment, error) {
-	all, err := p.assessAll(wildcard.NewBudget())
+	a := analysis{p, newSearch()}
 	var assessments []agent.Assessment
-	for _, a := range all {
-		assessments = append(assessments, a.Assessment)
+	for _, r := range a.rateAll() {
+		assessments = append(assessments, r.Assessment)
 	}
-	return assessments, err
+	return answer(a.search, assessments)
 }
 
-func (p *policy) assessAll(budget *wildcard.Budget) ([]assessed, error) {
+func (a analysis) rateAll() []*rated {
+	common, catchAll := a.ownTable(""), a.catchAll()
+	var all []*rated
+	for _, rule := range a.own.merged().Rules() {
+		if rule.Action != agent.Allow || a.err != nil {
+			continue
+		}
+		r := a.rateRule(rule)
+		if r == nil {
+			continue
+		}
+		// Where nothing is held back, that is the one cause, however many rules repeat it.
+		repeats := catchAll != nil && rule != catchAll && r.Tier == tier.Destructive
+		if !repeats || rule.Agent != "" && common.decide(r.Example).Verdict != agent.Allow {
+			all = append(all, r)
+		}
+	}
+	all = append(all, a.rateDefault()...)
+	for _, r := range all {
+		if r.rule == catchAll {
+			r.Effect, r.Notes = "allows everything: any command runs without asking", nil
+		}
+	}
+	return all
+}
+
+// catchAll returns the last rule that allows every command, if no common rule of any file holds anything back.
+func (p *policy) catchAll() *Rule {
 	common := p.ownTable("")
-	// Where nothing is held back, that is the one cause, however many rules repeat it.
-	var catchAll *Entry
-	if p.client.AllowsByDefault() && p.defaultOwner() != nil &&
-		!slices.ContainsFunc(common.entries, func(e *Entry) bool { return !e.IsBuiltin() && e.Action != agent.Allow }) {
-		for _, rule := range common.view("bash").rules {
-			if rule.patterns[0] == wildcard.Any {
-				catchAll = rule.Entry
-			}
+	isGuard := func(rule *Rule) bool { return !rule.IsBuiltin() && rule.Action != agent.Allow }
+	if !p.client.AllowsByDefault || p.defaultOwner() == nil || slices.ContainsFunc(common.rules, isGuard) {
+		return nil
+	}
+	for _, rule := range slices.Backward(common.rulesFor(Shell).rules) {
+		if rule.patterns[0] == wildcard.Any {
+			return rule.Rule
 		}
 	}
-
-	var all []assessed
-	for _, entry := range Block(p.own.groups()).Entries() {
-		if entry.Action != agent.Allow {
-			continue
-		}
-		a, err := p.assess(entry, budget)
-		if err != nil {
-			return nil, err
-		}
-		if a.entry == nil {
-			continue // it decides no call, so it has no tier
-		}
-		if catchAll == nil || entry == catchAll || a.Tier != tier.Destructive || entry.Agent != "" && common.verdict(a.Example).Verdict != agent.Allow {
-			all = append(all, a)
-		}
-	}
-	if p.client.AllowsByDefault() && p.defaultOwner() == p.own {
-		if a := p.assessCommands(common, common.entries[0], "bash", budget); a.Tier == tier.Destructive {
-			a.Rule = p.defaultRule()
-			a.Effect = "allows every command that no rule matches, so it " + a.Effect
-			all = append(all, a)
-		}
-	}
-	if err := budget.Spend(0); err != nil {
-		return nil, err
-	}
-	for i := range all {
-		if a := &all[i]; a.entry == catchAll {
-			a.Effect, a.Notes = "allows everything: any command runs without asking", nil
-		}
-	}
-	return all, nil
+	return nil
 }
 
-// assess returns no entry for a rule that never wins.
-func (p *policy) assess(entry *Entry, budget *wildcard.Budget) (assessed, error) {
-	if p.tables[scope{p.own.File.Dir, entry.Agent}] == nil {
-		if err := budget.Spend(searchCost * len(p.ownTable(entry.Agent).entries)); err != nil {
-			return assessed{}, err
-		}
+// rateDefault rates the built-in allow, if this file answers for it and it reaches tier 4.
+func (a analysis) rateDefault() []*rated {
+	if !a.client.AllowsByDefault || a.defaultOwner() != a.own || a.err != nil {
+		return nil
 	}
-	table := p.ownTable(entry.Agent)
-	surfaces := surfacesOf(entry, p.client.Surfaces())
-	if len(surfaces) == 0 {
-		surfaces = []string{wildcard.StarsAndMarks(entry.Tool).Fill("x")}
+	common := a.ownTable("")
+	r := a.rateCommands(common, common.rules[0])
+	if r.Tier != tier.Destructive {
+		return nil
 	}
-	var worst assessed
-	for _, surface := range surfaces {
-		v := table.view(surface)
-		at, present := v.places[entry.identity()]
-		if !present || v.rules[at].moot {
+	r.Rule, r.Effect = a.defaultRule(), "allows every command that no rule matches, so it "+r.Effect
+	return []*rated{r}
+}
+
+// rateRule returns a rule's worst rating under any tool, or nil if it never wins.
+func (a analysis) rateRule(rule *Rule) (worst *rated) {
+	if a.tables[session{a.own.File.Dir, rule.Agent}] == nil {
+		a.spend(searchCost * len(a.ownTable(rule.Agent).rules))
+	}
+	table := a.ownTable(rule.Agent)
+	tools := toolsMatching(rule.Tool, a.client.toolNames())
+	if len(tools) == 0 {
+		tools = []string{wildcard.StarsAndMarks(rule.Tool).Fill("x")}
+	}
+	for _, tool := range tools {
+		grant := table.rulesFor(tool).find(rule)
+		if grant == nil || grant.ignored {
 			continue
 		}
-		r := v.decides(at)
-		r.none = v.Floored
-		value, wins, err := r.witness(budget)
-		if err != nil {
-			return assessed{}, err
-		}
-		if !wins {
+		value, found := a.find(unasked(grant))
+		if !found {
 			continue
 		}
-		var a assessed
-		if v.Kind == Commands {
-			if v.rules[at].patterns[0].Prefix() == "" {
-				if err := budget.Spend(wholeCatalogueCost); err != nil {
-					return assessed{}, err
-				}
+		var r *rated
+		if tool == Shell {
+			if grant.patterns[0].Prefix() == "" {
+				a.spend(catalogueCost)
 			}
-			a = p.assessCommands(table, entry, surface, budget)
+			r = a.rateCommands(table, rule)
 		} else {
-			a = p.assessValues(table, entry, surface, value)
+			r = a.rateValues(table, rule, grant.list.tool, value)
 		}
-		if worst.entry == nil || a.Tier.Rank() > worst.Tier.Rank() {
-			worst = a
+		if worst == nil || r.Tier.Rank() > worst.Tier.Rank() {
+			worst, r.Rule = r, rule.forGate()
 		}
 	}
-	worst.Rule = entry.rule()
-	return worst, nil
+	return worst
 }
 
-// assessCommands rates a shell rule. The result is void if it leaves the budget empty.
-func (p *policy) assessCommands(table *Table, entry *Entry, surface string, budget *wildcard.Budget) assessed {
-	commands, cost := p.pattern(surface, entry), table.view(surface).set.lookupCost()
+// rateCommands rates a rule by the shell commands that it allows.
+func (a analysis) rateCommands(table *Table, rule *Rule) *rated {
+	commands := agent.Pattern{Kind: agent.Shell, Tool: Shell, Inputs: a.client.Compile(Shell, rule)}
+	cost := matchCost * table.rulesFor(Shell).set.mostAlike
 	assessment, reach := prove.Grant{
-		Catalogue: p.catalogue,
-		Approves:  func(call agent.Call) bool { return budget.Spend(cost) == nil && table.allowsThrough(entry, call) },
-		Deny:      func(patterns []string) []string { return spellDenies(entry, patterns) },
+		Catalogue: a.catalogue,
+		Approves:  func(call agent.Call) bool { return a.spend(cost) && table.allowsThrough(rule, call) },
+		Deny:      rule.spellDenies,
 	}.Commands(commands)
-	a := assessed{Assessment: assessment, entry: entry}
-	if a.Tier != tier.Destructive {
-		return a
+	r := &rated{Assessment: assessment, rule: rule}
+	if r.Tier != tier.Destructive {
+		return r
 	}
-	for _, match := range table.verdict(a.Example).Matches {
+	for _, match := range table.decide(r.Example).Matches {
 		if match.Action != agent.Allow && !match.IsBuiltin() && match.Pattern != "*" {
-			a.Notes = append(a.Notes, p.cite(match)+" matches too, but comes earlier.")
+			r.Notes = append(r.Notes, a.cite(match)+" matches too, but comes earlier.")
 		}
 	}
 	switch {
 	case commands.Inputs[0] == wildcard.Any:
-		a.Advice = `start the bash rules with "*": "ask", then allow the commands that you need`
+		r.Advice = `start the bash rules with "*": "ask", then allow the commands that you need`
 	case len(reach.Deny) == 0:
-		a.Advice = "no deny can close this rule: narrow it, or make it ask"
+		r.Advice = "no deny can close this rule: narrow it, or make it ask"
 	default:
-		a.closers, a.Deny = withoutImplied(reach.Deny), spellDenies(entry, reach.Deny)
+		r.denyPatterns, r.Deny = withoutImplied(reach.Deny), rule.spellDenies(reach.Deny)
 	}
-	return a
+	return r
 }
 
 // withoutImplied drops x beside x *, which matches it too.
@@ -158,47 +152,47 @@ func withoutImplied(patterns []string) []string {
 	return slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return slices.Contains(patterns, pattern+" *") })
 }
 
-func spellDenies(beside *Entry, patterns []string) []string {
+// spellDenies returns patterns as rules that stand beside this one.
+func (r *Rule) spellDenies(patterns []string) []string {
 	var rules []string
 	for _, pattern := range withoutImplied(patterns) {
-		rules = append(rules, agent.OrderedRule{Agent: beside.Agent, Tool: beside.Tool, Pattern: pattern}.String())
+		rules = append(rules, agent.OrderedRule{Agent: r.Agent, Tool: r.Tool, Pattern: pattern}.String())
 	}
 	return rules
 }
 
-// assessValues rates a rule of a surface other than the shell, which decides witness.
-func (p *policy) assessValues(table *Table, entry *Entry, surface, witness string) assessed {
-	kind := p.client.Surface(surface).Kind
+// rateValues rates a rule under a tool other than the shell. won is a value that it wins.
+func (p *policy) rateValues(table *Table, rule *Rule, tool Tool, won string) *rated {
 	// A sensitive sample counts only under a pattern that the catalogue itself finds sensitive.
-	sensitive := !kind.isPaths() || p.catalogue.Path(kind != ReadPaths, globOf(entry.Pattern, kind)).Tier == tier.Destructive
+	mayWrite := tool.Kind == agent.Write || tool.Name == Outside
+	sensitive := !tool.Kind.IsFile() || p.catalogue.Path(mayWrite, globOf(rule.Pattern, tool)).Tier == tier.Destructive
 	var calls []agent.Call
-	for _, value := range append(p.samples(surface), witness) {
-		for _, call := range p.calls(surface, value) {
-			counts := sensitive || value == witness || p.rate(call).Tier != tier.Destructive
-			if counts && !table.view(call.Tool).NoTool {
+	for _, value := range append(p.samples(tool), won) {
+		for _, call := range p.client.calls(tool, value) {
+			counts := sensitive || value == won || p.rate(call).Tier != tier.Destructive
+			if counts && p.client.tool(call.Tool).GateFor == nil {
 				calls = append(calls, call)
 			}
 		}
 	}
-	approves := func(call agent.Call) bool { return table.allowsThrough(entry, call) }
+	approves := func(call agent.Call) bool { return table.allowsThrough(rule, call) }
 	worst, found := prove.Grant{Approves: approves, Rate: p.rate}.Worst(calls)
-	a := assessed{Assessment: worst, entry: entry}
 	switch {
 	case !found:
-		a.Tier, a.Effect = tier.ReadOnly, "allows what another gate still holds back"
-	case a.Tier == tier.Destructive:
-		a.Advice = "narrow the rule, or follow it with denies for what is sensitive"
+		worst.Tier, worst.Effect = tier.ReadOnly, "allows what another gate still holds back"
+	case worst.Tier == tier.Destructive:
+		worst.Advice = "narrow the rule, or follow it with denies for what is sensitive"
 	}
-	return a
+	return &rated{Assessment: worst, rule: rule}
 }
 
 // globOf respells a pattern, in which * crosses folders, as a glob.
-func globOf(pattern string, kind Kind) string {
+func globOf(pattern string, tool Tool) string {
 	if rest, found := strings.CutPrefix(pattern, "$HOME"); found {
 		pattern = "~" + rest
 	}
 	switch stem := strings.TrimRight(pattern, "*"); {
-	case stem == "" && kind == OutsidePaths:
+	case stem == "" && tool.Name == Outside:
 		return "~/**"
 	case stem == "" || stem != pattern && strings.HasSuffix(stem, "/"):
 		return stem + "**"

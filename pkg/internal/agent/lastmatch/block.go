@@ -1,6 +1,3 @@
-// Package lastmatch analyses ordered permission rules, in which the last rule
-// that matches a call decides it. An agent supplies a Client, which says how
-// its files combine and what it looks up for a call; the rest is shared.
 package lastmatch
 
 import (
@@ -14,14 +11,14 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
-// Entry is one rule.
-type Entry struct {
+// Rule is one pattern of one tool key, with its action.
+type Rule struct {
 	agent.OrderedRule
 	// Span has no File where the rule is built into the client.
 	Span finding.Span
-	// Incidental marks a built-in rule that decides calls but holds nothing back
-	// that a reviewer would miss, so that comparisons leave it out.
-	Incidental bool
+	// Harmless marks a built-in rule that decides calls but holds nothing back
+	// that a reviewer would miss, so that searches ignore it.
+	Harmless bool
 
 	// at is where the rule is written, and toolAt where its tool is. They are equal for a bare action.
 	at, toolAt place
@@ -34,17 +31,15 @@ type place struct {
 }
 
 // Builtin returns a rule of the client's own.
-func Builtin(tool, pattern string, action agent.Verdict) *Entry {
-	return &Entry{OrderedRule: agent.OrderedRule{Tool: tool, Pattern: pattern, Action: action}}
+func Builtin(tool, pattern string, action agent.Verdict) *Rule {
+	return &Rule{OrderedRule: agent.OrderedRule{Tool: tool, Pattern: pattern, Action: action}}
 }
 
 // IsBuiltin reports whether the rule comes from no file.
-func (e *Entry) IsBuiltin() bool { return e.Span.File == "" }
+func (r *Rule) IsBuiltin() bool { return r.Span.File == "" }
 
-func (e *Entry) rule() agent.Rule {
-	ordered := e.OrderedRule
-	return agent.Rule{Text: e.String(), Tool: e.Tool, Verdict: e.Action, Span: e.Span, Ordered: &ordered}
-}
+// forGate returns the rule as the rest of permgate knows it.
+func (r *Rule) forGate() agent.Rule { return agent.NewRule(r.OrderedRule, r.Span) }
 
 // identity tells a rule from others across revisions.
 type identity struct {
@@ -52,22 +47,22 @@ type identity struct {
 	agent.OrderedRule
 }
 
-func (e *Entry) identity() identity { return identity{e.Span.File, e.OrderedRule} }
+func (r *Rule) identity() identity { return identity{r.Span.File, r.OrderedRule} }
 
 // Group is the rules under one tool key.
 type Group struct {
 	Tool string
 	// Bare marks an action in place of a map. It means {"*": action}, but does not merge.
-	Bare    bool
-	Entries []*Entry
-	span    finding.Span
+	Bare  bool
+	Rules []*Rule
+	span  finding.Span
 }
 
 // Block is a permission object, in the order that the client reads it.
 type Block []Group
 
-// ActionReader returns the action that the value of a member of a tool's map
-// stands for, or of the tool itself. It reports what it refuses.
+// ActionReader returns the action of a member: of one pattern in a tool's map or, if bare is set,
+// of the tool itself. It reports what it refuses.
 type ActionReader func(tool string, member document.Member, bare bool) (agent.Verdict, bool)
 
 // ReadBlock reads a permission object that applies to one agent, or to all.
@@ -84,13 +79,14 @@ func ReadBlock(agentName string, object *document.Node, read ActionReader) Block
 			if !ok {
 				continue
 			}
-			rule := agent.OrderedRule{Agent: agentName, Tool: group.Tool, Pattern: member.Key.Text, Action: action}
+			rule := &Rule{Span: agent.SpanOf(member), at: place{member, parent}, toolAt: place{tool, object}}
+			rule.OrderedRule = agent.OrderedRule{Agent: agentName, Tool: group.Tool, Pattern: member.Key.Text, Action: action}
 			if group.Bare {
 				rule.Pattern = "*"
 			}
-			group.Entries = append(group.Entries, &Entry{OrderedRule: rule, Span: agent.SpanOf(member), at: place{member, parent}, toolAt: place{tool, object}})
+			group.Rules = append(group.Rules, rule)
 		}
-		if !group.Bare || len(group.Entries) > 0 {
+		if !group.Bare || len(group.Rules) > 0 {
 			block = append(block, group)
 		}
 	}
@@ -141,12 +137,15 @@ func arrayIndex(key string) uint64 {
 // Merge lays upper over b. Two maps combine, anything else is replaced, and a
 // key that both have stays where b has it.
 func (b Block) Merge(upper Block) Block {
-	return overlay(b, upper, func(g Group) string { return g.Tool }, func(below, above Group) Group {
-		if !below.Bare && !above.Bare {
-			above.Entries = overlay(below.Entries, above.Entries, func(e *Entry) string { return e.Pattern }, func(_, e *Entry) *Entry { return e })
-		}
-		return above
-	})
+	return overlay(b, upper, func(g Group) string { return g.Tool }, mergeGroups)
+}
+
+func mergeGroups(below, above Group) Group {
+	if !below.Bare && !above.Bare {
+		pattern := func(rule *Rule) string { return rule.Pattern }
+		above.Rules = overlay(below.Rules, above.Rules, pattern, func(_, upper *Rule) *Rule { return upper })
+	}
+	return above
 }
 
 func overlay[T any](lower, upper []T, key func(T) string, combine func(below, above T) T) []T {
@@ -172,11 +171,11 @@ func overlay[T any](lower, upper []T, key func(T) string, combine func(below, ab
 	return merged
 }
 
-// Entries returns the block's rules in order.
-func (b Block) Entries() []*Entry {
-	var entries []*Entry
+// Rules returns the block's rules in order.
+func (b Block) Rules() []*Rule {
+	var rules []*Rule
 	for _, group := range b {
-		entries = append(entries, group.Entries...)
+		rules = append(rules, group.Rules...)
 	}
-	return entries
+	return rules
 }

@@ -11,142 +11,151 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-// target is what a demand forbids on one surface.
-type target struct {
-	surface  string
-	patterns []wildcard.Pattern
-	// forbids confirms a call, where patterns match more than the rule does.
-	forbids func(agent.Call) bool
-}
-
 // Breaches returns a call for each grant of this file that auto-approves what the demand forbids.
 func (p *policy) Breaches(demand agent.Demand) ([]agent.Breach, error) {
-	budget := wildcard.NewBudget()
-	common := p.ownTable("")
+	a := analysis{p, newSearch()}
 	var breaches []agent.Breach
 	reported := map[string]bool{}
 	for _, name := range agentsOf(p.own) {
 		table := p.ownTable(name)
-		targets, err := p.targets(demand, table, budget)
-		if err != nil {
-			return nil, err
-		}
-		for _, t := range targets {
-			v := table.view(t.surface)
-			for at, grant := range v.rules {
-				own := grant.Span.File == p.own.File.Path && grant.Agent == name
-				byDefault := name == "" && grant.IsBuiltin() && p.defaultOwner() == p.own
-				blamed := grant.rule()
-				if grant.IsBuiltin() {
-					blamed = p.defaultRule()
-				}
-				if grant.verdict != agent.Allow || grant.moot || reported[blamed.Text] || name == "" && !own && !byDefault {
+		for _, forbidden := range a.forbiddenValues(demand, table) {
+			for _, grant := range table.rulesFor(forbidden.Tool).rules {
+				blamed := p.blamedFor(grant.Rule)
+				if grant.verdict != agent.Allow || grant.ignored || reported[blamed.Text] {
 					continue
 				}
-				call, found, err := p.breach(table, v, at, t, budget)
-				if err != nil {
-					return nil, err
-				}
-				// An agent's block can uncover a common rule by replacing the guards after it.
-				if found && (own || byDefault || grant.Agent == "" && !grant.IsBuiltin() && common.verdict(call).Verdict != agent.Allow) {
-					if blamed.Span.File != p.own.File.Path {
-						blamed.Span = p.own.anchor()
-					}
+				if call, found := a.ownBreach(name, grant, forbidden); found {
 					breaches, reported[blamed.Text] = append(breaches, agent.Breach{Rule: blamed, Example: call}), true
 				}
+				if a.err != nil {
+					return nil, a.err
+				}
 			}
+		}
+		if a.err != nil {
+			return nil, a.err
 		}
 	}
 	return breaches, nil
 }
 
-// breach returns a call of the target that the rule at a place approves.
-func (p *policy) breach(table *Table, v *view, at int, t target, budget *wildcard.Budget) (agent.Call, bool, error) {
-	grant := v.rules[at]
-	r := v.decides(at)
-	r.none = v.Floored
-	var values, inner []string
-	for _, pattern := range t.patterns {
-		value, found, err := r.within(pattern).witness(budget)
-		if err != nil {
-			return agent.Call{}, false, err
+// blamedFor returns a grant as this file reports it.
+func (p *policy) blamedFor(grant *Rule) agent.Rule {
+	if grant.IsBuiltin() {
+		return p.defaultRule()
+	}
+	blamed := grant.forGate()
+	if blamed.Span.File != p.own.File.Path {
+		blamed.Span = p.own.anchor()
+	}
+	return blamed
+}
+
+// ownBreach returns a forbidden call that a grant approves for an agent, if this file answers for that.
+func (a analysis) ownBreach(agentName string, grant *toolRule, forbidden agent.Pattern) (agent.Call, bool) {
+	own := grant.Span.File == a.own.File.Path && grant.Agent == agentName
+	if agentName == "" {
+		own = own || grant.IsBuiltin() && a.defaultOwner() == a.own
+		if !own {
+			return agent.Call{}, false
 		}
-		if inner = append(inner, pattern.Fill("x")); found {
+	}
+	call, found := a.breach(a.ownTable(agentName), grant, forbidden)
+	if own || !found {
+		return call, found
+	}
+	// An agent's block can uncover a common rule by replacing the guards after it.
+	isCommon := grant.Agent == "" && !grant.IsBuiltin()
+	return call, isCommon && a.ownTable("").decide(call).Verdict != agent.Allow
+}
+
+// breach returns a forbidden call that a grant approves.
+func (a analysis) breach(table *Table, grant *toolRule, forbidden agent.Pattern) (agent.Call, bool) {
+	var values, plain []string
+	for _, pattern := range forbidden.Inputs {
+		plain = append(plain, pattern.Fill("x"))
+		if value, found := a.find(unasked(grant, pattern)); found {
 			values = append(values, value)
 		}
 	}
+	tool := grant.list.tool
 	switch {
-	case v.Kind == Commands:
+	case tool.Name == Shell:
 		if len(values) > 0 {
-			values = append(slices.Clone(p.catalogue.Examples(t.patterns)), values...)
+			values = slices.Concat(a.catalogue.Examples(forbidden.Inputs), values)
 		}
-		// Rules see the text as typed, so other spellings get past a guard that stops the plain one.
-		for _, command := range inner {
-			if !table.allowsThrough(grant.Entry, agent.Call{Tool: t.surface, Input: command}) {
-				values = append(values, prove.Disguises(p.catalogue, grant.patterns, command)...)
-				if program, rest, _ := strings.Cut(command, " "); grant.patterns[0].Prefix() == "" {
-					values = append(values, "command "+command, strings.TrimSpace("'"+program+"' "+rest))
-				}
-			}
+		for _, command := range plain {
+			values = append(values, a.disguises(table, grant, command)...)
 		}
-	case t.forbids != nil:
+	case forbidden.Only != nil:
 		values = append(values, grant.patterns[0].Fill("x"))
-	case v.Probed:
-		values = append(values, inner...)
+	case tool.servesMCP():
+		values = append(values, plain...)
 	}
 	for _, value := range values {
-		for _, call := range p.calls(t.surface, value) {
-			if table.allowsThrough(grant.Entry, call) && (t.forbids == nil || t.forbids(call)) {
-				return call, true, nil
+		for _, call := range a.client.calls(tool, value) {
+			if table.allowsThrough(grant.Rule, call) && (forbidden.Only == nil || forbidden.Only(call.Input)) {
+				return call, true
 			}
 		}
 	}
-	return agent.Call{}, false, nil
+	return agent.Call{}, false
 }
 
-// targets maps a demand to this client's surfaces.
-func (p *policy) targets(demand agent.Demand, table *Table, budget *wildcard.Budget) ([]target, error) {
-	for _, forbidden := range demand.Patterns {
-		if name, isMCP := mcpname.Parse(forbidden.Tool); isMCP {
-			return p.mcpTargets(name, table, budget)
+// disguises returns other spellings of a command that a grant does not approve as it is.
+// Rules see the text as typed, so these may get past a guard that stops the plain one.
+func (p *policy) disguises(table *Table, grant *toolRule, command string) []string {
+	if table.allowsThrough(grant.Rule, agent.Call{Tool: Shell, Input: command}) {
+		return nil
+	}
+	spellings := prove.Disguises(p.catalogue, grant.patterns, command)
+	if grant.patterns[0].Prefix() == "" {
+		program, rest, _ := strings.Cut(command, " ")
+		spellings = append(spellings, "command "+command, strings.TrimSpace("'"+program+"' "+rest))
+	}
+	return spellings
+}
+
+// forbiddenValues respells a demand for this client: each pattern has one of its tools, and that tool's values as Inputs.
+func (a analysis) forbiddenValues(demand agent.Demand, table *Table) []agent.Pattern {
+	for _, pattern := range demand.Patterns {
+		if name, isMCP := mcpname.Parse(pattern.Tool); isMCP {
+			return a.forbiddenMCP(name.Server, cmp.Or(name.Tool, mcpname.Every), table)
 		}
 	}
-	var targets []target
-	for _, surface := range p.client.Surfaces() {
-		for _, forbidden := range demand.Patterns {
-			if forbidden.Tool == p.client.Surface(surface).Demanded {
-				targets = append(targets, p.target(surface, forbidden))
+	var forbidden []agent.Pattern
+	for _, tool := range a.client.Tools {
+		for _, pattern := range demand.Patterns {
+			if pattern.Tool != tool.DemandName {
+				continue
 			}
+			values := slices.Clone(pattern.Inputs)
+			if isGlob := pattern.Only != nil; isGlob {
+				for i, glob := range values {
+					values[i] = wildcard.StarsAndMarks(a.client.PathValue(tool.Name, glob.String()))
+				}
+			}
+			forbidden = append(forbidden, agent.Pattern{Tool: tool.Name, Inputs: values, Only: pattern.Only})
 		}
 	}
-	return targets, nil
+	return forbidden
 }
 
-func (p *policy) target(surface string, forbidden agent.Pattern) target {
-	if forbidden.Only == nil {
-		return target{surface: surface, patterns: forbidden.Inputs}
+// forbiddenMCP is forbiddenValues for a server's tool. Either name may hold *.
+func (a analysis) forbiddenMCP(server, tool string, table *Table) []agent.Pattern {
+	if a.client.tool(MCP).servesMCP() {
+		return []agent.Pattern{{Tool: MCP, Inputs: Patterns(server + ":" + tool)}}
 	}
-	paths := target{surface: surface, forbids: func(call agent.Call) bool { return forbidden.Only(call.Input) }}
-	for _, glob := range forbidden.Inputs {
-		paths.patterns = append(paths.patterns, wildcard.StarsAndMarks(p.client.PathValue(surface, glob.String())))
+	// Here each of a server's tools is one of the client's.
+	key := server + "_" + tool
+	if !strings.Contains(key, "*") {
+		return []agent.Pattern{{Tool: key, Inputs: Patterns("*")}}
 	}
-	return paths
-}
-
-func (p *policy) mcpTargets(name mcpname.Name, table *Table, budget *wildcard.Budget) ([]target, error) {
-	surface, value := p.client.MCPTool(name.Server, cmp.Or(name.Tool, "*"))
-	if !strings.Contains(surface, "*") {
-		return []target{{surface: surface, patterns: Patterns(value)}}, nil
-	}
-	// One more tool key makes the surfaces inside it and outside it separate classes.
-	marker := &Table{client: p.client}
-	marker.tools.add(0, Patterns(surface))
-	names, err := surfaceNames(budget, table, marker)
-	var targets []target
-	for _, name := range names {
-		if matchesAny(marker.tools.patterns, name) && !slices.Contains(p.client.Surfaces(), name) {
-			targets = append(targets, target{surface: name, patterns: []wildcard.Pattern{wildcard.Literal(value)}})
+	var forbidden []agent.Pattern
+	for _, name := range toolsMatching(key, a.distinctTools(a.client, slices.Concat(table.toolKeys.patterns, Patterns(key)))) {
+		if !slices.Contains(a.client.toolNames(), name) {
+			forbidden = append(forbidden, agent.Pattern{Tool: name, Inputs: []wildcard.Pattern{wildcard.Literal("*")}})
 		}
 	}
-	return targets, err
+	return forbidden
 }

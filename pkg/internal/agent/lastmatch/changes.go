@@ -7,133 +7,116 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-// maxExamples bounds how many of one cause's differences on one surface are tried for the worst example.
+// maxExamples bounds how many of one cause's differences under one tool are tried for the worst example.
 const maxExamples = 8
 
+// cause is a rule whose addition, removal or move changes verdicts in one direction.
+type cause struct {
+	rule    identity
+	loosens bool
+}
+
 // Changes compares whole configurations, so that a grant cannot hide between
-// two files, and returns the changes that this file causes. Switches are
-// reviewed as settings; both sides are judged under today's.
+// two files, and returns the changes that this file causes.
 func (p *policy) Changes(before agent.Comparer) ([]agent.Change, error) {
-	other, ok := before.(*policy)
+	earlier, ok := before.(*policy)
 	if !ok {
 		return nil, errors.New("the policies belong to different agents")
 	}
-	return p.changesSince(other.family, wildcard.NewBudget())
+	if earlier.revision == p.revision {
+		return nil, nil
+	}
+	b := blame{before: earlier.masked(), after: p.masked(), held: map[*Layer]map[identity]bool{}, differs: map[string]bool{}}
+	if !b.changed(p.own.File.Path) {
+		return nil, nil
+	}
+	// Examples have a budget of their own: when it runs out they get plainer, but no change is lost.
+	s, examples := newSearch(), analysis{p, newSearch()}
+	var causes []cause
+	best, tries := map[cause]example{}, map[cause]map[string]int{}
+	s.compare(p.withTodaysSwitches(b.before), b.after, p.own, func(d difference) {
+		rule, span := b.culprit(d)
+		c := cause{rule.identity(), d.loosens()}
+		if span.File != p.own.File.Path || tries[c][d.tool] == maxExamples {
+			return
+		}
+		e := examples.exampleOf(d)
+		e.Subject, e.Span = rule.String(), span
+		if tries[c] == nil {
+			causes, best[c], tries[c] = append(causes, c), e, map[string]int{}
+		} else if e.betterThan(best[c]) {
+			best[c] = e
+		}
+		tries[c][d.tool]++
+	})
+	var changes []agent.Change
+	for _, c := range causes {
+		changes = append(changes, best[c].Change)
+	}
+	slices.SortStableFunc(changes, func(a, b agent.Change) int { return inFileOrder(a.Span, b.Span) })
+	return answer(s, changes)
 }
 
-func (p *policy) changesSince(earlier *family, budget *wildcard.Budget) ([]agent.Change, error) {
-	if earlier == p.family {
-		return nil, nil
-	}
-	blamed := blame{before: earlier.masked(), after: p.masked(), written: map[*Layer]map[identity]bool{}, differs: map[string]bool{}}
-	path := p.own.File.Path
-	if !blamed.changed(path) {
-		return nil, nil
-	}
-	layers := slices.Clone(blamed.before.layers)
+func inFileOrder(a, b finding.Span) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) }
+
+// withTodaysSwitches returns an earlier revision's rules under this one's switches, which are reviewed as settings.
+func (r *revision) withTodaysSwitches(earlier *revision) *revision {
+	layers := slices.Clone(earlier.layers)
 	for i, layer := range layers {
 		layers[i] = layer.withSections(layer.Sections)
-		layers[i].Switches = cmp.Or(p.byPath[layer.File.Path], &Layer{}).Switches
+		layers[i].Switches = cmp.Or(r.byPath[layer.File.Path], &Layer{}).Switches
 	}
-	for _, layer := range p.layers {
+	for _, layer := range r.layers {
 		if earlier.byPath[layer.File.Path] == nil {
 			layers = append(layers, layer.withSections(nil))
 		}
 	}
-
-	type key struct {
-		cause identity
-		wider bool
-	}
-	type found struct {
-		example
-		tried map[string]int
-	}
-	var changes []*found
-	byCause, forExamples := map[key]*found{}, wildcard.NewBudget()
-	err := comparison{before: p.with(layers), after: blamed.after, budget: budget}.run(p.own, func(d difference) {
-		cause, span := blamed.cause(d)
-		if span.File != path {
-			return
-		}
-		k := key{cause.identity(), d.now.verdict < d.was.verdict}
-		if byCause[k] == nil {
-			byCause[k] = &found{tried: map[string]int{}}
-			changes = append(changes, byCause[k])
-		}
-		best := byCause[k]
-		if best.tried[d.surface]++; best.tried[d.surface] > maxExamples {
-			return
-		}
-		if e := p.exampleOf(d, forExamples); best.Subject == "" || e.betterThan(best.example) {
-			e.Subject, e.Span = cause.String(), span
-			best.example = e
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	var result []agent.Change
-	for _, change := range changes {
-		result = append(result, change.Change)
-	}
-	slices.SortStableFunc(result, func(a, b agent.Change) int {
-		return cmp.Or(a.Span.Line-b.Span.Line, a.Span.Column-b.Span.Column)
-	})
-	return result, nil
+	return r.with(layers)
 }
 
 // blame assigns each difference to exactly one file, which is always one that changed.
 type blame struct {
-	before, after *family
-	written       map[*Layer]map[identity]bool
-	differs       map[string]bool
+	before, after *revision
+	// held and differs are the caches of lacks and changed.
+	held    map[*Layer]map[identity]bool
+	differs map[string]bool
 }
 
+// changed reports whether a file's rules differ. A bare action and a map count as
+// the same where they made no difference before, since stored rules do not tell them apart.
 func (b blame) changed(path string) bool {
-	differs, known := b.differs[path]
-	if !known {
-		differs = !b.same(b.before.byPath[path], b.after.byPath[path])
-		b.differs[path] = differs
+	if differs, known := b.differs[path]; known {
+		return differs
 	}
-	return differs
+	isEmpty := func(group Group) bool { return len(group.Rules) == 0 }
+	was, now := b.before.byPath[path], b.after.byPath[path]
+	same := func(old, live Group) bool {
+		return (old.Bare == live.Bare || !b.before.meetsMap(was, old.Tool)) && sameRules(old.Rules, live.Rules)
+	}
+	b.differs[path] = !slices.EqualFunc(slices.DeleteFunc(was.merged(), isEmpty), slices.DeleteFunc(now.merged(), isEmpty), same)
+	return b.differs[path]
 }
 
-// same ignores a change between a bare action and a map that made no difference before, since stored rules do not show it.
-func (b blame) same(was, now *Layer) bool {
-	filled := func(layer *Layer) []Group {
-		if layer == nil {
-			return nil
-		}
-		return slices.DeleteFunc(layer.groups(), func(g Group) bool { return len(g.Entries) == 0 })
-	}
-	return slices.EqualFunc(filled(was), filled(now), func(old, live Group) bool {
-		return (old.Bare == live.Bare || !b.before.meetsMap(was, old.Tool)) &&
-			slices.EqualFunc(old.Entries, live.Entries, func(x, y *Entry) bool { return x.OrderedRule == y.OrderedRule })
-	})
-}
-
-// lacks reports whether entry comes from a changed file that does not hold it in f.
-func (b blame) lacks(f *family, entry *Entry) bool {
-	if !b.changed(entry.Span.File) {
+// lacks reports whether a rule comes from a changed file that does not hold it in a revision.
+func (b blame) lacks(in *revision, rule *Rule) bool {
+	if !b.changed(rule.Span.File) {
 		return false
 	}
-	layer := f.byPath[entry.Span.File]
-	if layer != nil && b.written[layer] == nil {
-		b.written[layer] = map[identity]bool{}
-		for _, e := range Block(layer.groups()).Entries() {
-			b.written[layer][e.identity()] = true
+	layer := in.byPath[rule.Span.File]
+	if b.held[layer] == nil {
+		b.held[layer] = map[identity]bool{}
+		for _, held := range layer.merged().Rules() {
+			b.held[layer][held.identity()] = true
 		}
 	}
-	return !b.written[layer][entry.identity()]
+	return !b.held[layer][rule.identity()]
 }
 
-// cause returns the rule whose addition, removal or move explains a difference, and where to report it.
-func (b blame) cause(d difference) (*Entry, finding.Span) {
-	was, now := d.was.entry, d.now.entry
+// culprit returns the rule whose addition, removal or move explains a difference, and where to report it.
+func (b blame) culprit(d difference) (*Rule, finding.Span) {
+	was, now := d.was.rule, d.now.rule
 	if b.lacks(b.before, now) {
 		return now, now.Span
 	}
@@ -145,29 +128,29 @@ func (b blame) cause(d difference) (*Entry, finding.Span) {
 		span, _ := layer.toolSpan(was.Agent, was.Tool)
 		return was, cmp.Or(span, layer.anchor())
 	}
-	_, kept := d.now.table.view(d.surface).places[was.identity()]
-	switch {
-	case kept && b.changed(now.Span.File):
+	switch stillApplies := d.now.table.rulesFor(d.tool).find(was) != nil; {
+	case stillApplies && b.changed(now.Span.File):
 		return now, now.Span
-	case kept && b.changed(was.Span.File):
+	case stillApplies && b.changed(was.Span.File):
 		return was, was.Span
+	case was.IsBuiltin():
+		return now, b.thirdFile(d.session, now.Tool)
 	}
-	// A third file replaces, restores or moves one of the two.
-	subject := was
-	if was.IsBuiltin() {
-		subject = now
-	}
-	var fallback finding.Span
-	for _, layer := range slices.Backward(slices.Concat(b.before.stack(d.dir), b.after.stack(d.dir))) {
+	return was, b.thirdFile(d.session, was.Tool)
+}
+
+// thirdFile locates the changed file that replaces, restores or moves another file's rule for a tool.
+func (b blame) thirdFile(in session, tool string) (fallback finding.Span) {
+	for _, layer := range slices.Backward(slices.Concat(b.before.stack(in.dir), b.after.stack(in.dir))) {
 		if !b.changed(layer.File.Path) {
 			continue
 		}
-		if span, found := layer.toolSpan(d.agent, subject.Tool); found {
-			return subject, span
+		if span, found := layer.toolSpan(in.agent, tool); found {
+			return span
 		}
-		if layer.Agent == "" || layer.Agent == d.agent {
+		if layer.Agent == "" || layer.Agent == in.agent {
 			fallback = cmp.Or(fallback, layer.anchor())
 		}
 	}
-	return subject, fallback
+	return fallback
 }

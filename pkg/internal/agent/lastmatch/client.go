@@ -1,132 +1,159 @@
 package lastmatch
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-// Client is what differs between agents.
-type Client interface {
-	// Load reads one file. Files that hold no rules or switches have no Layer.
-	Load(source agent.Source, path string) (*agent.File, *Layer)
-	// Stack returns the layers that a session started in dir loads, lowest first.
-	Stack(layers []*Layer, dir string) []*Layer
-	// Rules returns all that decide for an agent, built-in ones included, in order.
-	Rules(stack []*Layer, agentName string) []*Entry
-	// DefaultAgent names the agent of a session for which no file chooses one.
-	DefaultAgent() string
-	// AllowsByDefault reports whether a shell command that no rule matches runs.
-	AllowsByDefault() bool
-
-	// Surfaces names the client's own surfaces, the most telling first.
-	Surfaces() []string
-	// Surface describes a surface of any name.
-	Surface(name string) Surface
-	// Compile returns the alternatives of a rule, over the values of a surface.
-	Compile(surface string, entry *Entry) []wildcard.Pattern
-	// Dead says why a rule cannot do what it appears to, or returns nil.
-	Dead(entry *Entry) *Dead
-
-	// Tool returns the client's name for a tool that may be in Claude Code's spelling.
-	Tool(name string) string
-	// Judge returns the checks that a call goes through; the strictest decides.
-	Judge(table *Table, call agent.Call) []Check
-	// PathValue returns what a surface of paths looks up for a path or glob.
-	PathValue(surface, path string) string
-	// Calls returns calls that look a value up on a surface.
-	Calls(surface, value string) []agent.Call
-	// MCPTool returns the surface and value that stand for a server's tool; either name may hold *.
-	MCPTool(server, tool string) (surface, value string)
-	// Probes returns the calls to compare one by one, because the client tries several values for them in turn.
-	Probes(rules []*Entry) []agent.Call
-}
-
-// Surface is a name that rules are looked up under: a tool, or a gate such as external_directory.
-type Surface struct {
-	Kind Kind
-	// Demanded is the name by which a demand knows the tool, if it has one.
-	Demanded string
-	// Every value that is looked up matches all of Within and none of Never.
-	Within, Never []wildcard.Pattern
-	// Spellings start the values that are looked up as typed, whatever Within says.
-	Spellings []string
-	// Floored values ask where a rule allows them.
-	Floored []wildcard.Pattern
-	// Gate names a surface that every value must pass too.
-	Gate string
-	// NoTool marks a surface that is only a gate, so that a call of its name is not a real one.
-	NoTool bool
-	// Probed marks a surface whose calls are those of Client.Probes.
-	Probed bool
-}
-
-// Kind says what a surface's values are.
-type Kind int
-
-// The kinds of surface.
+// The names that both clients give to their shell, to the gate for paths outside the project, and to a tool for all MCP calls.
 const (
-	Names Kind = iota
-	Commands
-	ReadPaths
-	WritePaths
-	// OutsidePaths are those outside the project.
-	OutsidePaths
-	Addresses
-	// Unused surfaces are never looked up.
-	Unused
+	Shell   = "bash"
+	Outside = "external_directory"
+	MCP     = "mcp"
 )
 
-func (k Kind) isPaths() bool { return k == ReadPaths || k == WritePaths || k == OutsidePaths }
+// Client is what differs between agents. It is their agent.Reader.
+type Client struct {
+	Name string
+	// OnInvalid says what the client does with an invalid configuration file.
+	OnInvalid string
+	// Locate says what a path is to the client.
+	Locate func(path string) Location
+	// Load reads one file, and reports whether it is of a kind that holds rules or switches.
+	Load func(r *Reading) bool
+	// LoadsParents says that a session also loads the files of the folders above its own.
+	LoadsParents bool
+	// Order compares two files of a session: the later one is laid over the other. Their paths break a tie.
+	Order func(a, b Location) int
 
-func (k Kind) ofCall() agent.CallKind {
-	return [Unused + 1]agent.CallKind{Commands: agent.Shell, ReadPaths: agent.Read, OutsidePaths: agent.Read, WritePaths: agent.Write, Addresses: agent.Fetch}[k]
+	// Rules returns all the rules of an agent in order, built-in ones included. The first must match every call.
+	Rules func(stack []*Layer, agentName string) []*Rule
+	// DefaultAgent names the agent of a session for which no file chooses one.
+	DefaultAgent string
+	// AllowsByDefault says that a shell command runs if no file's rule matches it.
+	AllowsByDefault bool
+	// Tools are the client's own, those that make the best examples first.
+	Tools []Tool
+	// UnusedTools are never looked up, because another tool's rules govern them.
+	UnusedTools []string
+	// Compile returns the patterns that a rule stands for among the values of a tool.
+	Compile func(tool string, rule *Rule) []wildcard.Pattern
+	// Dead says why a rule cannot do what it appears to, or returns nil.
+	Dead func(rule *Rule) *Dead
+
+	// ToolName returns the client's name for a tool that may be in Claude Code's spelling.
+	ToolName func(name string) string
+	// Judge returns the lookups that a call goes through; the strictest decides.
+	Judge func(table *Table, call agent.Call) []Lookup
+	// PathValue returns the value that a file tool looks up for a path or glob, and PathOf a path for such a value.
+	PathValue, PathOf func(tool, text string) string
 }
 
-// Dead explains a rule that cannot do what it appears to.
-type Dead struct {
-	// Reason completes a sentence that starts with the rule.
-	Reason, Fix string
-	// Pattern is the spelling that works, if there is one.
-	Pattern string
-	// Moot marks a rule that decides no real call, so that adding or deleting it changes nothing.
-	Moot bool
+// Location is what a path is to a client.
+type Location struct {
+	// Role is one of the client's own constants, or zero for a file that it does not load.
+	Role Role
+	// Dir is the folder of the project, and Agent the agent that the file defines, if any.
+	Dir, Agent string
 }
 
-// Check is one look-up that a call goes through.
-type Check struct {
-	// Text is the part of the call that is judged.
-	Text    string
-	Surface string
-	Verdict agent.Verdict
-	// Matches holds the rules that match, in order. The last one wins unless Reason says what does.
-	Matches []*Entry
-	Reason  string
+// Role is a kind of file.
+type Role int
+
+// Tool is a name that rules are looked up under.
+type Tool struct {
+	Name string
+	Kind agent.CallKind
+	// DemandName is the tool's name in a demand, if it has one.
+	DemandName string
+	// Every value that is looked up matches all of MustMatch and none of NeverMatches.
+	MustMatch, NeverMatches []wildcard.Pattern
+	// RelativePrefixes are exceptions to MustMatch: a path that starts with one is also looked up as it is typed.
+	RelativePrefixes []string
+	// AlwaysAsks matches the values for which the client asks even where a rule allows them.
+	AlwaysAsks []wildcard.Pattern
+	// Gate names a gate that each of this tool's values must pass too.
+	Gate string
+	// GateFor makes this a gate, which cannot be called itself. It lists tools whose calls go through it.
+	GateFor []string
+	// MCPCalls is set on a tool that takes every MCP call, as server:tool, and tries several values for each.
+	// No one value stands for such a call, so this returns the calls that can tell two sets of rules apart.
+	MCPCalls func(rules []*Rule) []agent.Call
 }
 
-// Winner returns the last matching rule, or nil.
-func (c Check) Winner() *Entry {
-	if len(c.Matches) == 0 {
-		return nil
+func (t Tool) servesMCP() bool { return t.MCPCalls != nil }
+
+// tool describes a tool of any name.
+func (c *Client) tool(name string) Tool {
+	if i := slices.IndexFunc(c.Tools, func(tool Tool) bool { return tool.Name == name }); i >= 0 {
+		return c.Tools[i]
 	}
-	return c.Matches[len(c.Matches)-1]
+	return Tool{Name: name}
 }
 
-// Alternatives reads a pattern as both clients do: * and ? are wildcards, and a final " *" is optional.
-func Alternatives(pattern string) []wildcard.Pattern {
-	whole := wildcard.StarsAndMarks(pattern)
-	if stem, optional := strings.CutSuffix(pattern, " *"); optional {
-		return []wildcard.Pattern{whole, wildcard.StarsAndMarks(stem)}
+func (c *Client) toolNames() []string {
+	names := make([]string, len(c.Tools))
+	for i, tool := range c.Tools {
+		names[i] = tool.Name
 	}
-	return []wildcard.Pattern{whole}
+	return names
 }
 
-// Patterns reads each of texts with Alternatives.
+// calls returns calls for which a value is looked up under a tool. The last is of that tool itself.
+func (c *Client) calls(tool Tool, value string) []agent.Call {
+	switch {
+	case tool.Kind.IsFile():
+		value = c.PathOf(tool.Name, value)
+	case tool.Kind == agent.Other && !tool.servesMCP() && value == "*":
+		value = "" // * is looked up for a call without input
+	}
+	var calls []agent.Call
+	for _, name := range tool.GateFor {
+		call := agent.Call{Kind: c.tool(name).Kind, Tool: name, Input: value}
+		if name == Shell {
+			call.Input = "cat " + value
+		}
+		calls = append(calls, call)
+	}
+	return append(calls, agent.Call{Kind: tool.Kind, Tool: tool.Name, Input: value})
+}
+
+// loads reports whether a session that starts in dir loads a layer.
+func (c *Client) loads(dir string, layer *Layer) bool {
+	home := layer.File.Dir
+	return home == dir || c.LoadsParents && (home == "." || agent.Inside(home, dir))
+}
+
+// Stack returns the layers that a session started in dir loads, lowest first.
+func (c *Client) Stack(layers []*Layer, dir string) []*Layer {
+	stack := slices.DeleteFunc(slices.Clone(layers), func(layer *Layer) bool { return !c.loads(dir, layer) })
+	slices.SortFunc(stack, func(a, b *Layer) int {
+		return cmp.Or(c.Order(c.Locate(a.File.Path), c.Locate(b.File.Path)), strings.Compare(a.File.Path, b.File.Path))
+	})
+	return stack
+}
+
+// Patterns reads texts as both clients do: * and ? are wildcards, and a final " *" is optional.
 func Patterns(texts ...string) []wildcard.Pattern {
 	var patterns []wildcard.Pattern
 	for _, text := range texts {
-		patterns = append(patterns, Alternatives(text)...)
+		patterns = append(patterns, wildcard.StarsAndMarks(text))
+		if stem, optional := strings.CutSuffix(text, " *"); optional {
+			patterns = append(patterns, wildcard.StarsAndMarks(stem))
+		}
+	}
+	return patterns
+}
+
+// Commands returns the patterns for each of some programs, which spaces separate, followed by arguments.
+func Commands(programs, arguments string) []wildcard.Pattern {
+	var patterns []wildcard.Pattern
+	for program := range strings.FieldsSeq(programs) {
+		patterns = append(patterns, Patterns(program+" "+arguments)...)
 	}
 	return patterns
 }

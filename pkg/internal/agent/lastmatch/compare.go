@@ -4,128 +4,134 @@ import (
 	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-// comparison finds every pair of rules between which some call changes hands, and verdict.
-type comparison struct {
-	before, after *family
-	budget        *wildcard.Budget
+// difference is a value of a tool, or an MCP call, to which two revisions give different verdicts.
+type difference struct {
+	session
+	was, now    side
+	tool, value string
+	mcpCall     *agent.Call
 }
 
-// side is the rule that decides a difference in one revision.
+// side is how one revision decides a difference.
 type side struct {
 	table   *Table
-	entry   *Entry
+	rule    *Rule
 	verdict agent.Verdict
 }
 
-// difference is a value, or a probe, that two tables decide differently.
-type difference struct {
-	scope
-	was, now       side
-	surface, value string
-	probe          *agent.Call
+func (d difference) loosens() bool { return d.now.verdict < d.was.verdict }
+
+// sides returns the looser side, then the stricter.
+func (d difference) sides() (loose, strict side) {
+	if d.loosens() {
+		return d.now, d.was
+	}
+	return d.was, d.now
 }
 
-// run compares every agent of every configuration that loads layer.
-func (c comparison) run(layer *Layer, found func(difference)) error {
-	for _, dir := range c.after.dirsLoading(layer) {
-		stack := c.after.stack(dir)
-		names := agentsOf(slices.Concat(stack, c.before.stack(dir))...)
-		if start := defaultAgent(stack); !slices.Contains(names, start) {
-			names = append(names, start)
-		}
-		for _, name := range names {
-			if err := c.tables(scope{dir, name}, found); err != nil {
-				return err
+// compare reports a difference for each pair of rules of which one took a value over from
+// the other and changed its verdict. It covers every session that loads layer.
+func (s *search) compare(before, after *revision, layer *Layer, report func(difference)) {
+	for _, dir := range after.dirsLoading(layer) {
+		names := agentsOf(slices.Concat(after.stack(dir), before.stack(dir))...)
+		for _, name := range withoutRepeats(append(names, chosenAgent(after.stack(dir)))) {
+			in := session{dir, name}
+			comparison{s, in, before.table(in), after.table(in), report}.run()
+			if s.err != nil {
+				return
 			}
 		}
 	}
-	return nil
 }
 
-func (c comparison) tables(in scope, found func(difference)) error {
-	before, after := c.before.table(in.dir, in.agent), c.after.table(in.dir, in.agent)
-	if err := c.budget.Spend(searchCost * (len(before.entries) + len(after.entries))); err != nil {
-		return err
-	}
-	if slices.EqualFunc(before.entries, after.entries, func(a, b *Entry) bool { return a.OrderedRule == b.OrderedRule }) {
-		return nil
-	}
-	names, err := surfaceNames(c.budget, after, before)
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		if err := c.views(in, before, after, name, found); err != nil {
-			return err
-		}
-	}
-	for _, call := range after.client.Probes(slices.Concat(before.entries, after.entries)) {
-		if err := c.budget.Spend(searchCost + before.view(call.Tool).set.crowd + after.view(call.Tool).set.crowd); err != nil {
-			return err
-		}
-		if was, now := before.verdict(call), after.verdict(call); was.Verdict != now.Verdict {
-			found(difference{scope: in, was: side{before, was.Winner(), was.Verdict}, now: side{after, now.Winner(), now.Verdict}, surface: call.Tool, probe: &call})
-		}
-	}
-	return nil
+// comparison is of one session's table in two revisions.
+type comparison struct {
+	*search
+	in            session
+	before, after *Table
+	report        func(difference)
 }
 
-func (c comparison) views(in scope, before, after *Table, surface string, found func(difference)) error {
-	old, live := before.view(surface), after.view(surface)
-	for i, now := range live.rules {
-		if now.moot {
-			continue
-		}
-		near, err := old.near(now.patterns, c.budget)
-		if err != nil {
-			return err
-		}
-		for _, j := range near {
-			was := old.rules[j]
-			// Where one rule also follows the other in the other's table, they never both win.
-			if was.verdict == now.verdict || old.places[now.identity()] > j || live.places[was.identity()] > i {
+func (c comparison) run() {
+	if !c.spend(searchCost*(len(c.before.rules)+len(c.after.rules))) || sameRules(c.before.rules, c.after.rules) {
+		return
+	}
+	client := c.after.client
+	for _, tool := range c.distinctTools(client, slices.Concat(c.after.toolKeys.patterns, c.before.toolKeys.patterns)) {
+		old := c.before.rulesFor(tool)
+		for _, now := range c.after.rulesFor(tool).rules {
+			if now.ignored {
 				continue
 			}
-			r := live.decides(i).and(claim{view: old, at: j})
-			strict, loose := max(was.verdict, now.verdict), after
-			if strict == agent.Ask {
-				r.none = live.Floored
-			}
-			if now.verdict == strict {
-				loose = before
-			}
-			value, differs, err := c.throughGate(r, loose, strict)
-			if err != nil {
-				return err
-			}
-			if differs {
-				found(difference{scope: in, was: side{before, was.Entry, was.verdict}, now: side{after, now.Entry, now.verdict}, surface: surface, value: value})
+			for _, was := range c.overlapping(old, now) {
+				c.comparePair(was, now)
 			}
 		}
+		if c.err != nil {
+			return
+		}
 	}
-	return nil
+	if mcp := client.tool(MCP); mcp.servesMCP() {
+		c.compareCalls(mcp.MCPCalls(slices.Concat(c.before.rules, c.after.rules)))
+	}
 }
 
-// throughGate returns a value of r that its surface's gate, if it has one, does not hold at strict anyway.
-func (c comparison) throughGate(r region, table *Table, strict agent.Verdict) (string, bool, error) {
-	value, found, err := r.witness(c.budget)
-	if !found || r.surface.Gate == "" {
-		return value, found, err
+func sameRules(a, b []*Rule) bool {
+	return slices.EqualFunc(a, b, func(x, y *Rule) bool { return x.OrderedRule == y.OrderedRule })
+}
+
+func (c comparison) compareCalls(calls []agent.Call) {
+	for _, call := range calls {
+		if !c.spend(searchCost + c.before.rulesFor(MCP).set.mostAlike + c.after.rulesFor(MCP).set.mostAlike) {
+			return
+		}
+		if was, now := c.before.decide(call), c.after.decide(call); was.Verdict != now.Verdict {
+			c.report(difference{
+				session: c.in, tool: MCP, mcpCall: &call,
+				was: side{c.before, was.Winner(), was.Verdict}, now: side{c.after, now.Winner(), now.Verdict},
+			})
+		}
 	}
-	if table.Look(r.surface.Gate, value, value).Verdict < strict {
-		return value, true, nil
+}
+
+// comparePair reports a value that one rule won before and another wins now, if its verdict changes.
+func (c comparison) comparePair(was, now *toolRule) {
+	// A rule never wins a value of one that follows it in its own table.
+	if was.verdict == now.verdict || was.list.places[now.identity()] > was.at || now.list.places[was.identity()] > now.at {
+		return
 	}
-	gate := table.view(r.surface.Gate)
-	for at, rule := range gate.rules {
-		if rule.moot || rule.verdict >= strict {
+	d := difference{
+		session: c.in, tool: now.list.tool.Name,
+		was: side{c.before, was.Rule, was.verdict}, now: side{c.after, now.Rule, now.verdict},
+	}
+	loose, strict := d.sides()
+	q := where(wins(now), wins(was))
+	if strict.verdict == agent.Ask {
+		q.none = now.list.tool.AlwaysAsks
+	}
+	if value, found := c.findPastGate(q, loose.table, now.list.tool.Gate, strict.verdict); found {
+		d.value = value
+		c.report(d)
+	}
+}
+
+// findPastGate is find for a value to which a table's gate, if one is named, gives a verdict looser than strict.
+func (s *search) findPastGate(q query, table *Table, gate string, strict agent.Verdict) (string, bool) {
+	value, found := s.find(q)
+	if !found || gate == "" || table.Look(gate, value, value).Verdict < strict {
+		return value, found
+	}
+	for _, rule := range table.rulesFor(gate).rules {
+		if rule.ignored || rule.verdict >= strict {
 			continue
 		}
-		if value, found, err := r.and(claim{view: gate, at: at}).witness(c.budget); found || err != nil {
-			return value, found, err
+		past := q
+		past.conditions = append(slices.Clip(q.conditions), wins(rule))
+		if value, found := s.find(past); found {
+			return value, true
 		}
 	}
-	return "", false, nil
+	return "", false
 }

@@ -8,15 +8,15 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
-// piece is the text of one member, with the comments before it and on its last line.
-type piece struct{ lead, member, tail string }
+// memberText is the text of one member, with the space and comments before it (lead) and on its last line (tail).
+type memberText struct{ lead, member, tail string }
 
-// listing is an object cut into pieces, which can be reordered and put together again.
-type listing struct {
+// objectText is an object cut into its members, which can be reordered and put together again.
+type objectText struct {
 	doc        *document.Document
 	start, end int
-	pieces     []piece
-	// rest follows the last piece.
+	members    []memberText
+	// rest follows the last member.
 	rest                  string
 	braces, trailingComma bool
 }
@@ -25,39 +25,39 @@ func inBraces(doc *document.Document, object *document.Node) bool {
 	return doc.Data[object.Start] == '{'
 }
 
-// moveAfter returns the file with entry, or else its whole tool, right after
-// the rule over. It returns nil where the two are not in one permission object.
-func moveAfter(doc *document.Document, entry, over *Entry) []byte {
-	from, to := entry.at, over.at
+// moveAfter returns the file with rule, or else its whole tool, right after
+// a later rule. It returns nil where the two are not in one permission object.
+func moveAfter(doc *document.Document, rule, later *Rule) []byte {
+	from, to := rule.at, later.at
 	if from.object != to.object {
-		from, to = entry.toolAt, over.toolAt
+		from, to = rule.toolAt, later.toolAt
 	}
-	l := cut(doc, from.object)
+	o := cut(doc, from.object)
 	i, j := from.index(), to.index()
-	if l == nil || from.object != to.object || i >= j {
+	if o == nil || from.object != to.object || i >= j {
 		return nil
 	}
-	pieces := slices.Clone(l.pieces)
-	pieces = slices.Insert(slices.Delete(pieces, i, i+1), j, l.pieces[i])
-	if l.braces {
+	members := slices.Clone(o.members)
+	members = slices.Insert(slices.Delete(members, i, i+1), j, o.members[i])
+	if o.braces {
 		// The first member of a line has no space before it, whichever that is.
-		for n := range pieces {
-			if !strings.Contains(pieces[n].lead+l.pieces[n].lead, "/") {
-				pieces[n].lead = l.pieces[n].lead
+		for n := range members {
+			if !strings.Contains(members[n].lead+o.members[n].lead, "/") {
+				members[n].lead = o.members[n].lead
 			}
 		}
 	}
-	return l.join(pieces)
+	return o.join(members)
 }
 
 // denyAfter returns the file with a deny for each pattern right after a rule, laid out like it.
 func denyAfter(doc *document.Document, at place, patterns []string) []byte {
-	l := cut(doc, at.object)
-	if l == nil {
+	o := cut(doc, at.object)
+	if o == nil {
 		return nil
 	}
-	lead, colon, action := l.pieces[at.index()].lead, ": ", "deny"
-	if l.braces {
+	lead, colon, action := o.members[at.index()].lead, ": ", "deny"
+	if o.braces {
 		action = document.Quote(action)
 		if doc.Data[at.Value.Start-1] == ':' {
 			colon = ":"
@@ -65,60 +65,65 @@ func denyAfter(doc *document.Document, at place, patterns []string) []byte {
 	}
 	if start := strings.LastIndexByte(lead, '\n'); start >= 0 {
 		indent := lead[start+1:]
-		lead = l.newline() + indent[:len(indent)-len(strings.TrimLeft(indent, " \t"))]
+		lead = o.newline() + indent[:len(indent)-len(strings.TrimLeft(indent, " \t"))]
 	} else {
 		lead = colon[1:]
 	}
-	var added []piece
+	var added []memberText
 	for _, pattern := range patterns {
-		added = append(added, piece{lead: lead, member: document.Quote(pattern) + colon + action})
+		added = append(added, memberText{lead: lead, member: document.Quote(pattern) + colon + action})
 	}
-	return l.join(slices.Insert(slices.Clone(l.pieces), at.index()+1, added...))
+	return o.join(slices.Insert(slices.Clone(o.members), at.index()+1, added...))
 }
 
 func (p place) index() int { return slices.Index(p.object.Fields(), p.Member) }
 
 // cut returns nil for an object that is not written out where it stands, such as a YAML alias.
-func cut(doc *document.Document, object *document.Node) *listing {
+func cut(doc *document.Document, object *document.Node) *objectText {
 	if len(object.Fields()) == 0 {
 		return nil
 	}
-	l := &listing{doc: doc, braces: inBraces(doc, object), start: object.Start + 1, end: object.End - 1}
-	if !l.braces {
+	o := &objectText{doc: doc, braces: inBraces(doc, object), start: object.Start + 1, end: object.End - 1}
+	if !o.braces {
 		// Start at the end of the last line above the first member that is no comment.
-		for line := object.Members[0].Key.Span.Line - 1; ; line-- {
-			var start int
-			if start, l.start = doc.Line(line); line <= 1 || !bytes.HasPrefix(bytes.TrimSpace(doc.Data[start:l.start]), []byte("#")) {
-				break
-			}
+		line := object.Members[0].Key.Span.Line - 1
+		for line > 1 && isComment(doc, line) {
+			line--
 		}
-		_, l.end = doc.Line(object.Span.EndLine)
+		_, o.start = doc.Line(line)
+		_, o.end = doc.Line(object.Span.EndLine)
 	}
-	done, lead := l.start, ""
+	done, lead := o.start, ""
 	for i, member := range object.Members {
-		next := l.end
+		next := o.end
 		if i+1 < len(object.Members) {
 			next = object.Members[i+1].Key.Start
 		}
 		if member.Key.Start < done || member.Value.End < member.Key.End || next < member.Value.End {
 			return nil
 		}
-		p := piece{lead: lead + string(doc.Data[done:member.Key.Start]), member: string(doc.Data[member.Key.Start:member.Value.End])}
-		p.tail, lead, l.trailingComma = l.splitGap(string(doc.Data[member.Value.End:next]))
-		l.pieces, done = append(l.pieces, p), next
+		p := memberText{lead: lead + string(doc.Data[done:member.Key.Start])}
+		p.member = string(doc.Data[member.Key.Start:member.Value.End])
+		p.tail, lead, o.trailingComma = o.splitGap(string(doc.Data[member.Value.End:next]))
+		o.members, done = append(o.members, p), next
 	}
-	l.rest = lead
-	return l
+	o.rest = lead
+	return o
+}
+
+func isComment(doc *document.Document, line int) bool {
+	start, end := doc.Line(line)
+	return bytes.HasPrefix(bytes.TrimSpace(doc.Data[start:end]), []byte("#"))
 }
 
 // splitGap divides what lies between two members at the first line break, and takes out the comma.
-func (l *listing) splitGap(gap string) (tail, lead string, comma bool) {
+func (o *objectText) splitGap(gap string) (tail, lead string, comma bool) {
 	lineEnd, commaAt := -1, 0
 	for i := 0; i < len(gap); i++ {
 		switch rest := gap[i:]; {
 		case lineEnd < 0 && (rest[0] == '\n' || rest[0] == '\r'):
 			lineEnd = i
-		case !l.braces:
+		case !o.braces:
 		case strings.HasPrefix(rest, "//"):
 			i += strings.IndexAny(rest+"\n", "\r\n") - 1
 		case strings.HasPrefix(rest, "/*"):
@@ -131,34 +136,34 @@ func (l *listing) splitGap(gap string) (tail, lead string, comma bool) {
 	switch {
 	case lineEnd >= 0:
 		return gap[:lineEnd], gap[lineEnd:], comma
-	case !l.braces:
+	case !o.braces:
 		return gap, "", false
 	}
 	return gap[:commaAt], gap[commaAt:], comma
 }
 
-func (l *listing) newline() string {
-	if bytes.Contains(l.doc.Data, []byte("\r\n")) {
+func (o *objectText) newline() string {
+	if bytes.Contains(o.doc.Data, []byte("\r\n")) {
 		return "\r\n"
 	}
 	return "\n"
 }
 
-func (l *listing) join(pieces []piece) []byte {
+func (o *objectText) join(members []memberText) []byte {
 	var text strings.Builder
-	for i, p := range pieces {
+	for i, p := range members {
 		text.WriteString(p.lead + p.member)
-		next, last := l.rest, i == len(pieces)-1
+		next, last := o.rest, i == len(members)-1
 		if !last {
-			next = pieces[i+1].lead
+			next = members[i+1].lead
 		}
-		if l.braces && (!last || l.trailingComma) {
+		if o.braces && (!last || o.trailingComma) {
 			text.WriteByte(',')
 		}
 		text.WriteString(p.tail)
-		if l.braces && strings.Contains(p.tail, "//") && !strings.HasPrefix(strings.TrimPrefix(next, "\r"), "\n") {
-			text.WriteString(l.newline())
+		if o.braces && strings.Contains(p.tail, "//") && !strings.HasPrefix(strings.TrimPrefix(next, "\r"), "\n") {
+			text.WriteString(o.newline())
 		}
 	}
-	return l.doc.Apply(document.Edit{Start: l.start, End: l.end, Text: text.String() + l.rest})
+	return o.doc.Apply(document.Edit{Start: o.start, End: o.end, Text: text.String() + o.rest})
 }

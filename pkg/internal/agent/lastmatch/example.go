@@ -1,6 +1,7 @@
 package lastmatch
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,87 +10,81 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-// examplesCost is charged for asking the catalogue for examples.
-const examplesCost = 10_000
-
-// example is a change, with whether the evaluator bore its call out.
+// example is a change. It is proven if the client's own judgement of its call bears it out.
 type example struct {
 	agent.Change
 	proven bool
 }
 
 func (e example) betterThan(other example) bool {
-	switch {
-	case e.proven != other.proven:
+	if e.proven != other.proven {
 		return e.proven
-	case e.Tier != other.Tier:
-		return e.Tier > other.Tier
 	}
-	return distance(e.Change) > distance(other.Change)
+	return cmp.Or(cmp.Compare(e.Tier, other.Tier), cmp.Compare(e.distance(), other.distance())) > 0
 }
 
-func distance(c agent.Change) agent.Verdict { return max(c.Before-c.After, c.After-c.Before) }
+func (e example) distance() agent.Verdict { return max(e.Before-e.After, e.After-e.Before) }
 
-// exampleOf returns the clearest call that shows a difference. Where the
-// evaluator bears none out, the difference still stands, on its plain value.
-// That is also the only one tried once the budget is used up.
-func (f *family) exampleOf(d difference, budget *wildcard.Budget) example {
-	if d.probe != nil {
-		return example{agent.Change{Example: *d.probe, Before: d.was.verdict, After: d.now.verdict, Tier: f.rate(*d.probe).Tier}, true}
+// exampleOf returns the clearest call that shows a difference. Where none is proven, the difference still
+// stands, on the value that the search found. That is also the only one tried once the budget is used up.
+func (a analysis) exampleOf(d difference) example {
+	if d.mcpCall != nil {
+		return example{a.change(*d.mcpCall, d.was.verdict, d.now.verdict), true}
 	}
-	old, live := d.was.table.view(d.surface), d.now.table.view(d.surface)
+	tool := a.client.tool(d.tool)
 	values := []string{d.value}
-	if budget.Spend(examplesCost) == nil {
-		values = f.valuesFor(d)
+	if a.spend(examplesCost) {
+		values = a.valuesFor(d)
 	}
 	for _, value := range values {
-		if value != d.value && budget.Spend(old.set.lookupCost()+live.set.lookupCost()) != nil {
+		if value != d.value && !a.sameWinners(d, value) {
 			continue
 		}
-		if value != d.value && (old.winner(value) != d.was.entry || live.winner(value) != d.now.entry) {
-			continue
-		}
-		for _, call := range f.calls(d.surface, value) {
-			was, now := d.was.table.verdict(call).Verdict, d.now.table.verdict(call).Verdict
-			if was != now && now < was == (d.now.verdict < d.was.verdict) {
-				return example{agent.Change{Example: call, Before: was, After: now, Tier: f.rate(call).Tier}, true}
+		for _, call := range a.client.calls(tool, value) {
+			was, now := d.was.table.decide(call).Verdict, d.now.table.decide(call).Verdict
+			if sameDirection := cmp.Compare(was, now) == cmp.Compare(d.was.verdict, d.now.verdict); sameDirection {
+				return example{a.change(call, was, now), true}
 			}
 		}
 	}
-	call := f.calls(d.surface, d.value)[0]
-	return example{Change: agent.Change{Example: call, Before: d.was.verdict, After: d.now.verdict, Tier: f.rate(call).Tier}}
+	return example{a.change(a.client.calls(tool, d.value)[0], d.was.verdict, d.now.verdict), false}
+}
+
+func (p *policy) change(call agent.Call, was, now agent.Verdict) agent.Change {
+	return agent.Change{Example: call, Before: was, After: now, Tier: p.rate(call).Tier}
+}
+
+// sameWinners reports whether a difference's two rules also win another value.
+func (s *search) sameWinners(d difference, value string) bool {
+	old, live := d.was.table.rulesFor(d.tool), d.now.table.rulesFor(d.tool)
+	return s.spend(matchCost*(old.set.mostAlike+live.set.mostAlike)) &&
+		old.winner(value) == d.was.rule && live.winner(value) == d.now.rule
 }
 
 // valuesFor returns values that may show a difference, the best first.
-func (f *family) valuesFor(d difference) []string {
-	surface := f.client.Surface(d.surface)
-	if surface.Kind != Commands {
-		return append(f.samples(d.surface), d.value)
+func (p *policy) valuesFor(d difference) []string {
+	if d.tool != Shell {
+		return append(p.samples(p.client.tool(d.tool)), d.value)
 	}
-	loose, strict := d.now, d.was
-	if loose.verdict > strict.verdict {
-		loose, strict = strict, loose
-	}
-	guard, grant := f.client.Compile(d.surface, strict.entry), f.client.Compile(d.surface, loose.entry)
+	loose, strict := d.sides()
+	guard, narrowest := p.client.Compile(Shell, strict.rule), p.client.Compile(Shell, loose.rule)
 	var values []string
-	if len(guard[0].Prefix()) > len(grant[0].Prefix()) {
+	if len(guard[0].Prefix()) > len(narrowest[0].Prefix()) {
+		narrowest = guard
 		// A specific guard is at stake, and its own words say best what it stops.
-		if grant = guard; f.catalogue.Command(d.value).Tier != tier.Unclassified {
+		if p.catalogue.Command(d.value).Tier != tier.Unclassified {
 			values = append(values, d.value)
 		}
 	}
-	values = slices.Concat(values, f.examplesOf(grant), []string{d.value})
-	return slices.Concat(values, quotedFillings(grant), quotedFillings(guard))
+	return slices.Concat(values, p.knownCommands(narrowest), []string{d.value}, quotedFillings(narrowest), quotedFillings(guard))
 }
 
-// examplesOf remembers the catalogue's answers, since every agent asks for the same broad patterns.
-func (f *family) examplesOf(patterns []wildcard.Pattern) []string {
-	examples, known := f.examples[patterns[0]]
-	if !known {
-		examples = f.catalogue.Examples(patterns)
-		f.examples[patterns[0]] = examples
+// knownCommands remembers the catalogue's examples, since every agent asks for the same broad patterns.
+func (p *policy) knownCommands(patterns []wildcard.Pattern) []string {
+	if _, known := p.examples[patterns[0]]; !known {
+		p.examples[patterns[0]] = p.catalogue.Examples(patterns)
 	}
-	return examples
+	return p.examples[patterns[0]]
 }
 
 // quotedFillings returns commands in which what lies between a pattern's first
@@ -103,31 +98,32 @@ func quotedFillings(patterns []wildcard.Pattern) []string {
 			if first == 0 {
 				opener = "sh -c 'x"
 			}
-			commands = append(commands, wildcard.StarsAndMarks(text[:first]+opener+text[first+1:last]+"'"+text[last+1:]).Fill("x"))
+			quoted := text[:first] + opener + text[first+1:last] + "'" + text[last+1:]
+			commands = append(commands, wildcard.StarsAndMarks(quoted).Fill("x"))
 		}
 	}
 	return commands
 }
 
-// samples returns realistic values of a surface other than the shell, the worst first.
-func (f *family) samples(surface string) []string {
-	var paths []string
-	inside := func(name string) bool { return agent.Inside(agent.Root, agent.Absolute(agent.Root, name)) }
-	switch kind := f.client.Surface(surface).Kind; kind {
-	case Addresses:
+// samples returns realistic values of a tool other than the shell, the worst first.
+func (p *policy) samples(tool Tool) []string {
+	if tool.Kind == agent.Fetch {
 		return []string{"https://example.com/"}
-	case ReadPaths, WritePaths:
-		// Paths outside come last, since a second gate blurs what they show.
-		sensitive := tier.SensitivePaths(kind == WritePaths)
-		paths = slices.DeleteFunc(slices.Clone(sensitive), func(name string) bool { return !inside(name) })
-		paths = slices.Concat(paths, []string{"README.md"}, slices.DeleteFunc(slices.Clone(sensitive), inside))
-	case OutsidePaths:
-		paths = slices.DeleteFunc(slices.Clone(tier.SensitivePaths(false)), inside)
-	default:
+	}
+	if !tool.Kind.IsFile() {
 		return []string{"*"}
 	}
-	for i, name := range paths {
-		paths[i] = f.client.PathValue(surface, name)
+	var inside, outside []string
+	for _, name := range tier.SensitivePaths(tool.Kind == agent.Write) {
+		if value := p.client.PathValue(tool.Name, name); agent.Inside(agent.Root, agent.Absolute(agent.Root, name)) {
+			inside = append(inside, value)
+		} else {
+			outside = append(outside, value)
+		}
 	}
-	return paths
+	if tool.Name == Outside {
+		return outside
+	}
+	// Paths outside come last, since a second gate blurs what they show.
+	return slices.Concat(inside, []string{p.client.PathValue(tool.Name, "README.md")}, outside)
 }

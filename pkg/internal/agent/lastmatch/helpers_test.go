@@ -48,7 +48,7 @@ func read(content files, also ...string) map[string]*agent.File {
 	paths := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(also), maps.Keys(content)))))
 	source := agent.Source{Files: snapshot.FromFiles(content), Catalogue: tier.Builtin()}
 	byPath := map[string]*agent.File{}
-	for _, reader := range []agent.Reader{opencode.Reader{}, pi.Reader{}} {
+	for _, reader := range []agent.Reader{opencode.Descriptor.Reader, pi.Descriptor.Reader} {
 		for _, file := range reader.Read(source, slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !reader.Owns(path) })) {
 			byPath[file.Path] = file
 		}

@@ -49,13 +49,13 @@ func ParseLine(text string) *Line {
 	return line
 }
 
-// mark records the chained statements. It reports whether it spoilt keywords in
-// source that tree-sitter takes for programs, which then parse as such.
-func (l *Line) mark(file *syntax.File, source []byte) (spoilt bool) {
+// mark records the chained statements. tree-sitter takes time, let and coproc for programs, so mark
+// also overwrites their first letter in source, and then reports that it must be parsed again.
+func (l *Line) mark(file *syntax.File, source []byte) (rewritten bool) {
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.TimeClause, *syntax.LetClause, *syntax.CoprocClause:
-			source[node.Pos().Offset()], spoilt = '%', true
+			source[node.Pos().Offset()], rewritten = '%', true
 		case *syntax.Stmt:
 			if chain, ok := node.Cmd.(*syntax.BinaryCmd); ok {
 				l.chained[chain.X], l.chained[chain.Y] = l.chained[node] || node.Negated, true
@@ -63,7 +63,7 @@ func (l *Line) mark(file *syntax.File, source []byte) (spoilt bool) {
 		}
 		return true
 	})
-	return spoilt
+	return rewritten
 }
 
 // Text returns a node as it is written.
@@ -88,7 +88,7 @@ type Simple struct {
 // Simple returns the command of a statement. Assignments, declarations, tests and unset are none.
 func (l *Line) Simple(stmt *syntax.Stmt) (Simple, bool) {
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) == 0 || len(call.Assigns) == 0 && wordlist.Has("[ unset unsetenv", l.Text(call.Args[0])) {
+	if !ok || !l.runsProgram(call) {
 		return Simple{}, false
 	}
 	command := Simple{Words: call.Args, Start: call.Pos(), End: call.End()}
@@ -96,7 +96,9 @@ func (l *Line) Simple(stmt *syntax.Stmt) (Simple, bool) {
 	for _, redirect := range stmt.Redirs {
 		switch {
 		case call.Args[0].Pos().After(redirect.Pos()):
-			command.Start = earliest(command.Start, redirect.Pos())
+			if command.Start.After(redirect.Pos()) {
+				command.Start = redirect.Pos()
+			}
 		case first == nil && redirect.Op == syntax.WordHdoc:
 			command.End = latest(command.End, redirect.End())
 		case first == nil:
@@ -113,17 +115,15 @@ func (l *Line) Simple(stmt *syntax.Stmt) (Simple, bool) {
 		command.Words = command.Words[:len(command.Words)-1]
 		command.End = command.Words[len(command.Words)-1].End()
 	}
-	if command.Redirected = latest(call.End(), last.End()); l.chained[stmt] || stmt.Negated {
+	command.Redirected = latest(call.End(), last.End())
+	if l.chained[stmt] || stmt.Negated {
 		command.Redirected = command.End
 	}
 	return command, true
 }
 
-func earliest(a, b syntax.Pos) syntax.Pos {
-	if a.After(b) {
-		return b
-	}
-	return a
+func (l *Line) runsProgram(call *syntax.CallExpr) bool {
+	return len(call.Args) > 0 && (len(call.Assigns) > 0 || !wordlist.Has("[ unset unsetenv", l.Text(call.Args[0])))
 }
 
 func latest(a, b syntax.Pos) syntax.Pos {

@@ -5,238 +5,233 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
-	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-// flaw is a Defect, with the rules that a repair needs.
-type flaw struct {
-	Defect
-	// entry is the flawed rule, and over the later rule that overrides it.
-	entry, over *Entry
+// Defect is a dead, shadowed or redundant rule, with what a repair needs.
+type Defect struct {
+	agent.Problem
+	// Mend is the edit that revives a dead guard, if there is one.
+	Mend *document.Edit
+	// rule is nil for a line that the client skips. shadowedBy is the later rule that wins in its place, if any.
+	rule, shadowedBy *Rule
+}
+
+func newDefect(kind agent.ProblemKind, reason, fix string) *Defect {
+	return &Defect{Problem: agent.Problem{Kind: kind, Message: reason, Fix: fix}}
+}
+
+// about places a new defect, and starts its message with the subject.
+func (d *Defect) about(subject string, at finding.Span) *Defect {
+	d.Subject, d.Span, d.Message = subject, at, subject+" "+d.Message
+	return d
 }
 
 // Lint finds this file's dead, shadowed and redundant rules.
 func (p *policy) Lint() ([]agent.Problem, error) {
-	flaws, err := p.flaws(wildcard.NewBudget())
+	a := analysis{p, newSearch()}
 	var problems []agent.Problem
-	for _, found := range flaws {
-		problems = append(problems, found.Problem)
+	for _, defect := range a.defects() {
+		problems = append(problems, defect.Problem)
 	}
-	return problems, err
+	return answer(a.search, problems)
 }
 
+// linter looks at the rules of one section.
 type linter struct {
-	*policy
-	table    *Table
-	surfaces []string
-	budget   *wildcard.Budget
-	// spare holds the rules already called redundant, so that following all the advice is safe.
-	spare map[*Entry]bool
+	analysis
+	table *Table
+	tools []string
+	// deletable holds the rules already called redundant, so that following all the advice is safe.
+	deletable map[*Rule]bool
 }
 
-func (p *policy) flaws(budget *wildcard.Budget) ([]flaw, error) {
-	var flaws []flaw
-	for _, skipped := range p.own.Skipped {
-		flaws = append(flaws, flaw{Defect: skipped})
-	}
-	for _, section := range p.own.Sections {
+func (a analysis) defects() []*Defect {
+	defects := slices.Clone(a.own.skipped)
+	for _, section := range a.own.Sections {
 		if len(section.Block) == 0 {
 			continue
 		}
-		l := linter{policy: p, table: p.ownTable(section.Agent), budget: budget, spare: map[*Entry]bool{}}
-		err := budget.Spend(searchCost * len(l.table.entries))
-		if err != nil {
-			return nil, err
-		}
-		if l.surfaces, err = surfaceNames(budget, l.table); err != nil {
-			return nil, err
-		}
-		for _, entry := range section.Block.Entries() {
-			found, err := l.lint(entry)
-			if err != nil {
-				return nil, err
+		table := a.ownTable(section.Agent)
+		a.spend(searchCost * len(table.rules))
+		l := linter{a, table, a.distinctTools(a.client, table.toolKeys.patterns), map[*Rule]bool{}}
+		for _, rule := range section.Block.Rules() {
+			if defect := l.lint(rule); defect != nil {
+				defect.rule = rule
+				defects = append(defects, defect.about(rule.String(), rule.Span))
 			}
-			if found != nil {
-				found.entry, found.Span, found.Subject = entry, entry.Span, entry.String()
-				found.Message = found.Subject + " " + found.Message
-				flaws = append(flaws, *found)
+			if a.err != nil {
+				return nil
 			}
+		}
+		if a.err != nil {
+			return nil
 		}
 	}
-	slices.SortStableFunc(flaws, func(a, b flaw) int { return cmp.Or(a.Span.Line-b.Span.Line, a.Span.Column-b.Span.Column) })
-	return flaws, nil
+	slices.SortStableFunc(defects, func(a, b *Defect) int { return inFileOrder(a.Span, b.Span) })
+	return defects
 }
 
-func newFlaw(kind agent.ProblemKind, message, fix string) *flaw {
-	return &flaw{Defect: Defect{Problem: agent.Problem{Kind: kind, Message: message, Fix: fix}}}
-}
-
-func (l linter) lint(entry *Entry) (*flaw, error) {
-	if dead := l.client.Dead(entry); dead != nil {
-		found := newFlaw(agent.DeadRule, dead.Reason, dead.Fix)
-		if dead.Pattern != "" {
-			found.Fix = "write " + document.Quote(dead.Pattern)
-			if entry.Action != agent.Allow {
-				mend := document.Replace(entry.at.Key, dead.Pattern)
-				found.Mend = &mend
-			}
-		}
-		return found, nil
+func (l linter) lint(rule *Rule) *Defect {
+	if dead := l.client.Dead(rule); dead != nil {
+		return dead.defect(rule)
 	}
-	var claims []claim
-	for _, surface := range surfacesOf(entry, l.surfaces) {
-		v := l.table.view(surface)
-		at, present := v.places[entry.identity()]
-		if !present {
-			return l.replaced(entry), nil
+	// uses holds the rule as it applies to each tool.
+	var uses []*toolRule
+	for _, tool := range toolsMatching(rule.Tool, l.tools) {
+		use := l.table.rulesFor(tool).find(rule)
+		if use == nil {
+			return l.replaced(rule)
 		}
-		if !v.rules[at].moot {
-			claims = append(claims, claim{view: v, at: at})
+		if !use.ignored {
+			uses = append(uses, use)
 		}
 	}
-	for _, c := range claims {
-		value, wins, err := c.view.decides(c.at).witness(l.budget)
-		if err != nil {
-			return nil, err
-		}
-		if wins {
-			return l.redundant(entry, claims, c.view, value)
+	for _, use := range uses {
+		if value, found := l.find(where(wins(use))); found {
+			return l.redundant(rule, uses, use.list, value)
 		}
 	}
-	return l.overridden(entry, claims)
+	return l.overridden(rule, uses)
 }
 
 // replaced explains a rule that a merge takes out of the table.
-func (l linter) replaced(entry *Entry) *flaw {
-	var by *Entry
-	for _, other := range l.table.view(entry.Tool).rules {
-		if other.Tool == entry.Tool && other.Agent == entry.Agent && !other.IsBuiltin() && (by == nil || by.Pattern != entry.Pattern) {
-			by = other.Entry
+func (l linter) replaced(rule *Rule) *Defect {
+	// The rule with the same pattern says most, or else the last one of the tool.
+	var by *Rule
+	for _, other := range l.table.rulesFor(rule.Tool).rules {
+		if other.Tool == rule.Tool && other.Agent == rule.Agent && !other.IsBuiltin() {
+			by = other.Rule
+			if by.Pattern == rule.Pattern {
+				break
+			}
 		}
 	}
 	if by == nil {
-		return newFlaw(agent.ShadowedRule, "never applies: an empty map for "+entry.Tool+" replaces it", "delete one of the two")
+		return newDefect(agent.ShadowedRule, "never applies: an empty map for "+rule.Tool+" replaces it", "delete one of the two")
 	}
-	if by.Pattern == entry.Pattern && by.Action == entry.Action {
+	if by.OrderedRule == rule.OrderedRule {
 		return nil
 	}
-	return newFlaw(agent.ShadowedRule, "never applies: "+l.cite(by)+" replaces it", "keep the rules for "+entry.Tool+" in one place")
+	return newDefect(agent.ShadowedRule, "never applies: "+l.cite(by)+" replaces it", "keep the rules for "+rule.Tool+" in one place")
 }
 
 // cite names a rule and where it is.
-func (p *policy) cite(entry *Entry) string {
-	switch entry.Span.File {
+func (p *policy) cite(rule *Rule) string {
+	switch rule.Span.File {
 	case "":
-		return "the built-in rule " + entry.String()
+		return "the built-in rule " + rule.String()
 	case p.own.File.Path:
-		return fmt.Sprintf("%s on line %d", entry, entry.Span.Line)
+		return fmt.Sprintf("%s on line %d", rule, rule.Span.Line)
 	}
-	return fmt.Sprintf("%s in %s:%d", entry, entry.Span.File, entry.Span.Line)
+	return fmt.Sprintf("%s in %s:%d", rule, rule.Span.File, rule.Span.Line)
 }
 
 // overridden explains a rule that never wins. It names the last looser rule
 // that wins in its place, since the rule works once it stands after that one.
-func (l linter) overridden(entry *Entry, claims []claim) (*flaw, error) {
-	var same *Entry
-	var stricter *flaw
-	for _, c := range claims {
-		own := c.view.rules[c.at]
-		matched := claim{view: c.view, at: c.at, absent: func(int) bool { return true }}
-		typical, _, err := region{surface: c.view.Surface}.and(matched).witness(l.budget)
-		if err != nil {
-			return nil, err
-		}
+func (l linter) overridden(rule *Rule, uses []*toolRule) *Defect {
+	var same *Rule
+	var stricter *Defect
+	for _, use := range uses {
 		// A rule that a later one restates is not shadowed by the exceptions after that.
-		if winner := c.view.winner(typical); typical != "" && winner != nil && winner.Action == entry.Action {
+		typical, _ := l.find(where(matches(use)))
+		if winner := use.list.winner(typical); typical != "" && winner != nil && winner.Action == rule.Action {
 			same = cmp.Or(same, winner)
 			continue
 		}
-		near, err := c.view.near(own.patterns, l.budget)
-		if err != nil {
-			return nil, err
-		}
-		for _, at := range slices.Backward(near) {
-			later := c.view.rules[at]
-			if at <= c.at {
+		for _, later := range slices.Backward(l.overlapping(use.list, use)) {
+			if later.at <= use.at {
 				break
 			}
-			value, found, err := c.view.decides(at).and(matched).witness(l.budget)
-			switch {
-			case err != nil:
-				return nil, err
-			case !found || later.Action == entry.Action:
-			case later.Action < entry.Action:
-				return l.shadowed(entry, later, c.view.name, value), nil
+			switch value, found := l.find(where(wins(later), matches(use))); {
+			case !found || later.Action == rule.Action:
+			case later.Action < rule.Action:
+				return l.shadowed(rule, later, value)
 			case stricter == nil:
-				stricter = l.shadowed(entry, later, c.view.name, value)
+				stricter = l.shadowed(rule, later, value)
 			}
 		}
 	}
 	switch {
 	case stricter != nil:
-		return stricter, nil
+		return stricter
 	case same != nil:
-		l.spare[entry] = true
-		return newFlaw(agent.RedundantRule, "adds nothing: "+l.cite(same)+" comes later and says "+entry.Action.String()+" too", "delete it"), nil
+		return l.addsNothing(rule, l.cite(same)+" comes later and says "+rule.Action.String()+" too")
 	}
-	return newFlaw(agent.DeadRule, "matches nothing that the client looks up", "delete it"), nil
+	return newDefect(agent.DeadRule, "matches nothing that the client looks up", "delete it")
 }
 
-func (l linter) shadowed(entry *Entry, later compiled, surface, value string) *flaw {
-	first, second := later.Pattern, entry.Pattern
-	if later.Tool != entry.Tool {
-		first, second = later.Tool, entry.Tool
+func (l linter) addsNothing(rule *Rule, reason string) *Defect {
+	l.deletable[rule] = true
+	return newDefect(agent.RedundantRule, "adds nothing: "+reason, "delete it")
+}
+
+func (l linter) shadowed(rule *Rule, later *toolRule, value string) *Defect {
+	first, second := later.Pattern, rule.Pattern
+	if later.Tool != rule.Tool {
+		first, second = later.Tool, rule.Tool
 	}
-	found := newFlaw(agent.ShadowedRule,
-		fmt.Sprintf("never wins: %s comes later, so the verdict is %s, not %s", l.cite(later.Entry), later.Action, entry.Action),
+	defect := newDefect(agent.ShadowedRule,
+		fmt.Sprintf("never wins: %s comes later, so the verdict is %s, not %s", l.cite(later.Rule), later.Action, rule.Action),
 		fmt.Sprintf("the last match wins: put %s first and %s after it", document.Quote(first), document.Quote(second)))
-	found.over = later.Entry
-	if call := l.calls(surface, value)[0]; l.table.verdict(call).Verdict == later.verdict {
-		found.Example = call.Example()
+	defect.shadowedBy = later.Rule
+	if call := l.client.calls(later.list.tool, value)[0]; l.table.decide(call).Verdict == later.verdict {
+		defect.Example = call.Example()
 	}
-	return found
+	return defect
 }
 
-// redundant reports a rule that wins only where an earlier one of the same
-// block says the same. A rule that restates a default or another file is not
-// redundant, because those can change without this file.
-func (l linter) redundant(entry *Entry, claims []claim, won *view, value string) (*flaw, error) {
-	restates := func(earlier *Entry) bool {
-		return earlier.Action == entry.Action && earlier.Span.File == entry.Span.File && earlier.Agent == entry.Agent
+// restates reports whether a rule says the same as another of its own block.
+// A default or another file does not count, because those can change without this file.
+func (r *Rule) restates(other *Rule) bool {
+	return other != r && other.Action == r.Action && other.Span.File == r.Span.File && other.Agent == r.Agent
+}
+
+// redundant reports a rule that wins only where it restates an earlier one. It wins value in list.
+func (l linter) redundant(rule *Rule, uses []*toolRule, list *toolRules, value string) *Defect {
+	// That one value settles it for most rules.
+	if !slices.ContainsFunc(list.set.matching(value), func(at int) bool { return rule.restates(list.rules[at].Rule) }) {
+		return nil
 	}
-	// One value that the rule wins settles it for most rules.
-	if !slices.ContainsFunc(won.set.matching(value), func(at int) bool { return won.rules[at].Entry != entry && restates(won.rules[at].Entry) }) {
-		return nil, nil
+	// Deleting such a rule can change how its tool's rules merge with others.
+	if isBare := rule.at == rule.toolAt; rule.Agent != "" && isBare || l.meetsMap(l.own, rule.Tool) {
+		return nil
 	}
-	if entry.Agent != "" && entry.at == entry.toolAt || l.meetsMap(l.own, entry.Tool) {
-		return nil, nil
-	}
-	var same *Entry
-	for _, c := range claims {
-		near, err := c.view.near(c.view.rules[c.at].patterns, l.budget)
-		if err != nil || c.view.Probed {
-			return nil, err
+	var same *Rule
+	for _, use := range uses {
+		restated, needed := l.withoutRule(rule, use)
+		if needed {
+			return nil
 		}
-		absent := func(at int) bool { return at == c.at || l.spare[c.view.rules[at].Entry] }
-		for _, at := range slices.Backward(near) {
-			if at >= c.at || absent(at) {
-				continue
-			}
-			earlier := c.view.rules[at].Entry
-			_, found, err := c.view.decides(c.at).and(claim{view: c.view, at: at, absent: absent}).witness(l.budget)
-			if err != nil || found && !restates(earlier) {
-				return nil, err
-			}
-			if found {
-				same = cmp.Or(same, earlier)
-			}
-		}
+		same = cmp.Or(same, restated)
 	}
 	if same == nil {
-		return nil, nil
+		return nil
 	}
-	l.spare[entry] = true
-	return newFlaw(agent.RedundantRule, "adds nothing: "+l.cite(same)+" already says "+entry.Action.String(), "delete it"), nil
+	return l.addsNothing(rule, l.cite(same)+" already says "+rule.Action.String())
+}
+
+// withoutRule looks at the earlier rules that would win a rule's values if it were deleted.
+// It returns the last of them, unless the rule is needed because it does not restate them all.
+func (l linter) withoutRule(rule *Rule, use *toolRule) (restated *Rule, needed bool) {
+	overlapping := l.overlapping(use.list, use)
+	if use.list.tool.servesMCP() {
+		return nil, true
+	}
+	deleted := func(other *toolRule) bool { return other == use || l.deletable[other.Rule] }
+	for _, earlier := range slices.Backward(overlapping) {
+		if earlier.at >= use.at || deleted(earlier) {
+			continue
+		}
+		if _, found := l.find(where(wins(use), condition{earlier, deleted})); !found {
+			continue
+		}
+		if !rule.restates(earlier.Rule) {
+			return nil, true
+		}
+		restated = cmp.Or(restated, earlier.Rule)
+	}
+	return restated, false
 }

@@ -10,13 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
-// policy is one file's part in its family.
-type policy struct {
-	*family
-	own *Layer
-}
-
-// Policy is what Read gives each file that can hold rules.
+// Policy is what a Client gives each file that can hold rules.
 type Policy interface {
 	agent.Policy
 	agent.OrderedPolicy
@@ -27,76 +21,59 @@ type Policy interface {
 
 var _ Policy = (*policy)(nil)
 
-// ownTable returns the rules in force for an agent in this file's folder.
-func (p *policy) ownTable(agentName string) *Table { return p.table(p.own.File.Dir, agentName) }
+// policy is one file's part in its revision.
+type policy struct {
+	*revision
+	own *Layer
+}
 
-// WithReviewed returns the policy with the rules of every file replaced.
-func (p *policy) WithReviewed(rules func(path string) []agent.OrderedRule) agent.Comparer {
-	live := p.masked()
-	layers, stored := slices.Clone(live.layers), map[string][]agent.OrderedRule{}
-	unchanged := true
-	for i, layer := range layers {
-		path := layer.File.Path
-		stored[path] = rules(path)
-		same := slices.Equal(stored[path], live.storedRules(path))
-		if unchanged = unchanged && same; !same || !p.tangled[path] {
-			layers[i] = layer.withSections(restore(path, stored[path]))
-		}
-	}
-	if unchanged {
-		return p
-	}
-	reviewed := p.with(layers)
-	return &policy{family: reviewed, own: reviewed.byPath[p.own.File.Path]}
+// analysis is a policy at work on one question.
+type analysis struct {
+	*policy
+	*search
+}
+
+// ownTable returns the rules in force for an agent in this file's folder.
+func (p *policy) ownTable(agentName string) *Table {
+	return p.table(session{p.own.File.Dir, agentName})
 }
 
 // Patterns returns the calls of the client's own tools that a rule matches.
 func (p *policy) Patterns(rule agent.Rule) []agent.Pattern {
-	entry := &Entry{OrderedRule: *rule.Ordered}
 	var patterns []agent.Pattern
-	for _, surface := range surfacesOf(entry, p.client.Surfaces()) {
-		patterns = append(patterns, p.pattern(surface, entry))
+	for _, tool := range toolsMatching(rule.Ordered.Tool, p.client.toolNames()) {
+		inputs := p.client.Compile(tool, &Rule{OrderedRule: *rule.Ordered})
+		patterns = append(patterns, agent.Pattern{Kind: p.client.tool(tool).Kind, Tool: tool, Inputs: inputs})
 	}
 	return patterns
 }
 
-func (f *family) pattern(surface string, entry *Entry) agent.Pattern {
-	return agent.Pattern{Kind: f.client.Surface(surface).Kind.ofCall(), Tool: surface, Inputs: f.client.Compile(surface, entry)}
-}
-
-// calls returns the calls that look a value up on a surface.
-func (f *family) calls(surface, value string) []agent.Call {
-	calls := f.client.Calls(surface, value)
-	for i, call := range calls {
-		calls[i].Kind = f.client.Surface(call.Tool).Kind.ofCall()
-	}
-	return calls
-}
-
 // Decide returns the verdict for the agent that the file defines, or else for the one that a session starts with.
 func (p *policy) Decide(call agent.Call) agent.Decision {
-	call.Tool = p.client.Tool(call.Tool)
+	call.Tool = p.client.ToolName(cmp.Or(call.Tool, Shell))
 	stack := p.stack(p.own.File.Dir)
-	name := cmp.Or(p.own.Agent, defaultAgent(stack), p.client.DefaultAgent())
-	table, disputed := p.ownTable(name), ""
-	if at := slices.IndexFunc(stack, func(l *Layer) bool { return l.Disputed }); at >= 0 {
-		disputed = ", because the client discards " + stack[at].File.Path
-		table = newTable(p.client, slices.DeleteFunc(slices.Clone(stack), func(l *Layer) bool { return l.Disputed }), name)
+	name := cmp.Or(p.own.Agent, chosenAgent(stack), p.client.DefaultAgent)
+	table, whyBuiltin := p.ownTable(name), ""
+	isDiscarded := func(layer *Layer) bool { return layer.Discarded }
+	if at := slices.IndexFunc(stack, isDiscarded); at >= 0 {
+		whyBuiltin = ", because the client discards " + stack[at].File.Path
+		table = newTable(p.client, slices.DeleteFunc(slices.Clone(stack), isDiscarded), name)
 	}
 	decision := agent.Decision{Verdict: agent.Allow, Tier: p.rate(call).Tier}
-	for _, check := range p.client.Judge(table, call) {
-		part := agent.Part{Text: check.Text, Verdict: check.Verdict, Reason: check.Reason, Tier: p.rate(agent.Call{Tool: check.Surface, Input: check.Text}).Tier}
-		for _, entry := range check.Matches {
-			if !entry.IsBuiltin() {
-				part.Matches = append(part.Matches, entry.rule())
+	for _, lookup := range p.client.Judge(table, call) {
+		part := agent.Part{Text: lookup.Text, Verdict: lookup.Verdict, Reason: lookup.Reason}
+		part.Tier = p.rate(agent.Call{Tool: lookup.Tool, Input: lookup.Text}).Tier
+		for _, rule := range lookup.Matches {
+			if !rule.IsBuiltin() {
+				part.Matches = append(part.Matches, rule.forGate())
 			}
 		}
-		switch winner := check.Winner(); {
+		switch winner := lookup.Winner(); {
 		case part.Reason != "":
-		case winner.Action != check.Verdict:
+		case winner.Action != lookup.Verdict:
 			part.Reason = "yoloMode turns every ask into allow"
 		case winner.IsBuiltin():
-			part.Reason = "the built-in rule " + winner.String() + " decides" + disputed
+			part.Reason = "the built-in rule " + winner.String() + " decides" + whyBuiltin
 		default:
 			part.Rule = &part.Matches[len(part.Matches)-1]
 		}
@@ -105,32 +82,21 @@ func (p *policy) Decide(call agent.Call) agent.Decision {
 	return decision
 }
 
-func defaultAgent(stack []*Layer) string {
-	for _, layer := range slices.Backward(stack) {
-		if layer.DefaultAgent != "" {
-			return layer.DefaultAgent
-		}
-	}
-	return ""
-}
-
 // rate returns the tier of a call.
-func (f *family) rate(call agent.Call) tier.Rating {
-	switch surface := f.client.Surface(call.Tool); {
-	case surface.Kind == Commands:
-		return f.catalogue.Command(call.Input)
-	case surface.Kind.isPaths():
-		return f.catalogue.Path(surface.Kind == WritePaths, agent.Display(agent.Absolute(agent.Root, call.Input)))
-	case surface.Kind == Addresses:
-		return prove.Rate(f.catalogue, agent.Call{Kind: agent.Fetch, Input: call.Input})
-	case surface.Demanded != "":
-		return f.catalogue.Tool(surface.Demanded)
-	case surface.Probed:
-		server, tool, _ := strings.Cut(strings.Replace(call.Input, ":", "_", 1), "_")
-		return f.catalogue.MCPTool(server, tool)
+func (p *policy) rate(call agent.Call) tier.Rating {
+	switch tool := p.client.tool(call.Tool); {
+	case tool.Kind.IsFile():
+		return p.catalogue.Path(tool.Kind == agent.Write, agent.Display(agent.Absolute(agent.Root, call.Input)))
+	case tool.Kind != agent.Other:
+		return prove.Rate(p.catalogue, agent.Call{Kind: tool.Kind, Input: call.Input})
+	case tool.DemandName != "":
+		return p.catalogue.Tool(tool.DemandName)
+	case tool.servesMCP():
+		server, name, _ := strings.Cut(strings.Replace(call.Input, ":", "_", 1), "_")
+		return p.catalogue.MCPTool(server, name)
 	}
-	if server, tool, found := strings.Cut(call.Tool, "_"); found && !slices.Contains(f.client.Surfaces(), call.Tool) {
-		return f.catalogue.MCPTool(server, tool)
+	if server, name, found := strings.Cut(call.Tool, "_"); found && !slices.Contains(p.client.toolNames(), call.Tool) {
+		return p.catalogue.MCPTool(server, name)
 	}
 	return tier.Rating{}
 }
@@ -140,7 +106,8 @@ func (f *family) rate(call agent.Call) tier.Rating {
 func (p *policy) defaultOwner() *Layer {
 	for _, layer := range slices.Backward(p.stack(p.own.File.Dir)) {
 		file := layer.File
-		if layer.SkipAsks != nil || p.client.AllowsByDefault() && file.Main && !file.Absent && !file.Broken && file.Dir == p.own.File.Dir {
+		configuresFolder := file.Main && !file.Absent && !file.Broken && file.Dir == p.own.File.Dir
+		if layer.SkipAsks != nil || p.client.AllowsByDefault && configuresFolder {
 			return layer
 		}
 	}
@@ -148,6 +115,4 @@ func (p *policy) defaultOwner() *Layer {
 }
 
 // defaultRule is the made-up rule under which the built-in ones are reported.
-func (p *policy) defaultRule() agent.Rule {
-	return prove.DefaultRule("bash", p.own.anchor())
-}
+func (p *policy) defaultRule() agent.Rule { return prove.DefaultRule(Shell, p.own.anchor()) }

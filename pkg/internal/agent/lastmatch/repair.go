@@ -7,20 +7,18 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
-	"github.com/permgate/permgate/pkg/internal/lib/document"
-	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // step is one edit that a repair may make.
 type step struct {
-	// data returns the edited file, or nil where the edit cannot be written.
-	data func() []byte
+	// edit returns the edited file. It is nil, or returns nil, where the edit cannot be written.
+	edit func() []byte
 	// done describes the edit, and left what remains if it is not made.
 	done, left string
-	// gains is how many rules the file has afterwards that it did not have before.
-	gains int
-	// wins is the rule that must no longer be shadowed afterwards, or nil.
-	wins *Entry
+	// added is how many more rules the file must have afterwards.
+	added int
+	// moved is the rule that must no longer be shadowed afterwards, or nil.
+	moved *Rule
 }
 
 // Repair mends dead guards, moves shadowed ones and adds the denies that close
@@ -31,139 +29,121 @@ func (p *policy) Repair(data []byte, wishes agent.Wishes) (agent.Repair, error) 
 	if data == nil || p.own.File.Broken {
 		return repair, nil
 	}
-	budget := wildcard.NewBudget()
-	for current := p.reading(data); current != nil; {
-		repair.Left = nil
-		next, err := current.advance(&repair, wishes, budget)
-		if err != nil && repair.Data == nil {
-			return agent.Repair{}, err
-		} else if err != nil {
-			repair.Left = []string{"the " + err.Error() + "; run fix again for the rest"}
+	s := newSearch()
+	for current := p.withContent(data); current != nil; {
+		current = analysis{current, s}.advance(&repair, wishes)
+	}
+	if s.err != nil {
+		if repair.Data == nil {
+			return agent.Repair{}, s.err
 		}
-		current = next
+		repair.Left = []string{"the " + s.err.Error() + "; run fix again for the rest"}
 	}
 	return repair, nil
 }
 
 // advance makes the first step that works, and returns the policy after it, or nil where none does.
-func (p *policy) advance(repair *agent.Repair, wishes agent.Wishes, budget *wildcard.Budget) (*policy, error) {
-	for _, plan := range []func(agent.Wishes, *wildcard.Budget) ([]step, error){p.mendings, p.closings} {
-		steps, err := plan(wishes, budget)
-		if err != nil {
-			return nil, err
-		}
-		for _, s := range steps {
-			next, err := p.try(s, budget)
-			if err != nil {
-				return nil, err
-			}
-			if next != nil {
+func (a analysis) advance(repair *agent.Repair, wishes agent.Wishes) *policy {
+	repair.Left = nil
+	for _, plan := range []func(agent.Wishes) []step{a.stepsForDefects, a.stepsForGrants} {
+		for _, s := range plan(wishes) {
+			if next := a.try(s); next != nil {
 				repair.Data, repair.Done = next.own.File.Document.Data, append(repair.Done, s.done)
-				return next, nil
+				return next
 			}
 			repair.Left = append(repair.Left, s.left)
 		}
 	}
-	return nil, nil
+	return nil
 }
 
-// reading returns the policy with other content for this file, or nil if that is not valid.
-func (p *policy) reading(data []byte) *policy {
+// withContent returns the policy with other content for this file, or nil if that is not valid.
+func (p *policy) withContent(data []byte) *policy {
 	path := p.own.File.Path
 	source := agent.Source{Files: snapshot.FromFiles(map[string]string{path: string(data)}), Catalogue: p.catalogue}
-	file, layer := p.client.Load(source, path)
-	if layer == nil || file.Document == nil || slices.ContainsFunc(file.Problems, func(found agent.Problem) bool { return found.Kind == agent.Invalid }) {
+	layer, _ := p.client.load(source, path)
+	if layer.File.Document == nil || layer.File.Defect() != nil {
 		return nil
 	}
-	return &policy{family: p.replacing(layer), own: layer}
+	return &policy{revision: p.replacing(layer), own: layer}
 }
 
 // try returns the policy after a step, or nil if the step does not do its job or widens access.
-func (p *policy) try(s step, budget *wildcard.Budget) (*policy, error) {
-	data := s.data()
-	if err := budget.Spend(len(data)); err != nil || data == nil {
-		return nil, err
+func (a analysis) try(s step) *policy {
+	if s.edit == nil || a.err != nil {
+		return nil
 	}
-	next := p.reading(data)
-	if next == nil || len(next.own.written()) != len(p.own.written())+s.gains {
-		return nil, nil
+	data := s.edit()
+	if data == nil || !a.spend(len(data)) {
+		return nil
 	}
-	widens := false
-	err := comparison{before: p.family, after: next.family, budget: budget}.run(next.own, func(d difference) {
-		widens = widens || d.now.verdict < d.was.verdict
-	})
-	if err != nil || widens {
-		return nil, err
+	next := a.withContent(data)
+	if next == nil || len(next.own.written()) != len(a.own.written())+s.added {
+		return nil
 	}
-	if s.wins != nil {
-		flaws, err := next.flaws(budget)
-		if err != nil || slices.ContainsFunc(flaws, func(f flaw) bool { return f.over != nil && f.entry.identity() == s.wins.identity() }) {
-			return nil, err
-		}
+	failed := false
+	a.compare(a.revision, next.revision, next.own, func(d difference) { failed = failed || d.loosens() })
+	if !failed && s.moved != nil {
+		stillShadowed := func(d *Defect) bool { return d.shadowedBy != nil && d.rule.identity() == s.moved.identity() }
+		failed = slices.ContainsFunc(analysis{next, a.search}.defects(), stillShadowed)
 	}
-	return next, nil
+	if failed || a.err != nil {
+		return nil
+	}
+	return next
 }
 
-func (p *policy) mendings(wishes agent.Wishes, budget *wildcard.Budget) ([]step, error) {
-	flaws, err := p.flaws(budget)
-	if err != nil {
-		return nil, err
-	}
-	doc := p.own.File.Document
+func (a analysis) stepsForDefects(wishes agent.Wishes) []step {
+	doc := a.own.File.Document
 	var steps []step
 	// Going backwards keeps the order of the rules that land behind the same one.
-	for _, f := range slices.Backward(flaws) {
-		s := step{data: func() []byte { return nil }, left: f.Message + "; " + f.Fix}
+	for _, d := range slices.Backward(a.defects()) {
+		s := step{left: d.Message + "; " + d.Fix}
 		switch {
-		case wishes.Leaves(f.Subject, f.Kind):
+		case wishes.Leaves(d.Subject, d.Kind) || d.Kind == agent.RedundantRule:
 			continue
-		case f.Mend != nil:
-			s.data, s.done = func() []byte { return doc.Apply(*f.Mend) }, "mended "+f.Subject
-			if f.entry == nil {
-				s.gains = 1
+		case d.Mend != nil:
+			s.edit, s.done = func() []byte { return doc.Apply(*d.Mend) }, "mended "+d.Subject
+			if d.rule == nil {
+				s.added = 1
 			}
-		case f.over != nil:
-			s.done, s.wins = fmt.Sprintf("moved %s after %s", f.entry, f.over), f.entry
-			if f.entry.Action < f.over.Action {
-				s.left = fmt.Sprintf("%s works only after %s; moving it there would widen access", f.entry, f.over)
-			} else {
-				s.data = func() []byte { return moveAfter(doc, f.entry, f.over) }
-			}
-		case f.Kind == agent.RedundantRule:
-			continue
+		case d.shadowedBy == nil:
+		case d.rule.Action < d.shadowedBy.Action:
+			s.left = fmt.Sprintf("%s works only after %s; moving it there would widen access", d.rule, d.shadowedBy)
+		default:
+			s.edit = func() []byte { return moveAfter(doc, d.rule, d.shadowedBy) }
+			s.done, s.moved = fmt.Sprintf("moved %s after %s", d.rule, d.shadowedBy), d.rule
 		}
 		steps = append(steps, s)
 	}
-	return steps, nil
+	return steps
 }
 
-func (p *policy) closings(wishes agent.Wishes, budget *wildcard.Budget) ([]step, error) {
-	assessments, err := p.assessAll(budget)
+func (a analysis) stepsForGrants(wishes agent.Wishes) []step {
 	var steps []step
-	for _, a := range assessments {
-		if s, needed := closing(p.own.File.Document, a); needed && !wishes.Leaves(a.Rule.Text, agent.Tier4Allowed) {
-			steps = append(steps, s)
+	for _, r := range a.rateAll() {
+		switch {
+		case wishes.Leaves(r.Rule.Text, agent.Tier4Allowed):
+		case len(r.denyPatterns) > 0:
+			steps = append(steps, a.denyStep(r))
+		case r.Advice != "":
+			steps = append(steps, step{left: r.Rule.Text + " " + r.Effect + "; " + r.Advice})
 		}
 	}
-	return steps, err
+	return steps
 }
 
-// closing returns the step that follows an allow rule with the denies that close it.
-func closing(doc *document.Document, a assessed) (step, bool) {
-	s := step{data: func() []byte { return nil }}
-	if len(a.closers) == 0 {
-		s.left = a.Rule.Text + " " + a.Effect + "; " + a.Advice
-		return s, a.Advice != ""
-	}
-	at := a.entry.at
-	s.left = fmt.Sprintf("%s %s; follow it with denies for %s", a.entry, a.Effect, strings.Join(a.closers, ", "))
-	patterns := slices.DeleteFunc(slices.Clone(a.closers), func(pattern string) bool {
+// denyStep follows an allow rule with the denies that close it.
+func (p *policy) denyStep(r *rated) step {
+	doc, at := p.own.File.Document, r.rule.at
+	s := step{left: fmt.Sprintf("%s %s; follow it with denies for %s", r.rule, r.Effect, strings.Join(r.denyPatterns, ", "))}
+	patterns := slices.DeleteFunc(slices.Clone(r.denyPatterns), func(pattern string) bool {
 		// Frontmatter that is split at the first colon cannot hold one in a key.
 		return at.object.Get(pattern) != nil || !inBraces(doc, at.object) && strings.Contains(pattern, ":")
 	})
 	if len(patterns) > 0 {
-		s.data, s.gains = func() []byte { return denyAfter(doc, at, patterns) }, len(patterns)
-		s.done = fmt.Sprintf("added deny %s after %s", strings.Join(spellDenies(a.entry, patterns), ", "), a.entry)
+		s.edit, s.added = func() []byte { return denyAfter(doc, at, patterns) }, len(patterns)
+		s.done = fmt.Sprintf("added deny %s after %s", strings.Join(r.rule.spellDenies(patterns), ", "), r.rule)
 	}
-	return s, true
+	return s
 }

@@ -1,8 +1,6 @@
 package lastmatch
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,92 +8,166 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-// Table is every rule that decides for one agent of one configuration, in order.
+// Table is every rule of one session, in order.
 type Table struct {
-	client   Client
-	entries  []*Entry
+	client   *Client
+	rules    []*Rule
 	skipAsks bool
-
-	tools patternSet
-	views map[string]*view
+	toolKeys patternSet
+	lists    map[string]*toolRules
 }
 
-func newTable(client Client, stack []*Layer, agentName string) *Table {
-	t := &Table{client: client, entries: client.Rules(stack, agentName), views: map[string]*view{}}
+func newTable(client *Client, stack []*Layer, agentName string) *Table {
+	t := &Table{client: client, rules: client.Rules(stack, agentName), lists: map[string]*toolRules{}}
 	for _, layer := range stack {
 		if layer.SkipAsks != nil {
 			t.skipAsks = *layer.SkipAsks
 		}
 	}
-	for i, entry := range t.entries {
-		t.tools.add(i, Alternatives(entry.Tool))
+	for i, rule := range t.rules {
+		t.toolKeys.add(i, Patterns(rule.Tool))
 	}
 	return t
 }
 
-// Look checks text on a surface. A rule that matches any of values matches.
-func (t *Table) Look(surface, text string, values ...string) Check {
-	v := t.view(surface)
-	check := Check{Text: text, Surface: surface, Verdict: agent.Ask}
-	for _, at := range v.set.matching(values...) {
-		check.Matches, check.Verdict = append(check.Matches, v.rules[at].Entry), v.rules[at].verdict
+// Lookup is the answer of one tool's rules on one part of a call.
+type Lookup struct {
+	Tool, Text string
+	Verdict    agent.Verdict
+	// Matches holds the rules that match, in order. The last one wins, unless Reason says what does.
+	Matches []*Rule
+	Reason  string
+}
+
+// Winner returns the last matching rule, or nil.
+func (l Lookup) Winner() *Rule {
+	if len(l.Matches) == 0 {
+		return nil
 	}
-	return check
+	return l.Matches[len(l.Matches)-1]
 }
 
-// Last returns the last rule of a surface, whatever its pattern.
-func (t *Table) Last(surface string) *Entry {
-	rules := t.view(surface).rules
-	return rules[len(rules)-1].Entry
+// Look puts text, a part of a call, to a tool's rules. A rule matches if it matches any of values.
+func (t *Table) Look(tool, text string, values ...string) Lookup {
+	lookup := Lookup{Text: text, Tool: tool, Verdict: agent.Ask}
+	list := t.rulesFor(tool)
+	for _, at := range list.set.matching(values...) {
+		lookup.Matches, lookup.Verdict = append(lookup.Matches, list.rules[at].Rule), list.rules[at].verdict
+	}
+	return lookup
 }
 
-// verdict returns the verdict on a call, and the check that gives it. Among equals that is the first.
-func (t *Table) verdict(call agent.Call) Check {
-	worst := Check{Verdict: agent.Allow}
-	for i, check := range t.client.Judge(t, call) {
-		if i == 0 || check.Verdict > worst.Verdict {
-			worst = check
+// Last returns the last rule of a tool, whatever its pattern.
+func (t *Table) Last(tool string) *Rule {
+	rules := t.rulesFor(tool).rules
+	return rules[len(rules)-1].Rule
+}
+
+// decide returns the strictest of a call's lookups, and the first among equals.
+func (t *Table) decide(call agent.Call) Lookup {
+	return slices.MaxFunc(t.client.Judge(t, call), func(a, b Lookup) int { return int(a.Verdict - b.Verdict) })
+}
+
+// allowsThrough reports whether a call is allowed, and rule decides a part of it.
+func (t *Table) allowsThrough(rule *Rule, call agent.Call) bool {
+	lookups := t.client.Judge(t, call)
+	return !slices.ContainsFunc(lookups, func(l Lookup) bool { return l.Verdict != agent.Allow }) &&
+		slices.ContainsFunc(lookups, func(l Lookup) bool { return l.Winner() == rule })
+}
+
+// toolRules is the part of a table that applies to one tool.
+type toolRules struct {
+	tool   Tool
+	rules  []*toolRule
+	set    patternSet
+	places map[identity]int
+}
+
+// toolRule is a rule as it applies to one tool.
+type toolRule struct {
+	*Rule
+	list *toolRules
+	at   int
+	// verdict is the rule's action as the switches leave it.
+	verdict  agent.Verdict
+	patterns []wildcard.Pattern
+	// ignored rules count in a Lookup, but not in a search.
+	ignored bool
+}
+
+func (t *Table) rulesFor(tool string) *toolRules {
+	if list, known := t.lists[tool]; known {
+		return list
+	}
+	list := &toolRules{tool: t.client.tool(tool), places: map[identity]int{}}
+	if !list.tool.Kind.IsFile() {
+		list.tool.NeverMatches = append(slices.Clip(list.tool.NeverMatches), wildcard.Literal(""))
+	}
+	unused := slices.Contains(t.client.UnusedTools, tool)
+	for at, inTable := range t.toolKeys.matching(tool) {
+		rule := &toolRule{Rule: t.rules[inTable], list: list, at: at}
+		rule.verdict, rule.patterns = rule.Action, t.client.Compile(tool, rule.Rule)
+		if t.skipAsks && rule.verdict == agent.Ask {
+			rule.verdict = agent.Allow
+		}
+		dead := t.client.Dead(rule.Rule)
+		rule.ignored = unused || rule.Harmless || dead != nil && dead.DecidesNothing
+		list.rules, list.places[rule.identity()] = append(list.rules, rule), at
+		list.set.add(at, rule.patterns)
+	}
+	t.lists[tool] = list
+	return list
+}
+
+// find returns a rule as it applies to the tool, or nil if it does not.
+func (l *toolRules) find(rule *Rule) *toolRule {
+	if at, present := l.places[rule.identity()]; present {
+		return l.rules[at]
+	}
+	return nil
+}
+
+// winner returns the last rule that matches a value and is not ignored, or nil.
+func (l *toolRules) winner(value string) *Rule {
+	for _, at := range slices.Backward(l.set.matching(value)) {
+		if !l.rules[at].ignored {
+			return l.rules[at].Rule
 		}
 	}
-	return worst
+	return nil
 }
 
-// allowsThrough reports whether a call is allowed, and entry decides a part of it.
-func (t *Table) allowsThrough(entry *Entry, call agent.Call) bool {
-	through := false
-	for _, check := range t.client.Judge(t, call) {
-		if check.Verdict != agent.Allow {
-			return false
-		}
-		through = through || check.Winner() == entry
+// toolsMatching returns the tool that a key names or, if it has wildcards, those of names that it matches.
+func toolsMatching(key string, names []string) []string {
+	if !strings.ContainsAny(key, "*?") {
+		return []string{key}
 	}
-	return through
+	keys := agent.Pattern{Inputs: Patterns(key)}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !keys.Holds(name) })
 }
 
-// patternSet finds the owners of the patterns that concern a value or another pattern.
+// patternSet finds the rules whose patterns concern a value or another pattern.
 type patternSet struct {
 	patterns []wildcard.Pattern
-	owners   []int
-	// sharing counts the patterns of each literal prefix. The index cannot tell those
-	// apart, so crowd, the largest count, is about how many one lookup has to try.
-	sharing map[string]int
-	crowd   int
-	built   *wildcard.Index
+	// owners holds the place of each pattern's rule.
+	owners []int
+	// byPrefix counts the patterns of each literal prefix. The index cannot tell those
+	// apart, so mostAlike, the largest count, is about how many one lookup has to try.
+	byPrefix  map[string]int
+	mostAlike int
+	built     *wildcard.Index
 }
 
 func (s *patternSet) add(owner int, patterns []wildcard.Pattern) {
-	if s.sharing == nil {
-		s.sharing = map[string]int{}
+	if s.byPrefix == nil {
+		s.byPrefix = map[string]int{}
 	}
 	for _, pattern := range patterns {
 		s.patterns, s.owners = append(s.patterns, pattern), append(s.owners, owner)
-		s.sharing[pattern.Prefix()]++
-		s.crowd = max(s.crowd, s.sharing[pattern.Prefix()])
+		s.byPrefix[pattern.Prefix()]++
+		s.mostAlike = max(s.mostAlike, s.byPrefix[pattern.Prefix()])
 	}
 }
-
-// lookupCost is charged for finding what matches one value.
-func (s *patternSet) lookupCost() int { return matchCost * s.crowd }
 
 func (s *patternSet) index() *wildcard.Index {
 	if s.built == nil {
@@ -104,133 +176,14 @@ func (s *patternSet) index() *wildcard.Index {
 	return s.built
 }
 
+// matching returns the places of the rules that match any of values, in order.
 func (s *patternSet) matching(values ...string) []int {
 	var owners []int
 	for _, value := range values {
-		for _, at := range s.index().Matching(value) {
-			owners = append(owners, s.owners[at])
+		for _, i := range s.index().Matching(value) {
+			owners = append(owners, s.owners[i])
 		}
 	}
 	slices.Sort(owners)
 	return slices.Compact(owners)
-}
-
-// view is the part of a table that applies to one surface.
-type view struct {
-	Surface
-	name   string
-	rules  []compiled
-	set    patternSet
-	places map[identity]int
-}
-
-type compiled struct {
-	*Entry
-	// verdict is the rule's action as the switches leave it.
-	verdict  agent.Verdict
-	patterns []wildcard.Pattern
-	// moot rules take no part in analysis.
-	moot bool
-}
-
-func (t *Table) view(surface string) *view {
-	if v, known := t.views[surface]; known {
-		return v
-	}
-	v := &view{Surface: t.client.Surface(surface), name: surface, places: map[identity]int{}}
-	if !v.Kind.isPaths() {
-		v.Never = append(v.Never, wildcard.Literal(""))
-	}
-	for i, at := range t.tools.matching(surface) {
-		entry := t.entries[at]
-		rule := compiled{Entry: entry, verdict: entry.Action, patterns: t.client.Compile(surface, entry), moot: entry.Incidental || v.Kind == Unused}
-		if dead := t.client.Dead(entry); dead != nil && dead.Moot {
-			rule.moot = true
-		}
-		if t.skipAsks && rule.verdict == agent.Ask {
-			rule.verdict = agent.Allow
-		}
-		v.rules, v.places[entry.identity()] = append(v.rules, rule), i
-		v.set.add(i, rule.patterns)
-	}
-	t.views[surface] = v
-	return v
-}
-
-// winner returns the rule that analysis takes to decide a value, or nil.
-func (v *view) winner(value string) *Entry {
-	for _, at := range slices.Backward(v.set.matching(value)) {
-		if !v.rules[at].moot {
-			return v.rules[at].Entry
-		}
-	}
-	return nil
-}
-
-// surfaceNames returns one name for each set of surfaces that the tables' tool keys can tell apart.
-func surfaceNames(budget *wildcard.Budget, tables ...*Table) ([]string, error) {
-	names := tables[0].client.Surfaces()
-	seen, open := map[string]bool{}, map[string]wildcard.Pattern{}
-	for _, name := range names {
-		seen[name] = true
-	}
-	for _, table := range tables {
-		for _, key := range table.tools.patterns {
-			switch name := key.String(); {
-			case !key.IsLiteral():
-				open[name] = key
-			case !seen[name]:
-				names, seen[name] = append(names, name), true
-			}
-		}
-	}
-	type class struct {
-		name      string
-		all, none []wildcard.Pattern
-	}
-	named := []wildcard.Pattern{wildcard.Literal("")}
-	for _, name := range names {
-		named = append(named, wildcard.Literal(name))
-	}
-	classes := []class{{none: named}}
-	for _, key := range slices.Sorted(maps.Keys(open)) {
-		var split []class
-		for _, c := range classes {
-			in, out := class{all: append(slices.Clip(c.all), open[key]), none: c.none}, class{all: c.all}
-			var found bool
-			var err error
-			if in.name, found, err = wildcard.Witness(in.all, in.none, budget); err != nil {
-				return nil, err
-			} else if !found {
-				split = append(split, c)
-				continue
-			}
-			split, out.none = append(split, in), append(slices.Clip(c.none), open[key])
-			if out.name, found, err = wildcard.Witness(out.all, out.none, budget); found {
-				split = append(split, out)
-			}
-			// Each class is later analysed as a surface, and their number can double with each key.
-			if err = cmp.Or(err, budget.Spend(searchCost*len(out.none))); err != nil {
-				return nil, err
-			}
-		}
-		classes = split
-	}
-	for _, c := range classes {
-		names = append(names, c.name)
-	}
-	return names, nil
-}
-
-// surfacesOf returns those of names that a rule's tool key matches.
-func surfacesOf(entry *Entry, names []string) []string {
-	if !strings.ContainsAny(entry.Tool, "*?") {
-		return []string{entry.Tool}
-	}
-	keys := Alternatives(entry.Tool)
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !matchesAny(keys, name) })
-}
-
-func matchesAny(patterns []wildcard.Pattern, text string) bool {
-	return slices.ContainsFunc(patterns, func(p wildcard.Pattern) bool { return p.Match(text) })
 }

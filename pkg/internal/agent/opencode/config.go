@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -16,50 +15,39 @@ const refusesToStart = "OpenCode stops with an error"
 
 // reading is one file being read.
 type reading struct {
-	source agent.Source
-	file   *agent.File
-	layer  *lastmatch.Layer
+	*lastmatch.Reading
 	// substitutes says whether {env:} and {file:} are replaced in this kind of file.
 	substitutes bool
-}
-
-func (r *reading) add(items ...agent.Item) { r.file.Items = append(r.file.Items, items...) }
-
-func (r *reading) reject(at *document.Node, format string, args ...any) {
-	r.file.Reject(&document.Error{Span: at.Span, Message: fmt.Sprintf(format, args...)}, refusesToStart)
 }
 
 // object reports whether a member holds an object, and rejects the file if not.
 func (r *reading) object(key string, member document.Member) bool {
 	if !member.Value.Is(document.Object) {
-		r.reject(member.Value, "%s is %s, not an object", key, member.Value.Kind)
+		r.Reject(member.Value, "%s is %s, not an object", key, member.Value.Kind)
 	}
 	return member.Value.Is(document.Object)
+}
+
+// members returns those of a member's object, and rejects the file if it holds anything else.
+func (r *reading) members(key string, member document.Member) []document.Member {
+	r.object(key, member)
+	return lastmatch.Members(member.Value)
 }
 
 // loadJSON returns the file's root, or nil where it has none that can be relied on.
 func (r *reading) loadJSON() *document.Node {
 	r.substitutes = true
-	data, ok := r.source.Load(r.file)
+	data, ok := r.Source.Load(r.File)
 	if !ok || len(data) == 0 {
 		return nil
 	}
-	doc, err := document.ParseJSON(r.file.Path, data, document.JSONC)
-	if reshapes(data, doc) {
-		r.file.ReviewWhole(digest.Text(string(data)), "has {env:} or {file:} outside a string, where it can add, hide or change any rule")
-		if err != nil {
+	if reshaped, parses := reshapes(data); reshaped {
+		r.File.ReviewWhole(digest.Text(string(data)), "has {env:} or {file:} outside a string, where it can add, hide or change any rule")
+		if !parses {
 			return nil
 		}
 	}
-	if err == nil && !doc.Root.Is(document.Object) {
-		err = &document.Error{Span: doc.Root.Span, Message: fmt.Sprintf("the file holds %s, not an object", doc.Root.Kind)}
-	}
-	if err != nil {
-		r.file.Reject(err, refusesToStart)
-		return nil
-	}
-	r.file.Adopt(doc)
-	return doc.Root
+	return r.Source.LoadJSON(r.File, document.JSONC, refusesToStart)
 }
 
 func (r *reading) readConfig() {
@@ -67,7 +55,7 @@ func (r *reading) readConfig() {
 	if root == nil {
 		return
 	}
-	r.layer.Locate(cmp.Or(root.Member("permission").Key, root.Member("tools").Key))
+	r.RulesAt(cmp.Or(root.Member("permission").Key, root.Member("tools").Key))
 	for _, member := range lastmatch.Members(root) {
 		switch key := member.Key.Text; key {
 		case "permission":
@@ -83,27 +71,36 @@ func (r *reading) readConfig() {
 		}
 	}
 	// Servers report their own secrets.
-	others := *root
-	others.Members = slices.DeleteFunc(slices.Clone(root.Members), func(m document.Member) bool { return m.Key.Text == "mcp" })
-	r.file.ReportSecrets(&others)
+	r.File.ReportSecrets(without(root, func(m document.Member) bool { return m.Key.Text == "mcp" }))
+}
+
+// without returns a copy of an object without some of its members.
+func without(object *document.Node, drop func(document.Member) bool) *document.Node {
+	rest := *object
+	rest.Members = slices.DeleteFunc(slices.Clone(object.Members), drop)
+	return &rest
+}
+
+// renamed returns a member under another key, in the same place.
+func renamed(member document.Member, name string) document.Member {
+	key := *member.Key
+	key.Text = name
+	return document.Member{Key: &key, Value: member.Value}
 }
 
 func (r *reading) addSection(agentName string, stage lastmatch.Stage, block lastmatch.Block) {
 	if len(block) > 0 {
-		r.layer.Sections = append(r.layer.Sections, lastmatch.Section{Agent: agentName, Stage: stage, Block: block})
+		r.Sections = append(r.Sections, lastmatch.Section{Agent: agentName, Stage: stage, Block: block})
 	}
 }
 
 func (r *reading) readAgents(agents document.Member, stage lastmatch.Stage) {
-	if !r.object(agents.Key.Text, agents) {
-		return
-	}
-	for _, member := range lastmatch.Members(agents.Value) {
+	for _, member := range r.members(agents.Key.Text, agents) {
 		key := agents.Key.Text + "." + member.Key.Text
 		switch {
 		case !r.object(key, member):
 		case member.Key.Text == "" || r.holdsReference(member.Key.Text):
-			r.add(r.referring(key, member))
+			r.addReferringRule(key, member)
 		default:
 			r.addSection(member.Key.Text, stage, r.readAgent(member.Key.Text, key+".", member.Value))
 		}
@@ -124,21 +121,17 @@ func (r *reading) readAgent(name, prefix string, definition *document.Node) last
 		case member.Key.Text == "permission":
 			permission = r.readPermission(name, key, member)
 		case member.Key.Text == "permissions":
-			r.add(secondFormat(key, member))
+			r.AddGuard(agent.Grant(key, member, secondFormat))
 		case wordlist.Has(harmlessAgentKeys, member.Key.Text):
 			r.readInclusions(key, member)
 		default:
-			r.add(agent.Unknown(key, member))
+			r.Add(agent.Unknown(key, member))
 		}
 	}
 	return tools.Merge(permission)
 }
 
-func secondFormat(key string, member document.Member) agent.Item {
-	item := agent.Grant(key, member, "holds rules in the V2 format, which OpenCode 1 refuses and permgate does not evaluate")
-	item.Guards = true
-	return item
-}
+const secondFormat = "holds rules in the V2 format, which OpenCode 1 refuses and permgate does not evaluate"
 
 // actionOnly lists the tools whose rule cannot be a map of patterns.
 const actionOnly = "todowrite question webfetch websearch doom_loop"
@@ -146,15 +139,14 @@ const actionOnly = "todowrite question webfetch websearch doom_loop"
 func (r *reading) readPermission(agentName, key string, permission document.Member) lastmatch.Block {
 	object := permission.Value
 	if object.Is(document.String) {
-		everything := *permission.Key
-		everything.Text = "*"
-		object = &document.Node{Kind: document.Object, Members: []document.Member{{Key: &everything, Value: object}}, Start: object.Start, End: object.End}
+		everything := []document.Member{renamed(permission, "*")}
+		object = &document.Node{Kind: document.Object, Members: everything, Start: object.Start, End: object.End}
 	} else if !r.object(key, permission) {
 		return nil
 	}
 	for _, member := range lastmatch.Members(object) {
 		if member.Value.Is(document.Object) && wordlist.Has(actionOnly, member.Key.Text) {
-			r.reject(member.Key, "%s.%s takes one action, not a map of patterns", key, member.Key.Text)
+			r.Reject(member.Key, "%s.%s takes one action, not a map of patterns", key, member.Key.Text)
 		}
 	}
 	return lastmatch.ReadBlock(agentName, object, func(tool string, member document.Member, bare bool) (agent.Verdict, bool) {
@@ -163,14 +155,14 @@ func (r *reading) readPermission(agentName, key string, permission document.Memb
 			name += "." + member.Key.Text
 		}
 		if r.holdsReference(tool) || r.holdsReference(member.Key.Text) || r.holdsReference(member.Value.Str()) {
-			r.add(r.referring(name, member))
+			r.addReferringRule(name, member)
 		}
 		action, ok := lastmatch.Action(member.Value)
 		switch {
 		case r.holdsReference(member.Value.Str()):
 			return agent.Allow, true // the reading that allows most
 		case !ok:
-			r.reject(member.Value, "the action of %s is not allow, ask or deny", name)
+			r.Reject(member.Value, "the action of %s is not allow, ask or deny", name)
 		}
 		return action, ok
 	})
@@ -178,27 +170,22 @@ func (r *reading) readPermission(agentName, key string, permission document.Memb
 
 // readTools reads the legacy map of tools to true or false, in which write and patch mean edit.
 func (r *reading) readTools(agentName, key string, tools document.Member) lastmatch.Block {
-	if !r.object(key, tools) {
-		return nil
-	}
-	renamed := *tools.Value
-	renamed.Members = nil
-	for _, member := range lastmatch.Members(tools.Value) {
+	valid := *tools.Value
+	valid.Members = nil
+	for _, member := range r.members(key, tools) {
 		if !member.Value.Is(document.Bool) {
-			r.reject(member.Value, "%s.%s is %s, not true or false", key, member.Key.Text, member.Value.Kind)
+			r.Reject(member.Value, "%s.%s is %s, not true or false", key, member.Key.Text, member.Value.Kind)
 			continue
 		}
 		if r.holdsReference(member.Key.Text) {
-			r.add(r.referring(key+"."+member.Key.Text, member))
+			r.addReferringRule(key+"."+member.Key.Text, member)
 		}
 		if wordlist.Has("write patch", member.Key.Text) {
-			edit := *member.Key
-			edit.Text = "edit"
-			member.Key = &edit
+			member = renamed(member, "edit")
 		}
-		renamed.Members = append(renamed.Members, member)
+		valid.Members = append(valid.Members, member)
 	}
-	return lastmatch.ReadBlock(agentName, &renamed, func(_ string, member document.Member, _ bool) (agent.Verdict, bool) {
+	return lastmatch.ReadBlock(agentName, &valid, func(_ string, member document.Member, _ bool) (agent.Verdict, bool) {
 		if member.Value.IsTrue() {
 			return agent.Allow, true
 		}

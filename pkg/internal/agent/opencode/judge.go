@@ -18,42 +18,43 @@ const (
 	takesPaths = changesFolder + " rm cp mv mkdir touch chmod chown cat"
 )
 
-func (c client) Judge(table *lastmatch.Table, call agent.Call) []lastmatch.Check {
+func judge(table *lastmatch.Table, call agent.Call) []lastmatch.Lookup {
 	switch call.Tool {
 	case "bash":
 		return judgeShell(table, call.Input)
 	case outside:
-		return []lastmatch.Check{look(table, outside, call.Input, c.PathValue(outside, call.Input))}
+		return []lastmatch.Lookup{look(table, outside, call.Input, pathValue(outside, call.Input))}
 	case "read", "edit":
-		checks := []lastmatch.Check{look(table, call.Tool, call.Input, c.PathValue(call.Tool, call.Input))}
+		lookups := []lastmatch.Lookup{look(table, call.Tool, call.Input, pathValue(call.Tool, call.Input))}
 		if !agent.Inside(agent.Root, agent.Absolute(agent.Root, call.Input)) {
-			checks = append(checks, look(table, outside, call.Input, c.PathValue(outside, call.Input)))
+			lookups = append(lookups, look(table, outside, call.Input, pathValue(outside, call.Input)))
 		}
-		return checks
+		return lookups
 	}
-	return []lastmatch.Check{look(table, call.Tool, cmp.Or(call.Input, call.Tool), cmp.Or(call.Input, "*"))}
+	return []lastmatch.Lookup{look(table, call.Tool, cmp.Or(call.Input, call.Tool), cmp.Or(call.Input, "*"))}
 }
 
-func look(table *lastmatch.Table, surface, text, value string) lastmatch.Check {
-	return table.Look(surface, text, strings.ReplaceAll(value, `\`, "/"))
+func look(table *lastmatch.Table, tool, text, value string) lastmatch.Lookup {
+	return table.Look(tool, text, strings.ReplaceAll(value, `\`, "/"))
 }
 
-func judgeShell(table *lastmatch.Table, text string) []lastmatch.Check {
+func judgeShell(table *lastmatch.Table, text string) []lastmatch.Lookup {
 	if isPlain(text) { // as most of the commands are that a rating tries
-		return []lastmatch.Check{look(table, "bash", text, text)}
+		return []lastmatch.Lookup{look(table, "bash", text, text)}
 	}
 	line := lastmatch.ParseLine(text)
-	var checks []lastmatch.Check
+	var lookups []lastmatch.Lookup
 	for _, command := range commandTexts(line) {
-		checks = append(checks, look(table, "bash", command, command))
+		lookups = append(lookups, look(table, "bash", command, command))
 	}
-	if len(checks) == 0 {
-		check := lastmatch.Check{Text: text, Surface: "bash", Verdict: agent.Allow, Reason: "OpenCode finds no command in it to put to the bash rules"}
+	if len(lookups) == 0 {
+		const reason = "OpenCode finds no command in it to put to the bash rules"
+		lookup := lastmatch.Lookup{Text: text, Tool: "bash", Verdict: agent.Allow, Reason: reason}
 		// A tool whose last rule denies everything is taken from the model.
 		if last := table.Last("bash"); last.Pattern == "*" && last.Action == agent.Deny {
-			check = look(table, "bash", text, text)
+			lookup = look(table, "bash", text, text)
 		}
-		checks = append(checks, check)
+		lookups = append(lookups, lookup)
 	}
 	eachCommand(line, func(command lastmatch.Simple) {
 		program := line.Text(command.Words[0])
@@ -62,21 +63,21 @@ func judgeShell(table *lastmatch.Table, text string) []lastmatch.Check {
 		}
 		for _, word := range command.Words[1:] {
 			if folder, found := outsideFolder(program, line.Text(word)); found {
-				checks = append(checks, look(table, outside, line.Text(word), path.Join(folder, "*")))
+				lookups = append(lookups, look(table, outside, line.Text(word), path.Join(folder, "*")))
 			}
 		}
 	})
-	return checks
+	return lookups
 }
 
 // isPlain reports whether text is one command that is matched as it stands and has no paths to check, so that it needs no parsing.
 func isPlain(text string) bool {
 	const grammar = "if then elif else fi for select while until do done case esac in function time coproc let " +
 		"declare local export readonly typeset nameref unset unsetenv"
+	isSpecial := func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune("!\"#$&'();<>[\\]`{|}", r) }
 	program, _, _ := strings.Cut(text, " ")
 	return program != "" && !strings.HasSuffix(text, " ") && !strings.Contains(program, "=") &&
-		!strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune("!\"#$&'();<>[\\]`{|}", r) }) &&
-		!wordlist.Has(grammar, program) && !wordlist.Has(takesPaths, program)
+		!strings.ContainsFunc(text, isSpecial) && !wordlist.Has(grammar, program) && !wordlist.Has(takesPaths, program)
 }
 
 func eachCommand(line *lastmatch.Line, visit func(lastmatch.Simple)) {
@@ -101,7 +102,9 @@ func commandTexts(line *lastmatch.Line) []string {
 		}
 	})
 	// The client's parser drops a string that is left open, and reads on after any other error.
-	if rest := strings.TrimSpace(line.Unread); line.Faulty && (len(texts) == 0 || rest != "" && rest[0] != '"' && rest[0] != '\'') {
+	rest := strings.TrimSpace(line.Unread)
+	readsOn := rest != "" && rest[0] != '"' && rest[0] != '\''
+	if line.Faulty && (len(texts) == 0 || readsOn) {
 		texts = append(texts, strings.TrimLeft(rest, "&| "))
 	}
 	return texts
@@ -124,7 +127,8 @@ func outsideFolder(program, argument string) (string, bool) {
 		return "", false
 	}
 	// The client asks the file system which paths are folders; these surely are.
-	if wordlist.Has(changesFolder, program) || strings.HasSuffix(name, "/") || agent.Inside(absolute, agent.Root) || path.Dir(absolute) == "/" {
+	usedAsFolder := wordlist.Has(changesFolder, program) || strings.HasSuffix(name, "/")
+	if usedAsFolder || agent.Inside(absolute, agent.Root) || path.Dir(absolute) == "/" {
 		return absolute, true
 	}
 	return path.Dir(absolute), true

@@ -20,7 +20,7 @@ func read(path, content string) *agent.File {
 	files := snapshot.FromFiles(map[string]string{
 		"tools/fmt.sh": "echo", "rule.txt": "ask", "lib/plugin.js": `import "./util.js"`, "lib/util.js": "", path: content,
 	})
-	return Reader{}.Read(agent.Source{Files: files, Catalogue: tier.Builtin(), Agents: agent.Registry{Descriptor}}, []string{path})[0]
+	return client.Read(agent.Source{Files: files, Catalogue: tier.Builtin(), Agents: agent.Registry{Descriptor}}, []string{path})[0]
 }
 
 func TestOwns(t *testing.T) {
@@ -29,7 +29,7 @@ func TestOwns(t *testing.T) {
 		".opencode/mode/a.md": true, ".opencode/tool/a.ts": true, ".opencode/package.json": true, ".opencode/commands/a.md": true,
 		"opencode.json.bak": false, ".opencode/modes/team/a.md": false, ".opencode/plugins/a.md": false, ".opencode/node_modules/a/opencode.json": false,
 	} {
-		if got := (Reader{}).Owns(path); got != want {
+		if got := client.Owns(path); got != want {
 			t.Errorf("Owns(%s) = %t", path, got)
 		}
 	}
@@ -122,10 +122,10 @@ func TestStackOrder(t *testing.T) {
 	want := []string{"opencode.json", "opencode.jsonc", "app/opencode.json", "app/.opencode/opencode.json", ".opencode/opencode.json", ".opencode/agents/a.md"}
 	var layers []*lastmatch.Layer
 	for _, path := range append([]string{"other/opencode.json"}, want...) {
-		layers = append([]*lastmatch.Layer{{File: &agent.File{Path: path, Dir: locate(path).dir}}}, layers...)
+		layers = append([]*lastmatch.Layer{{File: &agent.File{Path: path, Dir: locate(path).Dir}}}, layers...)
 	}
 	var got []string
-	for _, layer := range (client{}).Stack(layers, "app") {
+	for _, layer := range client.Stack(layers, "app") {
 		got = append(got, layer.File.Path)
 	}
 	if d := cmp.Diff(want, got); d != "" {

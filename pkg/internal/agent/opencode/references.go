@@ -1,7 +1,6 @@
 package opencode
 
 import (
-	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -60,71 +59,77 @@ func (r *reading) holdsReference(text string) bool { return r.substitutes && len
 
 // inRepository returns the path of the file that a reference includes, if the repository could hold it.
 func (r *reading) inRepository(ref reference) (string, bool) {
-	name := path.Join(path.Dir(r.file.Path), ref.target)
-	return name, !strings.HasPrefix(ref.target, "~") && !path.IsAbs(ref.target) && !strings.HasPrefix(name+"/", "../") && !strings.Contains(name, "{")
+	name, inside := r.Beside(ref.target)
+	return name, inside && !strings.HasPrefix(ref.target, "~") && !path.IsAbs(ref.target) && !strings.Contains(name, "{")
 }
 
-// referring returns the item for a rule that a reference stands in for.
-func (r *reading) referring(key string, member document.Member) agent.Item {
+// addReferringRule reviews a rule that a reference stands in for.
+func (r *reading) addReferringRule(key string, member document.Member) {
 	item := agent.Grant(key, member, "takes a rule from a variable or a file, so it may allow anything")
-	item.Guards = true
-	r.pinInclusions(&item, key, member.Value)
-	return item
+	r.pinInclusions(&item, append(references(key), r.referencesIn(member.Value)...))
+	r.AddGuard(item)
 }
 
-// pinInclusions ties an item to the repository files that its key and value include.
-func (r *reading) pinInclusions(item *agent.Item, key string, value *document.Node) {
-	if !r.substitutes {
-		return
+// referencesIn returns those in the keys and strings of a value, where this kind of file replaces them.
+func (r *reading) referencesIn(value *document.Node) (found []reference) {
+	if r.substitutes {
+		value.EachString(true, func(node *document.Node) { found = append(found, references(node.Text)...) })
 	}
-	found := references(key)
-	value.EachString(true, func(node *document.Node) { found = append(found, references(node.Text)...) })
+	return found
+}
+
+// pinInclusions ties an item to the repository files that some references include.
+func (r *reading) pinInclusions(item *agent.Item, found []reference) {
 	for _, ref := range found {
 		if name, inside := r.inRepository(ref); ref.file && inside {
-			r.file.Attach(item)(r.source.Follower(".").Content(name))
+			r.File.Attach(item)(r.Source.Follower(".").Content(name))
 		}
 	}
 }
 
 // readInclusions reviews a harmless key only if it pulls in a file that is private to the machine.
 func (r *reading) readInclusions(key string, member document.Member) {
-	private := false
-	member.Value.EachString(true, func(node *document.Node) {
-		private = private || slices.ContainsFunc(references(node.Text), func(ref reference) bool {
-			name, inside := r.inRepository(ref)
-			return ref.file && (!inside || r.source.Catalogue.Path(false, name).Tier == tier.Destructive)
-		})
-	})
-
-	if private && r.substitutes {
-		r.add(agent.Grant(key, member, "reads a private file into the configuration, from where it can reach the model"))
+	isPrivate := func(ref reference) bool {
+		name, inside := r.inRepository(ref)
+		return ref.file && (!inside || r.Source.Catalogue.Path(false, name).Tier == tier.Destructive)
+	}
+	if slices.ContainsFunc(r.referencesIn(member.Value), isPrivate) {
+		r.Add(agent.Grant(key, member, "reads a private file into the configuration, from where it can reach the model"))
 	}
 }
 
 // reshapes reports whether a reference in data can change the file's structure.
 // The client replaces them in the raw text, so one can close a comment, swallow
-// a rule or stand for a whole object. doc is nil if data does not parse as it is.
-func reshapes(data []byte, doc *document.Document) bool {
+// a rule or stand for a whole object. If so, parses says whether data is JSON as it stands.
+func reshapes(data []byte) (reshaped, parses bool) {
 	text := string(data)
 	found := references(text)
 	if len(found) == 0 {
-		return false
+		return false, false
 	}
-	if doc == nil {
+	doc, err := document.ParseJSON("", data, document.JSONC)
+	if err != nil {
 		// It may still be plainly broken, with every reference inside a string.
 		return slices.ContainsFunc(found, func(ref reference) bool {
-			return bytes.Count(data[bytes.LastIndexByte(data[:ref.start], '\n')+1:ref.start], []byte(`"`))%2 == 0 || strings.Contains(ref.target, `"`)
-		})
+			return strings.Count(ref.lineBefore(text), `"`)%2 == 0 || strings.Contains(ref.target, `"`)
+		}), false
 	}
 	var texts []*document.Node
 	doc.Root.EachString(true, func(node *document.Node) { texts = append(texts, node) })
 	return slices.ContainsFunc(found, func(ref reference) bool {
 		at, _ := slices.BinarySearchFunc(texts, ref.start, func(node *document.Node, offset int) int { return node.End - 1 - offset })
-		if at < len(texts) && texts[at].Start < ref.start && ref.end < texts[at].End {
-			return false
-		}
-		line := strings.TrimSpace(text[strings.LastIndexByte(text[:ref.start], '\n')+1 : ref.start])
-		rest, _, _ := strings.Cut(text[ref.start:], "\n")
-		return !strings.HasPrefix(line, "//") || ref.end-ref.start > len(rest) || strings.Contains(line+rest, "*")
-	})
+		inString := at < len(texts) && texts[at].Start < ref.start && ref.end < texts[at].End
+		return !inString && !ref.inLineComment(text)
+	}), true
+}
+
+func (ref reference) lineBefore(text string) string {
+	return text[strings.LastIndexByte(text[:ref.start], '\n')+1 : ref.start]
+}
+
+// inLineComment reports whether a reference lies wholly in a line that is a // comment, and that can end no /* one.
+func (ref reference) inLineComment(text string) bool {
+	before := strings.TrimSpace(ref.lineBefore(text))
+	rest, _, _ := strings.Cut(text[ref.start:], "\n")
+	return strings.HasPrefix(before, "//") && ref.end-ref.start <= len(rest) && !strings.Contains(before+rest, "*")
 }

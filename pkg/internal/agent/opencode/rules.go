@@ -12,29 +12,24 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
-const outside = "external_directory"
+const outside = lastmatch.Outside
 
-func (client) AllowsByDefault() bool { return true }
-
-// Rules returns the defaults, a built-in agent's own rules, the common rules and the agent's, in that order.
-func (client) Rules(stack []*lastmatch.Layer, agentName string) []*lastmatch.Entry {
-	rules := slices.Concat(builtinRules(agentName), lastmatch.Merged(stack, "").Entries())
+// rules returns the defaults, a built-in agent's own rules, the common rules and the agent's, in that order.
+func rules(stack []*lastmatch.Layer, agentName string) []*lastmatch.Rule {
+	common := slices.Concat(builtinRules(agentName), lastmatch.Merged(stack, "").Rules())
 	if agentName == "" {
-		return rules
+		return common
 	}
-	return append(rules, lastmatch.Merged(stack, agentName).Entries()...)
+	return append(common, lastmatch.Merged(stack, agentName).Rules()...)
 }
 
-// DefaultAgent names the agent of a session for which no file chooses one.
-func (client) DefaultAgent() string { return "build" }
-
-func builtinRules(agentName string) []*lastmatch.Entry {
-	var rules []*lastmatch.Entry
+func builtinRules(agentName string) []*lastmatch.Rule {
+	var rules []*lastmatch.Rule
 	add := func(action agent.Verdict, pattern, tools string) {
 		for tool := range strings.SplitSeq(tools, " ") {
 			rule := lastmatch.Builtin(tool, pattern, action)
 			// Asking the user a question and changing agent grant nothing, and the scratch folder is the client's own.
-			rule.Incidental = wordlist.Has("question plan_enter plan_exit", tool) || tool == outside && action == agent.Allow
+			rule.Harmless = wordlist.Has("question plan_enter plan_exit", tool) || tool == outside && action == agent.Allow
 			rules = append(rules, rule)
 		}
 	}
@@ -65,55 +60,46 @@ func builtinRules(agentName string) []*lastmatch.Entry {
 	return rules
 }
 
-func (client) Surfaces() []string {
-	return []string{"bash", "read", "edit", outside, "webfetch", "websearch", "task", "skill", "glob", "grep", "list", "lsp", "todowrite", "question", "doom_loop"}
-}
-
 // editTools are governed by the edit rules.
 const editTools = "write patch apply_patch multiedit"
 
 // unchecked lists what never reaches the bash rules: changes of folder, and what the parser takes for syntax.
 const unchecked = changesFolder + " export declare typeset readonly local unset"
 
-func (client) Surface(name string) lastmatch.Surface {
-	relative := func() []wildcard.Pattern { return lastmatch.Patterns("", "/*", "./*", "*/") }
-	switch name {
-	case "bash":
-		never := []wildcard.Pattern{wildcard.Stars(" *"), wildcard.Stars("* ")}
-		for program := range strings.SplitSeq(unchecked, " ") {
-			never = append(never, lastmatch.Alternatives(program+" *")...)
-		}
-		return lastmatch.Surface{Kind: lastmatch.Commands, Demanded: "Bash", Never: never}
-	case "read":
-		return lastmatch.Surface{Kind: lastmatch.ReadPaths, Demanded: "Read", Never: relative()}
-	case "edit":
-		return lastmatch.Surface{Kind: lastmatch.WritePaths, Demanded: "Edit", Never: relative()}
-	case outside:
+// The client trims a command, and looks up a file by its clean path from the project.
+var (
+	noCommand = append([]wildcard.Pattern{wildcard.Stars(" *"), wildcard.Stars("* ")}, lastmatch.Commands(unchecked, "*")...)
+	noFile    = lastmatch.Patterns("", "/*", "./*", "*/")
+)
+
+var tools = []lastmatch.Tool{
+	{Name: "bash", Kind: agent.Shell, DemandName: "Bash", NeverMatches: noCommand},
+	{Name: "read", Kind: agent.Read, DemandName: "Read", NeverMatches: noFile},
+	{Name: "edit", Kind: agent.Write, DemandName: "Edit", NeverMatches: noFile},
+	{
+		Name: outside, Kind: agent.Read, GateFor: []string{"read", "edit", "bash"},
 		// What is looked up is the folder with a literal /* after it.
-		return lastmatch.Surface{Kind: lastmatch.OutsidePaths, NoTool: true, Within: []wildcard.Pattern{wildcard.Stars("/*"), wildcard.Join(wildcard.Any, wildcard.Literal("/*"))}}
-	case "webfetch":
-		return lastmatch.Surface{Kind: lastmatch.Addresses, Demanded: "WebFetch"}
-	case "task":
-		return lastmatch.Surface{Demanded: "Agent"}
-	case "list":
-		return lastmatch.Surface{Demanded: "Glob"}
-	case "write", "patch", "apply_patch", "multiedit":
-		return lastmatch.Surface{Kind: lastmatch.Unused}
-	}
-	for tool := range strings.SplitSeq("WebSearch Skill Glob Grep LSP TodoWrite", " ") {
-		if name == strings.ToLower(tool) {
-			return lastmatch.Surface{Demanded: tool}
-		}
-	}
-	return lastmatch.Surface{}
+		MustMatch: []wildcard.Pattern{wildcard.Stars("/*"), wildcard.Join(wildcard.Any, wildcard.Literal("/*"))},
+	},
+	{Name: "webfetch", Kind: agent.Fetch, DemandName: "WebFetch"},
+	{Name: "websearch", DemandName: "WebSearch"},
+	{Name: "task", DemandName: "Agent"},
+	{Name: "skill", DemandName: "Skill"},
+	{Name: "glob", DemandName: "Glob"},
+	{Name: "grep", DemandName: "Grep"},
+	{Name: "list", DemandName: "Glob"},
+	{Name: "lsp", DemandName: "LSP"},
+	{Name: "todowrite", DemandName: "TodoWrite"},
+	{Name: "question"},
+	{Name: "doom_loop"},
 }
 
-func (client) Compile(_ string, entry *lastmatch.Entry) []wildcard.Pattern {
-	pattern := expandHome(strings.ReplaceAll(entry.Pattern, "{env:HOME}", agent.Home))
-	if entry.Action == agent.Allow {
+func compile(_ string, rule *lastmatch.Rule) []wildcard.Pattern {
+	pattern := expandHome(strings.ReplaceAll(rule.Pattern, "{env:HOME}", agent.Home))
+	if rule.Action == agent.Allow {
 		pattern = asWildcards(pattern) // the reading that allows most
 	}
-	return lastmatch.Alternatives(strings.ReplaceAll(pattern, `\`, "/"))
+	return lastmatch.Patterns(strings.ReplaceAll(pattern, `\`, "/"))
 }
 
 func expandHome(pattern string) string {
@@ -126,22 +112,25 @@ func expandHome(pattern string) string {
 	return pattern
 }
 
-func (client) Dead(entry *lastmatch.Entry) *lastmatch.Dead {
-	pattern := entry.Pattern
-	switch tool := entry.Tool; {
+func dead(rule *lastmatch.Rule) *lastmatch.Dead {
+	pattern := rule.Pattern
+	switch tool := rule.Tool; {
 	case wordlist.Has(editTools, tool):
-		return &lastmatch.Dead{Reason: "is never consulted: the edit rules govern " + tool, Fix: `move it under "edit"`, Moot: true}
+		reason := "is never consulted: the edit rules govern " + tool
+		return &lastmatch.Dead{Reason: reason, Fix: `move it under "edit"`, DecidesNothing: true}
 	case tool == "bash":
-		if program, _, _ := strings.Cut(pattern, " "); entry.Action != agent.Allow && wordlist.Has(unchecked, program) {
-			return &lastmatch.Dead{Reason: "is never consulted: OpenCode does not put " + program + " to the bash rules", Fix: "delete it; external_directory governs other folders"}
+		if program, _, _ := strings.Cut(pattern, " "); rule.Action != agent.Allow && wordlist.Has(unchecked, program) {
+			reason := "is never consulted: OpenCode does not put " + program + " to the bash rules"
+			return &lastmatch.Dead{Reason: reason, Fix: "delete it; external_directory governs other folders"}
 		}
-		return lastmatch.DeadCommand(entry, func(line string) []string { return commandTexts(lastmatch.ParseLine(line)) })
+		return lastmatch.DeadCommand(rule, commandTexts)
 	case tool == "read" || tool == "edit":
 		return deadPath(pattern)
 	case tool == outside && !strings.ContainsAny(pattern, "*?{"):
-		return &lastmatch.Dead{Reason: "matches nothing: OpenCode looks up a folder followed by /*", Fix: "name the folder, and end the pattern in /*"}
+		const reason = "matches nothing: OpenCode looks up a folder followed by /*"
+		return &lastmatch.Dead{Reason: reason, Fix: "name the folder, and end the pattern in /*"}
 	}
-	return lastmatch.DeadSpelling(entry, "bash read edit write glob grep webfetch websearch task skill")
+	return lastmatch.DeadSpelling(rule, "bash read edit write glob grep webfetch websearch task skill")
 }
 
 func deadPath(pattern string) *lastmatch.Dead {
@@ -157,10 +146,8 @@ func deadPath(pattern string) *lastmatch.Dead {
 	return nil
 }
 
-func (client) Tool(name string) string {
+func toolName(name string) string {
 	switch lower := strings.ToLower(name); {
-	case name == "":
-		return "bash"
 	case wordlist.Has(editTools, lower):
 		return "edit"
 	case name == "Agent":
@@ -174,9 +161,9 @@ func (client) Tool(name string) string {
 	return name
 }
 
-func (client) PathValue(surface, name string) string {
+func pathValue(tool, name string) string {
 	name = agent.Absolute(agent.Root, name)
-	if surface == outside {
+	if tool == outside {
 		return path.Join(path.Dir(name), "*")
 	}
 	up, dir := "", agent.Root
@@ -186,19 +173,12 @@ func (client) PathValue(surface, name string) string {
 	return strings.TrimSuffix(up+strings.TrimPrefix(name[len(dir):], "/"), "/")
 }
 
-func (c client) Calls(surface, value string) []agent.Call {
-	switch kind := c.Surface(surface).Kind; {
-	case kind == lastmatch.OutsidePaths:
-		name := agent.Display(strings.TrimSuffix(value, "*") + "x")
-		return []agent.Call{{Tool: "read", Input: name}, {Tool: "edit", Input: name}, {Tool: "bash", Input: "cat " + name}, {Tool: outside, Input: name}}
-	case (kind == lastmatch.ReadPaths || kind == lastmatch.WritePaths) && strings.HasPrefix(value, "../"):
-		return []agent.Call{{Tool: surface, Input: agent.Display(agent.Absolute(agent.Root, value))}}
-	case kind == lastmatch.Names && value == "*":
-		value = ""
+func pathOf(tool, value string) string {
+	switch {
+	case tool == outside:
+		return agent.Display(strings.TrimSuffix(value, "*") + "x")
+	case strings.HasPrefix(value, "../"):
+		return agent.Display(agent.Absolute(agent.Root, value))
 	}
-	return []agent.Call{{Tool: surface, Input: value}}
+	return value
 }
-
-func (client) MCPTool(server, tool string) (surface, value string) { return server + "_" + tool, "*" }
-
-func (client) Probes([]*lastmatch.Entry) []agent.Call { return nil }

@@ -2,8 +2,11 @@ package opencode
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/finding"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
@@ -19,12 +22,20 @@ const (
 	harmlessExperiments = "disable_paste_summary batch_tool mcp_timeout subagent_depth chatMaxRetries"
 )
 
+// plainGrants gives the effect of each key that needs no closer look.
+var plainGrants = map[string]string{
+	"server":     "sets who can reach the OpenCode server, and so run commands through it",
+	"enterprise": "sends shared sessions to this address",
+	"skills":     "loads skills from other folders or addresses, and opens those folders to the agent",
+	"references": "opens other folders or repositories to the agent",
+	"reference":  "opens other folders or repositories to the agent",
+}
+
 // readSetting reviews a top-level key that holds no rules.
 func (r *reading) readSetting(member document.Member) {
-	key, value := member.Key.Text, member.Value
-	switch key {
+	switch key := member.Key.Text; key {
 	case "mcp":
-		r.readServers(value)
+		r.readServers(member.Value)
 	case "plugin":
 		r.readPlugins(member)
 	case "formatter":
@@ -40,36 +51,37 @@ func (r *reading) readSetting(member document.Member) {
 	case "default_agent":
 		r.readDefaultAgent(member)
 	case "permissions":
-		r.add(secondFormat(key, member))
+		r.AddGuard(agent.Grant(key, member, secondFormat))
 	case "experimental":
-		if r.object(key, member) {
-			for _, experiment := range lastmatch.Members(value) {
-				if !wordlist.Has(harmlessExperiments, experiment.Key.Text) {
-					r.add(agent.Unknown(key+"."+experiment.Key.Text, experiment))
-				}
-			}
-		}
-	case "share", "autoshare":
-		if !wordlist.Has("manual disabled false", value.Text) {
-			r.add(agent.Grant(key, member, "publishes every session at a public address"))
-		}
-	case "shell":
-		item := agent.Grant(key, member, "runs every command through this program")
-		r.source.Runs(r.file, &item, value.Str())
-		r.add(item)
-	case "server":
-		r.add(agent.Grant(key, member, "sets who can reach the OpenCode server, and so run commands through it"))
-	case "enterprise":
-		r.add(agent.Grant(key, member, "sends shared sessions to this address"))
-	case "skills":
-		r.add(agent.Grant(key, member, "loads skills from other folders or addresses, and opens those folders to the agent"))
-	case "references", "reference":
-		r.add(agent.Grant(key, member, "opens other folders or repositories to the agent"))
+		r.readExperiments(member)
 	default:
-		if wordlist.Has(harmlessKeys, key) {
-			r.readInclusions(key, member)
-		} else {
-			r.add(agent.Unknown(key, member))
+		r.readSimpleSetting(key, member)
+	}
+}
+
+func (r *reading) readSimpleSetting(key string, member document.Member) {
+	switch {
+	case key == "share" || key == "autoshare":
+		if !wordlist.Has("manual disabled false", member.Value.Text) {
+			r.Add(agent.Grant(key, member, "publishes every session at a public address"))
+		}
+	case key == "shell":
+		item := agent.Grant(key, member, "runs every command through this program")
+		r.Source.Runs(r.File, &item, member.Value.Str())
+		r.Add(item)
+	case plainGrants[key] != "":
+		r.Add(agent.Grant(key, member, plainGrants[key]))
+	case wordlist.Has(harmlessKeys, key):
+		r.readInclusions(key, member)
+	default:
+		r.Add(agent.Unknown(key, member))
+	}
+}
+
+func (r *reading) readExperiments(experiments document.Member) {
+	for _, experiment := range r.members("experimental", experiments) {
+		if !wordlist.Has(harmlessExperiments, experiment.Key.Text) {
+			r.Add(agent.Unknown("experimental."+experiment.Key.Text, experiment))
 		}
 	}
 }
@@ -78,15 +90,13 @@ func (r *reading) readSetting(member document.Member) {
 func (r *reading) readServers(servers *document.Node) {
 	nested := servers.Get("servers")
 	if !nested.Is(document.Object) || nested.Get("type").Is(document.String) || nested.Get("enabled").Is(document.Bool) {
-		mcp.AddServers(r.source, r.file, servers)
+		mcp.AddServers(r.Source, r.File, servers)
 		return
 	}
-	beside := *servers
-	beside.Members = slices.DeleteFunc(slices.Clone(servers.Members), func(m document.Member) bool {
+	mcp.AddServers(r.Source, r.File, without(servers, func(m document.Member) bool {
 		return m.Key.Text == "servers" || m.Key.Text == "timeout" && m.Value.Get("type") == nil
-	})
-	mcp.AddServers(r.source, r.file, &beside)
-	mcp.AddServers(r.source, r.file, nested)
+	}))
+	mcp.AddServers(r.Source, r.File, nested)
 }
 
 func (r *reading) readPlugins(plugins document.Member) {
@@ -96,12 +106,12 @@ func (r *reading) readPlugins(plugins document.Member) {
 			value = withOptions[0]
 		}
 		spec := strings.TrimPrefix(strings.TrimPrefix(value.Str(), "file://"), "file:")
-		if module := path.Join(path.Dir(r.file.Path), spec); strings.HasPrefix(spec, ".") && !strings.HasPrefix(module+"/", "../") {
-			r.source.Loads(r.file, &items[i], module)
+		if module, inside := r.Beside(spec); inside && strings.HasPrefix(spec, ".") {
+			r.Source.Loads(r.File, &items[i], module)
 		}
-		r.pinInclusions(&items[i], "", value)
+		r.pinInclusions(&items[i], r.referencesIn(value))
 	}
-	r.add(items...)
+	r.Add(items...)
 }
 
 // readRunners reviews formatters or language servers. Any value but false also turns the built-in ones on.
@@ -111,7 +121,7 @@ func (r *reading) readRunners(runners document.Member, effect string) {
 		return
 	}
 	if !runners.Value.Is(document.Object) {
-		r.add(agent.Grant(key, runners, effect))
+		r.Add(agent.Grant(key, runners, effect))
 		return
 	}
 	for _, member := range lastmatch.Members(runners.Value) {
@@ -119,115 +129,89 @@ func (r *reading) readRunners(runners document.Member, effect string) {
 			continue
 		}
 		item := agent.Grant(key+"."+member.Key.Text, member, effect)
-		var argv []string
-		for _, word := range member.Value.Get("command").Elements() {
-			argv = append(argv, word.Text)
-		}
-		if len(argv) > 0 {
-			r.source.Runs(r.file, &item, argv...)
-		}
-		r.pinInclusions(&item, "", member.Value)
-		r.add(item)
+		r.Runs(&item, member.Value.Get("command"))
+		r.pinInclusions(&item, r.referencesIn(member.Value))
+		r.Add(item)
 	}
 }
 
 // readProviders leaves out names, prices and limits, so that listing a model needs no review.
 func (r *reading) readProviders(providers document.Member) {
-	if !r.object("provider", providers) {
-		return
-	}
-	review := func(prefix string, object *document.Node, harmless string) {
-		for _, member := range lastmatch.Members(object) {
-			if wordlist.Has(harmless, member.Key.Text) {
-				continue
-			}
-			effect := "decides where prompts, code and credentials are sent"
-			if member.Key.Text == "npm" {
-				effect = "runs a package's code to reach the model"
-			}
-			item := agent.Grant(prefix+"."+member.Key.Text, member, effect)
-			if module, local := strings.CutPrefix(member.Value.Str(), "file://"); local && member.Key.Text == "npm" && strings.HasPrefix(module, "./") {
-				r.source.Loads(r.file, &item, path.Join(r.file.Dir, module))
-			}
-			if member.Value.Get("baseURL") != nil {
-				r.pinInclusions(&item, "", member.Value.Get("baseURL"))
-			}
-			r.add(item)
-		}
-	}
-	for _, provider := range lastmatch.Members(providers.Value) {
+	const harmlessModelKeys = "id name family release_date attachment reasoning temperature tool_call tools interleaved " +
+		"cost limit modalities experimental status variants"
+	for _, provider := range r.members("provider", providers) {
 		prefix := "provider." + provider.Key.Text
-		review(prefix, provider.Value, "name models whitelist blacklist")
+		r.readProviderKeys(prefix, provider.Value, "name models whitelist blacklist")
 		for _, model := range lastmatch.Members(provider.Value.Get("models")) {
-			review(prefix+".models."+model.Key.Text, model.Value,
-				"id name family release_date attachment reasoning temperature tool_call tools interleaved cost limit modalities experimental status variants")
+			r.readProviderKeys(prefix+".models."+model.Key.Text, model.Value, harmlessModelKeys)
 		}
+	}
+}
+
+func (r *reading) readProviderKeys(prefix string, object *document.Node, harmless string) {
+	for _, member := range lastmatch.Members(object) {
+		if wordlist.Has(harmless, member.Key.Text) {
+			continue
+		}
+		item := agent.Grant(prefix+"."+member.Key.Text, member, "decides where prompts, code and credentials are sent")
+		if member.Key.Text == "npm" {
+			item.Effect = "runs a package's code to reach the model"
+			if module, local := strings.CutPrefix(member.Value.Str(), "file://./"); local {
+				r.Source.Loads(r.File, &item, path.Join(r.File.Dir, module))
+			}
+		}
+		r.pinInclusions(&item, r.referencesIn(member.Value.Get("baseURL")))
+		r.Add(item)
 	}
 }
 
 func (r *reading) readCommands(commands document.Member) {
-	if !r.object("command", commands) {
-		return
-	}
-	for _, command := range lastmatch.Members(commands.Value) {
+	for _, command := range r.members("command", commands) {
 		key, template := "command."+command.Key.Text+".template", command.Value.Member("template")
 		if r.holdsReference(template.Value.Str()) {
 			item := agent.Grant(key, template, "takes a command's text from a variable or a file, and that text can run shell commands")
-			r.pinInclusions(&item, "", template.Value)
-			r.add(item)
+			r.pinInclusions(&item, r.referencesIn(template.Value))
+			r.Add(item)
 		}
-		for _, line := range inlineCommands(template.Value.Str()) {
-			r.addInlineCommand(key, line.text, template.Value)
-		}
-	}
-}
-
-type inlineCommand struct {
-	text  string
-	start int
-}
-
-// inlineCommands returns each !`command` of a template.
-func inlineCommands(template string) []inlineCommand {
-	var found []inlineCommand
-	for rest := template; ; {
-		_, after, opened := strings.Cut(rest, "!`")
-		text, next, closed := strings.Cut(after, "`")
-		if !opened || !closed {
-			return found
-		}
-		if rest = after; text != "" {
-			found, rest = append(found, inlineCommand{text, len(template) - len(after)}), next
+		for _, match := range inlineCommand.FindAllStringSubmatch(template.Value.Str(), -1) {
+			r.addInlineCommand(key, match[1], template.Value.Span)
 		}
 	}
 }
 
-func (r *reading) addInlineCommand(key, line string, at *document.Node) {
-	value := &document.Node{Kind: document.String, Text: line, Span: at.Span}
-	item := agent.Grant(key, document.Member{Key: &document.Node{Kind: document.String, Text: "command", Span: at.Span}, Value: value},
-		"runs when the command is invoked, outside every permission rule")
-	if slices.ContainsFunc(r.file.Items, func(other agent.Item) bool { return other.Identity == item.Identity }) {
+// inlineCommand matches a !`command` in a template.
+var inlineCommand = regexp.MustCompile("!`([^`]+)`")
+
+func (r *reading) addInlineCommand(key, line string, at finding.Span) {
+	member := document.Member{
+		Key:   &document.Node{Kind: document.String, Text: "command", Span: at},
+		Value: &document.Node{Kind: document.String, Text: line, Span: at},
+	}
+	item := agent.Grant(key, member, "runs when the command is invoked, outside every permission rule")
+	if slices.ContainsFunc(r.File.Items, func(other agent.Item) bool { return other.Identity == item.Identity }) {
 		return
 	}
-	item.Tier = r.source.Catalogue.Command(line).Tier
-	r.file.Attach(&item)(r.source.Follower(r.file.Dir).Line(line))
-	r.add(item)
+	item.Tier = r.Source.Catalogue.Command(line).Tier
+	r.File.Attach(&item)(r.Source.Follower(r.File.Dir).Line(line))
+	r.Add(item)
 }
 
 func (r *reading) readInstructions(instructions document.Member) {
 	items, values := agent.Grants("instructions", instructions, "puts text from outside the repository, or a private file, into every prompt")
 	for i, value := range values {
 		name := value.Str()
-		outside := strings.Contains(name, "://") || strings.HasPrefix(name, "~") || path.IsAbs(name) || strings.HasPrefix(path.Join(r.file.Dir, name), "../")
-		if outside || r.holdsReference(name) || r.source.Catalogue.Path(false, name).Tier == tier.Destructive {
-			r.add(items[i])
+		remote := strings.Contains(name, "://")
+		outside := strings.HasPrefix(name, "~") || path.IsAbs(name) || strings.HasPrefix(path.Join(r.File.Dir, name), "../")
+		if remote || outside || r.holdsReference(name) || r.Source.Catalogue.Path(false, name).Tier == tier.Destructive {
+			r.Add(items[i])
 		}
 	}
 }
 
 func (r *reading) readDefaultAgent(member document.Member) {
 	item := agent.Grant("default_agent", member, "starts each session under this agent's rules")
-	switch r.layer.DefaultAgent = member.Value.Str(); r.layer.DefaultAgent {
+	r.DefaultAgent = member.Value.Str()
+	switch r.DefaultAgent {
 	case "build":
 		// It is the default, so it matters only over another file's choice.
 		if !r.followsAnotherConfig() {
@@ -238,10 +222,11 @@ func (r *reading) readDefaultAgent(member document.Member) {
 	default:
 		item.Guards = true
 	}
-	r.add(item)
+	r.Add(item)
 }
 
 // followsAnotherConfig reports whether another configuration file may be loaded before this one.
 func (r *reading) followsAnotherConfig() bool {
-	return r.file.Path != "opencode.json" && slices.ContainsFunc(r.source.Files.Paths(), func(name string) bool { return name != r.file.Path && isConfig(path.Base(name)) })
+	isAnother := func(name string) bool { return name != r.File.Path && isConfig(path.Base(name)) }
+	return r.File.Path != "opencode.json" && slices.ContainsFunc(r.Source.Files.Paths(), isAnother)
 }

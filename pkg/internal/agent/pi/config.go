@@ -2,7 +2,7 @@ package pi
 
 import (
 	"bytes"
-	"fmt"
+	"slices"
 	"strconv"
 	"unicode/utf16"
 
@@ -20,120 +20,104 @@ const (
 	maxReason = 500
 )
 
-func reject(file *agent.File, at *document.Node, format string, args ...any) {
-	file.Reject(&document.Error{Span: at.Span, Message: fmt.Sprintf(format, args...)}, discards)
+// keyKinds gives the type that the extension requires of each top-level key.
+var keyKinds = map[string]document.Kind{
+	"$schema": document.String, "permission": document.Object, "shellTools": document.Object,
+	"debugLog": document.Bool, "permissionReviewLog": document.Bool, "yoloMode": document.Bool, "doublePressToConfirm": document.Bool,
+	"toolInputPreviewMaxLength": document.Number, "toolTextSummaryMaxLength": document.Number,
+	"piInfrastructureReadPaths": document.Array,
 }
 
-func readConfig(source agent.Source, layer *lastmatch.Layer) {
-	file := layer.File
-	root := source.LoadJSON(file, document.Dialect{Comments: true}, discards)
+func (r reading) readConfig() {
+	root := r.Source.LoadJSON(r.File, document.Dialect{Comments: true}, discards)
 	if root == nil {
 		return
 	}
-	if bytes.HasPrefix(file.Document.Data, []byte("\uFEFF")) {
-		reject(file, root, "the file starts with a byte order mark")
+	if bytes.HasPrefix(r.File.Document.Data, []byte("\uFEFF")) {
+		r.Reject(root, "the file starts with a byte order mark")
 	}
-	file.ReportSecrets(root)
-	layer.Locate(root.Member("permission").Key)
+	r.File.ReportSecrets(root)
+	r.RulesAt(root.Member("permission").Key)
 	for _, member := range lastmatch.Members(root) {
 		key, value := member.Key.Text, member.Value
-		kind, known := kindOf(key)
-		switch {
+		switch kind, known := keyKinds[key]; {
 		case !known:
-			readUnknownKey(layer, member, len(root.Get("permission").Fields()) > 0)
+			r.readUnknownKey(member, len(root.Get("permission").Fields()) > 0)
 		case !value.Is(kind):
-			reject(file, value, "%s is %s, not %s", key, value.Kind, kind)
+			r.Reject(value, "%s is %s, not %s", key, value.Kind, kind)
 		case kind == document.Number:
 			if number, _ := strconv.ParseFloat(value.Text, 64); number < 1 || number != float64(int64(number)) {
-				reject(file, value, "%s is not a whole number above zero", key)
+				r.Reject(value, "%s is not a whole number above zero", key)
 			}
 		case key == "permission":
-			layer.Sections = []lastmatch.Section{{Block: readPermission(layer, value)}}
+			r.setRules(lastmatch.ReadBlock("", value, r.readAction))
 		case key == "yoloMode":
-			readYoloMode(layer, member)
+			r.readYoloMode(member)
 		case key == "piInfrastructureReadPaths":
-			items, paths := agent.Grants(key, member, "opens a path outside the project to the reading tools, whatever external_directory says")
-			for i, name := range paths {
-				if items[i].Tier = source.Catalogue.Path(false, name.Str()).Tier; name.Str() == "" {
-					reject(file, name, "%s holds something other than a path", key)
-				}
-			}
-			file.Items = append(file.Items, items...)
+			r.readOpenPaths(key, member)
 		case key == "shellTools":
-			readShellTools(file, value)
+			r.readShellTools(value)
 		}
 	}
 }
 
-// kindOf returns the type that the extension requires of a top-level key.
-func kindOf(key string) (kind document.Kind, known bool) {
-	switch key {
-	case "$schema":
-		return document.String, true
-	case "debugLog", "permissionReviewLog", "yoloMode", "doublePressToConfirm":
-		return document.Bool, true
-	case "toolInputPreviewMaxLength", "toolTextSummaryMaxLength":
-		return document.Number, true
-	case "piInfrastructureReadPaths":
-		return document.Array, true
-	case "permission", "shellTools":
-		return document.Object, true
+func (r reading) readOpenPaths(key string, member document.Member) {
+	items, paths := agent.Grants(key, member, "opens a path outside the project to the reading tools, whatever external_directory says")
+	for i, name := range paths {
+		items[i].Tier = r.Source.Catalogue.Path(false, name.Str()).Tier
+		if name.Str() == "" {
+			r.Reject(name, "%s holds something other than a path", key)
+		}
 	}
-	return document.Null, false
+	r.Add(items...)
 }
 
 // readUnknownKey sends a key to review without calling the file broken, because other versions accept it.
-func readUnknownKey(layer *lastmatch.Layer, member document.Member, holdsRules bool) {
+func (r reading) readUnknownKey(member document.Member, holdsRules bool) {
 	key := member.Key.Text
-	item := agent.Grant(key, member, "is a key that pi-permission-system 20 does not know, so that it discards the whole file; other versions may obey it")
-	layer.File.Items = append(layer.File.Items, item)
-	if holdsRules && !layer.Disputed {
-		layer.Skipped = append(layer.Skipped, lastmatch.Defect{Problem: agent.Problem{
-			Kind: agent.DeadRule, Span: member.Key.Span, Subject: key,
-			Message: key + " is an unknown key, so pi-permission-system 20 discards every rule of this file, denies included",
-			Fix:     "delete the key; a // comment is allowed",
-		}})
+	r.Add(agent.Grant(key, member,
+		"is a key that pi-permission-system 20 does not know, so that it discards the whole file; other versions may obey it"))
+	if holdsRules && !r.Discarded {
+		r.Skip(member.Key.Span, key, "is an unknown key, so pi-permission-system 20 discards every rule of this file, denies included",
+			"delete the key; a // comment is allowed")
 	}
-	layer.Disputed = true
+	r.Discarded = true
 }
 
-func readYoloMode(layer *lastmatch.Layer, member document.Member) {
-	on := member.Value.IsTrue()
-	if layer.SkipAsks = &on; on {
+func (r reading) readYoloMode(member document.Member) {
+	r.SkipAsks = new(member.Value.IsTrue())
+	if *r.SkipAsks {
 		item := agent.Grant("yoloMode", member, "turns every ask into allow, so whatever is not denied runs without asking")
 		item.Tier = tier.Destructive
-		layer.File.Items = append(layer.File.Items, item)
+		r.Add(item)
 	}
 }
 
-func readShellTools(file *agent.File, tools *document.Node) {
+func (r reading) readShellTools(tools *document.Node) {
 	for _, tool := range lastmatch.Members(tools) {
 		valid := tool.Key.Text != "" && tool.Value.Get("commandArgument") != nil
 		for _, field := range tool.Value.Fields() {
 			valid = valid && wordlist.Has("commandArgument workdirArgument", field.Key.Text) && field.Value.Str() != ""
 		}
 		if !valid {
-			reject(file, tool.Key, "shellTools.%s must hold commandArgument, and at most workdirArgument beside it", tool.Key.Text)
+			r.Reject(tool.Key, "shellTools.%s must hold commandArgument, and at most workdirArgument beside it", tool.Key.Text)
 		}
-		item := agent.Grant("shellTools."+tool.Key.Text, tool, "puts a tool under the bash rules in place of its own")
-		item.Guards = true
-		file.Items = append(file.Items, item)
+		r.AddGuard(agent.Grant("shellTools."+tool.Key.Text, tool, "puts a tool under the bash rules in place of its own"))
 	}
 }
 
-func readPermission(layer *lastmatch.Layer, permission *document.Node) lastmatch.Block {
-	return withoutFallbackMap(layer, lastmatch.ReadBlock("", permission, func(tool string, member document.Member, bare bool) (agent.Verdict, bool) {
-		action, ok := lastmatch.Action(member.Value)
-		switch {
-		case tool == "" || member.Key.Text == "":
-			reject(layer.File, member.Key, "a key of permission is empty")
-		case !bare && isDenyWithReason(member.Value) && hasOnlyShortReason(member.Value):
-			return agent.Deny, true
-		case !ok:
-			reject(layer.File, member.Value, "the action of %q is not allow, ask or deny", member.Key.Text)
-		}
-		return action, ok
-	}))
+// readAction is the lastmatch.ActionReader of config.json.
+func (r reading) readAction(tool string, member document.Member, bare bool) (agent.Verdict, bool) {
+	action, ok := lastmatch.Action(member.Value)
+	switch {
+	case tool == "" || member.Key.Text == "":
+		r.Reject(member.Key, "a key of permission is empty")
+	case !bare && isDenyWithReason(member.Value) && hasOnlyShortReason(member.Value):
+		return agent.Deny, true
+	case !ok:
+		r.Reject(member.Value, "the action of %q is not allow, ask or deny", member.Key.Text)
+	}
+	return action, ok
 }
 
 func isDenyWithReason(value *document.Node) bool {
@@ -149,39 +133,32 @@ func hasOnlyShortReason(deny *document.Node) bool {
 	return len(utf16.Encode([]rune(deny.Get("reason").Str()))) <= maxReason
 }
 
-// withoutFallbackMap empties a map under the top-level *, which the extension ignores, and puts * first, where it acts.
-func withoutFallbackMap(layer *lastmatch.Layer, block lastmatch.Block) lastmatch.Block {
-	for i, group := range block {
-		if group.Tool != "*" {
-			continue
-		}
-		if !group.Bare {
-			for _, entry := range group.Entries {
-				layer.Skipped = append(layer.Skipped, lastmatch.Defect{Problem: agent.Problem{
-					Kind: agent.DeadRule, Span: entry.Span, Subject: entry.String(),
-					Message: entry.String() + " is ignored: the top-level * takes one action, not a map of patterns",
-					Fix:     "move it under a tool, or under path",
-				}})
+// setRules gives the file its rules. The top-level * goes first, where it acts, and without a map, which the extension ignores.
+func (r reading) setRules(block lastmatch.Block) {
+	if i := slices.IndexFunc(block, func(group lastmatch.Group) bool { return group.Tool == "*" }); i >= 0 {
+		star := block[i]
+		if !star.Bare {
+			for _, rule := range star.Rules {
+				r.Skip(rule.Span, rule.String(), "is ignored: the top-level * takes one action, not a map of patterns",
+					"move it under a tool, or under path")
 			}
-			group.Entries = nil
+			star.Rules = nil
 		}
-		copy(block[1:], block[:i])
-		block[0] = group
+		block = slices.Insert(slices.Delete(block, i, i+1), 0, star)
 	}
-	return block
+	r.Sections = []lastmatch.Section{{Agent: r.Agent, Block: block}}
 }
 
 // readUnmodelled sends a policy file to review as a whole. Only its yoloMode is read.
-func readUnmodelled(source agent.Source, layer *lastmatch.Layer, effect string) {
-	file := layer.File
-	root := source.LoadJSON(file, document.JSONC, discards)
+func (r reading) readUnmodelled(effect string) {
+	root := r.Source.LoadJSON(r.File, document.JSONC, discards)
 	if root == nil {
 		return
 	}
-	file.ReportSecrets(root)
+	r.File.ReportSecrets(root)
 	// The order of keys can be policy, so the text counts.
-	file.ReviewWhole(digest.Text(string(file.Document.Data)), effect)
+	r.File.ReviewWhole(digest.Text(string(r.File.Document.Data)), effect)
 	if member := root.Member("yoloMode"); member.Value.IsTrue() {
-		readYoloMode(layer, member)
+		r.readYoloMode(member)
 	}
 }

@@ -60,9 +60,10 @@ func parseFrontmatter(path string, data []byte) (*document.Document, error) {
 			open.object.End, open.object.Span.EndLine, open.object.Span.EndColumn = end, value.Span.EndLine, value.Span.EndColumn
 		}
 		if rest == "" {
-			if value.Kind = document.Object; len(stack) > document.MaxDepth {
+			if len(stack) > document.MaxDepth {
 				return nil, &document.Error{Span: key.Span, Message: fmt.Sprintf("nesting exceeds the limit of %d levels", document.MaxDepth)}
 			}
+			value.Kind = document.Object
 			stack = append(stack, level{indent, value, map[string]bool{}})
 		}
 	}
@@ -80,60 +81,60 @@ func withoutKeyQuotes(key string) string {
 	return key
 }
 
-func readAgentFile(source agent.Source, layer *lastmatch.Layer) {
-	data, ok := source.Load(layer.File)
+func (r reading) readAgentFile() {
+	data, ok := r.Source.Load(r.File)
 	if !ok {
 		return
 	}
-	doc, err := parseFrontmatter(layer.File.Path, data)
+	doc, err := parseFrontmatter(r.File.Path, data)
 	if err != nil {
-		layer.File.Reject(err, "")
+		r.File.Reject(err, "")
 		return
 	}
 	if doc == nil {
-		if bytes.HasPrefix(bytes.TrimLeftFunc(data, frontmatter.IsSpace), []byte("---")) && bytes.Contains(data, []byte("\npermission:")) {
-			layer.Skipped = append(layer.Skipped, lastmatch.Defect{Problem: agent.Problem{
-				Kind: agent.DeadRule, Span: document.Start(layer.File.Path), Subject: "permission",
-				Message: "permission is ignored: pi reads frontmatter only between a first line of exactly --- and another such line",
-				Fix:     "remove any byte order mark or space around the dashes",
-			}})
+		opens := bytes.HasPrefix(bytes.TrimLeftFunc(data, frontmatter.IsSpace), []byte("---"))
+		if opens && bytes.Contains(data, []byte("\npermission:")) {
+			r.Skip(document.Start(r.File.Path), "permission",
+				"is ignored: pi reads frontmatter only between a first line of exactly --- and another such line",
+				"remove any byte order mark or space around the dashes")
 		}
 		return
 	}
 	permission := doc.Root.Member("permission")
 	// Other keys belong to other extensions, which read real YAML, and a dropped line has its own finding.
 	doc.Repeated = slices.DeleteFunc(doc.Repeated, func(key *document.Node) bool {
-		if permission.Key == nil || key == permission.Key {
-			return permission.Key == nil
-		}
 		_, end := doc.Line(key.Span.Line)
-		return key.Start < permission.Key.Start || key.Start > permission.Value.End || bytes.Count(doc.Data[key.Start:end], []byte(":")) > 1
+		inPermission := permission.Key != nil && permission.Key.Start <= key.Start && key.Start <= permission.Value.End
+		isDropped := key != permission.Key && bytes.Count(doc.Data[key.Start:end], []byte(":")) > 1
+		return !inPermission || isDropped
 	})
-	layer.File.Adopt(doc)
-	layer.Locate(permission.Key)
+	r.File.Adopt(doc)
+	r.RulesAt(permission.Key)
 	if permission.Value.Is(document.String) {
-		layer.Skipped = append(layer.Skipped, dropped(doc, "permission", permission))
+		r.skipLine("permission", permission)
 		return
 	}
-	block := lastmatch.ReadBlock(layer.Agent, permission.Value, func(tool string, member document.Member, bare bool) (agent.Verdict, bool) {
-		if !bare && isDenyWithReason(member.Value) {
-			return agent.Deny, true
-		}
-		action, ok := lastmatch.Action(member.Value)
-		if !ok {
-			rule := agent.OrderedRule{Agent: layer.Agent, Tool: tool, Pattern: "*"}
-			if !bare {
-				written := string(doc.Data[member.Key.Start:member.Value.End])
-				if rule.Pattern = member.Key.Text; cutAtColon(doc, member) {
-					rule.Pattern = withoutKeyQuotes(written[:strings.LastIndex(written, ":")])
-				}
-			}
-			layer.Skipped = append(layer.Skipped, dropped(doc, rule.String(), member))
-		}
-		return action, ok
-	})
-	block = slices.DeleteFunc(block, func(group lastmatch.Group) bool { return len(group.Entries) == 0 })
-	layer.Sections = []lastmatch.Section{{Agent: layer.Agent, Block: withoutFallbackMap(layer, block)}}
+	block := lastmatch.ReadBlock(r.Agent, permission.Value, r.readLineAction)
+	r.setRules(slices.DeleteFunc(block, func(group lastmatch.Group) bool { return len(group.Rules) == 0 }))
+}
+
+// readLineAction is the lastmatch.ActionReader of frontmatter.
+func (r reading) readLineAction(tool string, member document.Member, bare bool) (agent.Verdict, bool) {
+	if !bare && isDenyWithReason(member.Value) {
+		return agent.Deny, true
+	}
+	if action, ok := lastmatch.Action(member.Value); ok {
+		return action, true
+	}
+	rule := agent.OrderedRule{Agent: r.Agent, Tool: tool, Pattern: member.Key.Text}
+	if bare {
+		rule.Pattern = "*"
+	} else if doc := r.File.Document; cutAtColon(doc, member) {
+		written := string(doc.Data[member.Key.Start:member.Value.End])
+		rule.Pattern = withoutKeyQuotes(written[:strings.LastIndex(written, ":")])
+	}
+	r.skipLine(rule.String(), member)
+	return 0, false
 }
 
 // cutAtColon reports whether a line was split inside its key.
@@ -142,9 +143,10 @@ func cutAtColon(doc *document.Document, member document.Member) bool {
 	return member.Value.Is(document.String) && strings.Contains(value, ":") && value[0] != '{'
 }
 
-// dropped explains a line whose value the extension takes for no action.
-func dropped(doc *document.Document, subject string, member document.Member) lastmatch.Defect {
-	defect := lastmatch.Defect{Problem: agent.Problem{Kind: agent.DeadRule, Span: agent.SpanOf(member), Subject: subject}}
+// skipLine explains a line whose value the extension takes for no action.
+func (r reading) skipLine(subject string, member document.Member) {
+	doc := r.File.Document
+	var mend *document.Edit
 	written := string(doc.Data[member.Value.Start:member.Value.End])
 	value, comment, commented := strings.Cut(written, "#")
 	value = strings.TrimSpace(value)
@@ -160,13 +162,12 @@ func dropped(doc *document.Document, subject string, member document.Member) las
 				newline = "\r\n"
 			}
 			text := "#" + comment + newline + indent + string(doc.Data[member.Key.Start:member.Value.Start]) + value
-			defect.Mend = &document.Edit{Start: member.Key.Start, End: member.Value.End, Text: text}
+			mend = &document.Edit{Start: member.Key.Start, End: member.Value.End, Text: text}
 		}
 	case strings.HasPrefix(written, "{") || subject == "permission":
 		reason, fix = "it takes a map only as indented lines", "write each rule on a line of its own"
 	case cutAtColon(doc, member):
 		reason, fix = "the line is split at its first colon, even inside quotes", "write ? for the colon, or move the rule to config.json"
 	}
-	defect.Message, defect.Fix = subject+" is silently dropped by pi: "+reason, fix
-	return defect
+	r.Skip(agent.SpanOf(member), subject, "is silently dropped by pi: "+reason, fix).Mend = mend
 }

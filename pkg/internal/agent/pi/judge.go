@@ -19,51 +19,52 @@ const (
 	shells   = "bash sh dash zsh ksh"
 )
 
-// Judge leaves out that a tool whose catch-all denies is hidden from the model:
+// judge leaves out that a tool whose catch-all denies is hidden from the model:
 // the rules still grant its calls, and nothing else stands in their way.
-func (client) Judge(table *lastmatch.Table, call agent.Call) []lastmatch.Check {
+func judge(table *lastmatch.Table, call agent.Call) []lastmatch.Lookup {
 	switch tool := call.Tool; {
 	case tool == "bash":
 		return judgeShell(table, call.Input)
 	case tool == "mcp":
-		return []lastmatch.Check{judgeMCP(table, call.Input)}
+		return []lastmatch.Lookup{judgeMCP(table, call.Input)}
 	case tool == "skill":
-		return []lastmatch.Check{table.Look(tool, call.Input, cmp.Or(call.Input, "*"))}
+		return []lastmatch.Lookup{table.Look(tool, call.Input, cmp.Or(call.Input, "*"))}
 	case wordlist.Has(fileTools, tool):
 		file := resolve(agent.Root, cmp.Or(call.Input, "."))
-		checks := append([]lastmatch.Check{file.look(table, tool)}, file.gate(table)...)
+		lookups := append([]lastmatch.Lookup{file.look(table, tool)}, file.gate(table)...)
 		if file.isOutside() {
-			checks = append(checks, file.look(table, outside))
+			lookups = append(lookups, file.look(table, outside))
 		}
-		return checks
-	case wordlist.Has(pathSurfaces, tool):
-		return []lastmatch.Check{resolve(agent.Root, call.Input).look(table, tool)}
+		return lookups
+	case wordlist.Has(pathTools, tool):
+		return []lastmatch.Lookup{resolve(agent.Root, call.Input).look(table, tool)}
 	}
-	return []lastmatch.Check{table.Look(call.Tool, cmp.Or(call.Input, call.Tool), "*")}
+	return []lastmatch.Lookup{table.Look(call.Tool, cmp.Or(call.Input, call.Tool), "*")}
 }
 
-func judgeShell(table *lastmatch.Table, text string) []lastmatch.Check {
+func judgeShell(table *lastmatch.Table, text string) []lastmatch.Lookup {
 	line := lastmatch.ParseLine(text)
-	var checks []lastmatch.Check
+	var lookups []lastmatch.Lookup
 	for _, u := range unitsOf(line) {
-		check := table.Look("bash", u.text, withoutComments(u.text))
-		if u.wraps && check.Verdict == agent.Allow {
-			check.Verdict, check.Reason = agent.Ask, "pi asks for a command that runs another, whatever the rules allow"
+		lookup := table.Look("bash", u.text, withoutComments(u.text))
+		if u.wraps && lookup.Verdict == agent.Allow {
+			lookup.Verdict, lookup.Reason = agent.Ask, "pi asks for a command that runs another, whatever the rules allow"
 		}
-		checks = append(checks, check)
+		lookups = append(lookups, lookup)
 	}
 	switch {
-	case len(checks) > 0:
+	case len(lookups) > 0:
 	case withoutComments(text) == "":
-		checks = append(checks, table.Look("bash", text, text))
+		lookups = append(lookups, table.Look("bash", text, text))
 	default:
-		checks = append(checks, lastmatch.Check{Text: text, Surface: "bash", Verdict: agent.Ask, Reason: "pi finds no command in it, and asks"})
+		lookups = []lastmatch.Lookup{{Text: text, Tool: "bash", Verdict: agent.Ask, Reason: "pi finds no command in it, and asks"}}
 	}
-	return append(checks, judgeArguments(table, line)...)
+	return append(lookups, judgeArguments(table, line)...)
 }
 
 func withoutComments(text string) string {
-	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") })
+	isComment := func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") }
+	lines := slices.DeleteFunc(strings.Split(text, "\n"), isComment)
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
@@ -102,7 +103,6 @@ func (s *splitter) statement(stmt *syntax.Stmt, negation syntax.Pos) (swallows b
 		negation = stmt.Pos()
 	}
 	chain, isChain := stmt.Cmd.(*syntax.BinaryCmd)
-	subshell, isSubshell := stmt.Cmd.(*syntax.Subshell)
 	switch command, isSimple := s.line.Simple(stmt); {
 	case stmt.Cmd == nil:
 	case isChain:
@@ -112,7 +112,8 @@ func (s *splitter) statement(stmt *syntax.Stmt, negation syntax.Pos) (swallows b
 	case isSimple:
 		s.command(stmt, command)
 	default:
-		if s.units = append(s.units, unit{text: s.line.Text(stmt.Cmd)}); isSubshell {
+		s.units = append(s.units, unit{text: s.line.Text(stmt.Cmd)})
+		if subshell, isSubshell := stmt.Cmd.(*syntax.Subshell); isSubshell {
 			s.statements(subshell.Stmts)
 		}
 	}

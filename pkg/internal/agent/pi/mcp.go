@@ -13,10 +13,8 @@ import (
 // mcpOperations are opened by any MCP allow.
 const mcpOperations = "mcp_status mcp_list mcp_search mcp_describe mcp_connect"
 
-func (client) MCPTool(server, tool string) (surface, value string) { return "mcp", server + ":" + tool }
-
 // judgeMCP takes server:tool, a tool or an operation. The first of its names that any rule matches decides.
-func judgeMCP(table *lastmatch.Table, input string) lastmatch.Check {
+func judgeMCP(table *lastmatch.Table, input string) lastmatch.Lookup {
 	names := []string{input, "mcp_call", "mcp"}
 	if server, tool, _ := strings.Cut(input, ":"); server != "" && tool != "" {
 		names = []string{server + "_" + tool, input, server, tool, "mcp_call", "mcp"}
@@ -24,23 +22,23 @@ func judgeMCP(table *lastmatch.Table, input string) lastmatch.Check {
 		names = []string{input, "mcp"}
 	}
 	for _, name := range names {
-		if check := table.Look("mcp", input, name); check.Winner().Tool != "*" {
-			return check
+		if lookup := table.Look("mcp", input, name); lookup.Winner().Tool != "*" {
+			return lookup
 		}
 	}
 	return table.Look("mcp", input, names[0])
 }
 
-// Probes pairs each server that the MCP rules name with each tool that they name.
-func (client) Probes(rules []*lastmatch.Entry) []agent.Call {
+// mcpCalls pairs each server that the MCP rules name with each tool that they name.
+func mcpCalls(rules []*lastmatch.Rule) []agent.Call {
 	var inputs, servers, tools []string
 	for _, rule := range rules {
 		if rule.Tool == "*" || !wildcard.StarsAndMarks(rule.Tool).Match("mcp") || wordlist.Has(mcpOperations, rule.Pattern) {
 			continue
 		}
 		name := wildcard.StarsAndMarks(rule.Pattern).Fill("x")
-		for i := range len(name) {
-			if (name[i] == '_' || name[i] == ':') && i > 0 && i < len(name)-1 {
+		for i := 1; i < len(name)-1; i++ {
+			if name[i] == '_' || name[i] == ':' {
 				inputs, servers = append(inputs, name[:i]+":"+name[i+1:]), append(servers, name[:i])
 			}
 		}
@@ -51,8 +49,17 @@ func (client) Probes(rules []*lastmatch.Entry) []agent.Call {
 	if len(servers) == 0 {
 		return nil
 	}
+	inputs = append(inputs, pairs(distinct(append(servers, "x")), distinct(append(tools, "x")))...)
+	var calls []agent.Call
+	for _, input := range distinct(inputs) {
+		calls = append(calls, agent.Call{Kind: agent.MCP, Tool: "mcp", Input: input})
+	}
+	return calls
+}
+
+// pairs returns each server:tool or, if they are too many, those with x, which stands for any other name.
+func pairs(servers, tools []string) (inputs []string) {
 	const mostPairs = 10000
-	servers, tools = distinct(append(servers, "x")), distinct(append(tools, "x"))
 	for _, server := range servers {
 		for _, tool := range tools {
 			if server == "x" || tool == "x" || len(servers)*len(tools) <= mostPairs {
@@ -60,11 +67,7 @@ func (client) Probes(rules []*lastmatch.Entry) []agent.Call {
 			}
 		}
 	}
-	var calls []agent.Call
-	for _, input := range distinct(inputs) {
-		calls = append(calls, agent.Call{Kind: agent.MCP, Tool: "mcp", Input: input})
-	}
-	return calls
+	return inputs
 }
 
 func distinct(texts []string) []string {

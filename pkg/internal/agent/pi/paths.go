@@ -1,6 +1,7 @@
 package pi
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -21,14 +22,14 @@ func resolve(dir, text string) file {
 	return file{text: text, typed: typed, absolute: agent.Absolute(dir, typed)}
 }
 
-func (f file) look(table *lastmatch.Table, surface string) lastmatch.Check {
-	return table.Look(surface, f.text, f.absolute, f.typed)
+func (f file) look(table *lastmatch.Table, tool string) lastmatch.Lookup {
+	return table.Look(tool, f.text, f.absolute, f.typed)
 }
 
-// gate returns the check of the path gate, if one of its rules matches.
-func (f file) gate(table *lastmatch.Table) []lastmatch.Check {
-	if check := f.look(table, pathGate); !check.Winner().IsBuiltin() {
-		return []lastmatch.Check{check}
+// gate returns the lookup of the path gate, if one of its rules matches.
+func (f file) gate(table *lastmatch.Table) []lastmatch.Lookup {
+	if lookup := f.look(table, pathGate); !lookup.Winner().IsBuiltin() {
+		return []lastmatch.Lookup{lookup}
 	}
 	return nil
 }
@@ -38,16 +39,16 @@ func (f file) isOutside() bool {
 }
 
 // judgeArguments puts what looks like a path in a command line to the two path gates.
-func judgeArguments(table *lastmatch.Table, line *lastmatch.Line) []lastmatch.Check {
+func judgeArguments(table *lastmatch.Table, line *lastmatch.Line) []lastmatch.Lookup {
 	w := argumentWalker{line: line, table: table}
 	w.sequence(line.Stmts, agent.Root)
-	return w.checks
+	return w.lookups
 }
 
 type argumentWalker struct {
-	line   *lastmatch.Line
-	table  *lastmatch.Table
-	checks []lastmatch.Check
+	line    *lastmatch.Line
+	table   *lastmatch.Table
+	lookups []lastmatch.Lookup
 }
 
 // sequence follows cd through statements, and returns the folder that they end in, or "" if that is unknown.
@@ -82,7 +83,8 @@ func (w *argumentWalker) statement(stmt *syntax.Stmt, dir string) string {
 		}
 	}
 	for _, redirect := range stmt.Redirs {
-		if text, ok := w.token(redirect.Word); ok && !slices.Contains([]syntax.RedirOperator{syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc}, redirect.Op) {
+		isText := redirect.Op == syntax.Hdoc || redirect.Op == syntax.DashHdoc || redirect.Op == syntax.WordHdoc
+		if text, ok := w.token(redirect.Word); ok && !isText {
 			w.judge(text, dir)
 		}
 	}
@@ -117,7 +119,8 @@ func (w *argumentWalker) command(words []*syntax.Word, dir string) string {
 		return dir
 	}
 	tokens = slices.DeleteFunc(tokens, func(text string) bool { return text == "--" })
-	if len(tokens) == 0 || tokens[0] == "-" || strings.HasPrefix(tokens[0], "~") || strings.ContainsAny(tokens[0], "$`") || dir == "" && !path.IsAbs(tokens[0]) {
+	unknown := len(tokens) == 0 || tokens[0] == "-" || strings.HasPrefix(tokens[0], "~") || strings.ContainsAny(tokens[0], "$`")
+	if unknown || dir == "" && !path.IsAbs(tokens[0]) {
 		return ""
 	}
 	return agent.Absolute(dir, tokens[0])
@@ -142,23 +145,21 @@ func (w *argumentWalker) token(word *syntax.Word) (string, bool) {
 	return text.String(), true
 }
 
-// withoutScript drops the pattern or script, and the values of flags, from the arguments of a program that takes one first.
+// valueFlags lists, for each program that takes a pattern or script first, the flags that take a value.
+var valueFlags = map[string]string{
+	"sed": "-e -i", "sd": "-n -f", "rg": "-e -A -B -C -m -g -t -T -j -M -r -E",
+	"awk": "-e -F -v", "gawk": "-e -F -v", "nawk": "-e -F -v",
+	"grep": "-e -A -B -C -m", "egrep": "-e -A -B -C -m", "fgrep": "-e -A -B -C -m",
+}
+
+// withoutScript drops the pattern or script, and the values of flags, from the arguments of such a program.
 func withoutScript(program string, tokens []string) []string {
-	var valueFlags string
-	scripts := 1
-	switch program {
-	case "sed":
-		valueFlags = "-e -i"
-	case "awk", "gawk", "nawk":
-		valueFlags = "-e -F -v"
-	case "grep", "egrep", "fgrep":
-		valueFlags = "-e -A -B -C -m"
-	case "rg":
-		valueFlags = "-e -A -B -C -m -g -t -T -j -M -r -E"
-	case "sd":
-		valueFlags, scripts = "-n -f", 2
-	default:
+	if valueFlags[program] == "" {
 		return tokens
+	}
+	scripts := 1
+	if program == "sd" {
+		scripts = 2
 	}
 	var kept []string
 	flags := true
@@ -170,7 +171,7 @@ func withoutScript(program string, tokens []string) []string {
 			if text == "-e" || text == "-f" {
 				scripts = 0
 			}
-			if wordlist.Has(valueFlags, text) {
+			if wordlist.Has(valueFlags[program], text) {
 				i++
 			}
 		case scripts > 0:
@@ -186,21 +187,23 @@ func (w *argumentWalker) judge(text, dir string) {
 	if !mayBePath(text) {
 		return
 	}
-	lost := dir == "" && !path.IsAbs(text) && text[0] != '~'
-	if dir == "" {
-		dir = agent.Root
+	f := resolve(cmp.Or(dir, agent.Root), text)
+	goesUp := strings.Contains(text, "..")
+	if text[0] == '.' || strings.Contains(text, "/") || goesUp || w.isGuardedName(text) {
+		w.lookups = append(w.lookups, f.gate(w.table)...)
 	}
-	f := resolve(dir, text)
-	// A bare word counts as a path only if a specific guard of the gate matches it as it is.
-	if text[0] == '.' || strings.Contains(text, "/") || strings.Contains(text, "..") ||
-		slices.ContainsFunc(w.table.Look(pathGate, text, path.Join(agent.Root, text)).Matches, func(e *lastmatch.Entry) bool {
-			return e.Tool == pathGate && e.Pattern != "*" && e.Action != agent.Allow && wildcard.StarsAndMarks(e.Pattern).Match(text)
-		}) {
-		w.checks = append(w.checks, f.gate(w.table)...)
+	mayLeave := path.IsAbs(text) || strings.HasPrefix(text, "~/") || goesUp
+	fromUnknown := dir == "" && !path.IsAbs(text) && text[0] != '~'
+	if mayLeave && (fromUnknown || f.isOutside()) {
+		w.lookups = append(w.lookups, f.look(w.table, outside))
 	}
-	if (text[0] == '/' || strings.HasPrefix(text, "~/") || strings.Contains(text, "..")) && (lost || f.isOutside()) {
-		w.checks = append(w.checks, f.look(w.table, outside))
-	}
+}
+
+// isGuardedName reports whether a specific guard of the gate matches a bare word as it is, which makes it count as a path.
+func (w *argumentWalker) isGuardedName(word string) bool {
+	return slices.ContainsFunc(w.table.Look(pathGate, word, path.Join(agent.Root, word)).Matches, func(r *lastmatch.Rule) bool {
+		return r.Tool == pathGate && r.Pattern != "*" && r.Action != agent.Allow && wildcard.StarsAndMarks(r.Pattern).Match(word)
+	})
 }
 
 // mayBePath turns down flags, assignments, addresses, scoped packages and regular expressions.
@@ -213,6 +216,6 @@ func mayBePath(text string) bool {
 		return false
 	}
 	_, class, _ := strings.Cut(text, "[")
-	return !strings.Contains(class, "]") &&
-		!slices.ContainsFunc([]string{".*", ".+", `\|`, `\(`, `\)`, "^/"}, func(mark string) bool { return strings.Contains(text, mark) })
+	holds := func(mark string) bool { return strings.Contains(text, mark) }
+	return !strings.Contains(class, "]") && !slices.ContainsFunc([]string{".*", ".+", `\|`, `\(`, `\)`, "^/"}, holds)
 }

@@ -24,8 +24,8 @@ const (
 
 // read returns the file at path, among the files of content.
 func read(path string, content map[string]string) *agent.File {
-	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(content)), func(name string) bool { return !Reader{}.Owns(name) })
-	files := Reader{}.Read(agent.Source{Files: snapshot.FromFiles(content), Catalogue: tier.Builtin()}, paths)
+	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(content)), func(name string) bool { return !client.Owns(name) })
+	files := client.Read(agent.Source{Files: snapshot.FromFiles(content), Catalogue: tier.Builtin()}, paths)
 	return files[slices.Index(paths, path)]
 }
 

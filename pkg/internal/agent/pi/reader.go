@@ -5,7 +5,6 @@ package pi
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -15,7 +14,7 @@ import (
 
 // Descriptor is pi.
 var Descriptor = &agent.Descriptor{
-	Name: "pi", Reader: Reader{}, Folder: ".pi", LoadsDeep: true, MainFile: projectFile,
+	Name: "pi", Reader: client, Folder: ".pi", LoadsDeep: true, MainFile: projectFile,
 	Tools: map[string]agent.CallKind{
 		"bash": agent.Shell, "read": agent.Read, "grep": agent.Read, "find": agent.Read, "ls": agent.Read,
 		pathGate: agent.Read, outside: agent.Read, "write": agent.Write, "edit": agent.Write, "mcp": agent.MCP,
@@ -30,23 +29,17 @@ var Descriptor = &agent.Descriptor{
 	},
 }
 
-// Reader reads what .pi holds.
-type Reader struct{}
-
-// Owns reports whether pi loads grants from name.
-func (Reader) Owns(name string) bool { return locate(name).role != unowned }
-
-// Read returns a File for each of paths.
-func (Reader) Read(source agent.Source, paths []string) []*agent.File {
-	return lastmatch.Read(client{}, source, paths)
+var client = &lastmatch.Client{
+	Name: "pi", OnInvalid: discards, Locate: locate, Load: load,
+	Order: func(a, b lastmatch.Location) int { return cmp.Compare(a.Role, b.Role) },
+	Rules: rules, Tools: tools, Compile: compile, Dead: dead, ToolName: toolName, Judge: judge,
+	PathValue: func(_, name string) string { return agent.Absolute(agent.Root, name) },
+	PathOf:    func(_, value string) string { return agent.Display(value) },
 }
 
-// role is what a file is to the client. Files with rules or switches merge in this order.
-type role int
-
+// The roles of files. Those with rules or switches merge in this order.
 const (
-	unowned role = iota
-	legacyConfig
+	legacyConfig lastmatch.Role = iota + 1
 	projectConfig
 	agentFile
 	// userConfig is loaded only where the repository is someone's home folder.
@@ -55,75 +48,52 @@ const (
 	codeFile
 )
 
-type location struct {
-	role role
-	dir  string
-	// name is that of the agent which the file defines.
-	name string
-}
-
 const configPath = "extensions/pi-permission-system/config.json"
 
 // projectFile holds the rules of a project, from its root.
 const projectFile = ".pi/" + configPath
 
-func locate(name string) location {
-	dir, rest, found := agent.Below(name, ".pi")
-	if !found {
-		return location{}
-	}
-	at, lower := location{dir: dir}, strings.ToLower(rest)
+func locate(name string) lastmatch.Location {
+	dir, rest, _ := agent.Below(name, ".pi")
+	at, lower := lastmatch.Location{Dir: dir}, strings.ToLower(rest)
 	folder, base := path.Split(lower)
 	switch {
 	case lower == configPath:
-		at.role = projectConfig
+		at.Role = projectConfig
 	case lower == "agent/pi-permissions.jsonc":
-		at.role = legacyConfig
+		at.Role = legacyConfig
 	case lower == "agent/"+configPath:
-		at.role = userConfig
+		at.Role = userConfig
 	case lower == "settings.json" || lower == "agent/settings.json":
-		at.role = settingsFile
+		at.Role = settingsFile
 	case folder == "agents/" && path.Ext(base) == ".md":
-		at.role, at.name = agentFile, cmp.Or(strings.TrimSuffix(path.Base(rest), path.Ext(rest)), ".md")
+		at.Role, at.Agent = agentFile, cmp.Or(strings.TrimSuffix(path.Base(rest), path.Ext(rest)), ".md")
 	case folder == "extensions/" && wordlist.Has(".js .ts", path.Ext(base)),
 		path.Dir(path.Dir(lower)) == "extensions" && wordlist.Has("index.js index.ts package.json", base):
-		at.role = codeFile
+		at.Role = codeFile
 	}
 	return at
 }
 
-// client is pi with pi-permission-system, as the shared analysis needs it.
-type client struct{}
+// reading is one file being read.
+type reading struct{ *lastmatch.Reading }
 
-func (client) Load(source agent.Source, name string) (*agent.File, *lastmatch.Layer) {
-	at := locate(name)
-	file := &agent.File{Path: name, Agent: "pi", Dir: at.dir, Main: at.role == projectConfig}
-	layer := &lastmatch.Layer{File: file, Agent: at.name}
-	switch at.role {
+func load(file *lastmatch.Reading) (holdsRules bool) {
+	r := reading{file}
+	switch r.Role {
 	case projectConfig:
-		readConfig(source, layer)
+		r.File.Main = true
+		r.readConfig()
 	case legacyConfig:
-		readUnmodelled(source, layer, "is a policy in an older format or of a fork, whose effect depends on the version of the extension")
+		r.readUnmodelled("is a policy in an older format or of a fork, whose effect depends on the version of the extension")
 	case agentFile:
-		readAgentFile(source, layer)
+		r.readAgentFile()
 	case userConfig:
-		readUnmodelled(source, layer, "is the policy of every project, for whoever installs this folder as their ~/.pi")
-		return file, nil
+		r.readUnmodelled("is the policy of every project, for whoever installs this folder as their ~/.pi")
 	case settingsFile:
-		readSettings(source, file)
-		return file, nil
+		r.readSettings()
 	default:
-		readExtension(source, file)
-		return file, nil
+		r.readExtension()
 	}
-	return file, layer
-}
-
-// Stack returns the files of dir alone: pi does not look in the folders above.
-func (client) Stack(layers []*lastmatch.Layer, dir string) []*lastmatch.Layer {
-	stack := slices.DeleteFunc(slices.Clone(layers), func(l *lastmatch.Layer) bool { return l.File.Dir != dir })
-	slices.SortFunc(stack, func(a, b *lastmatch.Layer) int {
-		return cmp.Or(cmp.Compare(locate(a.File.Path).role, locate(b.File.Path).role), strings.Compare(a.File.Path, b.File.Path))
-	})
-	return stack
+	return legacyConfig <= r.Role && r.Role <= agentFile
 }

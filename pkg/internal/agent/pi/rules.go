@@ -12,99 +12,81 @@ import (
 )
 
 const (
-	outside  = "external_directory"
+	outside  = lastmatch.Outside
 	pathGate = "path"
 
-	fileTools    = "read write edit find grep ls"
-	pathSurfaces = fileTools + " " + pathGate + " " + outside
+	fileTools = "read write edit find grep ls"
+	pathTools = fileTools + " " + pathGate + " " + outside
 )
 
-func (client) AllowsByDefault() bool { return false }
-
-func (client) DefaultAgent() string { return "" }
-
-// Rules merges the agent's rules into the project's. The top-level * comes first wherever it is written.
-func (client) Rules(stack []*lastmatch.Layer, agentName string) []*lastmatch.Entry {
+// rules merges the agent's rules into the project's. The top-level * comes first wherever it is written.
+func rules(stack []*lastmatch.Layer, agentName string) []*lastmatch.Rule {
 	block := lastmatch.Merged(stack, "")
 	if agentName != "" {
 		block = block.Merge(lastmatch.Merged(stack, agentName))
 	}
-	rules := []*lastmatch.Entry{lastmatch.Builtin("*", "*", agent.Ask)}
-	var specific []*lastmatch.Entry
-	for _, entry := range block.Entries() {
-		if entry.Tool != "*" {
-			specific = append(specific, entry)
-		} else if entry.Pattern == "*" {
-			rules = append(rules, entry)
+	general := []*lastmatch.Rule{lastmatch.Builtin("*", "*", agent.Ask)}
+	var specific []*lastmatch.Rule
+	for _, rule := range block.Rules() {
+		if rule.Tool != "*" {
+			specific = append(specific, rule)
+		} else if rule.Pattern == "*" {
+			general = append(general, rule)
 		}
 	}
 	// The path gate holds back only what one of its own rules matches.
-	rules = append(rules, lastmatch.Builtin(pathGate, "*", agent.Allow))
-	if slices.ContainsFunc(specific, func(e *lastmatch.Entry) bool { return e.Tool == "mcp" && e.Action == agent.Allow }) {
+	general = append(general, lastmatch.Builtin(pathGate, "*", agent.Allow))
+	if slices.ContainsFunc(specific, func(r *lastmatch.Rule) bool { return r.Tool == "mcp" && r.Action == agent.Allow }) {
 		for operation := range strings.SplitSeq(mcpOperations, " ") {
 			baseline := lastmatch.Builtin("mcp", operation, agent.Allow)
-			baseline.Incidental = true // it comes and goes with an allow, which is reported itself
-			rules = append(rules, baseline)
+			baseline.Harmless = true // it comes and goes with an allow, which is reported itself
+			general = append(general, baseline)
 		}
 	}
-	return append(rules, specific...)
+	return append(general, specific...)
 }
 
-func (client) Surfaces() []string {
-	return []string{"bash", "read", "write", "edit", pathGate, outside, "grep", "find", "ls", "mcp", "skill"}
+var tools = []lastmatch.Tool{
+	{
+		Name: "bash", Kind: agent.Shell, DemandName: "Bash",
+		NeverMatches: []wildcard.Pattern{wildcard.Stars(" *"), wildcard.Stars("* ")},
+		AlwaysAsks:   append(lastmatch.Commands(wrappers, "*"), lastmatch.Commands(shells, "-c *")...),
+	},
+	fileTool("read", agent.Read, "Read"),
+	fileTool("write", agent.Write, "Write"),
+	fileTool("edit", agent.Write, "Edit"),
+	gate(pathGate),
+	gate(outside),
+	fileTool("grep", agent.Read, "Grep"),
+	fileTool("find", agent.Read, "Glob"),
+	fileTool("ls", agent.Read, ""),
+	{Name: "mcp", MCPCalls: mcpCalls},
+	{Name: "skill", DemandName: "Skill"},
 }
 
-func (client) Surface(name string) lastmatch.Surface {
-	switch name {
-	case "bash":
-		surface := lastmatch.Surface{Kind: lastmatch.Commands, Demanded: "Bash", Never: []wildcard.Pattern{wildcard.Stars(" *"), wildcard.Stars("* ")}}
-		for program := range strings.SplitSeq(wrappers, " ") {
-			surface.Floored = append(surface.Floored, lastmatch.Alternatives(program+" *")...)
-		}
-		for program := range strings.SplitSeq(shells, " ") {
-			surface.Floored = append(surface.Floored, lastmatch.Alternatives(program+" -c *")...)
-		}
-		return surface
-	case "mcp":
-		return lastmatch.Surface{Probed: true}
-	case "skill":
-		return lastmatch.Surface{Demanded: "Skill"}
+// fileTool describes a tool that looks a path up in its absolute form, and as it is typed.
+func fileTool(name string, kind agent.CallKind, demandName string) lastmatch.Tool {
+	return lastmatch.Tool{
+		Name: name, Kind: kind, DemandName: demandName, Gate: pathGate,
+		MustMatch: lastmatch.Patterns("/*"), RelativePrefixes: []string{"./", "../"},
 	}
-	if !wordlist.Has(pathSurfaces, name) {
-		return lastmatch.Surface{}
-	}
-	surface := lastmatch.Surface{Kind: lastmatch.ReadPaths, Within: lastmatch.Patterns("/*"), Spellings: []string{"./", "../"}, Gate: pathGate}
-	switch name {
-	case "read":
-		surface.Demanded = "Read"
-	case "grep":
-		surface.Demanded = "Grep"
-	case "find":
-		surface.Demanded = "Glob"
-	case "write":
-		surface.Kind, surface.Demanded = lastmatch.WritePaths, "Write"
-	case "edit":
-		surface.Kind, surface.Demanded = lastmatch.WritePaths, "Edit"
-	case pathGate:
-		surface.Gate, surface.NoTool = "", true
-	case outside:
-		surface.Kind, surface.Gate, surface.NoTool = lastmatch.OutsidePaths, "", true
-	}
-	return surface
 }
 
-// Compile gives a path rule a second form below the project's root, so that one
+func gate(name string) lastmatch.Tool {
+	tool := fileTool(name, agent.Read, "")
+	tool.Gate, tool.GateFor = "", []string{"read", "bash", "write"}
+	return tool
+}
+
+// compile gives a path rule a second form below the project's root, so that one
 // absolute value stands for both the absolute and the relative path that are
 // tried, and a third for the same path typed with ./ in front.
-func (client) Compile(surface string, entry *lastmatch.Entry) []wildcard.Pattern {
-	pattern := expandHome(entry.Pattern)
-	patterns := lastmatch.Alternatives(pattern)
-	if !wordlist.Has(pathSurfaces, surface) || path.IsAbs(pattern) || strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "../") {
-		return patterns
-	}
-	if surface == outside {
-		// Only a path as it is typed can match a relative pattern here.
-		return patterns
+func compile(tool string, rule *lastmatch.Rule) []wildcard.Pattern {
+	pattern := expandHome(rule.Pattern)
+	isAnchored := path.IsAbs(pattern) || strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "../")
+	// Outside the project, only a path as it is typed can match a relative pattern.
+	if isAnchored || tool == outside || !wordlist.Has(pathTools, tool) {
+		return lastmatch.Patterns(pattern)
 	}
 	return lastmatch.Patterns(agent.Root+"/"+pattern, pattern, "./"+pattern)
 }
@@ -118,26 +100,12 @@ func expandHome(text string) string {
 	return text
 }
 
-func (client) Dead(entry *lastmatch.Entry) *lastmatch.Dead {
-	pattern, guard := entry.Pattern, entry.Action != agent.Allow
-	switch tool := entry.Tool; {
+func dead(rule *lastmatch.Rule) *lastmatch.Dead {
+	switch tool, pattern := rule.Tool, rule.Pattern; {
 	case tool == "bash":
-		program, _, _ := strings.Cut(pattern, " ")
-		if name, _, assigns := strings.Cut(program, "="); assigns && program != pattern && name != "" && !strings.ContainsAny(name, "*?-/") {
-			return &lastmatch.Dead{Reason: "matches no command: pi strips leading assignments before it looks one up", Fix: "leave the assignment out"}
-		}
-		if !guard && wordlist.Has(wrappers, program) {
-			return &lastmatch.Dead{Reason: "allows nothing: pi asks for " + program + " whatever the rules say", Fix: `write "ask", or delete it`}
-		}
-		return lastmatch.DeadCommand(entry, func(line string) []string {
-			var texts []string
-			for _, u := range unitsOf(lastmatch.ParseLine(line)) {
-				texts = append(texts, u.text)
-			}
-			return texts
-		})
-	case !wordlist.Has(pathSurfaces, tool):
-		return lastmatch.DeadSpelling(entry, "bash read write edit grep")
+		return deadCommand(rule)
+	case !wordlist.Has(pathTools, tool):
+		return lastmatch.DeadSpelling(rule, "bash read write edit grep")
 	case strings.HasPrefix(pattern, "./") && len(pattern) > 2:
 		return &lastmatch.Dead{Reason: "matches only a path that the agent happens to spell with ./", Pattern: pattern[2:]}
 	case strings.HasSuffix(pattern, "/") && len(pattern) > 1:
@@ -146,28 +114,28 @@ func (client) Dead(entry *lastmatch.Entry) *lastmatch.Dead {
 	return nil
 }
 
-func (client) Tool(name string) string {
-	if name == "" {
-		return "bash"
+func deadCommand(rule *lastmatch.Rule) *lastmatch.Dead {
+	program, _, hasArguments := strings.Cut(rule.Pattern, " ")
+	variable, _, assigns := strings.Cut(program, "=")
+	switch {
+	case assigns && hasArguments && variable != "" && !strings.ContainsAny(variable, "*?-/"):
+		const reason = "matches no command: pi strips leading assignments before it looks one up"
+		return &lastmatch.Dead{Reason: reason, Fix: "leave the assignment out"}
+	case rule.Action == agent.Allow && wordlist.Has(wrappers, program):
+		reason := "allows nothing: pi asks for " + program + " whatever the rules say"
+		return &lastmatch.Dead{Reason: reason, Fix: `write "ask", or delete it`}
 	}
+	return lastmatch.DeadCommand(rule, func(line *lastmatch.Line) (texts []string) {
+		for _, u := range unitsOf(line) {
+			texts = append(texts, u.text)
+		}
+		return texts
+	})
+}
+
+func toolName(name string) string {
 	if lower := strings.ToLower(name); wordlist.Has("bash read write edit grep skill", lower) {
 		return lower
 	}
 	return name
-}
-
-func (client) PathValue(_, name string) string { return agent.Absolute(agent.Root, name) }
-
-func (client) Calls(surface, value string) []agent.Call {
-	if !wordlist.Has(pathSurfaces, surface) {
-		if surface != "bash" && surface != "mcp" && value == "*" {
-			value = ""
-		}
-		return []agent.Call{{Tool: surface, Input: value}}
-	}
-	name := agent.Display(value)
-	if wordlist.Has(fileTools, surface) {
-		return []agent.Call{{Tool: surface, Input: name}}
-	}
-	return []agent.Call{{Tool: "read", Input: name}, {Tool: "bash", Input: "cat " + name}, {Tool: "write", Input: name}, {Tool: surface, Input: name}}
 }
