@@ -27,7 +27,7 @@ type Request struct {
 
 func (q Request) merge(old manifest.Review) manifest.Review {
 	old.Reason = cmp.Or(secret.Mask(q.Review.Reason), old.Reason)
-	if q.NoExpiry || !q.Review.Expires.IsZero() {
+	if q.setsExpiry() {
 		old.Expires = q.Review.Expires
 	}
 	for _, check := range q.Review.Accept {
@@ -70,7 +70,8 @@ func (l *Ledger) Approve(q Request) (Outcome, error) {
 		}
 		for _, row := range rows {
 			if entry := row.Expiry(); Expired(entry, q.Now) && !q.setsExpiry() {
-				return Outcome{}, fmt.Errorf("the approval of %s expired on %s; add --expires with a new date, or never", row.Subject, entry.Expires.Format(time.DateOnly))
+				return Outcome{}, fmt.Errorf("the approval of %s expired on %s; add --expires with a new date, or never",
+					row.Subject, entry.Expires.Format(time.DateOnly))
 			}
 			chosen[row] = true
 		}
@@ -79,28 +80,29 @@ func (l *Ledger) Approve(q Request) (Outcome, error) {
 		if file.Err != nil {
 			return Outcome{}, fmt.Errorf("%s: %w", file.Key(), file.Err)
 		}
-		ordered := map[string]bool{}
-		for _, row := range file.Rows {
-			due := row.State != Recorded && !row.Weakens || q.setsExpiry() && Expired(row.Expiry(), q.Now)
-			switch {
-			case !chosen[row] && (!q.All || !row.Grants || !due):
-			case file.isOrdered(row):
-				ordered[row.Subject] = true
-				r.note(Approved, file, row.Subject)
-			default:
-				r.write(file, row, q.merge(row.inherited()))
-			}
-		}
-		if len(ordered) > 0 {
-			r.setRules(file, file.rulesWith(ordered), func(subject string, old manifest.Review) manifest.Review {
-				if ordered[subject] {
-					return q.merge(old)
-				}
-				return old
-			})
-		}
+		r.approveRows(file, chosen, q)
 	}
 	return r.outcome()
+}
+
+// approveRows records a file's chosen rows and, for a request for all, every grant that is due.
+func (r *recorder) approveRows(file *File, chosen map[*Row]bool, q Request) {
+	ordered := map[string]bool{}
+	for _, row := range file.Rows {
+		unapproved := row.State != Recorded && !row.Weakens
+		renewed := q.setsExpiry() && Expired(row.Expiry(), q.Now)
+		switch due := q.All && row.Grants && (unapproved || renewed); {
+		case !chosen[row] && !due:
+		case file.isOrdered(row):
+			ordered[row.Subject] = true
+			r.note(Approved, file, row.Subject)
+		default:
+			r.write(file, row, q.merge(row.inherited()))
+		}
+	}
+	if len(ordered) > 0 {
+		r.approveRules(file, file.rulesWith(ordered), ordered, q)
+	}
 }
 
 // annotate records a review for a file that has no digest, to accept findings that belong to no entry.
@@ -129,7 +131,8 @@ func findRows(files []*File, subject string) (*File, []*Row, error) {
 		if grants := slices.DeleteFunc(slices.Clone(rows), func(row *Row) bool { return !row.Grants }); len(grants) > 0 {
 			rows = grants
 		}
-		if found[file] = rows; len(rows) > 0 || file.Key() == subject && !file.Absent {
+		found[file] = rows
+		if len(rows) > 0 || file.Key() == subject && !file.Absent {
 			holding = append(holding, file)
 		}
 		if slices.ContainsFunc(rows, (*Row).Pending) {
@@ -202,7 +205,7 @@ func (l *Ledger) Drop(q Request) (outcome Outcome, stillLive []Step, err error) 
 	}
 	for _, file := range files {
 		if ordered[file] != nil {
-			r.setRules(file, file.rulesWith(ordered[file]), nil)
+			r.setRules(file, file.rulesWith(ordered[file]))
 		}
 	}
 	outcome, err = r.outcome()
@@ -241,9 +244,10 @@ func findGuards(files []*File, subject string) (*File, []*manifest.Entry, error)
 	var holding, lacking []*File
 	found := map[*File][]*manifest.Entry{}
 	for _, file := range files {
-		if missing := file.Retirable(); file.Key() == subject && len(missing) > 0 {
-			return file, missing, nil
-		} else if file.Key() == subject {
+		if file.Key() == subject {
+			if missing := file.Retirable(); len(missing) > 0 {
+				return file, missing, nil
+			}
 			return nil, nil, fmt.Errorf("%s lacks no guard that the manifest lists; name each one to retire", subject)
 		}
 		for _, entry := range file.Entries {

@@ -34,8 +34,7 @@ func Compare(ctx context.Context, files []*agent.File, terms Terms, digests Scri
 		ledger.entries = terms.Manifest.ByFile()
 	}
 	for _, source := range files {
-		file := &File{File: source, Entries: ledger.entries[source.Key()]}
-		file.Err = ctx.Err()
+		file := &File{File: source, Entries: ledger.entries[source.Key()], Err: ctx.Err()}
 		if file.Err == nil {
 			ledger.compare(file)
 		}
@@ -50,26 +49,34 @@ func (l *Ledger) compare(f *File) {
 	// What is not a list is reviewed in order, which needs no help from its agent. No rule escapes both.
 	if lists := f.ListPolicy(); lists != nil {
 		f.fail(f.compareLists(lists, l.digests))
-		f.setAside(f.entriesIn(manifest.Rules))
+		f.addUnmatched(f.entriesIn(manifest.Rules))
 	} else {
 		f.fail(f.compareOrdered(l.reviewed))
-		f.setAside(f.entriesIn(manifest.Allow, manifest.Ask, manifest.Deny))
+		f.addUnmatched(f.entriesIn(manifest.Allow, manifest.Ask, manifest.Deny))
 	}
 	f.compareItems(l.digests)
 	if f.GuardsMoot() {
-		f.Missing = slices.DeleteFunc(f.Missing, func(missing Missing) bool {
-			if missing.Entry.Kind != agent.Hook { // a hook outlives the turn that registers it
-				f.Stale = append(f.Stale, missing.Entry)
-			}
-			return missing.Entry.Kind != agent.Hook
-		})
+		f.releaseGuards()
 	}
 	for i := range l.Demands {
-		f.fail(f.meet(&l.Demands[i], l.Catalogue))
+		f.fail(f.addDemanded(&l.Demands[i], l.Catalogue))
 	}
 	if f.Broken {
 		f.Stale, f.Missing = nil, nil
 	}
+}
+
+// releaseGuards makes the missing guards stale, but for hooks: one outlives the turn that registers it.
+func (f *File) releaseGuards() {
+	var hooks []Missing
+	for _, missing := range f.Missing {
+		if missing.Entry.Kind == agent.Hook {
+			hooks = append(hooks, missing)
+		} else {
+			f.Stale = append(f.Stale, missing.Entry)
+		}
+	}
+	f.Missing = hooks
 }
 
 func (f *File) fail(err error) { f.Err = cmp.Or(f.Err, err) }
@@ -84,8 +91,8 @@ func (f *File) entriesIn(sections ...manifest.Section) []*manifest.Entry {
 	return entries
 }
 
-// setAside files entries that nothing live answers to: a guard is missing, and an approval stale.
-func (f *File) setAside(entries []*manifest.Entry) {
+// addUnmatched takes entries that nothing live answers to: a guard is missing, and an approval stale.
+func (f *File) addUnmatched(entries []*manifest.Entry) {
 	for _, entry := range entries {
 		if IsGuard(entry) {
 			f.Missing = append(f.Missing, Missing{Entry: entry, Span: f.Anchor(entry)})
@@ -118,16 +125,17 @@ func (f *File) Anchor(entry *manifest.Entry) finding.Span {
 	return f.Document.KeySpan(keys...)
 }
 
-// meet notes the guards that a preset or policy demands and the file lacks.
+// addDemanded notes the guards that a preset or policy demands and the file lacks.
 // A preset's are for the root's settings, and a policy's for every configuration.
-func (f *File) meet(demands *manifest.Demands, catalogue *tier.Catalogue) error {
+func (f *File) addDemanded(demands *manifest.Demands, catalogue *tier.Catalogue) error {
+	if f.LeansOnMain || !demands.Binding && f.Key() != manifest.MainFile {
+		return nil
+	}
 	before := len(f.Missing)
 	var err error
-	switch lists := f.ListPolicy(); {
-	case f.LeansOnMain, !demands.Binding && f.Key() != manifest.MainFile:
-	case lists != nil:
+	if lists := f.ListPolicy(); lists != nil {
 		err = f.addGaps(lists, demands.Entries)
-	case !f.Absent:
+	} else if !f.Absent {
 		err = f.addBreaches(demands.Entries, catalogue)
 	}
 	for i := before; i < len(f.Missing); i++ {

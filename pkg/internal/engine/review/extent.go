@@ -1,9 +1,15 @@
 package review
 
 import (
+	"slices"
+
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
+
+type position struct{ line, column int }
+
+func startOf(span finding.Span) position { return position{span.Line, span.Column} }
 
 // RowsAround returns the rows of the innermost rule or item that a place lies in.
 func (f *File) RowsAround(place finding.Span) []*Row {
@@ -11,36 +17,31 @@ func (f *File) RowsAround(place finding.Span) []*Row {
 		return nil
 	}
 	if f.byStart == nil {
-		f.byStart = make(map[[2]int][]*Row, len(f.Rows))
-		for _, row := range f.Rows {
-			start := [2]int{row.Span.Line, row.Span.Column}
-			f.byStart[start] = append(f.byStart[start], row)
+		f.byStart = groupBy(f.Rows, func(row *Row) position { return startOf(row.Span) })
+	}
+	for _, node := range slices.Backward(nodesAround(f.Document.Root, f.Document.Offset(place.Line, place.Column))) {
+		if rows := f.byStart[startOf(node.Span)]; len(rows) > 0 {
+			return rows
 		}
 	}
-	var rows []*Row
-	note := func(node *document.Node) {
-		if found := f.byStart[[2]int{node.Span.Line, node.Span.Column}]; len(found) > 0 {
-			rows = found
+	return nil
+}
+
+// nodesAround returns the keys and values below root that lead to an offset, the outermost first.
+func nodesAround(root *document.Node, offset int) (nodes []*document.Node) {
+	var inner *document.Node
+	for _, member := range root.Fields() {
+		if member.Key.Start <= offset && offset < member.Value.End {
+			nodes, inner = append(nodes, member.Key), member.Value
 		}
 	}
-	offset := f.Document.Offset(place.Line, place.Column)
-	for node := f.Document.Root; node != nil; {
-		parent := node
-		node = nil
-		for _, member := range parent.Members {
-			if member.Key.Start <= offset && offset < member.Value.End {
-				note(member.Key)
-				node = member.Value
-			}
-		}
-		for _, item := range parent.Items {
-			if item.Start <= offset && offset < item.End {
-				node = item
-			}
-		}
-		if node != nil {
-			note(node)
+	for _, item := range root.Elements() {
+		if item.Start <= offset && offset < item.End {
+			inner = item
 		}
 	}
-	return rows
+	if inner == nil {
+		return nodes
+	}
+	return slices.Concat(nodes, []*document.Node{inner}, nodesAround(inner, offset))
 }

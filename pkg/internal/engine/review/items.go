@@ -17,8 +17,8 @@ func itemKey(id agent.Identity) string {
 	return strings.Join([]string{string(id.Kind), id.Key, id.Value, id.Event, id.Matcher, id.Name, id.Run, id.Digest}, "\x00")
 }
 
-// slotOf names what stays the same when an item is edited.
-func slotOf(id agent.Identity) string {
+// stableKey holds what stays the same when an item is edited.
+func stableKey(id agent.Identity) string {
 	id.Value, id.Digest = "", ""
 	if id.Kind == agent.Server {
 		id.Run = ""
@@ -42,18 +42,16 @@ func keyPath(dotted string) []string {
 
 func (f *File) compareItems(digests ScriptDigest) {
 	entries := f.entriesIn(manifest.Settings, manifest.Hooks, manifest.Servers, manifest.Whole)
-	byKey := make(map[string][]*manifest.Entry, len(entries))
-	for _, entry := range entries {
-		byKey[itemKey(entry.Identity)] = append(byKey[itemKey(entry.Identity)], entry)
-	}
+	byKey := groupBy(entries, f.KeyOf)
 	met := map[*manifest.Entry]bool{}
 	var rows []*Row
 	for i := range f.Items {
 		item := &f.Items[i]
-		row := &Row{Item: item, Subject: secret.Mask(item.Subject(f.Key())), Key: itemKey(item.Identity), Span: item.Span, Grants: item.Grants, Guards: item.Guards}
-		if row.Entries = byKey[row.Key]; len(row.Entries) > 0 {
-			f.settle(row, item.Scripts, digests)
+		row := &Row{
+			Item: item, Subject: secret.Mask(item.Subject(f.Key())), Key: itemKey(item.Identity),
+			Span: item.Span, Grants: item.Grants, Guards: item.Guards,
 		}
+		f.settle(row, byKey[row.Key], item.Scripts, digests)
 		for _, entry := range byKey[row.Key] {
 			met[entry] = true
 			if entry.Guard && item.OffBy != "" {
@@ -67,21 +65,25 @@ func (f *File) compareItems(digests ScriptDigest) {
 
 	values := map[string]map[string]bool{}
 	left := slices.DeleteFunc(entries, func(entry *manifest.Entry) bool { return met[entry] || f.holdsWithoutItem(entry, values) })
-	f.setAside(f.meetWidened(rows, pairEdited(rows, left)))
+	f.addUnmatched(f.meetWidened(rows, pairEdited(rows, left)))
 }
 
-// settle sets the state of a row that has entries, by their scripts. Beside an
-// entry for today's scripts, one for other content is stale and has no say.
-func (f *File) settle(row *Row, scripts []agent.Script, digests ScriptDigest) {
+// settle gives a row its entries, if it has any, and sets its state by their scripts.
+// Beside an entry for today's scripts, one for other content is stale and has no say.
+func (f *File) settle(row *Row, entries []*manifest.Entry, scripts []agent.Script, digests ScriptDigest) {
+	if len(entries) == 0 {
+		return
+	}
 	var current, outdated []*manifest.Entry
-	for _, entry := range row.Entries {
+	for _, entry := range entries {
 		if changed := changedScripts(entry, scripts, digests); len(changed) == 0 {
 			current = append(current, entry)
 		} else {
 			outdated, row.ChangedScripts = append(outdated, entry), changed
 		}
 	}
-	if row.State = Changed; len(current) == 0 {
+	if len(current) == 0 {
+		row.State, row.Entries = Changed, entries
 		return
 	}
 	row.State, row.Entries, row.ChangedScripts = Recorded, current, nil
@@ -149,21 +151,15 @@ func (f *File) holdsWithoutItem(entry *manifest.Entry, values map[string]map[str
 // pairEdited marks an unrecorded grant as Changed where one entry describes its
 // earlier form, so that an edit is one finding. It returns the entries left over.
 func pairEdited(rows []*Row, entries []*manifest.Entry) []*manifest.Entry {
-	unrecorded, earlier := map[string][]*Row{}, map[string]int{}
-	for _, row := range rows {
-		if row.Grants && row.State == Unrecorded {
-			unrecorded[slotOf(row.Item.Identity)] = append(unrecorded[slotOf(row.Item.Identity)], row)
-		}
-	}
-	for _, entry := range entries {
-		earlier[slotOf(entry.Identity)]++
-	}
+	unrecorded := slices.DeleteFunc(slices.Clone(rows), func(row *Row) bool { return !row.Grants || row.State != Unrecorded })
+	edited := groupBy(unrecorded, func(row *Row) string { return stableKey(row.Item.Identity) })
+	earlier := groupBy(entries, func(entry *manifest.Entry) string { return stableKey(entry.Identity) })
 	return slices.DeleteFunc(entries, func(entry *manifest.Entry) bool {
-		slot := slotOf(entry.Identity)
-		if len(unrecorded[slot]) != 1 || earlier[slot] != 1 {
+		key := stableKey(entry.Identity)
+		if len(edited[key]) != 1 || len(earlier[key]) != 1 {
 			return false
 		}
-		row := unrecorded[slot][0]
+		row := edited[key][0]
 		if entry.Guard && (!row.Guards || entry.Kind == agent.Setting) {
 			return false // an approval must not retire a guard
 		}

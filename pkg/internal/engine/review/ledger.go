@@ -38,9 +38,10 @@ type File struct {
 	// Err says why the analysis is incomplete.
 	Err error
 
-	bySubject  map[string][]*Row
-	byStart    map[[2]int][]*Row
-	exceptions *bool
+	hasExceptions bool
+	// These indexes of Rows are built when they are first needed.
+	bySubject map[string][]*Row
+	byStart   map[position][]*Row
 }
 
 // State says how a row stands with the manifest.
@@ -100,7 +101,7 @@ func (r *Row) Tier() (tier.Tier, bool) {
 }
 
 // Expiry returns the entry whose date ends the row's approval, or nil. Of
-// several entries for the row the latest counts, but it needs all that cover it.
+// the row's own entries the latest counts. Of those that cover it the earliest does, as it needs them all.
 func (r *Row) Expiry() *manifest.Entry {
 	var decisive *manifest.Entry
 	for _, entry := range r.Entries {
@@ -108,7 +109,9 @@ func (r *Row) Expiry() *manifest.Entry {
 		case entry.Expires.IsZero() && r.State == Recorded:
 			return nil
 		case entry.Expires.IsZero():
-		case decisive == nil || entry.Expires.After(decisive.Expires) == (r.State == Recorded):
+		case decisive == nil,
+			r.State == Recorded && entry.Expires.After(decisive.Expires),
+			r.State != Recorded && !entry.Expires.After(decisive.Expires):
 			decisive = entry
 		}
 	}
@@ -142,10 +145,7 @@ func (l *Ledger) File(key string) *File { return l.byKey[key] }
 // RowsNamed returns the rows with a subject.
 func (f *File) RowsNamed(subject string) []*Row {
 	if f.bySubject == nil {
-		f.bySubject = make(map[string][]*Row, len(f.Rows))
-		for _, row := range f.Rows {
-			f.bySubject[row.Subject] = append(f.bySubject[row.Subject], row)
-		}
+		f.bySubject = groupBy(f.Rows, func(row *Row) string { return row.Subject })
 	}
 	return f.bySubject[subject]
 }
@@ -156,4 +156,14 @@ func (f *File) Whole() *manifest.Entry {
 		return f.Entries[n-1]
 	}
 	return nil
+}
+
+// groupBy keeps the order of the values that share a key.
+func groupBy[K comparable, V any](values []V, keyOf func(V) K) map[K][]V {
+	groups := make(map[K][]V, len(values))
+	for _, value := range values {
+		key := keyOf(value)
+		groups[key] = append(groups[key], value)
+	}
+	return groups
 }

@@ -62,9 +62,9 @@ func (f *File) compareLists(policy agent.ListPolicy, digests ScriptDigest) error
 		row.Guards, row.Excepts = role == agent.Guarding, role == agent.Excepting
 		row.Grants = role == agent.Granting || row.Excepts
 		live[row.Key] = true
-		if row.Entries = byKey[row.Key]; len(row.Entries) > 0 {
-			f.settle(row, nil, digests)
-		} else if role == agent.Inert {
+		f.hasExceptions = f.hasExceptions || row.Excepts
+		f.settle(row, byKey[row.Key], nil, digests)
+		if role == agent.Inert && row.State == Unrecorded {
 			row.State = Recorded
 		}
 	}
@@ -87,7 +87,8 @@ func (f *File) cover(policy agent.ListPolicy, digests ScriptDigest) error {
 	var rows []*Row
 	var rules []string
 	for _, row := range f.Rows {
-		if row.State == Unrecorded && row.Rule.Verdict == agent.Allow && row.Assessment != nil && row.Assessment.Tier != tier.Destructive {
+		belowTier4 := row.Assessment != nil && row.Assessment.Tier != tier.Destructive
+		if row.State == Unrecorded && row.Rule.Verdict == agent.Allow && belowTier4 {
 			rows, rules = append(rows, row), append(rules, row.Subject)
 		}
 	}
@@ -163,9 +164,10 @@ func (f *File) weighExceptions(policy agent.ListPolicy) error {
 	}
 	for _, row := range unrecorded {
 		row.Grants = len(gaps) > 0
-		row.Weakens = slices.ContainsFunc(f.Missing, func(m Missing) bool { return m.Exception != nil && m.Exception.Span == row.Span })
+		isRow := func(exception *agent.Rule) bool { return exception != nil && exception.Span == row.Span }
+		row.Weakens = slices.ContainsFunc(f.Missing, func(m Missing) bool { return isRow(m.Exception) })
 		for _, gap := range gaps {
-			if gap.Exception != nil && gap.Exception.Span == row.Span {
+			if isRow(gap.Exception) {
 				row.Loosens = &agent.Change{Example: gap.Example, Before: others[gap.Required].Verdict, After: gap.Now}
 			}
 		}

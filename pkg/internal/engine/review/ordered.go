@@ -16,9 +16,11 @@ func orderedKey(rule agent.OrderedRule) string {
 }
 
 // reviewed returns the rules that the manifest stores in order for a file.
-func (l *Ledger) reviewed(key string) []agent.OrderedRule {
+func (l *Ledger) reviewed(key string) []agent.OrderedRule { return orderedRules(l.entries[key]) }
+
+func orderedRules(entries []*manifest.Entry) []agent.OrderedRule {
 	var rules []agent.OrderedRule
-	for _, entry := range l.entries[key] {
+	for _, entry := range entries {
 		if entry.Section == manifest.Rules {
 			rules = append(rules, entry.Ordered)
 		}
@@ -39,11 +41,7 @@ func (l *Ledger) ReviewChanges(file *File, earlier *Ledger) ([]agent.Change, err
 // compareOrdered judges by effect: a row is pending where some call is, or may be, looser than under the reviewed rules.
 func (f *File) compareOrdered(reviewed func(key string) []agent.OrderedRule) error {
 	entries := f.entriesIn(manifest.Rules)
-	byKey := make(map[string][]*manifest.Entry, len(entries))
-	for _, entry := range entries {
-		key := orderedKey(entry.Ordered)
-		byKey[key] = append(byKey[key], entry)
-	}
+	byKey := groupBy(entries, f.KeyOf)
 	live := map[string]bool{}
 	for _, row := range f.Rows {
 		if row.Rule.Ordered == nil {
@@ -70,16 +68,18 @@ func (f *File) compareOrdered(reviewed func(key string) []agent.OrderedRule) err
 			f.addLoosening(&changes[i], entries)
 		}
 	}
-	if !f.loosened() {
-		for _, entry := range entries {
-			if !live[orderedKey(entry.Ordered)] && !IsGuard(entry) {
-				f.Stale = append(f.Stale, entry)
-			}
+	if f.loosened(nil) {
+		return nil
+	}
+	for _, entry := range entries {
+		if !live[orderedKey(entry.Ordered)] && !IsGuard(entry) {
+			f.Stale = append(f.Stale, entry)
 		}
 	}
 	return nil
 }
 
+// addLoosening makes a change fail the gate: through its live rule, or else the guard that is gone, or else a row of its own.
 func (f *File) addLoosening(change *agent.Change, entries []*manifest.Entry) {
 	subject := secret.Mask(change.Subject)
 	if rows := f.RowsNamed(subject); len(rows) > 0 {
@@ -87,7 +87,8 @@ func (f *File) addLoosening(change *agent.Change, entries []*manifest.Entry) {
 		row.Grants, row.State, row.Loosens = true, Unrecorded, change
 		return
 	}
-	if i := slices.IndexFunc(entries, func(entry *manifest.Entry) bool { return IsGuard(entry) && entry.Subject() == subject }); i >= 0 {
+	isItsGuard := func(entry *manifest.Entry) bool { return IsGuard(entry) && entry.Subject() == subject }
+	if i := slices.IndexFunc(entries, isItsGuard); i >= 0 {
 		missing := Missing{Entry: entries[i], Span: change.Span, Example: change.Example, Now: change.After}
 		if f.Absent {
 			missing.Span = entries[i].Span
@@ -99,10 +100,11 @@ func (f *File) addLoosening(change *agent.Change, entries []*manifest.Entry) {
 	f.Rows, f.bySubject[subject] = append(f.Rows, row), []*Row{row}
 }
 
-// loosened reports whether some call is looser than under the reviewed rules.
-func (f *File) loosened() bool {
-	return slices.ContainsFunc(f.Rows, func(row *Row) bool { return row.Loosens != nil }) ||
-		slices.ContainsFunc(f.Missing, func(m Missing) bool { return m.Entry.Section == manifest.Rules })
+// loosened reports whether some call is looser than under the reviewed rules, through a subject that is not in except.
+func (f *File) loosened(except map[string]bool) bool {
+	loosens := func(row *Row) bool { return row.Loosens != nil && !except[row.Subject] }
+	isOrderedGuard := func(m Missing) bool { return m.Entry.Section == manifest.Rules && !except[m.Entry.Subject()] }
+	return slices.ContainsFunc(f.Rows, loosens) || slices.ContainsFunc(f.Missing, isOrderedGuard)
 }
 
 // addBreaches reads a policy's guards, which are in another syntax, as calls that must not run unasked.
@@ -113,7 +115,8 @@ func (f *File) addBreaches(guards []*manifest.Entry, catalogue *tier.Catalogue) 
 			return err
 		}
 		if len(breaches) > 0 {
-			f.Missing = append(f.Missing, Missing{Entry: entry, Span: breaches[0].Rule.Span, Example: breaches[0].Example, Now: agent.Allow})
+			first := breaches[0]
+			f.Missing = append(f.Missing, Missing{Entry: entry, Span: first.Rule.Span, Example: first.Example, Now: agent.Allow})
 		}
 	}
 	return nil

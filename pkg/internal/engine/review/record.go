@@ -106,7 +106,8 @@ func (r *Row) ownEntry() *manifest.Entry {
 func (r *Row) inherited() manifest.Review {
 	var review manifest.Review
 	if entry := r.ownEntry(); entry != nil {
-		if review = entry.Review; r.Item != nil && r.Item.Value != entry.Value {
+		review = entry.Review
+		if r.Item != nil && r.Item.Value != entry.Value {
 			review.Accept = nil // the risk that was accepted was another value's
 		}
 		return review
@@ -123,7 +124,7 @@ func (r *Row) inherited() manifest.Review {
 // successor returns the entry that a guard's or exception's new entry must
 // precede, since an exception reaches only the guards before it; or nil.
 func (f *File) successor(row *Row) *manifest.Entry {
-	if row.Rule == nil || row.Rule.Verdict == agent.Allow || !row.Excepts && !f.hasExceptions() {
+	if row.Rule == nil || row.Rule.Verdict == agent.Allow || !row.Excepts && !f.hasExceptions {
 		return nil
 	}
 	for _, later := range f.Rows[slices.Index(f.Rows, row)+1:] {
@@ -132,14 +133,6 @@ func (f *File) successor(row *Row) *manifest.Entry {
 		}
 	}
 	return nil
-}
-
-func (f *File) hasExceptions() bool {
-	if f.exceptions == nil {
-		found := slices.ContainsFunc(f.Rows, func(row *Row) bool { return row.Excepts })
-		f.exceptions = &found
-	}
-	return *f.exceptions
 }
 
 // isOrdered reports whether a row is recorded as part of the file's ordered rules.
@@ -161,17 +154,18 @@ func (l *Ledger) RequireGuards(except []Step) (Outcome, error) {
 		}
 		var ordered bool
 		for _, row := range file.Rows {
+			namesRow := func(s Step) bool { return s.File == file.Key() && s.Subject == row.Subject }
 			switch {
-			case !row.unrecordedGuard() || slices.ContainsFunc(except, func(s Step) bool { return s.File == file.Key() && s.Subject == row.Subject }):
+			case !row.unrecordedGuard() || slices.ContainsFunc(except, namesRow):
 			case !file.isOrdered(row):
 				r.write(file, row, manifest.Review{})
-			case !file.loosened():
+			case !file.loosened(nil):
 				ordered = true
 				r.note(Required, file, row.Subject)
 			}
 		}
 		if ordered {
-			r.setRules(file, file.liveRules(), nil)
+			r.setRules(file, file.liveRules())
 		}
 	}
 	return r.outcome()
@@ -192,7 +186,7 @@ func (l *Ledger) Adopt() (Outcome, error) {
 				r.note(Approved, file, row.Subject)
 			}
 		}
-		r.setRules(file, file.liveRules(), nil)
+		r.setRules(file, file.liveRules())
 	}
 	return r.outcome()
 }
@@ -217,7 +211,7 @@ func (l *Ledger) Prune() (Outcome, error) {
 		}
 		if reordered {
 			// The live rules are at least as strict as the reviewed ones, or nothing would be stale.
-			r.setRules(file, file.liveRules(), nil)
+			r.setRules(file, file.liveRules())
 		}
 		for _, row := range file.Rows {
 			if row.State == Covered && slices.ContainsFunc(row.Entries, func(entry *manifest.Entry) bool { return stale[entry] }) {

@@ -25,8 +25,7 @@ func (f *File) liveRules() []agent.OrderedRule {
 // live: added, moved or gone. Where that leaves no other loosening, it is all the live rules.
 func (f *File) rulesWith(subjects map[string]bool) []agent.OrderedRule {
 	live := f.liveRules()
-	if !slices.ContainsFunc(f.Rows, func(row *Row) bool { return row.Loosens != nil && !subjects[row.Subject] }) &&
-		!slices.ContainsFunc(f.Missing, func(m Missing) bool { return m.Entry.Section == manifest.Rules && !subjects[m.Entry.Subject()] }) {
+	if !f.loosened(subjects) {
 		return live
 	}
 	var merged []agent.OrderedRule
@@ -46,14 +45,14 @@ func (f *File) rulesWith(subjects map[string]bool) []agent.OrderedRule {
 }
 
 // setRules makes a file's reviewed rules equal rules with the fewest edits.
-// reviewOf, if not nil, may change the review of a rule's entry.
-func (r *recorder) setRules(file *File, rules []agent.OrderedRule, reviewOf func(subject string, old manifest.Review) manifest.Review) {
+func (r *recorder) setRules(file *File, rules []agent.OrderedRule) {
+	r.approveRules(file, rules, nil, Request{})
+}
+
+// approveRules is setRules, where the entries of the approved subjects get the request's review.
+func (r *recorder) approveRules(file *File, rules []agent.OrderedRule, approved map[string]bool, q Request) {
 	old := file.entriesIn(manifest.Rules)
-	stored := make([]agent.OrderedRule, len(old))
-	for i, entry := range old {
-		stored[i] = entry.Ordered
-	}
-	from, kept := prove.Align(stored, rules)
+	from, kept := prove.Align(orderedRules(old), rules)
 	next := 0 // the first old entry that is not dealt with
 	var waiting []*manifest.Entry
 	flush := func(before *manifest.Entry, upTo int) {
@@ -70,8 +69,8 @@ func (r *recorder) setRules(file *File, rules []agent.OrderedRule, reviewOf func
 		if from[i] >= 0 {
 			entry.Review = old[from[i]].Review
 		}
-		if reviewOf != nil {
-			entry.Review = reviewOf(entry.Subject(), entry.Review)
+		if approved[entry.Subject()] {
+			entry.Review = q.merge(entry.Review)
 		}
 		if kept[i] {
 			flush(old[from[i]], from[i])
