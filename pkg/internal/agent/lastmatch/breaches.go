@@ -21,14 +21,11 @@ func (p *policy) Breaches(demand agent.Demand) ([]agent.Breach, error) {
 		for _, forbidden := range a.forbiddenValues(demand, table) {
 			for _, grant := range table.rulesFor(forbidden.Tool).rules {
 				blamed := p.blamedFor(grant.Rule)
-				if grant.verdict != agent.Allow || grant.ignored || reported[blamed.Text] {
+				if a.err != nil || grant.verdict != agent.Allow || grant.ignored || reported[blamed.Text] {
 					continue
 				}
 				if call, found := a.ownBreach(name, grant, forbidden); found {
 					breaches, reported[blamed.Text] = append(breaches, agent.Breach{Rule: blamed, Example: call}), true
-				}
-				if a.err != nil {
-					return nil, a.err
 				}
 			}
 		}
@@ -54,14 +51,12 @@ func (p *policy) blamedFor(grant *Rule) agent.Rule {
 // ownBreach returns a forbidden call that a grant approves for an agent, if this file answers for that.
 func (a analysis) ownBreach(agentName string, grant *toolRule, forbidden agent.Pattern) (agent.Call, bool) {
 	own := grant.Span.File == a.own.File.Path && grant.Agent == agentName
-	if agentName == "" {
-		own = own || grant.IsBuiltin() && a.defaultOwner() == a.own
-		if !own {
-			return agent.Call{}, false
-		}
+	byDefault := agentName == "" && grant.IsBuiltin() && a.defaultOwner() == a.own
+	if agentName == "" && !own && !byDefault {
+		return agent.Call{}, false
 	}
 	call, found := a.breach(a.ownTable(agentName), grant, forbidden)
-	if own || !found {
+	if own || byDefault || !found {
 		return call, found
 	}
 	// An agent's block can uncover a common rule by replacing the guards after it.

@@ -30,8 +30,8 @@ type Client struct {
 	// Order compares two files of a session: the later one is laid over the other. Their paths break a tie.
 	Order func(a, b Location) int
 
-	// Rules returns all the rules of an agent in order, built-in ones included. The first must match every call.
-	Rules func(stack []*Layer, agentName string) []*Rule
+	// Rules puts the built-in rules, those for every agent and an agent's own in order. The first must match every call.
+	Rules func(agentName string, common, own Block) []*Rule
 	// DefaultAgent names the agent of a session for which no file chooses one.
 	DefaultAgent string
 	// AllowsByDefault says that a shell command runs if no file's rule matches it.
@@ -124,8 +124,8 @@ func (c *Client) calls(tool Tool, value string) []agent.Call {
 
 // loads reports whether a session that starts in dir loads a layer.
 func (c *Client) loads(dir string, layer *Layer) bool {
-	home := layer.File.Dir
-	return home == dir || c.LoadsParents && (home == "." || agent.Inside(home, dir))
+	from := layer.File.Dir
+	return from == dir || c.LoadsParents && (from == "." || agent.Inside(from, dir))
 }
 
 // Stack returns the layers that a session started in dir loads, lowest first.

@@ -51,8 +51,8 @@ const (
 	OnTop
 )
 
-// Merged returns the sections of one agent, or the common ones, laid over each other.
-func Merged(stack []*Layer, agentName string) Block {
+// merge returns the sections of one agent, or the common ones, laid over each other.
+func merge(stack []*Layer, agentName string) Block {
 	var merged Block
 	for stage := Beneath; stage <= OnTop; stage++ {
 		for _, layer := range stack {
@@ -104,7 +104,7 @@ func (l *Layer) merged() Block {
 	}
 	var all Block
 	for _, name := range agentsOf(l) {
-		all = append(all, Merged([]*Layer{l}, name)...)
+		all = append(all, merge([]*Layer{l}, name)...)
 	}
 	return all
 }

@@ -51,7 +51,7 @@ type linter struct {
 func (a analysis) defects() []*Defect {
 	defects := slices.Clone(a.own.skipped)
 	for _, section := range a.own.Sections {
-		if len(section.Block) == 0 {
+		if len(section.Block) == 0 || a.err != nil {
 			continue
 		}
 		table := a.ownTable(section.Agent)
@@ -65,9 +65,6 @@ func (a analysis) defects() []*Defect {
 			if a.err != nil {
 				return nil
 			}
-		}
-		if a.err != nil {
-			return nil
 		}
 	}
 	slices.SortStableFunc(defects, func(a, b *Defect) int { return inFileOrder(a.Span, b.Span) })

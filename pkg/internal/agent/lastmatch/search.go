@@ -101,7 +101,7 @@ func (s *search) findChosen(q query) (string, bool) {
 		list := c.rule.list
 		// Where one search for each rule is already too much, there is no use in starting.
 		s.err = cmp.Or(s.err, wildcard.NewBudget().Spend(len(list.rules)*list.set.mostAlike))
-		near := list.set.index().Near(all[0])
+		near := list.set.index.Near(all[0])
 		s.spend(searchCost + len(near) + list.set.mostAlike)
 		for _, i := range near {
 			if later := list.rules[list.set.owners[i]]; later.at > c.rule.at && !later.ignored && !c.leaveOut(later) {
@@ -148,7 +148,7 @@ func (s *search) overlapping(list *toolRules, rule *toolRule) []*toolRule {
 	}
 	var rules []*toolRule
 	for _, pattern := range rule.patterns {
-		for _, i := range list.set.index().Near(pattern) {
+		for _, i := range list.set.index.Near(pattern) {
 			if other := list.rules[list.set.owners[i]]; !other.ignored {
 				rules = append(rules, other)
 			}

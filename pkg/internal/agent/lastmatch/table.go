@@ -18,15 +18,17 @@ type Table struct {
 }
 
 func newTable(client *Client, stack []*Layer, agentName string) *Table {
-	t := &Table{client: client, rules: client.Rules(stack, agentName), lists: map[string]*toolRules{}}
+	var own Block
+	if agentName != "" {
+		own = merge(stack, agentName)
+	}
+	t := &Table{client: client, rules: client.Rules(agentName, merge(stack, ""), own), lists: map[string]*toolRules{}}
 	for _, layer := range stack {
 		if layer.SkipAsks != nil {
 			t.skipAsks = *layer.SkipAsks
 		}
 	}
-	for i, rule := range t.rules {
-		t.toolKeys.add(i, Patterns(rule.Tool))
-	}
+	t.toolKeys = newPatternSet(t.rules, func(rule *Rule) []wildcard.Pattern { return Patterns(rule.Tool) })
 	return t
 }
 
@@ -113,8 +115,8 @@ func (t *Table) rulesFor(tool string) *toolRules {
 		dead := t.client.Dead(rule.Rule)
 		rule.ignored = unused || rule.Harmless || dead != nil && dead.DecidesNothing
 		list.rules, list.places[rule.identity()] = append(list.rules, rule), at
-		list.set.add(at, rule.patterns)
 	}
+	list.set = newPatternSet(list.rules, func(rule *toolRule) []wildcard.Pattern { return rule.patterns })
 	t.lists[tool] = list
 	return list
 }
@@ -151,36 +153,30 @@ type patternSet struct {
 	patterns []wildcard.Pattern
 	// owners holds the place of each pattern's rule.
 	owners []int
-	// byPrefix counts the patterns of each literal prefix. The index cannot tell those
-	// apart, so mostAlike, the largest count, is about how many one lookup has to try.
-	byPrefix  map[string]int
+	index  *wildcard.Index
+	// mostAlike is the most patterns that share one literal prefix. The index cannot
+	// tell those apart, so it is about how many one lookup has to try.
 	mostAlike int
-	built     *wildcard.Index
 }
 
-func (s *patternSet) add(owner int, patterns []wildcard.Pattern) {
-	if s.byPrefix == nil {
-		s.byPrefix = map[string]int{}
+func newPatternSet[R any](rules []R, patternsOf func(R) []wildcard.Pattern) (s patternSet) {
+	alike := map[string]int{}
+	for owner, rule := range rules {
+		for _, pattern := range patternsOf(rule) {
+			s.patterns, s.owners = append(s.patterns, pattern), append(s.owners, owner)
+			alike[pattern.Prefix()]++
+			s.mostAlike = max(s.mostAlike, alike[pattern.Prefix()])
+		}
 	}
-	for _, pattern := range patterns {
-		s.patterns, s.owners = append(s.patterns, pattern), append(s.owners, owner)
-		s.byPrefix[pattern.Prefix()]++
-		s.mostAlike = max(s.mostAlike, s.byPrefix[pattern.Prefix()])
-	}
-}
-
-func (s *patternSet) index() *wildcard.Index {
-	if s.built == nil {
-		s.built = wildcard.NewIndex(s.patterns)
-	}
-	return s.built
+	s.index = wildcard.NewIndex(s.patterns)
+	return s
 }
 
 // matching returns the places of the rules that match any of values, in order.
 func (s *patternSet) matching(values ...string) []int {
 	var owners []int
 	for _, value := range values {
-		for _, i := range s.index().Matching(value) {
+		for _, i := range s.index.Matching(value) {
 			owners = append(owners, s.owners[i])
 		}
 	}

@@ -58,7 +58,8 @@ func locate(name string) lastmatch.Location {
 	case isConfig(rest):
 		return lastmatch.Location{Role: folderConfig, Dir: dir}
 	}
-	return lastmatch.Location{Role: roleIn(strings.ToLower(folder), inner), Dir: dir, Agent: strings.TrimSuffix(inner, path.Ext(inner))}
+	role := roleIn(strings.ToLower(folder), inner)
+	return lastmatch.Location{Role: role, Dir: dir, Agent: strings.TrimSuffix(inner, path.Ext(inner))}
 }
 
 // roleIn returns the role of a path in .opencode, given its first part and the rest.

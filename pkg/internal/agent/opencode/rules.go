@@ -14,13 +14,8 @@ import (
 
 const outside = lastmatch.Outside
 
-// rules returns the defaults, a built-in agent's own rules, the common rules and the agent's, in that order.
-func rules(stack []*lastmatch.Layer, agentName string) []*lastmatch.Rule {
-	common := slices.Concat(builtinRules(agentName), lastmatch.Merged(stack, "").Rules())
-	if agentName == "" {
-		return common
-	}
-	return append(common, lastmatch.Merged(stack, agentName).Rules()...)
+func rules(agentName string, common, own lastmatch.Block) []*lastmatch.Rule {
+	return slices.Concat(builtinRules(agentName), common.Rules(), own.Rules())
 }
 
 func builtinRules(agentName string) []*lastmatch.Rule {

@@ -61,7 +61,8 @@ func parseFrontmatter(path string, data []byte) (*document.Document, error) {
 		}
 		if rest == "" {
 			if len(stack) > document.MaxDepth {
-				return nil, &document.Error{Span: key.Span, Message: fmt.Sprintf("nesting exceeds the limit of %d levels", document.MaxDepth)}
+				message := fmt.Sprintf("nesting exceeds the limit of %d levels", document.MaxDepth)
+				return nil, &document.Error{Span: key.Span, Message: message}
 			}
 			value.Kind = document.Object
 			stack = append(stack, level{indent, value, map[string]bool{}})

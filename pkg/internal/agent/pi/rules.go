@@ -20,14 +20,10 @@ const (
 )
 
 // rules merges the agent's rules into the project's. The top-level * comes first wherever it is written.
-func rules(stack []*lastmatch.Layer, agentName string) []*lastmatch.Rule {
-	block := lastmatch.Merged(stack, "")
-	if agentName != "" {
-		block = block.Merge(lastmatch.Merged(stack, agentName))
-	}
+func rules(_ string, common, own lastmatch.Block) []*lastmatch.Rule {
 	general := []*lastmatch.Rule{lastmatch.Builtin("*", "*", agent.Ask)}
 	var specific []*lastmatch.Rule
-	for _, rule := range block.Rules() {
+	for _, rule := range common.Merge(own).Rules() {
 		if rule.Tool != "*" {
 			specific = append(specific, rule)
 		} else if rule.Pattern == "*" {
