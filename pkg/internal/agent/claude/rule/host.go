@@ -4,6 +4,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
 
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
@@ -68,6 +71,17 @@ func normalHost(name string) string {
 		labels[i] = asciiLabel(label)
 	}
 	return strings.Join(labels, ".")
+}
+
+// asciiLabel returns one label of a host as DNS spells it. A wildcard, or what can be no label, stays as it is.
+func asciiLabel(label string) string {
+	const longestLabel = 63
+	if utf8.RuneCountInString(label) > longestLabel || strings.Contains(label, "*") || strings.HasPrefix(label, "xn--") {
+		return label
+	}
+	// An error says that no registry would take the label, which is encoded all the same.
+	encoded, _ := idna.ToASCII(label)
+	return encoded
 }
 
 func (r *Rule) domain() {
