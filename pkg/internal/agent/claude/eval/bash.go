@@ -12,7 +12,7 @@ import (
 type bashCall struct {
 	*Evaluator
 	*line
-	index *commandIndex
+	bashRules *commandIndex
 	// hazard says why no wildcard approves the line, although the client could parse it.
 	hazard string
 	// lineRules match the whole tool or the whole line.
@@ -30,9 +30,9 @@ type judged struct {
 }
 
 func (e *Evaluator) bash(text string, wholeTool matches) []part {
-	b := bashCall{Evaluator: e, line: readLine(strings.TrimSpace(text)), index: e.rules().commands["Bash"]}
+	b := bashCall{Evaluator: e, line: readLine(strings.TrimSpace(text)), bashRules: &e.index().bash}
 	b.survey()
-	exact, wild := b.index.lineGuards(b.line)
+	exact, wild := b.bashRules.lineGuards(b.line)
 	if b.lineRules = slices.Concat(exact, wholeTool); !b.isAnalysed() {
 		b.lineRules, wild = append(b.lineRules, wild...), nil
 	}
@@ -66,7 +66,7 @@ func (e *Evaluator) bash(text string, wholeTool matches) []part {
 func (b *bashCall) survey() {
 	for _, c := range b.commands {
 		b.hazard = cmp.Or(b.hazard, hazard(c))
-		if words, _ := stripForChecks(c); isMove(words) && !b.staysPut(words) {
+		if words, _ := stripForChecks(c); isMove(words) && !staysPut(words) {
 			b.moved.count++
 		}
 	}
@@ -77,10 +77,10 @@ func (b *bashCall) survey() {
 	switch {
 	case b.isAnalysed():
 		for i, s := range b.stages {
-			b.spelledOut[i] = b.index.stageAllows(b.line, s)
+			b.spelledOut[i] = b.bashRules.stageAllows(b.line, s)
 		}
 	case b.opaque != "" || len(b.stages) == 1:
-		exact := b.index.exactAllows.matching(b.text)
+		exact := b.bashRules.exactAllows.matching(b.text)
 		for i := range b.stages {
 			b.spelledOut[i] = exact
 		}
@@ -96,10 +96,10 @@ func (b *bashCall) judge(c *command) judged {
 		paths = b.checkPaths(c, words, b.moved)
 	}
 	if b.opaque == "" && isMove(words) && len(words) > 1 {
-		b.moved.to = b.locate(cmp.Or(b.moved.to, b.config.Project), words[len(words)-1])
+		b.moved.to = locate(cmp.Or(b.moved.to, agent.Root), words[len(words)-1])
 	}
-	guards, namedGuards := b.index.commandGuards(c)
-	allows, spelledOut := b.index.commandAllows(c), b.spelledOut[c.stage]
+	guards, namedGuards := b.bashRules.commandGuards(c)
+	allows, spelledOut := b.bashRules.commandAllows(c), b.spelledOut[c.stage]
 	result := judged{part: part{text: c.source, matches: slices.Concat(b.lineRules, guards, paths.rules, allows, spelledOut)}}
 
 	switch {
@@ -113,7 +113,7 @@ func (b *bashCall) judge(c *command) judged {
 	switch guard := slices.Concat(b.lineRules, guards, paths.rules).guard(); {
 	case guard != nil:
 		result.ruling, result.settled = ruledBy(guard), true
-	case b.removesTooMuch(words, mostShells):
+	case removesTooMuch(words, mostShells):
 		result.ruling, result.settled = asked("the client always asks before removing the root, the home folder or the project"), true
 	case b.opaque != "" && b.config.BlockReadsOutside:
 		result.ruling, result.settled = asked(b.opaque+", and the settings block reads outside the working directories"), true
@@ -137,7 +137,7 @@ func (b *bashCall) ordinary(c *command, words []word, allows matches, paths path
 	if reason := cmp.Or(b.unapprovable, paths.doubt); reason != "" {
 		return asked(reason)
 	}
-	if r := allows.where(func(r *entry) bool { return !c.indirect && !leavesFolder(r, c) }).first(agent.Allow); r != nil {
+	if r := allows.where(func(r *ListedRule) bool { return !c.indirect && !leavesFolder(r, c) }).first(agent.Allow); r != nil {
 		return ruledBy(r)
 	}
 	acceptsEdits := b.config.Mode == "acceptEdits"
@@ -149,7 +149,7 @@ func (b *bashCall) ordinary(c *command, words []word, allows matches, paths path
 	switch {
 	case len(c.words) == c.assignments && len(c.redirects) == 0 && b.text != "":
 		return allowed("it runs no command")
-	case b.staysPut(words):
+	case staysPut(words):
 		return allowed("it stays in the project")
 	case len(allows) > 0 && c.indirect:
 		return asked("no wildcard approves a command that uses a variable set in the same line")

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -32,38 +33,32 @@ func isMove(words []word) bool {
 }
 
 // staysPut recognises a cd to the project, which the client drops from the line.
-func (e *Evaluator) staysPut(words []word) bool {
-	return len(words) == 2 && words[0].value == "cd" && !strings.HasPrefix(words[1].text, "~") && e.locate(e.config.Project, words[1]) == e.config.Project
+func staysPut(words []word) bool {
+	return len(words) == 2 && words[0].value == "cd" && !strings.HasPrefix(words[1].text, "~") && locate(agent.Root, words[1]) == agent.Root
 }
 
-func (e *Evaluator) locate(from string, w word) string {
+func locate(from string, w word) string {
 	if !w.home && strings.HasPrefix(w.value, "~") {
 		return path.Join(from, w.value)
 	}
-	return e.resolve(from, w.value)
+	return agent.Absolute(from, w.value)
 }
 
 func (e *Evaluator) checkPaths(c *command, words []word, moved moves) pathFindings {
 	var found pathFindings
-	note := func(reason *string, text string) {
-		if *reason == "" {
-			*reason = text
-		}
-	}
 	for _, a := range accesses(c, words) {
 		found.changes = found.changes || a.changing && !a.redirected
 		alarm, doubt := e.checkPath(a, moved, &found.rules)
-		note(&found.alarm, alarm)
-		note(&found.doubt, doubt)
+		found.alarm, found.doubt = cmp.Or(found.alarm, alarm), cmp.Or(found.doubt, doubt)
 	}
 	switch {
-	case len(words) == 0:
+	case len(words) == 0 || found.doubt != "":
 	case wordlist.Has(" cp mv ", words[0].value) && slices.ContainsFunc(words, func(w word) bool { return strings.HasPrefix(w.value, "-") }):
-		note(&found.doubt, "the client does not follow "+words[0].value+" with options")
+		found.doubt = "the client does not follow " + words[0].value + " with options"
 	case moved.count > 1 && isMove(words):
-		note(&found.doubt, "the line changes directory more than once")
+		found.doubt = "the line changes directory more than once"
 	case moved.count > 0 && (words[0].value == "git" || words[0].value == "xargs" && len(words) > 1 && words[1].value == "git"):
-		note(&found.doubt, "git may run another repository's hooks after a cd")
+		found.doubt = "git may run another repository's hooks after a cd"
 	}
 	return found
 }
@@ -80,16 +75,16 @@ func (e *Evaluator) checkPath(a access, moved moves, rules *matches) (alarm, dou
 		// Only the folder that a glob starts in is checked.
 		a.value = a.value[:strings.LastIndexByte(a.value[:strings.IndexAny(a.value, "*?[")], '/')+1]
 	}
-	file := e.locate(e.config.Project, a.word)
+	file := locate(agent.Root, a.word)
 	permitted := e.notePathRules(a, file, rules)
 	if moved.to != "" {
-		e.notePathRules(a, e.locate(moved.to, a.word), rules)
+		e.notePathRules(a, locate(moved.to, a.word), rules)
 	}
 	switch working := e.isWorking(file); {
-	case a.changing && e.isProtected(file):
-		return "the client protects " + e.shorten(file) + ", whatever the rules allow", ""
+	case a.changing && isProtected(file):
+		return "the client protects " + shorten(file) + ", whatever the rules allow", ""
 	case !a.changing && !working && e.config.BlockReadsOutside:
-		return e.shorten(file) + " is outside the working directories, where the settings block reads", ""
+		return shorten(file) + " is outside the working directories, where the settings block reads", ""
 	case climbsBack(a.text) || !a.home && strings.Contains(a.value, "$") || a.home && a.value != "~" && !strings.HasPrefix(a.value, "~/"):
 		return "", "the client cannot tell which file " + a.text + " names"
 	case moved.count > 0 && (a.changing || a.redirected):
@@ -98,9 +93,9 @@ func (e *Evaluator) checkPath(a access, moved moves, rules *matches) (alarm, dou
 		return "", "the client asks about every redirect to a path with ~"
 	case permitted:
 	case !working:
-		return "", e.shorten(file) + " is outside the working directories"
+		return "", shorten(file) + " is outside the working directories"
 	case a.changing && a.redirected && e.config.Mode != "acceptEdits":
-		return "", "it writes " + e.shorten(file) + ", which no Edit rule allows"
+		return "", "it writes " + shorten(file) + ", which no Edit rule allows"
 	}
 	return "", ""
 }

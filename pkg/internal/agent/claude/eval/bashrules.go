@@ -68,24 +68,24 @@ func allowForms(c *command) []string {
 	return []string{c.text}
 }
 
-func (x *commandIndex) guards(forms ...string) matches {
-	var found matches
-	for _, form := range forms {
-		found = append(append(found, x.exactGuards.matching(form)...), x.wildGuards.matching(rule.CollapseBlanks(form))...)
-	}
-	return found
+func (x *commandIndex) hasGuards() bool {
+	return len(x.exactGuards.patterns)+len(x.wildGuards.patterns) > 0
+}
+
+func (x *commandIndex) guards(form string) matches {
+	return append(x.exactGuards.matching(form), x.wildGuards.matching(rule.CollapseBlanks(form))...)
 }
 
 // commandGuards returns the deny and ask rules that match c, and those among them that spell it out.
 func (x *commandIndex) commandGuards(c *command) (all, spelledOut matches) {
-	if x.exactGuards.isEmpty() && x.wildGuards.isEmpty() {
+	if !x.hasGuards() {
 		return nil, nil
 	}
 	forms, direct := guardForms(c)
 	for i, form := range forms {
 		found := append(x.guards(form), x.wildGuards.behindXargs(form)...)
 		if all = append(all, found...); i < direct {
-			spelledOut = append(spelledOut, found.where(func(r *entry) bool { return spells(r, form) })...)
+			spelledOut = append(spelledOut, found.where(func(r *ListedRule) bool { return spells(r, form) })...)
 		}
 	}
 	return all, spelledOut
@@ -97,7 +97,7 @@ func (x *patternIndex) behindXargs(form string) matches {
 	if !found {
 		return nil
 	}
-	return x.matching(inner).where(func(r *entry) bool { return strings.HasSuffix(r.Specifier, "*") })
+	return x.matching(inner).where(func(r *ListedRule) bool { return strings.HasSuffix(r.Specifier, "*") })
 }
 
 // Behind xargs, which may give them any arguments, no rule for these programs approves them.
@@ -119,7 +119,7 @@ func (x *commandIndex) commandAllows(c *command) matches {
 // lineGuards returns the deny and ask rules that spell out l or a stage of it, and
 // the wildcards that match the whole of a pipeline or of a line that the client cannot analyse.
 func (x *commandIndex) lineGuards(l *line) (spelledOut, wild matches) {
-	if x.exactGuards.isEmpty() && x.wildGuards.isEmpty() {
+	if !x.hasGuards() {
 		return nil, nil
 	}
 	for _, form := range lineForms(l) {
@@ -173,7 +173,7 @@ func lineForms(l *line) []string {
 }
 
 // spells reports whether r, which matches text, has all of it written out: as an exact rule, or before :*.
-func spells(r *entry, text string) bool {
+func spells(r *ListedRule, text string) bool {
 	stem, found := strings.CutSuffix(r.Specifier, ":*")
 	return r.Exact || found && stem == text
 }
@@ -186,13 +186,13 @@ func (x *commandIndex) stageAllows(l *line, s stage) matches {
 	}
 	for _, form := range allowForms(s.first) {
 		whole := form + s.rest
-		found = slices.Concat(found, x.exactAllows.matching(whole), x.wildAllows.matching(whole).where(func(r *entry) bool { return spells(r, whole) }))
+		found = slices.Concat(found, x.exactAllows.matching(whole), x.wildAllows.matching(whole).where(func(r *ListedRule) bool { return spells(r, whole) }))
 	}
 	return found
 }
 
 // leavesFolder reports whether the * of a rule such as ./scripts/* stands for a .. in c.
-func leavesFolder(r *entry, c *command) bool {
+func leavesFolder(r *ListedRule, c *command) bool {
 	if r.Exact || !strings.Contains(c.text, "..") {
 		return false
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
-// Config is what one client loads together.
+// Config is what one client loads together. Its project is at agent.Root.
 type Config struct {
 	// Rules are in file order. Only Text, Verdict and Span.File are read: a
 	// negated path reaches only the rules of its own file.
@@ -29,28 +29,40 @@ type Config struct {
 	BlockReadsOutside, BlockWritesOutside bool
 	// PlainSkills names the skills with neither allowed-tools nor hooks, which start unasked.
 	PlainSkills []string
-	// Project and Home are absolute, with forward slashes. They are optional.
-	Project, Home string
 }
 
 // Evaluator decides calls under one Config. It does no I/O and is safe for concurrent use.
 type Evaluator struct {
 	config    Config
 	catalogue *tier.Catalogue
-	rules     func() *ruleSet
+	rules     func() []*ListedRule
+	index     func() *ruleIndex
 	// working holds the project, then the additional directories.
 	working []string
 }
 
 // New returns an Evaluator. It reads no rule until the first call is decided.
 func New(config Config, catalogue *tier.Catalogue) *Evaluator {
-	config.Home, config.Project = cmp.Or(config.Home, agent.Home), cmp.Or(config.Project, agent.Root)
-	e := &Evaluator{config: config, catalogue: catalogue, working: []string{config.Project}}
-	e.rules = sync.OnceValue(func() *ruleSet { return newRuleSet(config.Rules) })
+	e := &Evaluator{config: config, catalogue: catalogue, working: []string{agent.Root}}
+	e.rules = sync.OnceValue(func() []*ListedRule { return Parse(config.Rules) })
+	e.index = sync.OnceValue(func() *ruleIndex { return newRuleIndex(e.rules()) })
 	for _, directory := range config.AdditionalDirectories {
-		e.working = append(e.working, e.resolve(config.Project, directory))
+		e.working = append(e.working, agent.Absolute(agent.Root, directory))
 	}
 	return e
+}
+
+// Rules returns the parsed rules, which must not be changed.
+func (e *Evaluator) Rules() []*ListedRule { return e.rules() }
+
+// WithOnly returns an Evaluator for other rules, in the default mode and the same directories.
+// The rules come from one Parse, since their positions order them.
+func (e *Evaluator) WithOnly(rules []*ListedRule) *Evaluator {
+	other := *e
+	other.config.Mode = ""
+	other.rules = func() []*ListedRule { return rules }
+	other.index = sync.OnceValue(func() *ruleIndex { return newRuleIndex(rules) })
+	return &other
 }
 
 // Verdict returns the client's verdict on a call. A path may be absolute, start
@@ -70,12 +82,11 @@ func (e *Evaluator) Decide(call agent.Call) agent.Decision {
 			shown.Tier = e.rate(call.Tool, p.text)
 		}
 		if result.rule != nil {
-			deciding := e.config.Rules[result.rule.position]
-			shown.Rule = &deciding
+			shown.Rule = new(result.rule.Source)
 		}
 		slices.SortFunc(p.matches, byPosition)
 		for _, match := range slices.Compact(p.matches) {
-			shown.Matches = append(shown.Matches, e.config.Rules[match.position])
+			shown.Matches = append(shown.Matches, match.Source)
 		}
 		decision.Parts = append(decision.Parts, shown)
 	}
@@ -85,11 +96,11 @@ func (e *Evaluator) Decide(call agent.Call) agent.Decision {
 // ruling is a verdict with the rule or the reason behind it.
 type ruling struct {
 	verdict agent.Verdict
-	rule    *entry
+	rule    *ListedRule
 	reason  string
 }
 
-func ruledBy(r *entry) ruling      { return ruling{verdict: r.List, rule: r} }
+func ruledBy(r *ListedRule) ruling { return ruling{verdict: r.List, rule: r} }
 func allowed(reason string) ruling { return ruling{verdict: agent.Allow, reason: reason} }
 func asked(reason string) ruling   { return ruling{verdict: agent.Ask, reason: reason} }
 
@@ -126,45 +137,39 @@ func (e *Evaluator) judge(call agent.Call) []part {
 	if tool == "Task" {
 		tool = "Agent"
 	}
-	p := part{text: cmp.Or(call.Input, tool), matches: e.rules().wholeTool.matching(tool)}
+	p := part{text: cmp.Or(call.Input, tool), matches: e.index().wholeTool.matching(tool)}
 	switch {
 	case tool == "Bash":
 		return e.bash(call.Input, p.matches)
 	case tool == "Monitor":
-		return e.bash(call.Input, append(p.matches, e.rules().wholeTool.matching("Bash")...))
+		return e.bash(call.Input, append(p.matches, e.index().wholeTool.matching("Bash")...))
 	case tool == "PowerShell":
 		return e.powerShell(call.Input, p.matches)
 	case rule.PathTool(tool) != "":
-		e.fileTool(&p, tool, e.resolve(e.config.Project, call.Input))
+		e.fileTool(&p, tool, agent.Absolute(agent.Root, call.Input))
 	case tool == "WebFetch":
 		e.webFetch(&p, call.Input)
-	case tool == "Skill":
-		e.skill(&p, call.Input)
 	default:
 		e.otherTool(&p, tool, call.Input)
 	}
 	return []part{p}
 }
 
-func (e *Evaluator) skill(p *part, input string) {
-	name, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(input), "/"), " ")
-	p.matches = append(p.matches, e.rules().named["Skill"].matching(name)...)
+func (e *Evaluator) otherTool(p *part, tool, name string) {
 	otherwise := asked(noRule)
-	if slices.Contains(e.config.PlainSkills, name) {
-		otherwise = allowed("the skill asks for no permissions")
-	}
-	p.ruling = p.matches.decide(otherwise)
-}
-
-func (e *Evaluator) otherTool(p *part, tool, input string) {
-	p.matches = append(p.matches, e.rules().named[tool].matching(input)...)
-	if tool == "mcp__workspace__bash" {
-		p.matches = append(p.matches, e.rules().wholeTool.matching("Bash").denies()...)
-	}
-	otherwise := asked(noRule)
-	if !rule.Prompts(tool) {
+	switch {
+	case tool == "Skill":
+		name, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimSpace(name), "/"), " ")
+		if slices.Contains(e.config.PlainSkills, name) {
+			otherwise = allowed("the skill asks for no permissions")
+		}
+	case tool == "mcp__workspace__bash":
+		p.matches = append(p.matches, e.index().wholeTool.matching("Bash").denies()...)
+	case !rule.Prompts(tool):
 		otherwise = allowed("the tool needs no approval")
 	}
+	named := e.index().named.matching(name).where(func(r *ListedRule) bool { return r.Tool == tool })
+	p.matches = append(p.matches, named...)
 	p.ruling = p.matches.decide(otherwise)
 }
 
@@ -175,7 +180,7 @@ func (e *Evaluator) rate(tool, input string) tier.Tier {
 	case tool == "PowerShell":
 		return e.catalogue.PowerShell(input).Tier
 	case rule.PathTool(tool) != "":
-		return e.catalogue.Path(rule.PathTool(tool) == "Edit", e.shorten(e.resolve(e.config.Project, input))).Tier
+		return e.catalogue.Path(rule.PathTool(tool) == "Edit", shorten(agent.Absolute(agent.Root, input))).Tier
 	case tool == "WebFetch":
 		return e.catalogue.Host(rule.HostOf(input)).Tier
 	}

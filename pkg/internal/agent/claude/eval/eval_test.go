@@ -48,7 +48,7 @@ func TestDecideExplainsEachPart(t *testing.T) {
 // These are the calls and settings that the recordings cannot hold.
 func TestVerdicts(t *testing.T) {
 	with := func(lines ...string) eval.Config { return eval.Config{Rules: rules(lines...)} }
-	elsewhere := eval.Config{Rules: rules("deny Read(/keys/**)", "deny Read(~/.ssh/**)"), Project: "/srv/app", Home: "/Users/me"}
+	anchored := with("deny Read(/keys/**)", "deny Read(~/.ssh/**)")
 	twoFiles := with("deny Read(.env*)", "deny Read(!.env.local)")
 	twoFiles.Rules[1].Span = finding.Span{File: ".claude/settings.local.json"}
 	blocked := eval.Config{Rules: rules("allow Read", "allow Write"), BlockReadsOutside: true, BlockWritesOutside: true}
@@ -68,10 +68,10 @@ func TestVerdicts(t *testing.T) {
 		{with("deny Read(/etc/acme/**)", "allow Read"), "Read", "/etc/acme/key", allow},
 		{with("deny Read(//etc/acme/**)", "allow Read"), "Read", "/etc/acme/key", deny},
 		{twoFiles, "Read", ".env.local", deny},
-		{elsewhere, "Read", "/srv/app/keys/a", deny},
-		{elsewhere, "Read", "/srv/app2/keys/a", ask},
-		{elsewhere, "Read", "/Users/me/.ssh/id", deny},
-		{elsewhere, "", "cat /srv/app/README.md", allow},
+		{anchored, "Read", agent.Root + "/keys/a", deny},
+		{anchored, "Read", agent.Root + "2/keys/a", ask},
+		{anchored, "Read", agent.Home + "/.ssh/id", deny},
+		{anchored, "", "cat " + agent.Root + "/README.md", allow},
 		{blocked, "Read", "/etc/hosts", deny},
 		{blocked, "Write", "/tmp/a", deny},
 		{blocked, "Write", "a", allow},

@@ -15,23 +15,12 @@ const (
 	protected = "the client protects this path, whatever the rules allow"
 )
 
-// resolve returns name as a clean absolute path.
-func (e *Evaluator) resolve(from, name string) string {
-	switch {
-	case name == "~" || strings.HasPrefix(name, "~/"):
-		return path.Join(e.config.Home, name[1:])
-	case path.IsAbs(name):
-		return path.Clean(name)
-	}
-	return path.Join(from, name)
-}
-
 // shorten returns an absolute path from the project or from ~, where it can.
-func (e *Evaluator) shorten(file string) string {
-	if relative, inside := within(e.config.Project, file); inside {
+func shorten(file string) string {
+	if relative, inside := within(agent.Root, file); inside {
 		return path.Clean(relative)
 	}
-	if relative, inside := within(e.config.Home, file); inside {
+	if relative, inside := within(agent.Home, file); inside {
 		return path.Join("~", relative)
 	}
 	return file
@@ -39,24 +28,20 @@ func (e *Evaluator) shorten(file string) string {
 
 // within returns file's path below folder, which is empty for the folder itself.
 func within(folder, file string) (relative string, inside bool) {
-	rest, found := strings.CutPrefix(file, strings.TrimSuffix(folder, "/"))
-	if !found || rest != "" && rest[0] != '/' {
+	if !agent.Inside(folder, file) {
 		return "", false
 	}
-	return strings.TrimPrefix(rest, "/"), true
+	return strings.TrimPrefix(file[len(strings.TrimSuffix(folder, "/")):], "/"), true
 }
 
 func (e *Evaluator) isWorking(file string) bool {
-	return slices.ContainsFunc(e.working, func(folder string) bool {
-		_, inside := within(folder, file)
-		return inside
-	})
+	return slices.ContainsFunc(e.working, func(folder string) bool { return agent.Inside(folder, file) })
 }
 
 // fileTool decides a call of Read, Write or one of their kin. p.matches holds the rules for the whole tool.
 func (e *Evaluator) fileTool(p *part, tool, file string) {
 	if !e.isWorking(file) {
-		p.matches = p.matches.where(func(r *entry) bool { return !r.ProjectOnly })
+		p.matches = p.matches.where(func(r *ListedRule) bool { return !r.ProjectOnly })
 	}
 	if rule.PathTool(tool) == "Read" {
 		p.ruling = e.read(p, file, tool == "Grep" || tool == "Glob")
@@ -64,7 +49,7 @@ func (e *Evaluator) fileTool(p *part, tool, file string) {
 	}
 	if tool != "NotebookEdit" {
 		// What may not be read may not be overwritten.
-		p.matches = append(p.matches, e.rules().wholeTool.matching("Read").denies()...)
+		p.matches = append(p.matches, e.index().wholeTool.matching("Read").denies()...)
 		p.matches = append(p.matches, e.pathRules("Read", file, false).denies()...)
 	}
 	p.matches = append(p.matches, e.pathRules("Edit", file, false)...)
@@ -74,7 +59,7 @@ func (e *Evaluator) fileTool(p *part, tool, file string) {
 		p.ruling = ruledBy(guard)
 	case e.config.BlockWritesOutside && !e.isWorking(file):
 		p.ruling = ruling{verdict: agent.Deny, reason: outside + ", where the settings block writes"}
-	case guard == nil && e.isProtected(file):
+	case guard == nil && isProtected(file):
 		p.ruling = asked(protected)
 	case guard == nil && e.config.Mode == "plan":
 		p.ruling = asked("plan mode asks before every edit")
@@ -93,7 +78,7 @@ func (e *Evaluator) read(p *part, file string, folder bool) ruling {
 	if e.config.BlockReadsOutside && p.matches.first(agent.Deny) == nil {
 		return ruling{verdict: agent.Deny, reason: outside + ", where the settings block reads"}
 	}
-	if edits := e.pathRules("Edit", file, folder); edits.guard() == nil && !e.isProtected(file) {
+	if edits := e.pathRules("Edit", file, folder); edits.guard() == nil && !isProtected(file) {
 		// What may be edited may be read.
 		p.matches = append(p.matches, edits...)
 	}
@@ -110,8 +95,8 @@ const (
 )
 
 // isProtected reports whether the client asks before a write to file even where a rule allows it.
-func (e *Evaluator) isProtected(file string) bool {
-	names := strings.Split(strings.ToLower(e.shorten(file)), "/")
+func isProtected(file string) bool {
+	names := strings.Split(strings.ToLower(shorten(file)), "/")
 	for i, name := range names {
 		next := ""
 		if i+1 < len(names) {

@@ -12,7 +12,7 @@ import (
 // pathIndex files each path rule under one thing that every path it matches must have:
 // a name, an extension, or the start of a name.
 type pathIndex struct {
-	byKey map[string][]*entry
+	byKey map[string][]*ListedRule
 	// starts holds the lengths of the name starts among the keys.
 	starts []int
 }
@@ -22,9 +22,9 @@ const (
 	noKey          = ""
 )
 
-func (x *pathIndex) add(r *entry) {
+func (x *pathIndex) add(r *ListedRule) {
 	if x.byKey == nil {
-		x.byKey = map[string][]*entry{}
+		x.byKey = map[string][]*ListedRule{}
 	}
 	best := noKey
 	consider := func(key string) {
@@ -69,7 +69,7 @@ func (x *pathIndex) near(file string) matches {
 // pathRules returns the Read or Edit rules in force on an absolute path, with the
 // negations that took others back. A folder also meets the rules that end in a slash.
 func (e *Evaluator) pathRules(tool, file string, folder bool) matches {
-	index := e.rules().paths[tool]
+	index := e.index().paths(tool)
 	if len(index.byKey) == 0 {
 		return nil
 	}
@@ -85,20 +85,20 @@ func (e *Evaluator) pathRules(tool, file string, folder bool) matches {
 		}
 		return strings.Split(relative, "/")
 	}
-	names := [...][]string{rule.Project: below(e.config.Project), rule.Home: below(e.config.Home), rule.Root: below("/")}
-	found := near.where(func(r *entry) bool {
+	names := [...][]string{rule.Project: below(agent.Root), rule.Home: below(agent.Home), rule.Root: below("/")}
+	found := near.where(func(r *ListedRule) bool {
 		return r.Path.Anchor != rule.Current && len(depths(r, names[r.Path.Anchor])) > 0
 	})
-	near = near.where(func(r *entry) bool { return r.Path.Anchor == rule.Current })
+	near = near.where(func(r *ListedRule) bool { return r.Path.Anchor == rule.Current })
 	found = append(found, gitignore(near, names[rule.Project])...)
 	for _, directory := range e.working[1:] {
-		found = append(found, gitignore(near.where(func(r *entry) bool { return r.List != agent.Allow }), below(directory))...)
+		found = append(found, gitignore(near.where(func(r *ListedRule) bool { return r.List != agent.Allow }), below(directory))...)
 	}
 	return found
 }
 
 // depths is Path.Depths for names that end in an empty one where the path is a folder.
-func depths(r *entry, names []string) []int {
+func depths(r *ListedRule, names []string) []int {
 	found := r.Path.Depths(names)
 	if last := len(found) - 1; last >= 0 && found[last] == len(names) && names[len(names)-1] == "" {
 		return found[:last]
@@ -118,7 +118,7 @@ func gitignore(rules matches, names []string) matches {
 	var negated []level
 	for _, r := range slices.Backward(rules) {
 		for _, depth := range depths(r, names) {
-			at := level{r.List, r.file, depth}
+			at := level{r.List, r.Source.Span.File, depth}
 			if slices.Contains(negated, at) {
 				continue
 			}

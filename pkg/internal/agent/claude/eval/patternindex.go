@@ -3,102 +3,108 @@ package eval
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // patternIndex finds the rules whose patterns match a text. Most are found by their literal
-// start. Where a crowd shares one, as "git * a" and "git * b" do, each is filed under a rare piece of its text.
+// start. Where a crowd shares one, as "git * a" and "git * b" do, each is found by a piece of its text.
 type patternIndex struct {
-	all     []ownedPattern
-	byStart *wildcard.Index
-	// started holds the owners of byStart's patterns.
-	started []*entry
-	byPiece map[string][]ownedPattern
-}
+	patterns []wildcard.Pattern
+	// owners has the rule of each pattern.
+	owners []*ListedRule
 
-type ownedPattern struct {
-	wildcard.Pattern
-	owner *entry
+	build   sync.Once
+	byPiece PieceIndex
+	byStart *wildcard.Index
+	// startOwners has the rule of each of byStart's patterns.
+	startOwners []*ListedRule
 }
 
 const (
 	// few patterns are quicker to try than to index. Most evaluators are made to judge one rule.
-	few         = 8
-	crowd       = 32
-	pieceLength = 4
+	few = 8
+	// SmallCrowd is how many patterns with the same start are quicker to try than to look up by their pieces.
+	SmallCrowd = 32
 )
 
-func (x *patternIndex) add(r *entry, patterns ...wildcard.Pattern) {
+func (x *patternIndex) add(r *ListedRule, patterns ...wildcard.Pattern) {
 	for _, pattern := range patterns {
-		x.all = append(x.all, ownedPattern{pattern, r})
+		x.patterns, x.owners = append(x.patterns, pattern), append(x.owners, r)
 	}
 }
 
-func (x *patternIndex) seal() {
-	if len(x.all) <= few {
-		return
-	}
-	sharing := make(map[string]int, len(x.all))
-	for _, p := range x.all {
+func (x *patternIndex) fileAll() {
+	sharing := make(map[string]int, len(x.patterns))
+	for _, p := range x.patterns {
 		sharing[p.Prefix()]++
 	}
-	x.byPiece = map[string][]ownedPattern{}
-	var patterns []wildcard.Pattern
-	for _, p := range x.all {
-		if sharing[p.Prefix()] <= crowd || !x.fileByPiece(p) {
-			patterns, x.started = append(patterns, p.Pattern), append(x.started, p.owner)
+	x.byPiece = PieceIndex{}
+	var rest []wildcard.Pattern
+	for i, p := range x.patterns {
+		if sharing[p.Prefix()] <= SmallCrowd || !x.byPiece.Add(i, strings.Split(p.String(), "*")) {
+			rest, x.startOwners = append(rest, p), append(x.startOwners, x.owners[i])
 		}
 	}
-	x.byStart = wildcard.NewIndex(patterns)
+	x.byStart = wildcard.NewIndex(rest)
 }
 
-func (x *patternIndex) fileByPiece(p ownedPattern) bool {
+func (x *patternIndex) matching(text string) matches {
+	var found matches
+	if len(x.patterns) <= few {
+		for i, p := range x.patterns {
+			if p.Match(text) {
+				found = append(found, x.owners[i])
+			}
+		}
+		return found
+	}
+	x.build.Do(x.fileAll)
+	for _, i := range x.byStart.Matching(text) {
+		found = append(found, x.startOwners[i])
+	}
+	for _, i := range x.byPiece.Candidates(text) {
+		if x.patterns[i].Match(text) {
+			found = append(found, x.owners[i])
+		}
+	}
+	return found
+}
+
+// PieceIndex files numbered patterns, each under one short piece of text that all its matches hold.
+type PieceIndex map[string][]int
+
+const pieceLength = 4
+
+// Add files a pattern under the rarest piece of its literal parts, and reports whether any was long enough.
+func (x PieceIndex) Add(number int, literals []string) bool {
 	rarest := ""
-	for text := range strings.SplitSeq(p.String(), "*") {
+	for _, text := range literals {
 		for end := pieceLength; end <= len(text); end++ {
-			if piece := text[end-pieceLength : end]; rarest == "" || len(x.byPiece[piece]) <= len(x.byPiece[rarest]) {
+			if piece := text[end-pieceLength : end]; rarest == "" || len(x[piece]) <= len(x[rarest]) {
 				rarest = piece
 			}
 		}
 	}
 	if rarest != "" {
-		x.byPiece[rarest] = append(x.byPiece[rarest], p)
+		x[rarest] = append(x[rarest], number)
 	}
 	return rarest != ""
 }
 
-func (x *patternIndex) isEmpty() bool { return x == nil || len(x.all) == 0 }
-
-func (x *patternIndex) matching(text string) matches {
-	if x.isEmpty() {
-		return nil
-	}
-	var found matches
-	if len(x.all) <= few {
-		for _, p := range x.all {
-			if p.Match(text) {
-				found = append(found, p.owner)
-			}
-		}
-		return found
-	}
-	for _, i := range x.byStart.Matching(text) {
-		found = append(found, x.started[i])
-	}
+// Candidates returns each pattern that may match text, once.
+func (x PieceIndex) Candidates(text string) []int {
 	var pieces []string
-	for end := pieceLength; end <= len(text) && len(x.byPiece) > 0; end++ {
-		if piece := text[end-pieceLength : end]; x.byPiece[piece] != nil {
+	for end := pieceLength; end <= len(text) && len(x) > 0; end++ {
+		if piece := text[end-pieceLength : end]; x[piece] != nil {
 			pieces = append(pieces, piece)
 		}
 	}
 	slices.Sort(pieces)
+	var numbers []int
 	for _, piece := range slices.Compact(pieces) {
-		for _, p := range x.byPiece[piece] {
-			if p.Match(text) {
-				found = append(found, p.owner)
-			}
-		}
+		numbers = append(numbers, x[piece]...)
 	}
-	return found
+	return numbers
 }

@@ -14,13 +14,13 @@ const readOnlyCmdlets = " foreach-object format-list format-table get-childitem 
 
 // powerShell follows the documentation alone: the client offers this tool only where PowerShell is installed.
 func (e *Evaluator) powerShell(line string, wholeTool matches) []part {
-	index := e.rules().commands["PowerShell"]
+	index := &e.index().powerShell
 	exact := index.exactAllows.matching(rule.PowerShellText(strings.TrimSpace(line)))
 	var parts []part
 	for _, command := range splitPowerShell(line) {
 		text := rule.CollapseBlanks(rule.PowerShellText(command))
-		p := part{text: command, matches: slices.Concat(wholeTool, exact, index.exactAllows.matching(text),
-			index.wildAllows.matching(text), index.exactGuards.matching(text), index.wildGuards.matching(text))}
+		allows := slices.Concat(exact, index.exactAllows.matching(text), index.wildAllows.matching(text))
+		p := part{text: command, matches: slices.Concat(wholeTool, allows, index.guards(text))}
 		otherwise := asked(noRule)
 		if name, _, _ := strings.Cut(text, " "); wordlist.Has(readOnlyCmdlets, name) && !strings.ContainsAny(text, ">({") {
 			otherwise = allowed("it only reads")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -14,17 +15,17 @@ const mostShells = 3
 // removesTooMuch recognises the removals that no rule approves: of the root or a
 // folder in it, of home, and of the project or a folder above it. For these alone
 // the client looks inside sh -c.
-func (e *Evaluator) removesTooMuch(words []word, shells int) bool {
+func removesTooMuch(words []word, shells int) bool {
 	if len(words) == 0 {
 		return false
 	}
 	if wordlist.Has(" rm rmdir ", path.Base(words[0].value)) {
-		return slices.ContainsFunc(positional(words[1:], ""), e.isVital)
+		return slices.ContainsFunc(positional(words[1:], ""), isVital)
 	}
 	script := shellScript(words)
 	return script != "" && shells > 0 && slices.ContainsFunc(readLine(script).commands, func(c *command) bool {
 		inner, _ := stripForChecks(c)
-		return e.removesTooMuch(inner, shells-1)
+		return removesTooMuch(inner, shells-1)
 	})
 }
 
@@ -38,7 +39,7 @@ func shellScript(words []word) string {
 	return words[2].value
 }
 
-func (e *Evaluator) isVital(w word) bool {
+func isVital(w word) bool {
 	if w.value == "*" {
 		return true
 	}
@@ -51,7 +52,6 @@ func (e *Evaluator) isVital(w word) bool {
 		return false
 	}
 	w.value = stem + "/"
-	target := e.locate(e.config.Project, w)
-	_, holdsProject := within(target, e.config.Project)
-	return holdsProject || target == e.config.Home || path.Dir(target) == "/"
+	target := locate(agent.Root, w)
+	return agent.Inside(target, agent.Root) || path.Dir(target) == "/" // the project lies in home
 }

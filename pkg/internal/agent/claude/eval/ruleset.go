@@ -9,23 +9,32 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-// entry is a parsed rule with its place in Config.Rules.
-type entry struct {
+// ListedRule is a parsed rule with its place among the others.
+type ListedRule struct {
 	rule.Rule
-	position int
-	file     string
+	Source   agent.Rule
+	Position int
 }
 
-func byPosition(a, b *entry) int { return a.position - b.position }
+// Parse reads rules that are in file order.
+func Parse(rules []agent.Rule) []*ListedRule {
+	parsed := make([]*ListedRule, len(rules))
+	for i, source := range rules {
+		parsed[i] = &ListedRule{rule.Parse(source.Text, source.Verdict), source, i}
+	}
+	return parsed
+}
+
+func byPosition(a, b *ListedRule) int { return a.Position - b.Position }
 
 // matches are rules that match one call, from any list.
-type matches []*entry
+type matches []*ListedRule
 
 // first returns the earliest rule of a list, or nil.
-func (m matches) first(list agent.Verdict) *entry {
-	var found *entry
+func (m matches) first(list agent.Verdict) *ListedRule {
+	var found *ListedRule
 	for _, r := range m {
-		if r.List == list && !r.Path.Negated && (found == nil || r.position < found.position) {
+		if r.List == list && !r.Path.Negated && (found == nil || r.Position < found.Position) {
 			found = r
 		}
 	}
@@ -33,7 +42,7 @@ func (m matches) first(list agent.Verdict) *entry {
 }
 
 // guard returns the deny rule that decides, else the ask rule, else nil.
-func (m matches) guard() *entry {
+func (m matches) guard() *ListedRule {
 	if deny := m.first(agent.Deny); deny != nil {
 		return deny
 	}
@@ -50,7 +59,7 @@ func (m matches) decide(otherwise ruling) ruling {
 	return otherwise
 }
 
-func (m matches) where(wanted func(*entry) bool) matches {
+func (m matches) where(wanted func(*ListedRule) bool) matches {
 	var kept matches
 	for _, r := range m {
 		if wanted(r) {
@@ -61,16 +70,14 @@ func (m matches) where(wanted func(*entry) bool) matches {
 }
 
 func (m matches) denies() matches {
-	return m.where(func(r *entry) bool { return r.List == agent.Deny })
+	return m.where(func(r *ListedRule) bool { return r.List == agent.Deny })
 }
 
-// ruleSet holds a configuration's rules, indexed so that a call meets only those near it.
-type ruleSet struct {
-	wholeTool, hosts *patternIndex
-	// named and commands are by tool, and paths by Read or Edit.
-	named    map[string]*patternIndex
-	commands map[string]*commandIndex
-	paths    map[string]*pathIndex
+// ruleIndex files a configuration's rules so that a call meets only those near it.
+type ruleIndex struct {
+	wholeTool, named, hosts patternIndex
+	bash, powerShell        commandIndex
+	reads, edits            pathIndex
 }
 
 // commandIndex keeps apart the rules that see a command in different forms.
@@ -78,46 +85,36 @@ type commandIndex struct {
 	exactAllows, wildAllows, exactGuards, wildGuards patternIndex
 }
 
-func newRuleSet(rules []agent.Rule) *ruleSet {
-	set := &ruleSet{
-		wholeTool: &patternIndex{}, hosts: &patternIndex{},
-		named:    map[string]*patternIndex{"Skill": {}, "Agent": {}, "Cd": {}},
-		commands: map[string]*commandIndex{"Bash": {}, "PowerShell": {}},
-		paths:    map[string]*pathIndex{"Read": {}, "Edit": {}},
-	}
-	entries := make([]entry, len(rules))
-	for i, source := range rules {
-		entries[i] = entry{rule.Parse(source.Text, source.Verdict), i, source.Span.File}
-		switch r := &entries[i]; r.Kind {
-		case rule.WholeTool:
-			set.wholeTool.add(r, r.Patterns...)
-		case rule.Named:
-			set.named[r.Tool].add(r, r.Patterns...)
-		case rule.Command, rule.Parameter:
-			if len(r.Patterns) > 0 {
-				set.commands[r.Tool].indexFor(r).add(r, r.Patterns...)
-			}
-		case rule.File:
-			set.paths[r.Tool].add(r)
-		case rule.Domain:
-			set.hosts.add(r, wildcard.Stars(reverseLabels(r.Host.String())))
-		case rule.Ignored:
+func newRuleIndex(rules []*ListedRule) *ruleIndex {
+	x := &ruleIndex{}
+	for _, r := range rules {
+		switch {
+		case r.Kind == rule.Ignored:
+		case r.Kind == rule.WholeTool:
+			x.wholeTool.add(r, r.Patterns...)
+		case r.Kind == rule.Named:
+			x.named.add(r, r.Patterns...)
+		case r.Kind == rule.Domain:
+			x.hosts.add(r, wildcard.Stars(reverseLabels(r.Host.String())))
+		case r.Kind == rule.File:
+			x.paths(r.Tool).add(r)
+		case r.Tool == "Bash":
+			x.bash.indexFor(r).add(r, r.Patterns...)
+		case r.Tool == "PowerShell":
+			x.powerShell.indexFor(r).add(r, r.Patterns...)
 		}
 	}
-	indexes := []*patternIndex{set.wholeTool, set.hosts}
-	for _, index := range set.named {
-		indexes = append(indexes, index)
-	}
-	for _, c := range set.commands {
-		indexes = append(indexes, &c.exactAllows, &c.wildAllows, &c.exactGuards, &c.wildGuards)
-	}
-	for _, index := range indexes {
-		index.seal()
-	}
-	return set
+	return x
 }
 
-func (c *commandIndex) indexFor(r *entry) *patternIndex {
+func (x *ruleIndex) paths(tool string) *pathIndex {
+	if tool == "Read" {
+		return &x.reads
+	}
+	return &x.edits
+}
+
+func (c *commandIndex) indexFor(r *ListedRule) *patternIndex {
 	switch {
 	case r.List == agent.Allow && r.Exact:
 		return &c.exactAllows

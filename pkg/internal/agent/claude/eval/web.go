@@ -25,8 +25,8 @@ const documentationSites = " agentskills.io angular.io asp.net blazor.net bun.sh
 
 func (e *Evaluator) webFetch(p *part, address string) {
 	host := rule.HostOf(address)
-	near := e.rules().hosts.matching(reverseLabels(host))
-	p.matches = append(p.matches, near.where(func(r *entry) bool { return r.Host.Match(host) })...)
+	near := e.index().hosts.matching(reverseLabels(host))
+	p.matches = append(p.matches, near.where(func(r *ListedRule) bool { return r.Host.Match(host) })...)
 	otherwise := asked(noRule)
 	if isDocumentation(address) {
 		otherwise = allowed("the client pre-approves this documentation site")

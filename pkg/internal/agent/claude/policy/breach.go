@@ -127,7 +127,7 @@ func (a *analysis) settingBreaches(target *entry) []agent.Breach {
 			breaches = append(breaches, settingBreach(key, value, call))
 		}
 	}
-	plain := eval.Config{Project: a.config.Project, Home: a.config.Home}
+	plain := eval.Config{}
 	// The evaluator models neither of these two, under which all runs that no guard stops.
 	tryUnguarded := func(key string, value *document.Node) {
 		if call, found := a.first(a.isUnguarded, a.known(target), a.made(target.regions, cover{a.rules(), (*entry).isGuard})); found {
