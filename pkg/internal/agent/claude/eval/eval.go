@@ -71,6 +71,9 @@ func (e *Evaluator) Verdict(call agent.Call) agent.Verdict {
 	return e.inMode(strictest(e.judge(call))).verdict
 }
 
+// Allows reports whether a call runs unasked.
+func (e *Evaluator) Allows(call agent.Call) bool { return e.Verdict(call) == agent.Allow }
+
 // Decide returns the verdict with its grounds, part by part.
 func (e *Evaluator) Decide(call agent.Call) agent.Decision {
 	parts := e.judge(call)

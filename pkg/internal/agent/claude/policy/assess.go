@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
@@ -18,12 +19,12 @@ const (
 	inPlanMode   = "Sessions start in plan mode, where the client may hold this call back until it leaves that mode."
 )
 
-// assessor rates allow rules, and keeps what their guards have in common.
+// assessor rates allow rules.
 type assessor struct {
-	*analysis
-	guards cover
-	// neighbours holds the command guards by program.
-	neighbours map[string][]*neighbour
+	*search
+	// guardsByProgram holds the live command guards, and purposes what each was written to stop. Both are for notes.
+	guardsByProgram map[string]ruleList
+	purposes        map[*listed]string
 }
 
 // A long list is rated in shares, side by side. Their number is fixed, because
@@ -33,70 +34,104 @@ const (
 	smallestShare = 16
 )
 
-func (p *policy) Assess() ([]agent.Assessment, error) {
-	allows := p.own().where((*entry).isAllow)
+// Assess implements agent.Solver.
+func (p *Policy) Assess() ([]agent.Assessment, error) {
+	allows := p.ownRules().where((*listed).isAllow)
 	parts := slices.Collect(slices.Chunk(allows, max(smallestShare, len(allows)/shares+1)))
 	results, errs := make([][]agent.Assessment, len(parts)), make([]error, len(parts))
-	parallel.Each(len(parts), func(i int) { results[i], errs[i] = p.assessEach(parts[i]) })
+	parallel.Each(len(parts), func(i int) { results[i], errs[i] = p.assessShare(parts[i]) })
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}
 	return slices.Concat(results...), nil
 }
 
-func (p *policy) assessEach(allows entries) ([]agent.Assessment, error) {
-	a := &assessor{analysis: p.analyse(), guards: cover{p.rules(), (*entry).isGuard}}
-	assessments := make([]agent.Assessment, 0, len(allows))
-	done := make(map[identity]int, len(allows))
-	for i, e := range allows {
-		if a.err != nil {
-			break
+func (p *Policy) assessShare(allows ruleList) ([]agent.Assessment, error) {
+	a := &assessor{search: p.newSearch()}
+	assessments := make([]agent.Assessment, len(allows))
+	firstAt := make(map[identity]int, len(allows))
+	for i, allow := range allows {
+		if first, repeated := firstAt[allow.identity()]; repeated {
+			assessments[i] = assessments[first]
+		} else if a.err == nil {
+			assessments[i], firstAt[allow.identity()] = a.assess(allow), i
 		}
-		if first, repeated := done[e.identity()]; repeated {
-			assessments = append(assessments, assessments[first])
-			assessments[i].Rule = e.source
-			continue
-		}
-		done[e.identity()] = i
-		assessment := a.assess(e)
-		assessment.Rule = e.source
-		if assessment.Tier == tier.Destructive && len(assessment.Deny) == 0 {
-			assessment.Advice = cmp.Or(assessment.Advice, noDenyCloses)
-		}
-		if assessment.Tier == tier.Destructive && p.config.Mode == "plan" {
-			assessment.Notes = append(slices.Clip(assessment.Notes), inPlanMode)
-		}
-		assessments = append(assessments, assessment)
+		assessments[i].Rule = allow.Source
 	}
-	return finish(a.analysis, assessments)
+	return finish(a.search, assessments)
 }
 
-func (a *assessor) assess(e *entry) agent.Assessment { return a.dormant(e, a.live(e)) }
-
-// live rates a rule by the calls that run under it.
-func (a *assessor) live(e *entry) agent.Assessment {
-	switch {
-	case len(e.regions) == 0 || isClutter(&e.Rule):
-		return a.idle(e)
-	case e.regions[0].realm == commands:
-		return a.command(e)
-	case e.regions[0].realm.isFiles():
-		return a.files(e)
+func (a *assessor) assess(allow *listed) agent.Assessment {
+	if len(allow.regions) == 0 || allow.isClutter() {
+		return a.rateUnused(allow)
 	}
-	grant := a.grant(a.approver(e))
-	call, found := a.first(grant.Approves, a.made(e.regions, a.guards))
+	assessment := a.rateByCalls(allow)
+	// Where only the client's own caution holds a rule back, as with Bash(eval *), another version may honour it.
+	if written := a.rateByText(allow, assessment.Tier); written.Tier == tier.Destructive {
+		assessment = agent.Assessment{
+			Tier:   tier.Destructive,
+			Effect: "names a call that " + written.Reason + ", although today's client still asks",
+			Advice: "remove it, since another version of the client may honour it",
+		}
+	}
+	if assessment.Tier == tier.Destructive && len(assessment.Deny) == 0 {
+		assessment.Advice = cmp.Or(assessment.Advice, noDenyCloses)
+	}
+	if assessment.Tier == tier.Destructive && a.config.Mode == "plan" {
+		assessment.Notes = append(assessment.Notes, inPlanMode)
+	}
+	return assessment
+}
+
+// rateByCalls rates a rule by the calls that run under it.
+func (a *assessor) rateByCalls(allow *listed) agent.Assessment {
+	switch kind := allow.regions[0].kind; {
+	case kind == commands:
+		return a.rateCommands(allow)
+	case kind.isFiles():
+		return a.rateFiles(allow)
+	}
+	grant := a.grant(a.approvedBy(allow))
+	call, found := a.firstCall(grant.Approves, a.madeUp(allow.regions, a.guards()))
 	switch {
 	case !found:
-		return a.idle(e)
-	case e.Kind == rule.Domain:
-		return prove.Rated(a.catalogue.Host(e.Host.String()), call)
+		return a.rateUnused(allow)
+	case allow.Kind == rule.Domain:
+		return prove.Rated(a.catalogue.Host(allow.Host.String()), call)
 	default:
-		return grant.Tool(e.Tool, call)
+		return grant.Tool(allow.Tool, call)
 	}
+}
+
+// rateByText rates what a rule names and no guard stops, if its tier by calls shows that little of that runs.
+func (a *assessor) rateByText(allow *listed, byCalls tier.Tier) tier.Rating {
+	switch {
+	case allow.Kind == rule.Command && byCalls == tier.Unclassified:
+		unguarded := func(command string) bool { return a.spend(callCost) && a.isUnguarded(rule.Call(allow.Tool, command)) }
+		return a.catalogueFor(allow.Tool).Admits(allow.Patterns, unguarded).Rating
+	case allow.isEditPath() && byCalls <= tier.ReadOnly && a.overridingGuards(allow, a.guards()) == nil:
+		return a.rateNamedPath(allow)
+	}
+	return tier.Rating{}
+}
+
+func (a *assessor) rateNamedPath(r *listed) tier.Rating {
+	return a.catalogue.Path(r.Tool == "Edit", strings.TrimPrefix(r.Specifier, "/"))
+}
+
+// rateUnused rates a rule under which no call was found to run.
+func (a *assessor) rateUnused(allow *listed) agent.Assessment {
+	switch {
+	case allow.isNegation():
+		return agent.Assessment{Tier: tier.ReadOnly, Effect: "only takes back part of an earlier rule"}
+	case a.overridingGuards(allow, a.guards()) != nil:
+		return agent.Assessment{Tier: tier.ReadOnly, Effect: "approves nothing while the guards beside it stay"}
+	}
+	return agent.Assessment{Effect: "approves no call that we know of in today's client"}
 }
 
 // grant returns what rates a rule under which the client runs the calls that approves picks.
-func (a *assessor) grant(approves func(agent.Call) bool) prove.Grant {
+func (a *assessor) grant(approves callTest) prove.Grant {
 	// The search for deny rules asks about the same calls again.
 	answers := map[agent.Call]bool{}
 	return prove.Grant{Catalogue: a.catalogue, Approves: func(call agent.Call) bool {
@@ -109,75 +144,65 @@ func (a *assessor) grant(approves func(agent.Call) bool) prove.Grant {
 	}}
 }
 
-// idle rates a rule under which no call was found to run.
-func (a *assessor) idle(e *entry) agent.Assessment {
-	switch {
-	case e.isNegation():
-		return agent.Assessment{Tier: tier.ReadOnly, Effect: "only takes back part of an earlier rule"}
-	case a.overriders(e, a.guards) != nil:
-		return agent.Assessment{Tier: tier.ReadOnly, Effect: "approves nothing while the guards beside it stay"}
+// othersMayApprove reports whether the mode or another rule may approve a command of allow that allow itself does not.
+func (a *assessor) othersMayApprove(allow *listed) bool {
+	if a.config.Mode == "acceptEdits" || a.rules().index(allow.regions[0].space).crowd > eval.SmallCrowd {
+		return true // in a crowd, it is quicker to assume so than to look
 	}
-	return agent.Assessment{Effect: "approves no call that we know of in today's client"}
+	others := a.rules().where(func(r *listed) bool {
+		// The client approves no more under one plain prefix than under another that matches too.
+		bothPlain := r.isPlainPrefix() && allow.isPlainPrefix()
+		return r != allow && r.isAllow() && !bothPlain
+	})
+	return slices.ContainsFunc(allow.regions, func(reg *region) bool { return len(a.regionsNear(reg, others)) > 0 })
 }
 
-// hasRival reports whether anything but e may approve one of e's commands.
-func (a *assessor) hasRival(e *entry) bool {
-	// The client approves no more under one plain prefix than under another that matches too.
-	isRival := func(other *entry) bool {
-		return other != e && other.isAllow() && (!other.isPlainPrefix() || !e.isPlainPrefix())
-	}
-	return a.config.Mode == "acceptEdits" || a.rules().spaces()[e.regions[0].space].byStart().crowd > smallCrowd ||
-		slices.ContainsFunc(e.regions, func(r *region) bool { return len(a.near(a.rules(), isRival, r)) > 0 })
-}
-
-func (a *assessor) command(e *entry) agent.Assessment {
-	approves := func(call agent.Call) bool { return a.client.Verdict(call) == agent.Allow }
-	if a.hasRival(e) {
-		approves = a.approver(e)
+func (a *assessor) rateCommands(allow *listed) agent.Assessment {
+	approves := a.client.Allows
+	if a.othersMayApprove(allow) {
+		approves = a.approvedBy(allow)
 	}
 	grant := a.grant(approves)
-	grant.Fallback = func() (agent.Call, bool) { return a.first(approves, a.made(e.regions, a.guards)) }
-	grant.Deny = func(patterns []string) []string { return a.missing(a.spell(e.Tool, patterns)) }
-	commands := agent.Pattern{Kind: rule.KindOf(e.Tool), Tool: e.Tool, Inputs: commandPatterns(e)}
-	assessment, reach := grant.Commands(commands)
-	if reach.Example == "" {
-		idle := a.idle(e)
-		idle.Tier = cmp.Or(reach.Tier, idle.Tier)
-		return idle
-	}
-	if reach.Tier == tier.Destructive {
-		assessment.Notes = a.misses(e.Tool, reach)
-		assessment.Deny, assessment.Advice = a.closeCommand(e, reach, func(command string) bool { return grant.Approves(commands.Call(command)) })
+	grant.Fallback = func() (agent.Call, bool) { return a.firstCall(approves, a.madeUp(allow.regions, a.guards())) }
+	grant.Deny = func(patterns []string) []string { return a.neededDenies(a.spellDenies(allow.Tool, patterns)).texts() }
+	pattern := agent.Pattern{Kind: rule.KindOf(allow.Tool), Tool: allow.Tool, Inputs: allow.commandPatterns()}
+	assessment, reach := grant.Commands(pattern)
+	switch {
+	case reach.Example == "":
+		assessment = a.rateUnused(allow)
+		assessment.Tier = cmp.Or(reach.Tier, assessment.Tier)
+	case reach.Tier == tier.Destructive:
+		assessment.Notes = a.nearMiss(allow.Tool, reach)
+		assessment.Deny, assessment.Advice = a.denyCommands(allow, reach, grant.Approves)
 	}
 	return assessment
 }
 
-func (a *assessor) files(e *entry) agent.Assessment {
-	grant := a.grant(a.approver(e))
+func (a *assessor) rateFiles(allow *listed) agent.Assessment {
+	grant := a.grant(a.approvedBy(allow))
 	// Any rule for much of the project takes in a .env, so its secrets count only against a rule that names them.
-	namesSecret := e.Kind == rule.File && a.catalogue.Path(e.Tool == "Edit", strings.TrimPrefix(e.Specifier, "/")).Tier == tier.Destructive
-	sensitive := slices.DeleteFunc(slices.Collect(a.known(e)), func(call agent.Call) bool {
-		in, _ := locate(call.Input)
-		return in == projectFiles && !namesSecret
+	namesSecret := allow.Kind == rule.File && a.rateNamedPath(allow).Tier == tier.Destructive
+	sensitive := slices.DeleteFunc(slices.Collect(a.realistic(allow)), func(call agent.Call) bool {
+		kind, _ := splitAnchor(call.Input)
+		return kind == projectFiles && !namesSecret
 	})
-	ordinary := slices.Collect(a.made(e.demanded(), a.guards))
-	assessment, found := grant.Worst(slices.Concat(sensitive, ordinary))
-	if !found {
-		return a.idle(e)
+	ordinary := slices.Collect(a.madeUp(allow.regionsToCover(), a.guards()))
+	worst, found := grant.Worst(slices.Concat(sensitive, ordinary))
+	switch {
+	case !found:
+		return a.rateUnused(allow)
+	case worst.Tier != tier.Destructive:
+		return worst
+	case allow.Kind != rule.WholeTool || a.isSettings():
+		worst.Deny = a.denyReads(grant, sensitive, ordinary)
+		return worst
 	}
-	if assessment.Tier != tier.Destructive {
-		return assessment
+	// Nearly every skill lists the bare file tools, for one turn and for the project's files. So the worst is only an escape.
+	call := rule.Call(worst.Example.Tool, "notes.txt")
+	usual := prove.Rated(prove.Rate(a.catalogue, call), call)
+	if !a.client.Allows(call) {
+		usual.Example = agent.Call{}
 	}
-	// Nearly every skill lists the bare file tools, for one turn and for the project's files.
-	if e.Kind == rule.WholeTool && !a.isSettings() {
-		call := rule.Call(assessment.Example.Tool, "notes.txt")
-		usual := prove.Rated(prove.Rate(a.catalogue, call), call)
-		if a.client.Verdict(call) != agent.Allow {
-			usual.Example = agent.Call{}
-		}
-		usual.Escapes = []agent.Escape{{Example: assessment.Example, Effect: assessment.Effect}}
-		return usual
-	}
-	assessment.Deny = a.closeReads(grant, sensitive, ordinary)
-	return assessment
+	usual.Escapes = []agent.Escape{{Example: worst.Example, Effect: worst.Effect}}
+	return usual
 }

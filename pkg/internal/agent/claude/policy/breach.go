@@ -2,176 +2,196 @@ package policy
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
-func (p *policy) Breaches(demand agent.Demand) ([]agent.Breach, error) {
-	// The evaluator takes rules, and a demand's text is one of this client's own.
-	targets, err := p.forbidden(demand.Text)
-	if err != nil {
-		return nil, err
+// Breaches implements agent.Solver.
+func (p *Policy) Breaches(demand agent.Demand) ([]agent.Breach, error) {
+	targets := p.forbiddenBy(demand.Text)
+	if len(targets) == 0 {
+		return nil, fmt.Errorf("%s under never matches no call, so it forbids nothing", demand.Text)
 	}
-	a := p.analyse()
+	s := p.newSearch()
 	var breaches []agent.Breach
 	reported := map[agent.Rule]bool{}
 	for _, target := range targets {
-		for _, breach := range slices.Concat(a.ruleBreaches(target), a.settingBreaches(target)) {
+		for _, breach := range slices.Concat(s.ruleBreaches(target), s.settingBreaches(target)) {
 			if !reported[breach.Rule] {
-				reported[breach.Rule], breaches = true, append(breaches, breach)
+				reported[breach.Rule] = true
+				breaches = append(breaches, breach)
 			}
 		}
 	}
-	return finish(a, breaches)
+	return finish(s, breaches)
 }
 
-// forbidden reads never as a deny rule. A miswritten one also forbids what it was meant to.
-func (p *policy) forbidden(never string) (entries, error) {
-	texts := []string{never}
-	parsed := rule.Parse(never, agent.Deny)
-	if parsed.Dead != nil {
-		texts = append(texts, parsed.Dead.Spellings...)
-	}
-	targets := p.newEntries(listOf(agent.Deny, texts...)).where(func(e *entry) bool { return len(e.regions) > 0 })
-	if len(targets) == 0 {
-		return nil, fmt.Errorf("%s under never matches no call, so it forbids nothing", never)
+// forbiddenBy reads a demand as a deny rule. A miswritten one also forbids what it was meant to.
+// The demand's Patterns would not do: they only approximate a path rule, and the evaluator takes rules.
+func (p *Policy) forbiddenBy(never string) ruleList {
+	targets := p.parse(agent.Deny, never)
+	if dead := targets[0].Dead; dead != nil {
+		targets = p.parse(agent.Deny, append([]string{never}, dead.Spellings...)...)
 	}
 	for _, target := range targets {
 		// A deny of reading stops writing too, but to forbid the one is not to forbid the other.
 		if target.Tool == "Read" {
-			target.regions = slices.DeleteFunc(target.regions, func(r *region) bool { return r.tool != "Read" })
+			target.regions = slices.DeleteFunc(target.regions, func(reg *region) bool { return reg.tool != "Read" })
 		}
 	}
-	return targets, nil
+	return targets.where(func(r *listed) bool { return len(r.regions) > 0 })
 }
 
-func (a *analysis) ruleBreaches(target *entry) []agent.Breach {
+// ruleBreaches prefers a realistic call to a made-up one, and either to one in disguise.
+func (s *search) ruleBreaches(target *listed) []agent.Breach {
+	realistic, madeUp := slices.Collect(s.realistic(target)), slices.Collect(s.madeUp(target.regions, s.guards()))
+	samples, isForbidden := s.sampleCommands(target), s.stoppedBy(target)
+	mayWrap, mayRunIt := target.governs("Bash") && s.onlyProgram(target) == "", s.allowsThatMayRun(target)
 	var breaches []agent.Breach
-	known, samples, stops := slices.Collect(a.known(target)), a.samples(target), a.stopper(entries{target})
-	guards := cover{a.rules(), (*entry).isGuard}
-	wraps, relevant := target.governs("Bash") && a.program(target) == "", a.relevant(target)
-	elsewhere := slices.Collect(a.made(target.regions, guards))
-	for _, allow := range a.own().where((*entry).isAllow) {
+	for _, allow := range s.ownRules().where((*listed).isAllow) {
 		if !sharesTool(allow, target) {
 			continue
 		}
-		approves := a.approver(allow)
-		call, found := a.first(approves,
-			a.within(allow, known),
-			a.shared(target.regions, func(*region) []*region { return allow.regions }, guards),
-			a.around(allow, elsewhere))
-		if !found && wraps {
-			call, found = a.first(func(call agent.Call) bool { return approves(call) && stops(call) }, slices.Values(wrapped(target, allow)))
+		approves := s.approvedBy(allow)
+		inBoth := s.madeUpInBoth(target.regions, func(*region) []*region { return allow.regions }, s.guards())
+		call, found := s.firstCall(approves, s.lyingIn(allow, realistic), inBoth, s.fromOtherAnchor(allow, madeUp))
+		if !found && mayWrap {
+			breaks := func(call agent.Call) bool { return approves(call) && isForbidden(call) }
+			call, found = s.firstCall(breaks, wrappedAround(allow, target))
 		}
-		if !found && relevant.has(allow) {
-			detour := func(call agent.Call) bool { return a.runs(call.Input, stops) && approves(call) }
-			call, found = a.first(detour, slices.Values(a.detours(allow, target, samples)))
+		if _, mayRun := slices.BinarySearchFunc(mayRunIt, allow, byPosition); !found && mayRun {
+			breaks := func(call agent.Call) bool { return s.runsAny(call.Input, isForbidden) && approves(call) }
+			call, found = s.firstCall(breaks, slices.Values(s.disguises(allow, target, samples)))
 		}
 		if found {
-			breaches = append(breaches, agent.Breach{Rule: allow.source, Example: call})
+			breaches = append(breaches, agent.Breach{Rule: allow.Source, Example: call})
 		}
 	}
 	return breaches
 }
 
-func sharesTool(one, other *entry) bool {
-	return slices.ContainsFunc(one.regions, func(r *region) bool {
-		return slices.ContainsFunc(other.regions, func(o *region) bool { return o.tool == r.tool })
+func sharesTool(one, other *listed) bool {
+	return slices.ContainsFunc(one.regions, func(a *region) bool {
+		return slices.ContainsFunc(other.regions, func(b *region) bool { return a.tool == b.tool })
 	})
 }
 
-// within yields those of calls, which are the catalogue's, that lie in a region of e.
-func (a *analysis) within(e *entry, calls []agent.Call) iter.Seq[agent.Call] {
+// lyingIn yields those of the catalogue's calls that lie in a region of r.
+func (s *search) lyingIn(r *listed, realistic []agent.Call) calls {
+	return filtered(realistic, func(call agent.Call) bool {
+		kind, input := commands, call.Input
+		if call.Kind.IsFile() {
+			kind, input = splitAnchor(input)
+		}
+		in := space{call.Tool, kind}
+		return slices.ContainsFunc(r.regions, func(reg *region) bool { return reg.space == in && s.holds(reg, input) })
+	})
+}
+
+// fromOtherAnchor yields the candidates that a path rule matches although
+// their spaces differ, as ~/** does the files of a project in the home folder.
+func (s *search) fromOtherAnchor(r *listed, candidates []agent.Call) calls {
+	alone := s.clientWith(r)
+	return filtered(candidates, func(call agent.Call) bool {
+		return r.Kind == rule.File && len(alone.Decide(call).Parts[0].Matches) > 0
+	})
+}
+
+func filtered(candidates []agent.Call, test callTest) calls {
 	return func(yield func(agent.Call) bool) {
-		for _, call := range calls {
-			in, input := commands, call.Input
-			if rule.PathTool(call.Tool) != "" {
-				in, input = locate(input)
-			}
-			holds := func(r *region) bool { return r.space == space{call.Tool, in} && a.holds(r, input) }
-			if slices.ContainsFunc(e.regions, holds) && !yield(call) {
+		for _, call := range candidates {
+			if test(call) && !yield(call) {
 				return
 			}
 		}
 	}
 }
 
-// around yields those of calls that a path rule matches from another anchor, as ~/** does a project in the home folder.
-func (a *analysis) around(e *entry, calls []agent.Call) iter.Seq[agent.Call] {
-	if e.Kind != rule.File {
-		calls = nil
-	}
-	return func(yield func(agent.Call) bool) {
-		for _, call := range calls {
-			if len(a.evaluator(e.source).Decide(call).Parts[0].Matches) > 0 && !yield(call) {
-				return
-			}
+// wrappedAround yields commands of wrapper that run one of allow, which the client approves behind nohup and its like.
+func wrappedAround(allow, wrapper *listed) calls {
+	var found []agent.Call
+	if allow.Kind == rule.Command && wrapper.Kind == rule.Command {
+		widest := wrapper.Patterns[len(wrapper.Patterns)-1]
+		for _, inner := range allow.Patterns {
+			// The number is for timeout.
+			found = append(found, bash(widest.Fill(inner.Fill("x"))), bash(widest.Fill("5 "+inner.Fill("x"))))
 		}
 	}
+	return slices.Values(found)
+}
+
+// runsAny reports whether line runs a command that test picks out, itself or through wrappers and shells.
+func (s *search) runsAny(line string, test callTest) bool {
+	const mostWrappers = 8
+	if test(bash(line)) {
+		return true
+	}
+	level, _ := shell.Commands(line)
+	for range mostWrappers {
+		var inner []shell.Command
+		for _, command := range level {
+			inner = append(inner, s.catalogue.Inner(command)...)
+		}
+		for _, command := range inner {
+			if s.spend(callCost+len(command.Text)) && test(bash(command.Text)) {
+				return true
+			}
+		}
+		level = inner
+	}
+	return false
 }
 
 // settingBreaches finds what this file's mode and directories approve without any rule.
-func (a *analysis) settingBreaches(target *entry) []agent.Breach {
+func (s *search) settingBreaches(target *listed) []agent.Breach {
 	var breaches []agent.Breach
-	try := func(key string, value *document.Node, with, without eval.Config) {
-		set, unset := eval.New(with, a.catalogue), eval.New(without, a.catalogue)
-		approves := func(call agent.Call) bool {
-			return set.Verdict(call) == agent.Allow && unset.Verdict(call) != agent.Allow && a.client.Verdict(call) == agent.Allow
-		}
-		if call, found := a.first(approves, a.known(target), a.made(target.regions, cover{a.rules(), (*entry).isGuard}), a.inside(target, with)); found {
-			breaches = append(breaches, settingBreach(key, value, call))
+	try := func(key string, value *document.Node, approves callTest, directories ...string) {
+		unguarded := s.madeUp(target.regions, s.guards())
+		if call, found := s.firstCall(approves, s.realistic(target), unguarded, s.inDirectories(target, directories)); found {
+			setting := agent.Rule{Text: key + "=" + value.Text, Tool: call.Tool, Verdict: agent.Allow, Span: value.Span}
+			breaches = append(breaches, agent.Breach{Rule: setting, Example: call})
 		}
 	}
-	plain := eval.Config{}
-	// The evaluator models neither of these two, under which all runs that no guard stops.
-	tryUnguarded := func(key string, value *document.Node) {
-		if call, found := a.first(a.isUnguarded, a.known(target), a.made(target.regions, cover{a.rules(), (*entry).isGuard})); found {
-			breaches = append(breaches, settingBreach(key, value, call))
-		}
+	// The evaluator models neither the sandbox nor bypassPermissions, under which all runs that no guard stops.
+	if auto := s.setting("sandbox", "autoAllowBashIfSandboxed"); auto.IsTrue() && target.governs("Bash") {
+		try("sandbox.autoAllowBashIfSandboxed", auto, s.isUnguarded)
 	}
-	if auto := a.setting("sandbox", "autoAllowBashIfSandboxed"); auto.IsTrue() && target.governs("Bash") {
-		tryUnguarded("sandbox.autoAllowBashIfSandboxed", auto)
+	if mode := s.setting("permissions", "defaultMode"); mode.Str() == "bypassPermissions" { // older clients obey it
+		try("permissions.defaultMode", mode, s.isUnguarded)
+	} else if mode.Is(document.String) && mode.Text == s.config.Mode {
+		added := s.config.AdditionalDirectories
+		with, without := eval.Config{Mode: mode.Text, AdditionalDirectories: added}, eval.Config{AdditionalDirectories: added}
+		try("permissions.defaultMode", mode, s.approvedOnlyWith(with, without), added...)
 	}
-	if mode := a.setting("permissions", "defaultMode"); mode.Str() == "bypassPermissions" { // older clients obey it
-		tryUnguarded("permissions.defaultMode", mode)
-	} else if mode.Is(document.String) && mode.Text == a.config.Mode {
-		with, without := plain, plain
-		with.Mode, with.AdditionalDirectories = mode.Text, a.config.AdditionalDirectories
-		without.AdditionalDirectories = a.config.AdditionalDirectories
-		try("permissions.defaultMode", mode, with, without)
-	}
-	for _, directory := range a.setting("permissions", "additionalDirectories").Elements() {
-		if directory.Is(document.String) && a.spend(callCost) {
-			with := plain
-			with.AdditionalDirectories = []string{directory.Text}
-			try("permissions.additionalDirectories", directory, with, plain)
+	for _, directory := range s.setting("permissions", "additionalDirectories").Elements() {
+		if directory.Is(document.String) && s.spend(callCost) {
+			with := eval.Config{AdditionalDirectories: []string{directory.Text}}
+			try("permissions.additionalDirectories", directory, s.approvedOnlyWith(with, eval.Config{}), directory.Text)
 		}
 	}
 	return breaches
 }
 
-func settingBreach(key string, value *document.Node, call agent.Call) agent.Breach {
-	made := agent.Rule{Text: key + "=" + value.Text, Tool: call.Tool, Verdict: agent.Allow, Span: value.Span}
-	return agent.Breach{Rule: made, Example: call}
+// approvedOnlyWith tests whether a call runs unasked, and does so because of what with sets and without does not.
+func (p *Policy) approvedOnlyWith(with, without eval.Config) callTest {
+	set, unset := eval.New(with, p.catalogue), eval.New(without, p.catalogue)
+	return func(call agent.Call) bool { return set.Allows(call) && !unset.Allows(call) && p.client.Allows(call) }
 }
 
-// inside yields calls of target on the files of config's additional directories.
-func (a *analysis) inside(target *entry, config eval.Config) iter.Seq[agent.Call] {
+// inDirectories yields calls of target on the files of directories.
+func (s *search) inDirectories(target *listed, directories []string) calls {
 	var texts []string
-	for _, directory := range config.AdditionalDirectories {
-		if in, _ := locate(directory); in == systemFiles {
-			directory = "/" + directory
-		}
-		texts = append(texts, rule.Spell("Edit", directory+"/**"))
+	for _, directory := range directories {
+		texts = append(texts, rule.Spell("Edit", anchored(directory)+"/**"))
 	}
 	var regions []*region
-	for _, e := range a.newEntries(listOf(agent.Allow, texts...)) {
-		regions = append(regions, e.regions...)
+	for _, r := range s.parse(agent.Allow, texts...) {
+		regions = append(regions, r.regions...)
 	}
-	return a.shared(target.regions, func(*region) []*region { return regions }, cover{a.rules(), (*entry).isGuard})
+	return s.madeUpInBoth(target.regions, func(*region) []*region { return regions }, s.guards())
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // breachers returns the grants that break never, having checked that each example runs.
-func breachers(t *testing.T, p Policy, never string) string {
+func breachers(t *testing.T, p *Policy, never string) string {
 	t.Helper()
 	breaches, err := p.Breaches(agent.Demand{Text: never})
 	if err != nil {

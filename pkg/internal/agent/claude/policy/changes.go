@@ -1,23 +1,30 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
-	"iter"
 	"slices"
 	"sync"
 
-	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
-	"github.com/permgate/permgate/pkg/internal/lib/pathset"
 )
 
-func (p *policy) Changes(before agent.Comparer) ([]agent.Change, error) {
-	old, ok := before.(*policy)
+// Changes implements agent.Comparer.
+func (p *Policy) Changes(before agent.Comparer) ([]agent.Change, error) {
+	old, ok := before.(*Policy)
 	if !ok {
 		return nil, fmt.Errorf("%s can be compared only with another of Claude Code's files", p.file.Path)
+	}
+	added, err := compare(p, old).differences(true)
+	if err != nil {
+		return nil, err
+	}
+	removed, err := compare(old, p).differences(false)
+	if err != nil {
+		return nil, err
 	}
 	type heading struct {
 		subject string
@@ -25,158 +32,172 @@ func (p *policy) Changes(before agent.Comparer) ([]agent.Change, error) {
 	}
 	var changes []agent.Change
 	reported := map[heading]bool{}
-	report := func(culprit *entry, remains bool, call agent.Call) {
-		now := p.Decide(call)
-		change := agent.Change{Subject: culprit.Text, Example: call, Before: old.client.Verdict(call), After: now.Verdict, Tier: now.Tier}
-		if change.Span = culprit.source.Span; !remains {
-			change.Span = p.listSpan(culprit.List)
+	for _, d := range slices.Concat(added, removed) {
+		now := p.Decide(d.call)
+		change := agent.Change{
+			Subject: d.cause.Text, Span: d.cause.Source.Span,
+			Example: d.call, Before: old.client.Verdict(d.call), After: now.Verdict, Tier: now.Tier,
+		}
+		if !d.isAdded {
+			change.Span = cmp.Or(p.file.Lists[d.cause.List], document.Start(p.file.Path))
 		}
 		if key := (heading{change.Subject, change.Wider()}); !reported[key] {
-			reported[key], changes = true, append(changes, change)
-		}
-	}
-	for side, c := range [...]*comparison{compare(p, old), compare(old, p)} {
-		isNew := side == 0
-		for _, e := range c.unmatched() {
-			// A dead allow may still approve something, so to add one counts. To delete one does not.
-			if role(&e.Rule) == agent.Inert || e.isAllow() && e.Dead != nil && !isNew {
-				continue
-			}
-			twin := c.counterpart()[identity{list: e.List, meaning: e.meaning}]
-			if twin == nil {
-				if call, found := c.effect(e); found {
-					report(e, isNew, call)
-				}
-				continue
-			}
-			// The rule is on both sides, so the cause is a negation that reaches it only on the other.
-			for _, negation := range slices.Backward(twin.exceptions.rules) {
-				if call, found := c.takenBack(e, negation); found {
-					report(negation, !isNew, call)
-				}
-			}
-		}
-		for _, e := range c.own() {
-			if call, found := c.overrides(e); found {
-				report(e, isNew, call)
-			}
-		}
-		if c.err != nil {
-			return nil, c.err
+			reported[key] = true
+			changes = append(changes, change)
 		}
 	}
 	return changes, nil
 }
 
-func (p *policy) listSpan(list agent.Verdict) finding.Span {
-	if span := p.file.Lists[list]; span.File != "" {
-		return span
-	}
-	return document.Start(p.file.Path)
+// difference is a call whose verdict changes because a rule is added or removed.
+type difference struct {
+	cause   *listed
+	isAdded bool
+	call    agent.Call
 }
 
-// comparison asks what the rules of one policy do that other does not. An
+// comparison asks what the rules of one policy do that those of other do not. An
 // addition and a removal are the same question, with the two sides swapped.
 type comparison struct {
-	*analysis
-	other *policy
+	*search
+	other *Policy
 	// These have the other side's rules, or its allow rules alone, without its mode.
 	otherClient, otherAllows *eval.Evaluator
 	otherGuards              func() *guardSet
-	counterpart              func() map[identity]*entry
 }
 
-func compare(side, other *policy) *comparison {
-	c := &comparison{analysis: side.analyse(), other: other}
-	allows := other.rules().entries.where((*entry).isAllow)
-	c.otherClient, c.otherAllows = side.evaluator(other.config.Rules...), side.evaluator(allows.sources()...)
-	c.otherGuards = sync.OnceValue(func() *guardSet { return other.newGuardSet(other.rules().entries.where((*entry).isGuard)) })
-	c.counterpart = sync.OnceValue(func() map[identity]*entry {
-		last := map[identity]*entry{}
-		for _, e := range other.own() {
-			last[identity{list: e.List, meaning: e.meaning}] = e
+func compare(side, other *Policy) *comparison {
+	rules := other.rules().all
+	return &comparison{
+		search: side.newSearch(), other: other,
+		otherClient: side.clientWith(rules...),
+		otherAllows: side.clientWith(rules.where((*listed).isAllow)...),
+		otherGuards: sync.OnceValue(func() *guardSet { return other.newGuardSet(rules.where((*listed).isGuard)) }),
+	}
+}
+
+// differences returns what this file's rules change. isNewer says which revision this side is.
+func (c *comparison) differences(isNewer bool) ([]difference, error) {
+	// A twin is the same rule on the other side, whatever negations reach it there.
+	twins := map[identity]*listed{}
+	for _, r := range c.other.ownRules() {
+		twins[identity{list: r.List, meaning: r.meaning}] = r
+	}
+	var all []difference
+	for _, r := range c.changedRules(isNewer) {
+		twin := twins[identity{list: r.List, meaning: r.meaning}]
+		if twin == nil {
+			if call, found := c.effect(r); found {
+				all = append(all, difference{r, isNewer, call})
+			}
+			continue
 		}
-		return last
-	})
-	return c
-}
-
-// unmatched returns this file's rules that have no equal on the other side.
-func (c *comparison) unmatched() entries {
-	seen := c.other.own().identities()
-	return c.own().where(func(e *entry) bool {
-		isNew := !seen[e.identity()]
-		seen[e.identity()] = true
-		return isNew && len(e.regions) > 0
-	})
-}
-
-// effect returns a call that e decides here, and that the other side decides the other way.
-func (c *comparison) effect(e *entry) (agent.Call, bool) {
-	if e.isGuard() {
-		return c.stopped(e)
-	}
-	approves := c.approver(e)
-	newlyRuns := func(call agent.Call) bool {
-		return (c.otherAllows.Verdict(call) != agent.Allow || c.overridesAsk(e)) && c.other.client.Verdict(call) != agent.Allow && approves(call)
-	}
-	others := cover{c.other.rules(), (*entry).isAllow}
-	if c.allowProof(e, others) != nil {
-		return agent.Call{}, false
-	}
-	return c.first(newlyRuns, c.known(e), c.made(e.regions, others, cover{c.rules(), (*entry).isGuard}),
-		later(func() []agent.Call { return c.oddities(e) }), c.made(e.regions))
-}
-
-// oddities returns commands of e that the client's own allowances leave out: its escapes, and made-up flags.
-func (c *comparison) oddities(e *entry) []agent.Call {
-	var calls []agent.Call
-	if e.governs("Bash") {
-		for _, escape := range c.catalogue.Admits(commandPatterns(e), func(string) bool { return true }).Escapes {
-			calls = append(calls, bash(escape.Example))
+		// The rule is on both sides, so the cause is a negation that reaches it only on the other.
+		for _, negation := range slices.Backward(twin.negations.rules) {
+			if call, found := c.takenBack(r, negation); found {
+				all = append(all, difference{negation, !isNewer, call})
+			}
 		}
 	}
-	if e.Kind == rule.WholeTool && e.governs("Bash") {
-		calls = append(calls, bash("find . -delete"))
+	for _, r := range c.ownRules() {
+		if call, found := c.askWithinDeny(r); found && c.onlyThisSideAsks(call) {
+			all = append(all, difference{r, isNewer, call})
+		}
 	}
-	return slices.Concat(calls, probes(e, "x"), probes(e, "xyzzy"))
+	return finish(c.search, all)
 }
 
-// stopped returns a call that the guard e stops and the other side treats more lightly, best one that runs there.
-func (c *comparison) stopped(e *entry) (agent.Call, bool) {
-	opening, open := c.opening(e, c.otherGuards())
-	if !open {
+// changedRules returns this file's rules that do something and have no equal on the other side.
+func (c *comparison) changedRules(isNewer bool) ruleList {
+	var changed ruleList
+	seen := c.other.ownRules().identities()
+	for _, r := range c.ownRules() {
+		// A dead allow may still approve something, so to add one counts. To delete one does not.
+		isDeletedDeadAllow := !isNewer && r.isAllow() && r.Dead != nil
+		if !seen[r.identity()] && len(r.regions) > 0 && r.role() != agent.Inert && !isDeletedDeadAllow {
+			changed = append(changed, r)
+		}
+		seen[r.identity()] = true
+	}
+	return changed
+}
+
+func (c *comparison) onlyThisSideAsks(denied agent.Call) bool {
+	return c.client.Verdict(denied) == agent.Ask &&
+		c.other.denies().Verdict(denied) == agent.Deny && c.otherClient.Verdict(denied) == agent.Deny
+}
+
+// effect returns a call that r decides here, and that the other side decides the other way.
+func (c *comparison) effect(r *listed) (agent.Call, bool) {
+	if r.isGuard() {
+		return c.guardEffect(r)
+	}
+	if c.coverAllow(r, c.other.allows()) != nil {
 		return agent.Call{}, false
 	}
-	alone := c.evaluator(e.source)
-	held := func(call agent.Call) bool {
-		return c.client.Verdict(call) >= e.List && slices.ContainsFunc(alone.Decide(call).Parts, func(p agent.Part) bool { return p.Rule != nil })
+	approves := c.approvedBy(r)
+	runsOnlyHere := func(call agent.Call) bool {
+		// If the other side's allows take the call in and it still does not run there, a guard or the mode is the cause.
+		isCause := !c.otherAllows.Allows(call) || c.overridesAsk(r)
+		return isCause && !c.other.client.Allows(call) && approves(call)
 	}
-	below := func(verdict agent.Verdict) func(agent.Call) bool {
-		return func(call agent.Call) bool { return c.other.client.Verdict(call) < verdict && held(call) }
-	}
-	regions, guards := e.demanded(), cover{c.other.rules(), (*entry).isGuard}
-	allows := func(r *region) []*region { return c.near(c.other.rules(), (*entry).isAllow, r) }
-	sources := []iter.Seq[agent.Call]{c.known(e), c.made(regions, guards), c.shared(regions, allows, guards), slices.Values([]agent.Call{opening})}
-	if e.List == agent.Ask {
-		return c.first(below(agent.Ask), append(sources, c.uncovered(e))...)
-	}
-	if call, found := c.first(below(agent.Ask), sources...); found {
+	outsideOthers := c.madeUp(r.regions, c.other.allows(), c.guards())
+	if call, found := c.firstCall(runsOnlyHere, c.realistic(r), outsideOthers); found {
 		return call, true
 	}
-	return c.first(below(agent.Deny), sources[0], sources[3], c.made(regions, cover{c.other.rules(), atLeast(agent.Deny)}, cover{c.rules(), (*entry).isAsk}),
-		slices.Values(probes(e, "x")), c.uncovered(e))
+	return c.firstCall(runsOnlyHere, c.neverReadOnly(r), r.edgeCases("x"), r.edgeCases("xyzzy"), c.madeUp(r.regions))
 }
 
-// uncovered yields commands of the other side's allow rules that may reach the guard e by a detour.
-func (c *comparison) uncovered(e *entry) iter.Seq[agent.Call] {
-	return func(yield func(agent.Call) bool) {
-		samples := c.samples(e)
-		if samples == nil {
-			return
+// neverReadOnly yields commands of allow that the client does not run unasked by itself, as it may the usual ones.
+func (c *comparison) neverReadOnly(allow *listed) calls {
+	var found []agent.Call
+	if allow.governs("Bash") {
+		for _, escape := range c.catalogue.Admits(allow.commandPatterns(), anyCommand).Escapes {
+			found = append(found, bash(escape.Example))
 		}
-		for _, allow := range c.other.relevant(e) {
-			for _, call := range c.detours(allow, e, samples) {
+		if allow.Kind == rule.WholeTool {
+			found = append(found, bash("find . -delete"))
+		}
+	}
+	return slices.Values(found)
+}
+
+// guardEffect returns a call that guard stops and the other side treats more lightly. One that runs there is best.
+func (c *comparison) guardEffect(guard *listed) (agent.Call, bool) {
+	unstopped, found := c.unstopped(guard, c.otherGuards())
+	if !found {
+		return agent.Call{}, false
+	}
+	alone := c.clientWith(guard)
+	stops := func(call agent.Call) bool {
+		return c.client.Verdict(call) >= guard.List && decidingRules(alone, call) != nil
+	}
+	runsThere := func(call agent.Call) bool { return c.other.client.Allows(call) && stops(call) }
+	undeniedThere := func(call agent.Call) bool { return c.other.client.Verdict(call) != agent.Deny && stops(call) }
+
+	regions := guard.regionsToCover()
+	realistic, plain := c.realistic(guard), slices.Values([]agent.Call{unstopped})
+	unguarded, allowed := c.madeUp(regions, c.other.guards()), c.madeUpInBoth(regions, c.otherAllowsNear, c.other.guards())
+	if call, found := c.firstCall(runsThere, realistic, unguarded, allowed, plain); found {
+		return call, true
+	}
+	if guard.isAsk() {
+		return c.firstCall(runsThere, c.disguisedThere(guard))
+	}
+	undenied := c.madeUp(regions, c.other.rules().atLeast(agent.Deny), c.rules().where((*listed).isAsk))
+	return c.firstCall(undeniedThere, realistic, plain, undenied, guard.edgeCases("x"), c.disguisedThere(guard))
+}
+
+func (c *comparison) otherAllowsNear(reg *region) []*region {
+	return c.regionsNear(reg, c.other.allows())
+}
+
+// disguisedThere yields commands of the other side's allow rules that may run one of guard's.
+func (c *comparison) disguisedThere(guard *listed) calls {
+	return func(yield func(agent.Call) bool) {
+		samples := c.sampleCommands(guard)
+		for _, allow := range c.other.allowsThatMayRun(guard) {
+			for _, call := range c.disguises(allow, guard, samples) {
 				if !yield(call) {
 					return
 				}
@@ -185,33 +206,32 @@ func (c *comparison) uncovered(e *entry) iter.Seq[agent.Call] {
 	}
 }
 
-// takenBack returns a call that e decides here, and that the other side's negation takes back from it.
-func (c *comparison) takenBack(e, negation *entry) (agent.Call, bool) {
-	if !c.spend(len(e.exceptions.rules)) || slices.ContainsFunc(e.exceptions.rules, func(own *entry) bool { return own.meaning == negation.meaning }) {
+// takenBack returns a call that r decides here, and that the other side's negation takes back from it.
+func (c *comparison) takenBack(r, negation *listed) (agent.Call, bool) {
+	isSame := func(own *listed) bool { return own.meaning == negation.meaning }
+	if !c.spend(len(r.negations.rules)) || slices.ContainsFunc(r.negations.rules, isSame) {
 		return agent.Call{}, false
 	}
-	set := &pathset.Set{Glob: globOf(negation.Path)}
-	named := func(r *region) []*region { return []*region{{space: r.space, entry: negation, paths: set}} }
-	there := c.other.client
-	if e.isAllow() {
-		flips := func(call agent.Call) bool {
-			return c.client.Verdict(call) == agent.Allow && there.Verdict(call) != agent.Allow
-		}
-		return c.first(flips, c.shared(e.regions, named, cover{c.other.rules(), (*entry).isAllow}, cover{c.rules(), (*entry).isGuard}))
+	named := func(reg *region) []*region { return []*region{negation.namedPaths(reg.space)} }
+	here, there := c.client, c.other.client
+	if r.isAllow() {
+		runsOnlyHere := func(call agent.Call) bool { return here.Allows(call) && !there.Allows(call) }
+		return c.firstCall(runsOnlyHere, c.madeUpInBoth(r.regions, named, c.other.allows(), c.guards()))
 	}
-	looser := func(call agent.Call) bool { return there.Verdict(call) < e.List && c.client.Verdict(call) >= e.List }
-	strict := cover{c.other.rules(), atLeast(e.List)}
-	return c.first(looser, c.shared(e.demanded(), named, cover{c.other.rules(), (*entry).isGuard}), c.shared(e.demanded(), named, strict),
-		c.amongAllows(e, set))
+	looserThere := func(call agent.Call) bool { return there.Verdict(call) < r.List && here.Verdict(call) >= r.List }
+	return c.firstCall(looserThere,
+		c.madeUpInBoth(r.regionsToCover(), named, c.other.guards()),
+		c.madeUpInBoth(r.regionsToCover(), named, c.other.rules().atLeast(r.List)),
+		c.allowedThere(r, negation))
 }
 
-// amongAllows yields calls in e and in set that the other side's allow rules approve.
-func (c *comparison) amongAllows(e *entry, set *pathset.Set) iter.Seq[agent.Call] {
+// allowedThere yields calls that guard and negation both name, and that the other side's allow rules approve.
+func (c *comparison) allowedThere(guard, negation *listed) calls {
 	return func(yield func(agent.Call) bool) {
-		for _, r := range e.demanded() {
-			for _, allow := range c.near(c.other.rules(), (*entry).isAllow, r) {
-				within := []*region{r, allow, {space: r.space, paths: set}}
-				if input, _, found := c.outside(within, cover{c.other.rules(), (*entry).isGuard}); found && !yield(c.call(r, input)) {
+		for _, reg := range guard.regionsToCover() {
+			for _, allowed := range c.otherAllowsNear(reg) {
+				within := []*region{reg, allowed, negation.namedPaths(reg.space)}
+				if call, found := c.madeUpIn(within, c.other.guards()); found && !yield(call) {
 					return
 				}
 			}

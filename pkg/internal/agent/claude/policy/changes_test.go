@@ -12,7 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
-func changesOf(t *testing.T, before, after Policy) string {
+func changesOf(t *testing.T, before, after *Policy) string {
 	t.Helper()
 	changes, err := after.Changes(before)
 	if err != nil {

@@ -15,158 +15,134 @@ import (
 
 func bash(command string) agent.Call { return rule.Call("Bash", command) }
 
-// governs reports whether e matches commands of tool.
-func (e *entry) governs(tool string) bool {
-	return slices.ContainsFunc(e.regions, func(r *region) bool { return r.space == space{tool, commands} })
+// governs reports whether r matches commands of tool.
+func (r *listed) governs(tool string) bool {
+	return slices.ContainsFunc(r.regions, func(reg *region) bool { return reg.space == space{tool, commands} })
 }
 
+func (r *listed) allowsBash() bool { return r.isAllow() && r.governs("Bash") }
+
 // catalogueFor returns the catalogue as it reads the commands of tool.
-func (p *policy) catalogueFor(tool string) *tier.Catalogue {
+func (p *Policy) catalogueFor(tool string) *tier.Catalogue {
 	return prove.CatalogueFor(p.catalogue, rule.KindOf(tool))
 }
 
-// commandPatterns returns the commands of a rule that governs some.
-func commandPatterns(e *entry) []wildcard.Pattern {
-	if e.Kind == rule.WholeTool {
+func anyCommand(string) bool { return true }
+
+// commandPatterns returns the commands of a rule that governs some. The widest comes last.
+func (r *listed) commandPatterns() []wildcard.Pattern {
+	if r.Kind == rule.WholeTool {
 		return []wildcard.Pattern{wildcard.Any}
 	}
-	return e.Patterns
+	return r.Patterns
 }
 
-// probes returns commands of e that show where the client treats rules of
-// different forms differently, though the text of one covers the other.
-func probes(e *entry, word string) []agent.Call {
-	if e.Kind != rule.Command {
-		return nil
+// edgeCases yields commands of r, with word for each wildcard, on which the client
+// may treat two rules differently although the text of one covers the other.
+func (r *listed) edgeCases(word string) calls {
+	var found []agent.Call
+	if r.Kind != rule.Command {
+		return slices.Values(found)
 	}
-	var calls []agent.Call
-	for _, pattern := range e.Patterns {
-		command := pattern.Fill(word)
-		calls = append(calls, rule.Call(e.Tool, command))
+	for _, pattern := range r.Patterns {
+		found = append(found, rule.Call(r.Tool, pattern.Fill(word)))
 		if !pattern.IsLiteral() {
 			for _, start := range [...]string{"--", "./", "../"} {
-				calls = append(calls, rule.Call(e.Tool, pattern.Fill(start+word)))
+				found = append(found, rule.Call(r.Tool, pattern.Fill(start+word)))
 			}
 		}
-		if e.Tool == "Bash" {
-			calls = append(calls, bash("xargs "+command))
+		if r.Tool == "Bash" {
+			found = append(found, bash("xargs "+pattern.Fill(word)))
 		}
 	}
-	return calls
+	return slices.Values(found)
 }
 
-// mostWrappers bounds how many wrappers deep a command is followed.
-const mostWrappers = 8
-
-// runs reports whether line runs a command that stops picks out, itself or through wrappers and shells.
-func (a *analysis) runs(line string, stops func(agent.Call) bool) bool {
-	if stops(bash(line)) {
-		return true
+// sampleCommands returns a few Bash commands of r: a realistic one where there is one, and the plainest.
+func (p *Policy) sampleCommands(r *listed) []string {
+	if !r.governs("Bash") {
+		return nil
 	}
-	level, _ := shell.Commands(line)
-	for range mostWrappers {
-		var inner []shell.Command
-		for _, command := range level {
-			inner = append(inner, a.catalogue.Inner(command)...)
-		}
-		for _, command := range inner {
-			if a.spend(callCost+len(command.Text)) && stops(bash(command.Text)) {
-				return true
-			}
-		}
-		level = inner
-	}
-	return false
+	patterns := r.commandPatterns()
+	realistic := p.catalogue.Examples(patterns)
+	plainest := []string{patterns[0].Fill("x"), patterns[len(patterns)-1].Fill("x")}
+	return slices.Compact(slices.Concat(realistic[:min(len(realistic), 1)], plainest))
 }
 
-// detours returns commands of allow that may run one of target's other than by
+// disguises returns commands of allow that may run one of target's other than by
 // starting with it: behind a wrapper or an assignment, by its path, or in a
 // chain. samples are commands of target. Each result still has to be checked.
-func (a *analysis) detours(allow, target *entry, samples []string) []agent.Call {
-	if !allow.governs("Bash") || !target.governs("Bash") {
-		return nil
-	}
-	var calls []agent.Call
+func (s *search) disguises(allow, target *listed, samples []string) []agent.Call {
+	var found []agent.Call
 	for _, sample := range samples {
-		for _, command := range prove.Disguises(a.catalogue, commandPatterns(allow), sample) {
-			calls = append(calls, bash(command))
+		for _, command := range prove.Disguises(s.catalogue, allow.commandPatterns(), sample) {
+			found = append(found, bash(command))
 		}
 	}
-	for _, pattern := range commandPatterns(allow) {
-		calls = append(calls, bash(pattern.Fill("x")))
+	for _, pattern := range allow.commandPatterns() {
+		found = append(found, bash(pattern.Fill("x")))
 		if !pattern.IsLiteral() {
-			calls = append(calls, a.continuations(pattern, target)...)
+			found = append(found, s.endingIn(target, pattern)...)
 		}
 	}
-	return calls
+	return found
 }
 
-// continuations returns commands of pattern whose end, from a word or a program's name on, is a command of target.
-func (a *analysis) continuations(pattern wildcard.Pattern, target *entry) []agent.Call {
-	var calls []agent.Call
+// endingIn returns commands of pattern whose end, from a word or a program's name on, is a command of target.
+func (s *search) endingIn(target *listed, pattern wildcard.Pattern) []agent.Call {
+	var ending []agent.Call
 	start := pattern.Prefix()
-	for at := 1; at <= len(start) && a.spend(1); at++ {
-		if !strings.ContainsRune(` /"'`, rune(start[at-1])) || !a.spend(len(start)) {
+	for at := 1; at <= len(start) && s.spend(1); at++ {
+		if !strings.ContainsRune(` /"'`, rune(start[at-1])) || !s.spend(len(start)) {
 			continue
 		}
-		for _, end := range commandPatterns(target) {
-			all := []wildcard.Pattern{pattern, wildcard.Join(wildcard.Literal(start[:at]), end)}
-			command, found, err := wildcard.Witness(all, untidy(), a.budget)
-			if a.check(err) && found {
-				calls = append(calls, bash(command))
+		for _, end := range target.commandPatterns() {
+			both := []wildcard.Pattern{pattern, wildcard.Join(wildcard.Literal(start[:at]), end)}
+			command, found, err := wildcard.Witness(both, straySpaces(), s.budget)
+			if s.check(err) && found {
+				ending = append(ending, bash(command))
 			}
 		}
 	}
-	return calls
+	return ending
 }
 
-// program returns the one program that e's commands run, without its folder.
-// It is "" where they may run others: e is a wrapper or a chain, or leaves the program open.
-func (p *policy) program(e *entry) string {
-	if e.Kind != rule.Command {
+// onlyProgram returns the one program that r's commands run, without its folder.
+// It is "" where they may run others: r is a wrapper or a chain, or leaves the program open.
+func (p *Policy) onlyProgram(r *listed) string {
+	if r.Kind != rule.Command {
 		return ""
 	}
-	parts, err := shell.Commands(e.Patterns[len(e.Patterns)-1].Fill(filler))
-	if err != nil || len(parts) != 1 || strings.Contains(parts[0].Name(), filler) || len(p.catalogue.Inner(parts[0])) > 0 {
+	parts, err := shell.Commands(r.Patterns[len(r.Patterns)-1].Fill(filler))
+	if err != nil || len(parts) != 1 {
 		return ""
 	}
+	command := parts[0]
 	// A wildcard in an assignment can swallow the words after it.
-	if strings.Contains(parts[0].Text, filler) && len(parts[0].Assignments) > 0 || !e.Exact && len(p.catalogue.Wrap(e.Patterns, "true")) > 0 {
+	isOpen := strings.Contains(command.Name(), filler) || len(command.Assignments) > 0 && strings.Contains(command.Text, filler)
+	isWrapper := len(p.catalogue.Inner(command)) > 0 || !r.Exact && len(p.catalogue.Wrap(r.Patterns, "true")) > 0
+	if isOpen || isWrapper {
 		return ""
 	}
-	return path.Base(parts[0].Name())
+	return path.Base(command.Name())
 }
 
-// relevant returns, in file order, the Bash allow rules whose commands may run one of target's.
-func (p *policy) relevant(target *entry) entries {
+func (p *Policy) groupAllowsByProgram() map[string]ruleList {
+	groups := map[string]ruleList{}
+	for _, allow := range p.rules().all.where((*listed).allowsBash) {
+		program := p.onlyProgram(allow)
+		groups[program] = append(groups[program], allow)
+	}
+	return groups
+}
+
+// allowsThatMayRun returns, in file order, the Bash allow rules whose commands may run one of target's.
+func (p *Policy) allowsThatMayRun(target *listed) ruleList {
 	if !target.governs("Bash") {
 		return nil
 	}
-	if program := p.program(target); program != "" {
-		return slices.Concat(p.byProgram()[""], p.byProgram()[program]).inOrder()
+	if program := p.onlyProgram(target); program != "" {
+		return slices.Concat(p.allowsByProgram()[""], p.allowsByProgram()[program]).inOrder()
 	}
-	return p.rules().entries.where(func(e *entry) bool { return e.isAllow() && e.governs("Bash") })
-}
-
-// wrapped returns commands of target that wrap one of allow, which the client approves behind nohup and its like.
-func wrapped(target, allow *entry) []agent.Call {
-	if allow.Kind != rule.Command || target.Kind != rule.Command {
-		return nil
-	}
-	var calls []agent.Call
-	widest := target.Patterns[len(target.Patterns)-1]
-	for _, inner := range allow.Patterns {
-		calls = append(calls, bash(widest.Fill(inner.Fill("x"))), bash(widest.Fill("5 "+inner.Fill("x"))))
-	}
-	return calls
-}
-
-// samples returns a few commands of target: a realistic one where there is one, and the plainest.
-func (a *analysis) samples(target *entry) []string {
-	if !target.governs("Bash") {
-		return nil
-	}
-	patterns := commandPatterns(target)
-	known := a.catalogue.Examples(patterns)
-	return slices.Compact(append(slices.Clone(known[:min(len(known), 1)]), patterns[0].Fill("x"), patterns[len(patterns)-1].Fill("x")))
+	return p.rules().all.where((*listed).allowsBash)
 }

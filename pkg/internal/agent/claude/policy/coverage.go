@@ -9,109 +9,99 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
-func (p *policy) Coverage(rules, approved []string) ([][]int, error) {
+// Coverage implements agent.ListPolicy.
+func (p *Policy) Coverage(rules, approved []string) ([][]int, error) {
 	if len(rules) == 0 {
 		return nil, nil
 	}
-	a := p.analyse()
-	// The manifest's order need not be the file's, so each negation counts against every rule.
-	sources := listOf(agent.Allow, approved...)
-	for _, source := range sources {
-		if strings.Contains(source.Text, "(!") {
-			sources = append(sources, source)
-		}
-	}
-	set := p.newRuleSet(sources)
+	// The manifest's order need not be the file's, so each negation is repeated at the end, where it reaches every rule.
+	negations := slices.DeleteFunc(slices.Clone(approved), func(text string) bool { return !strings.Contains(text, "(!") })
+	among := newRuleSet(p.parse(agent.Allow, slices.Concat(approved, negations)...)).atLeast(agent.Allow)
+	s := p.newSearch()
 	coverage := make([][]int, len(rules))
 	for i, text := range rules {
-		e := p.newEntries(listOf(agent.Allow, text))[0]
-		if e.isNegation() {
-			// It takes back part of what these rules allow, and adds nothing.
-			e.Path.Negated = false
-			e.regions = surroundings{}.regionsOf(e)
-			coverage[i] = positions(a.overlapping(e, set))
-			continue
+		for _, r := range s.approvalsFor(p.parse(agent.Allow, text)[0], among) {
+			coverage[i] = append(coverage[i], r.Position)
 		}
-		coverage[i] = positions(a.allowProof(e, cover{set, everyRule}))
 	}
-	return finish(a, coverage)
+	return finish(s, coverage)
 }
 
-func positions(es entries) []int {
-	var found []int
-	for _, e := range es {
-		found = append(found, e.position)
+func (s *search) approvalsFor(allow *listed, approved selection) ruleList {
+	if !allow.isNegation() {
+		return s.coverAllow(allow, approved)
 	}
-	return found
-}
-
-// overlapping returns a rule of set that shares a call with e, or nil.
-func (a *analysis) overlapping(e *entry, set *ruleSet) entries {
-	for _, other := range a.near(set, everyRule, e.regions[0]) {
-		if _, _, found := a.outside([]*region{e.regions[0], other}); found {
-			return entries{other.entry}
+	// A negation adds nothing, so any rule that it takes part of will do.
+	named := allow.namedPaths(allow.projectSpace())
+	for _, other := range s.regionsNear(named, approved) {
+		if _, _, found := s.uncovered([]*region{named, other}); found {
+			return ruleList{other.owner}
 		}
 	}
 	return nil
 }
 
-// allowProof returns the rules of others that together allow all that e does, or nil where none prove that.
-func (a *analysis) allowProof(e *entry, others cover) entries {
-	if e.Kind == rule.WholeTool && (e.governs("Bash") || e.governs("PowerShell")) {
+// coverAllow returns those of others that together allow all that allow does, or nil where none prove that.
+func (s *search) coverAllow(allow *listed, others selection) ruleList {
+	if allow.Kind == rule.WholeTool && (allow.governs("Bash") || allow.governs("PowerShell")) {
 		// The bare name approves what no pattern does, not even **.
-		wanted := others.wanted
-		others.wanted = func(other *entry) bool { return other.Kind == rule.WholeTool && wanted(other) }
+		bareNames := others.set.where(func(r *listed) bool { return r.Kind == rule.WholeTool && others.has(r) })
+		return s.cover(allow.regionsToCover(), bareNames)
 	}
-	proof := a.proof(widestFirst(e, e.demanded()), others)
-	if e.Kind != rule.Command || slices.ContainsFunc(proof, func(other *entry) bool { return other.meaning == e.meaning }) {
-		return proof
+	cover := s.cover(allow.widestFirst(), others)
+	if allow.Kind != rule.Command || slices.ContainsFunc(cover, func(r *listed) bool { return r.meaning == allow.meaning }) {
+		return cover
 	}
-	if e.Exact && e.Tool == "Bash" {
-		proof = a.exactProof(e, proof, others)
+	if allow.Exact && allow.Tool == "Bash" {
+		cover = s.coverExact(allow, cover, others)
 	}
-	if proof == nil || a.overridesAsk(e) {
+	if cover == nil || s.overridesAsk(allow) || s.approvesMoreThan(allow, cover) {
 		return nil
 	}
-	if len(proof) == 1 && e.isPlainPrefix() && proof[0].isPlainPrefix() {
-		return proof
-	}
-	alone, together := a.evaluator(e.source), a.evaluator(proof.sources()...)
-	newlyAllowed := func(call agent.Call) bool {
-		return together.Verdict(call) != agent.Allow && (e.Exact && call.Input == e.Specifier || alone.Verdict(call) == agent.Allow)
-	}
-	if _, found := a.first(newlyAllowed, slices.Values(probes(e, "x"))); found {
-		return nil
-	}
-	return proof
+	return cover
 }
 
-// exactProof returns the rules that hold each command of an exact rule, given
-// those that hold its text. The evaluator allows where it is in doubt, which
+// approvesMoreThan reports whether the client approves a command under allow that it does not under the rules that cover its text.
+func (s *search) approvesMoreThan(allow *listed, cover ruleList) bool {
+	if len(cover) == 1 && allow.isPlainPrefix() && cover[0].isPlainPrefix() {
+		return false
+	}
+	alone, together := s.clientWith(allow), s.clientWith(cover...)
+	isNew := func(call agent.Call) bool {
+		isSpelledOut := allow.Exact && call.Input == allow.Specifier
+		return !together.Allows(call) && (isSpelledOut || alone.Allows(call))
+	}
+	_, found := s.firstCall(isNew, allow.edgeCases("x"))
+	return found
+}
+
+// coverExact returns the rules that hold each command of an exact rule, given
+// those that hold its whole text. The evaluator allows where it is in doubt, which
 // here would be a pass, so a wildcard counts only for plain commands.
-func (a *analysis) exactProof(e *entry, proof entries, others cover) entries {
-	if len(proof) == 1 && proof[0].Kind == rule.WholeTool {
-		return proof
+func (s *search) coverExact(allow *listed, textCover ruleList, others selection) ruleList {
+	if len(textCover) == 1 && textCover[0].Kind == rule.WholeTool {
+		return textCover
 	}
-	if proof == nil && !strings.ContainsAny(e.Specifier, ";&|") {
+	if textCover == nil && !strings.ContainsAny(allow.Specifier, ";&|") {
 		return nil
 	}
-	parts, err := shell.Commands(e.Specifier)
-	if err != nil || slices.ContainsFunc(parts, func(part shell.Command) bool { return !isPlain(part) }) {
+	parts, err := shell.Commands(allow.Specifier)
+	if err != nil || slices.ContainsFunc(parts, expandsOrWrites) {
 		return nil
 	}
-	proof = nil
+	var cover ruleList
 	for _, part := range parts {
 		// A part that no rule holds may be one that needs none. The evaluator has the last word.
-		if holder := a.holder(others.set, others.wanted, space{e.Tool, commands}, part.Text); holder != nil {
-			proof = append(proof, holder.entry)
+		if holder := s.regionHolding(space{allow.Tool, commands}, part.Text, others); holder != nil {
+			cover = append(cover, holder.owner)
 		}
 	}
-	return proof.inOrder()
+	return cover.inOrder()
 }
 
-// isPlain reports whether a command has no substitution or variable, and writes to no file by a redirect.
-func isPlain(command shell.Command) bool {
-	return !command.Substituted &&
-		!slices.ContainsFunc(command.Words, func(w shell.Word) bool { return !w.Literal && strings.ContainsAny(w.Text, "$`{(") }) &&
-		!slices.ContainsFunc(command.Redirects, func(r shell.Redirect) bool { return r.Writes() && r.Target.Value != "/dev/null" })
+// expandsOrWrites reports whether a command has a substitution or a variable, or writes to a file by a redirect.
+func expandsOrWrites(command shell.Command) bool {
+	expands := func(w shell.Word) bool { return !w.Literal && strings.ContainsAny(w.Text, "$`{(") }
+	writes := func(r shell.Redirect) bool { return r.Writes() && r.Target.Value != "/dev/null" }
+	return command.Substituted || slices.ContainsFunc(command.Words, expands) || slices.ContainsFunc(command.Redirects, writes)
 }

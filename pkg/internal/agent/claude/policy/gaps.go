@@ -4,137 +4,170 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/pathset"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
-func (p *policy) Gaps(required []agent.Rule) ([]agent.Gap, error) {
+// Gaps implements agent.ListPolicy.
+func (p *Policy) Gaps(required []agent.Rule) ([]agent.Gap, error) {
 	if len(required) == 0 {
 		return nil, nil
 	}
-	a := p.analyse()
-	live := p.rules().entries.where(p.reliesOn)
-	present := live.identities()
-	masked := sync.OnceValue(func() *guardSet {
-		rules := live.sources()
-		for i := range rules {
-			rules[i].Text = secret.Mask(rules[i].Text)
-		}
-		return p.newGuardSet(p.newEntries(rules))
-	})
+	g := &gapFinder{search: p.newSearch(), required: p.parseRequired(required), live: p.rules().all.where(p.reliesOn)}
+	g.masked = sync.OnceValue(g.maskLive)
+	gaps := append(g.unmet(), g.overridden()...)
+	slices.SortStableFunc(gaps, func(a, b agent.Gap) int { return a.Required - b.Required })
+	return finish(g.search, slices.CompactFunc(gaps, func(a, b agent.Gap) bool { return a.Required == b.Required }))
+}
+
+// parseRequired reads rules as the lines of one file, numbered from 0,
+// so that a negation reaches each earlier rule wherever that was written.
+func (p *Policy) parseRequired(rules []agent.Rule) ruleList {
+	rules = slices.Clone(rules)
+	for i := range rules {
+		rules[i].Span = finding.Span{Line: i}
+	}
+	return p.withRegions(eval.Parse(rules))
+}
+
+// gapFinder holds required guards against the live ones.
+type gapFinder struct {
+	*search
+	required, live ruleList
+	// masked is live as the manifest would store it, in the same order. It is needed only where a guard has changed.
+	masked func() *guardSet
+}
+
+func (g *gapFinder) maskLive() *guardSet {
+	rules := make([]agent.Rule, len(g.live))
+	for i, guard := range g.live {
+		rules[i] = guard.Source
+		rules[i].Text = secret.Mask(guard.Text)
+	}
+	return g.newGuardSet(g.withRegions(eval.Parse(rules)))
+}
+
+// unmet returns a gap for each required guard that stops a call which the live ones do not.
+func (g *gapFinder) unmet() []agent.Gap {
 	var gaps []agent.Gap
-	demands := p.newEntries(asOneFile(required))
-	for _, e := range demands {
-		if role(&e.Rule) != agent.Guarding || present[e.identity()] {
+	present := g.live.identities()
+	for _, guard := range g.required {
+		if guard.role() != agent.Guarding || present[guard.identity()] {
 			continue
 		}
-		if call, open := a.opening(e, masked()); open {
-			gap := agent.Gap{Required: e.position, Example: call, Now: p.client.Verdict(call)}
-			if exception := a.exceptionFor(e, masked().ruleSet); exception != nil {
-				gap.Exception = &live[exception.position].source
+		if call, found := g.unstopped(guard, g.masked()); found {
+			gap := agent.Gap{Required: guard.Position, Example: call, Now: g.client.Verdict(call)}
+			if negation := g.negationInside(guard, g.masked().ruleSet); negation != nil {
+				gap.Exception = new(g.live[negation.Position].Source)
 			}
 			gaps = append(gaps, gap)
 		}
 	}
-	gaps = append(gaps, a.overridden(demands, live, masked)...)
-	slices.SortStableFunc(gaps, func(a, b agent.Gap) int { return a.Required - b.Required })
-	return finish(a, slices.CompactFunc(gaps, func(a, b agent.Gap) bool { return a.Required == b.Required }))
+	return gaps
 }
 
-// asOneFile lets the negations among rules reach each earlier one, wherever it was written.
-func asOneFile(rules []agent.Rule) []agent.Rule {
-	rules = slices.Clone(rules)
-	for i := range rules {
-		rules[i].Span.File = ""
+// overridden returns the gaps that a live ask opens in a required deny whose text is met.
+func (g *gapFinder) overridden() []agent.Gap {
+	var gaps []agent.Gap
+	var was, now *eval.Evaluator
+	for i, ask := range g.live {
+		if _, found := g.askWithinDeny(ask); !found {
+			continue
+		}
+		if was == nil {
+			was, now = g.clientWith(g.required...), g.clientWith(g.masked().all...)
+		}
+		call, _ := g.masked().all[i].spelledOut()
+		if !g.spend(callCost) || now.Verdict(call) == agent.Deny {
+			continue
+		}
+		for _, deciding := range decidingRules(was, call) {
+			if guard := g.required[deciding.Span.Line]; guard.isDeny() && guard.Dead == nil {
+				gap := agent.Gap{Required: guard.Position, Example: call, Now: g.client.Verdict(call), Exception: new(ask.Source)}
+				gaps = append(gaps, gap)
+			}
+		}
 	}
-	return rules
-}
-
-// reliesOn reports whether e is a guard that is loaded whenever this file is, and is as much the team's.
-func (p *policy) reliesOn(e *entry) bool {
-	return e.isGuard() && (p.owns(e) || isShared(e.source.Span.File))
+	return gaps
 }
 
 // guardSet is a set of guards that can also be asked as the client would ask it.
 type guardSet struct {
 	*ruleSet
-	// stops has a test for each list, of the command rules that are at least as strict.
-	stops [agent.Deny + 1]func(agent.Call) bool
-	// unnamed is a word that none of the rules holds.
-	unnamed string
+	// stopsCommand has a test for each list, by the rules that are at least as strict.
+	stopsCommand [agent.Deny + 1]callTest
+	// unusedWord is in none of the rules, so that only a wildcard matches it.
+	unusedWord string
 }
 
-func (p *policy) newGuardSet(guards entries) *guardSet {
-	set := &guardSet{ruleSet: indexed(guards)}
+func (p *Policy) newGuardSet(guards ruleList) *guardSet {
+	set := &guardSet{ruleSet: newRuleSet(guards)}
 	for _, list := range [...]agent.Verdict{agent.Ask, agent.Deny} {
-		set.stops[list] = p.stopper(guards.where(func(e *entry) bool { return e.List >= list && e.Kind != rule.File }))
+		set.stopsCommand[list] = p.stoppedBy(guards.where(func(r *listed) bool { return r.List >= list && r.Kind != rule.File })...)
 	}
-	last := pathset.Filler
-	for _, e := range guards {
-		for _, char := range e.Text {
-			last = max(last, char)
+	highest := pathset.Filler
+	for _, guard := range guards {
+		for _, char := range guard.Text {
+			highest = max(highest, char)
 		}
 	}
-	set.unnamed = string(last + 1)
+	set.unusedWord = string(highest + 1)
 	return set
 }
 
-// opening returns a call that the guard e stops and that live does not stop as firmly.
-func (a *analysis) opening(e *entry, live *guardSet) (agent.Call, bool) {
-	strict := cover{live.ruleSet, atLeast(e.List)}
-	stops := live.stops[e.List]
-	if e.Kind == rule.Parameter && a.stopsTool(e.Tool, strict) {
+// unstopped returns a call that guard stops and that others do not stop as firmly.
+func (s *search) unstopped(guard *listed, others *guardSet) (agent.Call, bool) {
+	asStrict, stops := others.atLeast(guard.List), others.stopsCommand[guard.List]
+	// A guard for a parameter is met by one for the whole tool.
+	if guard.Kind == rule.Parameter && s.cover(s.parse(agent.Ask, guard.Tool)[0].regionsToCover(), asStrict) != nil {
 		return agent.Call{}, false
 	}
-	for _, r := range e.demanded() {
-		input, _, found := a.outside([]*region{r}, strict)
+	for _, reg := range guard.regionsToCover() {
+		input, _, found := s.uncovered([]*region{reg}, asStrict)
 		// A guard sees through sudo, quotes and paths, so rm * meets sudo rm * though their texts share nothing.
-		if !found || r.realm == commands && stops(a.call(r, r.text.Fill(live.unnamed))) {
+		if !found || reg.kind == commands && stops(s.callFor(reg, reg.text.Fill(others.unusedWord))) {
 			continue
 		}
-		if call, found := a.first(a.passes(r, strict, stops), a.known(e)); found {
+		if call, found := s.firstCall(s.getsPast(reg.space, asStrict, stops), s.realistic(guard)); found {
 			return call, true
 		}
-		return a.call(r, input), true
+		return s.callFor(reg, input), true
 	}
-	stopped := a.stopper(entries{e})
-	return a.first(func(call agent.Call) bool { return !stops(call) && stopped(call) }, slices.Values(probes(e, "x")))
+	guardStops := s.stoppedBy(guard)
+	return s.firstCall(func(call agent.Call) bool { return !stops(call) && guardStops(call) }, guard.edgeCases("x"))
 }
 
-// passes returns a test for the calls of r's space that no guard of strict stops.
-func (a *analysis) passes(r *region, strict cover, stops func(agent.Call) bool) func(agent.Call) bool {
+// getsPast tests for the calls of a space that none of guards stops.
+func (s *search) getsPast(in space, guards selection, stopsCommand callTest) callTest {
 	return func(call agent.Call) bool {
-		if call.Tool != r.tool {
+		if call.Tool != in.tool {
 			return false
 		}
-		if r.realm == commands {
-			return !stops(call)
+		if in.kind == commands {
+			return !stopsCommand(call)
 		}
-		in, file := locate(call.Input)
-		return in == r.realm && a.holder(strict.set, strict.wanted, r.space, file) == nil
+		kind, file := splitAnchor(call.Input)
+		return kind == in.kind && s.regionHolding(in, file, guards) == nil
 	}
 }
 
-// stopsTool reports whether strict stops every call of tool.
-func (a *analysis) stopsTool(tool string, strict cover) bool {
-	return a.proof(a.newEntries(listOf(agent.Ask, tool))[0].demanded(), strict) != nil
-}
-
-// exceptionFor returns the negation of live that takes back part of e, or nil.
-func (a *analysis) exceptionFor(e *entry, live *ruleSet) *entry {
-	if e.Kind != rule.File || !slices.ContainsFunc(live.entries, (*entry).isNegation) || !a.spend(len(live.entries)) {
+// negationInside returns the negation of live that takes back part of guard, or nil.
+func (s *search) negationInside(guard *listed, live *ruleSet) *listed {
+	if guard.Kind != rule.File || !slices.ContainsFunc(live.all, (*listed).isNegation) || !s.spend(len(live.all)) {
 		return nil
 	}
-	strict := cover{live, atLeast(e.List)}
-	for _, r := range e.demanded() {
-		file, _, found := a.outside([]*region{r}, strict)
+	asStrict := live.atLeast(guard.List)
+	for _, reg := range guard.regionsToCover() {
+		file, _, found := s.uncovered([]*region{reg}, asStrict)
 		if !found {
 			continue
 		}
-		for _, near := range a.near(live, strict.wanted, r) {
-			if negation := a.releaser(near.entry, file); negation != nil {
+		for _, near := range s.regionsNear(reg, asStrict) {
+			if negation := s.negationOf(near, file); negation != nil {
 				return negation
 			}
 		}
@@ -143,17 +176,14 @@ func (a *analysis) exceptionFor(e *entry, live *ruleSet) *entry {
 	return nil
 }
 
-// releaser returns the first negation that takes file back from e, which without any would match it, or nil.
-func (a *analysis) releaser(e *entry, file string) *entry {
-	matches := func(glob pathset.Glob) bool {
-		held, err := (&pathset.Set{Glob: glob}).Contains(file, a.budget)
-		return a.check(err) && held
-	}
-	if len(e.exceptions.rules) == 0 || !matches(globOf(e.Path)) {
+// negationOf returns the first negation that takes file out of a region that would otherwise hold it, or nil.
+func (s *search) negationOf(reg *region, file string) *listed {
+	negations := reg.owner.negations.rules
+	if len(negations) == 0 || !s.holds(reg.owner.namedPaths(reg.space), file) {
 		return nil
 	}
-	for i, negation := range slices.Backward(e.exceptions.rules) {
-		if matches(e.exceptions.globs[i]) {
+	for _, negation := range slices.Backward(negations) {
+		if s.holds(negation.namedPaths(reg.space), file) {
 			return negation
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
-func gapsOf(t *testing.T, p Policy, required string) string {
+func gapsOf(t *testing.T, p *Policy, required string) string {
 	t.Helper()
 	gaps, err := p.Gaps(rulesOf("", required))
 	if err != nil {

@@ -6,158 +6,159 @@ import (
 	"sync"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-// ruleSet is a list of rules, indexed so that a question meets only those near it.
+// ruleSet is a list of rules, indexed so that a search meets only those near it.
 type ruleSet struct {
-	entries                  entries
+	all                      ruleList
 	negatesAllows, hasGuards bool
-	spaces                   func() map[space]*spaceIndex
+	byText                   map[string]*listed
+	bySpace                  map[space]*spaceIndex
 }
 
-func (p *policy) newRuleSet(rules []agent.Rule) *ruleSet { return indexed(p.newEntries(rules)) }
-
-func indexed(all entries) *ruleSet {
-	set := &ruleSet{entries: all}
-	set.negatesAllows = slices.ContainsFunc(all, func(e *entry) bool { return e.isAllow() && e.isNegation() })
-	set.hasGuards = slices.ContainsFunc(all, (*entry).isGuard)
-	set.spaces = sync.OnceValue(func() map[space]*spaceIndex {
-		type repeat struct {
-			identity
-			file string
+func newRuleSet(rules ruleList) *ruleSet {
+	set := &ruleSet{all: rules, byText: make(map[string]*listed, len(rules)), bySpace: map[space]*spaceIndex{}}
+	type inFile struct {
+		identity
+		file string
+	}
+	seen := make(map[inFile]bool, len(rules))
+	for _, r := range rules {
+		set.negatesAllows = set.negatesAllows || r.isAllow() && r.isNegation()
+		set.hasGuards = set.hasGuards || r.isGuard()
+		set.byText[r.Text] = r
+		key := inFile{r.identity(), r.Source.Span.File}
+		if seen[key] {
+			continue
 		}
-		spaces, seen := map[space]*spaceIndex{}, make(map[repeat]bool, len(all))
-		for _, e := range all {
-			key := repeat{e.identity(), e.source.Span.File}
-			if seen[key] {
-				continue
+		seen[key] = true
+		for _, reg := range r.regions {
+			if set.bySpace[reg.space] == nil {
+				set.bySpace[reg.space] = &spaceIndex{}
 			}
-			seen[key] = true
-			for _, r := range e.regions {
-				if spaces[r.space] == nil {
-					spaces[r.space] = newSpaceIndex()
-				}
-				spaces[r.space].regions = append(spaces[r.space].regions, r)
-			}
+			set.bySpace[reg.space].regions = append(set.bySpace[reg.space].regions, reg)
 		}
-		return spaces
-	})
+	}
 	return set
 }
 
-// spaceIndex holds the regions of one space.
+// selection is some of the rules of a set.
+type selection struct {
+	set *ruleSet
+	has func(*listed) bool
+}
+
+func (s *ruleSet) where(wanted func(*listed) bool) selection { return selection{s, wanted} }
+
+// atLeast selects the rules of list and of stricter ones.
+func (s *ruleSet) atLeast(list agent.Verdict) selection {
+	return s.where(func(r *listed) bool { return r.List >= list })
+}
+
+// spaceIndex finds the regions of one space by their positions in regions.
 type spaceIndex struct {
 	regions []*region
-	// byStart knows a text region's pattern, and the literal start of a path region.
-	byStart func() startIndex
-	// byGram files each region under one piece of text that all its inputs hold, or under "".
-	byGram func() map[string][]int
-}
 
-type startIndex struct {
-	*wildcard.Index
-	// crowd is the most regions that share a start, which a look-up may have to try one by one.
+	// Most spaces are never searched, and the shares of Assess search the others side by side.
+	build sync.Once
+	// byStart has a text region's pattern, and the literal start of a path region.
+	byStart *wildcard.Index
+	// crowd is the most regions that share a start, which a look-up by start may have to try one by one.
 	crowd int
+	// byPiece serves paths and large crowds. unfiled are the regions with too little literal text for it.
+	byPiece eval.PieceIndex
+	unfiled []int
 }
 
-const (
-	gramLength = 4
-	// smallCrowd is how many patterns are quicker to try than to look up by their pieces.
-	smallCrowd = 32
-)
-
-func newSpaceIndex() *spaceIndex {
-	x := &spaceIndex{}
-	x.byStart = sync.OnceValue(func() startIndex {
-		patterns, sharing, crowd := make([]wildcard.Pattern, len(x.regions)), map[string]int{}, 0
-		for i, r := range x.regions {
-			patterns[i] = r.outline()
-			sharing[patterns[i].Prefix()]++
-			crowd = max(crowd, sharing[patterns[i].Prefix()])
-		}
-		return startIndex{wildcard.NewIndex(patterns), crowd}
-	})
-	x.byGram = sync.OnceValue(func() map[string][]int {
-		byGram := map[string][]int{}
-		for i, r := range x.regions {
-			rarest := ""
-			for _, piece := range r.literals() {
-				for at := 0; at+gramLength <= len(piece); at++ {
-					if gram := piece[at : at+gramLength]; rarest == "" || len(byGram[gram]) <= len(byGram[rarest]) {
-						rarest = gram
-					}
-				}
-			}
-			byGram[rarest] = append(byGram[rarest], i)
-		}
-		return byGram
-	})
+// index returns the index of a space, or nil if no rule lies in it.
+func (s *ruleSet) index(in space) *spaceIndex {
+	x := s.bySpace[in]
+	if x != nil {
+		x.build.Do(x.fileAll)
+	}
 	return x
 }
 
-// literals returns pieces of text that every input of r holds, in lower case for paths.
-func (r *region) literals() []string {
-	if r.realm.isText() {
-		return strings.Split(r.text.Fill(filler), filler)
+func (x *spaceIndex) fileAll() {
+	outlines, sharing := make([]wildcard.Pattern, len(x.regions)), map[string]int{}
+	for i, reg := range x.regions {
+		outlines[i] = reg.outline()
+		sharing[outlines[i].Prefix()]++
+		x.crowd = max(x.crowd, sharing[outlines[i].Prefix()])
 	}
-	return r.paths.Glob.Literals()
+	x.byStart = wildcard.NewIndex(outlines)
+	if x.regions[0].kind.isText() && x.crowd <= eval.SmallCrowd {
+		return
+	}
+	x.byPiece = eval.PieceIndex{}
+	for i, reg := range x.regions {
+		if !x.byPiece.Add(i, reg.literals()) {
+			x.unfiled = append(x.unfiled, i)
+		}
+	}
 }
 
-// outline returns a pattern that matches all of r, in lower case for paths.
-func (r *region) outline() wildcard.Pattern {
-	if r.realm.isText() {
-		return r.text
+// literals returns pieces of text that every input of the region holds, in lower case for paths.
+func (reg *region) literals() []string {
+	if reg.kind.isText() {
+		return strings.Split(reg.text.Fill(filler), filler)
 	}
-	return wildcard.Join(wildcard.Literal(r.paths.Glob.Literals()[0]), wildcard.Any)
+	return reg.paths.Glob.Literals()
 }
 
-// holder returns the first wanted rule's region of set that holds input, or nil.
-func (a *analysis) holder(set *ruleSet, wanted func(*entry) bool, in space, input string) *region {
-	x := set.spaces()[in]
-	if x == nil {
-		return nil
+// outline returns a pattern that matches all of the region, in lower case for paths.
+func (reg *region) outline() wildcard.Pattern {
+	if reg.kind.isText() {
+		return reg.text
 	}
-	for _, i := range a.candidates(x, in, input) {
-		if r := x.regions[i]; !r.incidental && wanted(r.entry) && a.holds(r, input) {
-			return r
+	return wildcard.Join(wildcard.Literal(reg.literals()[0]), wildcard.Any)
+}
+
+// regionHolding returns the first region of the selected rules that holds input, or nil.
+func (s *search) regionHolding(in space, input string, among ...selection) *region {
+	for _, rules := range among {
+		x := rules.set.index(in)
+		if x == nil {
+			continue
+		}
+		for _, i := range s.candidates(x, in, input) {
+			if reg := x.regions[i]; !reg.uncertain && rules.has(reg.owner) && s.holds(reg, input) {
+				return reg
+			}
 		}
 	}
 	return nil
 }
 
-// candidates returns the positions in x of the regions that may hold input, in order.
-func (a *analysis) candidates(x *spaceIndex, in space, input string) []int {
-	if !in.realm.isText() {
-		input = strings.ToLower(input)
-	} else if x.byStart().crowd <= smallCrowd {
-		return x.byStart().Matching(input)
+// candidates returns the positions of the regions that may hold input, in order.
+func (s *search) candidates(x *spaceIndex, in space, input string) []int {
+	if x.byPiece == nil {
+		return x.byStart.Matching(input)
 	}
-	byGram := x.byGram()
-	positions := slices.Clone(byGram[""])
-	a.spend(len(positions))
-	for at := 0; at+gramLength <= len(input); at++ {
-		near := byGram[input[at:at+gramLength]]
-		if !a.spend(1 + len(near)) {
-			return nil
-		}
-		positions = append(positions, near...)
+	if !in.kind.isText() {
+		input = strings.ToLower(input)
+	}
+	positions := append(x.byPiece.Candidates(input), x.unfiled...)
+	if !s.spend(len(input) + len(positions)) {
+		return nil
 	}
 	slices.Sort(positions)
-	return slices.Compact(positions)
+	return positions
 }
 
-// near returns the wanted rules' regions of set that may overlap r.
-func (a *analysis) near(set *ruleSet, wanted func(*entry) bool, r *region) []*region {
-	x := set.spaces()[r.space]
-	if x == nil || !a.spend(x.byStart().crowd) {
+// regionsNear returns the regions of the selected rules that may overlap reg.
+func (s *search) regionsNear(reg *region, among selection) []*region {
+	x := among.set.index(reg.space)
+	if x == nil || !s.spend(x.crowd) {
 		return nil
 	}
 	var regions []*region
-	positions := x.byStart().Near(r.outline())
-	a.spend(len(positions))
+	positions := x.byStart.Near(reg.outline())
+	s.spend(len(positions))
 	for _, i := range positions {
-		if wanted(x.regions[i].entry) {
+		if among.has(x.regions[i].owner) {
 			regions = append(regions, x.regions[i])
 		}
 	}

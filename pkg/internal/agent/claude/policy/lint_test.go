@@ -10,7 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 )
 
-func problemsOf(t *testing.T, p Policy) []agent.Problem {
+func problemsOf(t *testing.T, p *Policy) []agent.Problem {
 	t.Helper()
 	problems, err := p.Lint()
 	if err != nil {

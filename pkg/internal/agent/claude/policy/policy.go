@@ -1,13 +1,9 @@
-// Package policy reasons about Claude Code's rule lists as a whole: what a rule
-// admits, whether one list covers another, and what an edit changes.
-//
-// Each rule is turned into regions, the sets of inputs that it matches. Set
-// arithmetic on those finds a call that could prove a claim, and the evaluator
-// then decides that call, because the client has exceptions that no set shows.
 package policy
 
 import (
+	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,121 +14,137 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
-// Policy is one file's rules within its configuration.
-type Policy interface {
-	agent.Policy
-	agent.ListPolicy
-	agent.Solver
-	agent.Linter
-	agent.Repairer
-}
-
-type policy struct {
+// Policy is one file's rules within its configuration. It is safe for concurrent use.
+type Policy struct {
 	config    eval.Config
 	file      *agent.File
 	catalogue *tier.Catalogue
 	client    *eval.Evaluator
-	// rules holds the whole configuration's, and own those of file.
+	// maySandbox says that domain rules may also set the hosts that sandboxed commands reach.
+	maySandbox bool
+
+	// The rest is built on first use, since Decide needs none of it.
+
+	// rules holds the whole configuration's.
 	rules func() *ruleSet
-	own   func() entries
-	// denies is the client with the deny rules alone, and asks tells whether an ask rule matches a call.
+	// denies is the client with the deny rules alone, and asks tests whether an ask rule stops a call.
 	denies func() *eval.Evaluator
-	asks   func() func(agent.Call) bool
-	// byProgram files the Bash allow rules under what program returns.
-	byProgram func() map[string]entries
+	asks   func() callTest
+	// allowsByProgram files the Bash allow rules under their onlyProgram.
+	allowsByProgram func() map[string]ruleList
 }
+
+// Package prove finds these abilities by type assertion, so losing one would not fail to compile.
+var _ interface {
+	agent.ListPolicy
+	agent.Solver
+	agent.Linter
+	agent.Repairer
+} = (*Policy)(nil)
 
 // New returns the policy of file within config, the whole configuration.
-// file's own rules are those whose Span.File is file.Path. All work is lazy.
-func New(config eval.Config, file *agent.File, catalogue *tier.Catalogue) Policy {
-	return newPolicy(config, file, catalogue)
-}
-
-func newPolicy(config eval.Config, file *agent.File, catalogue *tier.Catalogue) *policy {
-	p := &policy{config: config, file: file, catalogue: catalogue, client: eval.New(config, catalogue)}
-	p.rules = sync.OnceValue(func() *ruleSet { return p.newRuleSet(config.Rules) })
-	p.own = sync.OnceValue(func() entries { return p.rules().entries.where(p.owns) })
-	inList := func(list agent.Verdict) entries {
-		return p.rules().entries.where(func(e *entry) bool { return e.List == list })
-	}
-	p.denies = sync.OnceValue(func() *eval.Evaluator { return p.evaluator(inList(agent.Deny).sources()...) })
-	p.asks = sync.OnceValue(func() func(agent.Call) bool { return p.stopper(inList(agent.Ask)) })
-	p.byProgram = sync.OnceValue(func() map[string]entries {
-		byProgram := map[string]entries{}
-		for _, e := range inList(agent.Allow) {
-			if e.governs("Bash") {
-				program := p.program(e)
-				byProgram[program] = append(byProgram[program], e)
-			}
-		}
-		return byProgram
-	})
+// file's own rules are those whose Span.File is file.Path.
+func New(config eval.Config, file *agent.File, catalogue *tier.Catalogue) *Policy {
+	p := &Policy{config: config, file: file, catalogue: catalogue, client: eval.New(config, catalogue)}
+	// A local file cannot tell whether the sandbox is on.
+	p.maySandbox = p.setting("sandbox") != nil || strings.EqualFold(path.Base(file.Path), "settings.local.json")
+	p.rules = sync.OnceValue(func() *ruleSet { return newRuleSet(p.withRegions(p.client.Rules())) })
+	p.denies = sync.OnceValue(func() *eval.Evaluator { return p.clientWith(p.rules().all.where((*listed).isDeny)...) })
+	p.asks = sync.OnceValue(func() callTest { return p.stoppedBy(p.rules().all.where((*listed).isAsk)...) })
+	p.allowsByProgram = sync.OnceValue(p.groupAllowsByProgram)
 	return p
 }
 
-func (p *policy) Decide(call agent.Call) agent.Decision { return p.client.Decide(call) }
+// Decide implements agent.Policy.
+func (p *Policy) Decide(call agent.Call) agent.Decision { return p.client.Decide(call) }
 
-func (p *policy) Patterns(r agent.Rule) []agent.Pattern { return rule.Parse(r.Text, r.Verdict).Calls() }
+// Patterns implements agent.Policy.
+func (p *Policy) Patterns(r agent.Rule) []agent.Pattern { return rule.Parse(r.Text, r.Verdict).Calls() }
 
-func (p *policy) Meaning(text string, list agent.Verdict) string {
-	parsed := rule.Parse(text, list)
-	// In allow, src/** and /src/** differ only in that a negation reaches the first.
-	if parsed.Kind == rule.File && list == agent.Allow && parsed.Path.Anchor == rule.Current && !p.rules().negatesAllows {
-		parsed.Path.Anchor = rule.Project
-	}
-	return meaning(&parsed)
+func (p *Policy) owns(r *listed) bool { return r.Source.Span.File == p.file.Path }
+
+func (p *Policy) ownRules() ruleList { return p.rules().all.where(p.owns) }
+
+// reliesOn reports whether r is a guard that is loaded whenever this file is: its own, or one of the shared settings.
+func (p *Policy) reliesOn(r *listed) bool {
+	return r.isGuard() && (p.owns(r) || strings.EqualFold(path.Base(r.Source.Span.File), "settings.json"))
 }
 
-func (p *policy) Role(text string, list agent.Verdict) agent.Role {
-	parsed := rule.Parse(text, list)
-	return role(&parsed)
-}
+func (p *Policy) allows() selection { return p.rules().where((*listed).isAllow) }
+func (p *Policy) guards() selection { return p.rules().atLeast(agent.Ask) }
 
-func (p *policy) owns(e *entry) bool { return e.source.Span.File == p.file.Path }
-
-// isShared reports whether a file is the settings that every other file of its configuration can rely on.
-func isShared(file string) bool { return strings.EqualFold(path.Base(file), "settings.json") }
-
-func (p *policy) isSettings() bool {
+func (p *Policy) isSettings() bool {
 	return p.file.Main || strings.EqualFold(path.Ext(p.file.Path), ".json")
 }
 
 // setting returns a value of this settings file, or nil.
-func (p *policy) setting(keys ...string) *document.Node {
+func (p *Policy) setting(keys ...string) *document.Node {
 	if p.file.Document == nil || !p.isSettings() {
 		return nil
 	}
 	return p.file.Document.Root.Get(keys...)
 }
 
-// maySandbox reports whether this file's domain rules may also set the hosts
-// that sandboxed commands reach. A local file cannot tell, so it is assumed to.
-func (p *policy) maySandbox() bool {
-	return p.setting("sandbox") != nil || strings.EqualFold(path.Base(p.file.Path), "settings.local.json")
-}
+// callTest picks out some calls.
+type callTest = func(agent.Call) bool
 
-// evaluator returns the client with only these rules, in the default mode and this policy's directories.
-func (p *policy) evaluator(rules ...agent.Rule) *eval.Evaluator {
-	config := p.config
-	config.Rules, config.Mode = rules, ""
-	return eval.New(config, p.catalogue)
-}
-
-// stopper returns a test of whether one of guards stops a command, which a verdict of ask would not show.
-func (p *policy) stopper(guards entries) func(agent.Call) bool {
-	rules := guards.sources()
-	for i := range rules {
-		rules[i].Verdict = agent.Deny
+// clientWith returns the client with only these rules, in the default mode and this policy's directories.
+func (p *Policy) clientWith(rules ...*listed) *eval.Evaluator {
+	parsed := make([]*eval.ListedRule, len(rules))
+	for i, r := range rules {
+		parsed[i] = r.ListedRule
 	}
-	client := p.evaluator(rules...)
-	return func(call agent.Call) bool { return len(rules) > 0 && client.Verdict(call) == agent.Deny }
+	return p.client.WithOnly(parsed)
 }
 
-// approver returns a test of whether a call runs unasked, and would by this rule alone.
-func (p *policy) approver(e *entry) func(agent.Call) bool {
-	alone := p.evaluator(e.source)
-	unhindered := !p.rules().hasGuards && !p.rules().negatesAllows && p.config.Mode != "plan"
-	return func(call agent.Call) bool {
-		return alone.Verdict(call) == agent.Allow && (unhindered || p.client.Verdict(call) == agent.Allow)
+// stoppedBy tests whether one of guards stops a call. They are read as denies,
+// because the client also answers "ask" where no rule matches.
+func (p *Policy) stoppedBy(guards ...*listed) callTest {
+	denies := make([]agent.Rule, len(guards))
+	for i, guard := range guards {
+		denies[i] = guard.Source
+		denies[i].Verdict = agent.Deny
 	}
+	client := p.client.WithOnly(eval.Parse(denies))
+	return func(call agent.Call) bool { return len(guards) > 0 && client.Verdict(call) == agent.Deny }
+}
+
+// approvedBy tests whether a call runs unasked, and would under this rule alone.
+func (p *Policy) approvedBy(allow *listed) callTest {
+	alone := p.clientWith(allow)
+	if !p.rules().hasGuards && !p.rules().negatesAllows && p.config.Mode != "plan" {
+		return alone.Allows // nothing else could hold the call back
+	}
+	return func(call agent.Call) bool { return alone.Allows(call) && p.client.Allows(call) }
+}
+
+// isUnguarded reports whether no deny or ask rule matches any part of a call.
+func (p *Policy) isUnguarded(call agent.Call) bool {
+	return !slices.ContainsFunc(p.Decide(call).Parts, func(part agent.Part) bool {
+		return slices.ContainsFunc(part.Matches, func(match agent.Rule) bool { return match.Verdict != agent.Allow })
+	})
+}
+
+// decidingRules returns the rules that decide the parts of a call.
+func decidingRules(client *eval.Evaluator, call agent.Call) []agent.Rule {
+	var rules []agent.Rule
+	for _, part := range client.Decide(call).Parts {
+		if part.Rule != nil {
+			rules = append(rules, *part.Rule)
+		}
+	}
+	return rules
+}
+
+// cite names the first of rules with its place, for a message about this file, and counts the others.
+func (p *Policy) cite(rules ...*listed) string {
+	first, at := rules[0], rules[0].Source.Span
+	text := fmt.Sprintf("%s at %s:%d", first.Text, at.File, at.Line)
+	if p.owns(first) {
+		text = fmt.Sprintf("%s on line %d", first.Text, at.Line)
+	}
+	if len(rules) > 1 {
+		text += fmt.Sprintf(" with %d more", len(rules)-1)
+	}
+	return text
 }

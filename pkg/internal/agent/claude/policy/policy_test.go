@@ -36,11 +36,11 @@ func rulesOf(file, text string) []agent.Rule {
 	return rules
 }
 
-func policyIn(file string, config eval.Config) Policy {
+func policyIn(file string, config eval.Config) *Policy {
 	return New(config, &agent.File{Path: file, Main: file != skillFile}, tier.Builtin())
 }
 
-func policyOf(text string) Policy {
+func policyOf(text string) *Policy {
 	return policyIn(sharedFile, eval.Config{Rules: rulesOf(sharedFile, text)})
 }
 
@@ -48,7 +48,7 @@ func policyOf(text string) Policy {
 type fataler interface{ Fatal(args ...any) }
 
 // settings reads a settings file as far as a policy needs it.
-func settings(t fataler, data []byte) Policy {
+func settings(t fataler, data []byte) *Policy {
 	doc, err := document.ParseJSON(sharedFile, data, document.JSON)
 	if err != nil {
 		t.Fatal(err)

@@ -78,7 +78,7 @@ func (w world) draw(t *rapid.T, lists ...agent.Verdict) []agent.Rule {
 
 func (w world) drawAll(t *rapid.T) []agent.Rule { return w.draw(t, agent.Allow, agent.Ask, agent.Deny) }
 
-func policyWith(rules []agent.Rule) Policy {
+func policyWith(rules []agent.Rule) *Policy {
 	return policyIn(sharedFile, eval.Config{Rules: rules})
 }
 
@@ -237,7 +237,7 @@ func TestRepairIsIdempotentAndNeverWidens(t *testing.T) {
 		w := drawWorld(t)
 		w.rules = slices.Concat(w.rules, extras)
 		data, required := asJSON(t, w.drawAll(t)), w.draw(t, agent.Ask, agent.Deny)
-		before, after := settings(t, data).(*policy), settings(t, repaired(t, data, required).Data).(*policy)
+		before, after := settings(t, data), settings(t, repaired(t, data, required).Data)
 		for _, call := range w.calls {
 			if after.client.Verdict(call) < before.client.Verdict(call) {
 				t.Fatalf("%s is looser", call.Example())

@@ -1,82 +1,77 @@
 package policy
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/pathset"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-// realm says what the inputs of a space are.
-type realm uint8
+// inputKind says what the inputs of a space are.
+type inputKind uint8
 
 const (
-	commands realm = iota
+	commands inputKind = iota
 	// names are those of skills or subagents.
 	names
 	toolNames
 	// parameters are spelled field:value.
 	parameters
 
-	// The remaining realms hold paths. A host is one too, with slashes for its dots.
+	// The remaining kinds are paths. A host is one too, with slashes for its dots.
 	hosts
 	// sandboxHosts are what sandboxed commands reach, which domain rules also set.
 	sandboxHosts
 
-	// Where a checkout lies is unknown, so no rule for one folder counts for another.
+	// Where a checkout lies is unknown, so no rule for one of these folders counts for another.
 	projectFiles
+	// addedFiles are those of the additional directories.
 	addedFiles
 	homeFiles
 	systemFiles
 )
 
-func (r realm) isText() bool  { return r < hosts }
-func (r realm) isFiles() bool { return r >= projectFiles }
+func (k inputKind) isText() bool  { return k < hosts }
+func (k inputKind) isFiles() bool { return k >= projectFiles }
 
-// space is all inputs of one kind to one tool.
+// space is all inputs of one kind to one tool. Regions of different spaces never overlap.
 type space struct {
-	tool  string
-	realm realm
+	tool string
+	kind inputKind
 }
 
 // region is the part of a space that a rule matches.
 type region struct {
 	space
-	entry *entry
-	// The realm says which of text and paths is set.
+	owner *listed
+	// The kind says which of text and paths counts.
 	text  wildcard.Pattern
 	paths *pathset.Set
-	// incidental marks what a rule reaches only at times, or by the way. It is
-	// searched for examples, but neither needs cover nor gives any.
-	incidental bool
+	// uncertain marks what the rule matches only at times. It is searched
+	// for examples, but neither has to be covered nor covers anything.
+	uncertain bool
 }
 
-// surroundings says which of the optional realms exist.
-type surroundings struct{ added, sandbox bool }
-
-func (s surroundings) regionsOf(e *entry) []*region {
-	switch e.Kind {
+func (p *Policy) regionsOf(r *listed) []*region {
+	switch r.Kind {
 	case rule.Command:
-		return textRegions(e, space{e.Tool, commands})
+		return r.textRegions(space{r.Tool, commands})
 	case rule.Named:
-		return textRegions(e, space{e.Tool, names})
+		return r.textRegions(space{r.Tool, names})
 	case rule.Parameter:
-		return textRegions(e, space{e.Tool, parameters})
+		return r.textRegions(space{r.Tool, parameters})
 	case rule.Domain:
-		return s.hostRegions(e)
+		return p.hostRegions(r)
 	case rule.File:
-		return s.fileRegions(e, &pathset.Set{Glob: globOf(e.Path), Except: e.exceptions.globs})
+		return p.fileRegions(r)
 	case rule.WholeTool:
-		return s.toolRegions(e)
-	default:
-		return nil
+		return p.toolRegions(r)
 	}
+	return nil
 }
 
-func patternsOf(r *rule.Rule) []wildcard.Pattern {
+func textPatterns(r *rule.Rule) []wildcard.Pattern {
 	if r.Kind != rule.Parameter {
 		return r.Patterns
 	}
@@ -84,10 +79,31 @@ func patternsOf(r *rule.Rule) []wildcard.Pattern {
 	return []wildcard.Pattern{wildcard.Stars(strings.TrimSpace(field) + ":" + strings.TrimSpace(value))}
 }
 
-func textRegions(e *entry, in space) []*region {
+func (r *listed) textRegions(in space) []*region {
 	var regions []*region
-	for _, pattern := range patternsOf(&e.Rule) {
-		regions = append(regions, &region{space: in, entry: e, text: pattern})
+	for _, pattern := range textPatterns(&r.Rule) {
+		regions = append(regions, &region{space: in, owner: r, text: pattern})
+	}
+	return regions
+}
+
+// globEscaper makes a glob in which only * is special.
+var globEscaper = strings.NewReplacer(`\`, `\\`, "?", `\?`, "[", `\[`)
+
+func (p *Policy) hostRegions(r *listed) []*region {
+	var segments []string
+	if r.Host.Subdomains {
+		segments = []string{rule.AnyDepth, "*"}
+	}
+	for _, label := range r.Host.Labels {
+		segments = append(segments, globEscaper.Replace(label.String()))
+	}
+	set := &pathset.Set{Glob: pathset.Parse(strings.Join(segments, "/")), Flat: true}
+	regions := []*region{{space: space{r.Tool, hosts}, owner: r, paths: set}}
+	// Anyone may turn the sandbox on, so a rule as wide as *.com always counts there.
+	isWide := r.Host.Subdomains && len(r.Host.Labels) < 2
+	if !r.isAsk() && (p.maySandbox || isWide) {
+		regions = append(regions, &region{space: space{r.Tool, sandboxHosts}, owner: r, paths: set})
 	}
 	return regions
 }
@@ -98,119 +114,105 @@ func globOf(path rule.Path) pathset.Glob {
 	return glob
 }
 
-func (s surroundings) hostRegions(e *entry) []*region {
-	var segments []string
-	if e.Host.Subdomains {
-		segments = []string{rule.AnyDepth, "*"}
-	}
-	escape := strings.NewReplacer(`\`, `\\`, "?", `\?`, "[", `\[`)
-	for _, label := range e.Host.Labels {
-		text := label.String()
-		if strings.ContainsAny(text, `\?[`) {
-			text = escape.Replace(text)
-		}
-		segments = append(segments, text)
-	}
-	set := &pathset.Set{Glob: pathset.Parse(strings.Join(segments, "/")), Flat: true}
-	regions := []*region{{space: space{e.Tool, hosts}, entry: e, paths: set}}
-	// Anyone may turn the sandbox on, so a rule that names no domain always counts there.
-	if open := e.Host.Subdomains && len(e.Host.Labels) < 2; e.List != agent.Ask && (s.sandbox || open) {
-		regions = append(regions, &region{space: space{e.Tool, sandboxHosts}, entry: e, paths: set})
-	}
-	return regions
+// namedPaths returns what the pattern of a path rule or a negation names, whatever is taken back from it.
+func (r *listed) namedPaths(in space) *region {
+	return &region{space: in, owner: r, paths: &pathset.Set{Glob: globOf(r.Path)}}
 }
 
-func (s surroundings) allFiles() []realm {
-	if s.added {
-		return []realm{projectFiles, homeFiles, systemFiles, addedFiles}
-	}
-	return []realm{projectFiles, homeFiles, systemFiles}
-}
+// projectSpace returns the space that stands for all those of a relative path rule.
+func (r *listed) projectSpace() space { return space{r.fileTools()[0], projectFiles} }
 
-func (s surroundings) fileRegions(e *entry, set *pathset.Set) []*region {
-	realms := []realm{projectFiles}
-	switch anchor := e.Path.Anchor; {
-	case anchor == rule.Current && e.isGuard() && s.added:
-		realms = append(realms, addedFiles)
-	case anchor == rule.Home:
-		realms = []realm{homeFiles}
-	case anchor == rule.Root && e.Path.Segments[0] == rule.AnyDepth:
-		realms = s.allFiles()
-	case anchor == rule.Root:
-		realms = []realm{systemFiles}
-	}
-	tools := []string{"Read"}
+// fileTools returns the tools that a path rule governs.
+func (r *listed) fileTools() []string {
 	switch {
-	case e.Tool == "Edit" && e.isAllow():
-		tools = []string{"Write", "Edit", "NotebookEdit", "Read"}
-	case e.Tool == "Edit":
-		tools = []string{"Write", "Edit", "NotebookEdit"}
-	case e.List == agent.Deny:
-		tools = []string{"Read", "Write", "Edit"}
+	case r.Tool == "Edit" && r.isAllow():
+		return []string{"Write", "Edit", "NotebookEdit", "Read"}
+	case r.Tool == "Edit":
+		return []string{"Write", "Edit", "NotebookEdit"}
+	case r.isDeny():
+		return []string{"Read", "Write", "Edit"}
 	}
+	return []string{"Read"}
+}
+
+func (p *Policy) allFiles() []inputKind {
+	if len(p.config.AdditionalDirectories) > 0 {
+		return []inputKind{projectFiles, homeFiles, systemFiles, addedFiles}
+	}
+	return []inputKind{projectFiles, homeFiles, systemFiles}
+}
+
+func (p *Policy) fileRegions(r *listed) []*region {
+	kinds := []inputKind{projectFiles}
+	switch anchor := r.Path.Anchor; {
+	case anchor == rule.Current && r.isGuard() && len(p.config.AdditionalDirectories) > 0:
+		kinds = append(kinds, addedFiles)
+	case anchor == rule.Home:
+		kinds = []inputKind{homeFiles}
+	case anchor == rule.Root && r.Path.Segments[0] == rule.AnyDepth:
+		kinds = p.allFiles()
+	case anchor == rule.Root:
+		kinds = []inputKind{systemFiles}
+	}
+	set := &pathset.Set{Glob: globOf(r.Path), Except: r.negations.globs}
 	var regions []*region
-	for _, tool := range tools {
-		for _, in := range realms {
+	for _, tool := range r.fileTools() {
+		for _, kind := range kinds {
 			// Outside the project, an Edit rule grants reading only where it could also write.
-			incidental := e.Tool == "Edit" && tool == "Read" && in != projectFiles
-			regions = append(regions, &region{space: space{tool, in}, entry: e, paths: set, incidental: incidental})
+			uncertain := r.Tool == "Edit" && tool == "Read" && kind != projectFiles
+			regions = append(regions, &region{space: space{tool, kind}, owner: r, paths: set, uncertain: uncertain})
 		}
 	}
 	return regions
 }
 
-// toolRegions gives a whole-tool rule all of each space of the tools that it names.
-func (s surroundings) toolRegions(e *entry) []*region {
+// toolRegions gives a whole-tool rule all of each space of the tools that it governs.
+func (p *Policy) toolRegions(r *listed) []*region {
 	var regions []*region
-	for _, tool := range [...]string{"Bash", "PowerShell", "Read", "Write", "Edit", "NotebookEdit", "WebFetch", "Skill", "Agent", "Cd"} {
-		isNamed := func(name string) bool {
-			return slices.ContainsFunc(e.Patterns, func(p wildcard.Pattern) bool { return p.Match(name) })
-		}
-		if !isNamed(tool) && (e.List != agent.Deny || tool != "Write" && tool != "Edit" || !isNamed("Read")) {
+	everyPath := &pathset.Set{Glob: pathset.Parse(rule.AnyDepth)}
+	for tool := range strings.FieldsSeq("Bash PowerShell Read Write Edit NotebookEdit WebFetch Skill Agent Cd") {
+		// What may not be read may not be overwritten.
+		deniedWithRead := r.isDeny() && (tool == "Write" || tool == "Edit") && r.NamesTool("Read")
+		if !r.NamesTool(tool) && !deniedWithRead {
 			continue
 		}
-		for _, in := range s.realmsOf(tool) {
-			if e.ProjectOnly && in != projectFiles && in != addedFiles {
-				continue
+		for _, kind := range p.kindsOf(tool) {
+			if !r.ProjectOnly || kind == projectFiles || kind == addedFiles {
+				regions = append(regions, &region{space: space{tool, kind}, owner: r, text: wildcard.Any, paths: everyPath})
 			}
-			whole := &region{space: space{tool, in}, entry: e, text: wildcard.Any}
-			if !in.isText() {
-				whole.paths = &pathset.Set{Glob: pathset.Parse(rule.AnyDepth)}
-			}
-			regions = append(regions, whole)
 		}
 	}
-	if len(regions) == 0 || strings.Contains(e.Tool, "*") {
-		regions = append(regions, textRegions(e, space{"", toolNames})...)
+	if len(regions) == 0 || strings.Contains(r.Tool, "*") {
+		regions = append(regions, r.textRegions(space{"", toolNames})...)
 	}
 	return regions
 }
 
-func (s surroundings) realmsOf(tool string) []realm {
+func (p *Policy) kindsOf(tool string) []inputKind {
 	switch {
 	case tool == "Bash" || tool == "PowerShell":
-		return []realm{commands}
+		return []inputKind{commands}
 	case tool == "WebFetch":
-		return []realm{hosts}
+		return []inputKind{hosts}
 	case rule.PathTool(tool) != "":
-		return s.allFiles()
+		return p.allFiles()
 	}
-	return []realm{names}
+	return []inputKind{names}
 }
 
-// demanded returns the regions that another list must cover to stand in for e.
-func (e *entry) demanded() []*region {
+// regionsToCover returns the regions that other rules must cover to stand in for r.
+func (r *listed) regionsToCover() []*region {
+	// The client lets gen/** match a file named gen too, which nobody means.
+	guardsFolder := r.Kind == rule.File && r.isGuard() && strings.HasSuffix(r.Specifier, "/**") &&
+		r.Path.Segments[len(r.Path.Segments)-1] != "*"
 	var regions []*region
-	for _, r := range e.regions {
-		switch {
-		case r.incidental:
-		case e.Kind == rule.File && e.isGuard() && strings.HasSuffix(e.Specifier, "/**") && e.Path.Segments[len(e.Path.Segments)-1] != "*":
-			// The client lets gen/** match a file named gen too, which nobody means.
-			content, set := *r, *r.paths
-			set.Glob.DirOnly, content.paths = true, &set
-			regions = append(regions, &content)
-		default:
-			regions = append(regions, r)
+	for _, reg := range r.regions {
+		if guardsFolder {
+			reg = &region{space: reg.space, owner: r, paths: new(*reg.paths)}
+			reg.paths.Glob.DirOnly = true
+		}
+		if !reg.uncertain {
+			regions = append(regions, reg)
 		}
 	}
 	return regions

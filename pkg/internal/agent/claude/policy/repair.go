@@ -13,14 +13,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
-// draft is a settings file part of the way through a repair, with the policy that it then has.
-type draft struct {
-	*policy
-	doc *document.Document
-	// nodes has one node for each of the policy's own rules.
-	nodes []*document.Node
-}
-
 // repairer carries a repair through its steps. Each step judges the result of the last.
 type repairer struct {
 	*draft
@@ -28,7 +20,8 @@ type repairer struct {
 	result agent.Repair
 }
 
-func (p *policy) Repair(data []byte, wishes agent.Wishes) (agent.Repair, error) {
+// Repair implements agent.Repairer.
+func (p *Policy) Repair(data []byte, wishes agent.Wishes) (agent.Repair, error) {
 	if !p.isSettings() {
 		return agent.Repair{}, nil
 	}
@@ -40,62 +33,65 @@ func (p *policy) Repair(data []byte, wishes agent.Wishes) (agent.Repair, error) 
 		return agent.Repair{}, err
 	}
 	r := &repairer{draft: first, wishes: wishes}
-	for _, step := range []func() error{r.mend, r.restore, r.close} {
+	for _, step := range []func() error{r.mendDeadGuards, r.addRequired, r.addSuggested} {
 		if err := step(); err != nil {
 			return agent.Repair{}, err
 		}
 	}
-	if !bytes.Equal(r.doc.Data, data) {
-		r.result.Data = r.doc.Data
+	if !bytes.Equal(r.file.Document.Data, data) {
+		r.result.Data = r.file.Document.Data
 	}
 	return r.result, nil
+}
+
+// draft is a settings file part of the way through a repair, with the policy that it then has.
+type draft struct {
+	*Policy
+	// nodes has one node for each of the policy's own rules.
+	nodes []*document.Node
 }
 
 func listKeys(list agent.Verdict) []string { return []string{"permissions", list.String()} }
 
 // draftOf returns this configuration with data as this file.
-func (p *policy) draftOf(data []byte) (*draft, error) {
+func (p *Policy) draftOf(data []byte) (*draft, error) {
 	doc, err := document.ParseJSON(p.file.Path, data, document.JSON)
 	if err != nil {
 		return nil, err
 	}
-	d, config, file := &draft{doc: doc}, p.config, *p.file
+	config, file := p.config, *p.file
 	file.Document = doc
 	config.Rules = slices.DeleteFunc(slices.Clone(config.Rules), func(r agent.Rule) bool { return r.Span.File == file.Path })
+	var nodes []*document.Node
 	for list := agent.Allow; list <= agent.Deny; list++ {
 		for _, node := range doc.Root.Get(listKeys(list)...).Elements() {
 			if node.Is(document.String) {
 				config.Rules = append(config.Rules, agent.Rule{Text: node.Text, Verdict: list, Span: node.Span})
-				d.nodes = append(d.nodes, node)
+				nodes = append(nodes, node)
 			}
 		}
 	}
-	d.policy = newPolicy(config, &file, p.catalogue)
-	return d, nil
+	return &draft{New(config, &file, p.catalogue), nodes}, nil
 }
 
 func (d *draft) edited(edits []document.Edit) (*draft, error) {
 	if len(edits) == 0 {
 		return d, nil
 	}
-	return d.draftOf(d.doc.Apply(edits...))
+	return d.draftOf(d.file.Document.Apply(edits...))
 }
 
-// with returns the draft with rules at the end of their lists.
-func (d *draft) with(rules []agent.Rule) (*draft, error) {
-	rules = d.harmless(rules)
+// with returns the draft with guards at the end of their lists.
+func (d *draft) with(guards ruleList) (*draft, error) {
+	guards = d.withoutOverrides(guards)
 	for _, list := range [...]agent.Verdict{agent.Ask, agent.Deny} {
-		var texts []string
-		for _, r := range rules {
-			if r.Verdict == list {
-				texts = append(texts, r.Text)
-			}
-		}
-		edits, err := d.doc.Append(listKeys(list), texts)
+		texts := guards.where(func(r *listed) bool { return r.List == list }).texts()
+		edits, err := d.file.Document.Append(listKeys(list), texts)
 		if err != nil {
 			return nil, err
 		}
-		if d, err = d.edited(edits); err != nil {
+		d, err = d.edited(edits)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -110,49 +106,41 @@ func (r *repairer) left(format string, args ...any) {
 	r.result.Left = append(r.result.Left, fmt.Sprintf(format, args...))
 }
 
-// mend gives dead guards the spelling that works. One that matches something
-// all the same stays beside it, because to drop that would widen.
-func (r *repairer) mend() error {
-	a := r.analyse()
-	var edits []document.Edit
-	var added []agent.Rule
-	planned, lastNegation := map[agent.Rule]bool{}, -1
-	for i, e := range r.own() {
-		if e.isNegation() {
+// mendDeadGuards gives dead guards the spelling that works. One that matches
+// something all the same stays beside it, because to drop that would widen.
+func (r *repairer) mendDeadGuards() error {
+	s, own := r.newSearch(), r.ownRules()
+	lastNegation := -1
+	for i, guard := range own {
+		if guard.isNegation() {
 			lastNegation = i
 		}
 	}
-	for i, e := range r.own() {
-		switch {
-		case !e.isGuard() || e.Dead == nil || e.Dead.Quiet || r.wishes.Leaves(e.Text, agent.DeadRule):
-			continue
-		case len(e.Dead.Spellings) == 0:
-			r.left("%s %s: %s", e.Text, e.Dead.Reason, e.Dead.Advice)
-			continue
-		case slices.ContainsFunc(r.newEntries(listOf(e.List, e.Dead.Spellings...)), (*entry).isNegation):
-			r.left("%s %s, and to mend it would widen access: write %s if that is meant", e.Text, e.Dead.Reason, strings.Join(e.Dead.Spellings, " and "))
-			continue
-		}
-		var unmet []string
-		for _, spelling := range r.harmless(listOf(e.List, a.unmet(e)...)) {
-			if !planned[spelling] {
-				planned[spelling], unmet = true, append(unmet, spelling.Text)
+	var edits []document.Edit
+	var added ruleList
+	planned := map[agent.Rule]bool{}
+	for i, guard := range own {
+		var spellings ruleList
+		for _, spelling := range r.spellingsToAdd(s, guard) {
+			if !planned[spelling.Source] {
+				planned[spelling.Source] = true
+				spellings = append(spellings, spelling)
 			}
 		}
-		if len(unmet) == 0 {
-			continue
-		}
+		switch written := strings.Join(spellings.texts(), " and "); {
+		case spellings == nil:
 		// In place, a later negation could take part of the new rule back.
-		if a.isReplaceable(e) && i > lastNegation {
-			r.done("replaced %s with %s in %s", e.Text, strings.Join(unmet, " and "), e.List)
-			edits, unmet = append(edits, document.Replace(r.nodes[i], unmet[0])), unmet[1:]
-		} else {
-			r.done("added %s to %s, to do what %s appears to", strings.Join(unmet, " and "), e.List, e.Text)
+		case i > lastNegation && s.isReplaceable(guard):
+			r.done("replaced %s with %s in %s", guard.Text, written, guard.List)
+			edits = append(edits, document.Replace(r.nodes[i], spellings[0].Text))
+			added = append(added, spellings[1:]...)
+		default:
+			r.done("added %s to %s, to do what %s appears to", written, guard.List, guard.Text)
+			added = append(added, spellings...)
 		}
-		added = append(added, listOf(e.List, unmet...)...)
 	}
-	if a.err != nil {
-		return a.err
+	if s.err != nil {
+		return s.err
 	}
 	replaced, err := r.edited(edits)
 	if err != nil {
@@ -162,88 +150,67 @@ func (r *repairer) mend() error {
 	return err
 }
 
-// restore adds the required guards that are not met, with their exceptions where those widen nothing.
-func (r *repairer) restore() error {
-	required := r.wishes.Required
-	gaps, err := r.Gaps(required)
-	if err != nil {
-		return err
+// spellingsToAdd returns the rules that mend a dead guard, and notes one that only a person can mend.
+func (r *repairer) spellingsToAdd(s *search, guard *listed) ruleList {
+	switch dead := guard.Dead; {
+	case !guard.isGuard() || dead == nil || dead.Quiet || r.wishes.Leaves(guard.Text, agent.DeadRule):
+	case len(dead.Spellings) == 0:
+		r.left("%s %s: %s", guard.Text, dead.Reason, dead.Advice)
+	case slices.ContainsFunc(r.parse(guard.List, dead.Spellings...), (*listed).isNegation):
+		r.left("%s %s, and to mend it would widen access: %s if that is meant", guard.Text, dead.Reason, dead.Fix())
+	default:
+		return r.withoutOverrides(s.missingSpellings(guard))
 	}
-	wanted := r.newEntries(asOneFile(required))
-	var guards, exceptions entries
-	for _, gap := range gaps {
-		switch e := wanted[gap.Required]; {
-		case gap.Exception != nil && e.Kind != rule.File:
-			r.left("%s in ask overrides the required deny %s: remove it", gap.Exception.Text, e.Text)
-		case strings.Contains(e.Text, secret.Placeholder):
-			r.left("%s is required, but the manifest holds it with a secret masked: add it to %s by hand", e.Text, e.List)
-		default:
-			guards, exceptions = append(guards, e), append(exceptions, e.exceptions.rules...)
-		}
-	}
-	added := slices.Concat(guards, exceptions).inOrder()
-	next, err := r.with(added.sources())
-	if err != nil {
-		return err
-	}
-	if len(exceptions) > 0 {
-		if widens, err := next.widens(r.policy); err != nil {
-			return err
-		} else if widens {
-			added = guards
-			if next, err = r.with(added.sources()); err != nil {
-				return err
-			}
-		}
-	}
-	for _, e := range added {
-		r.done("added %s to %s, as required", e.Text, e.List)
-	}
-	r.draft = next
 	return nil
 }
 
-// widens reports whether p lacks part of a path guard that before has, dead-looking ones too.
-func (p *policy) widens(before *policy) (bool, error) {
-	a := p.analyse()
-	widens := slices.ContainsFunc(before.own(), func(e *entry) bool {
-		strict := cover{p.rules(), func(other *entry) bool { return other.List >= e.List && p.owns(other) }}
-		return e.isGuard() && e.Kind == rule.File && !e.isNegation() && a.proof(e.regions, strict) == nil
-	})
-	return widens, a.err
-}
-
-// close adds the deny rules that Assess suggests, and then those for the escapes of the rules that they closed.
-func (r *repairer) close() error {
-	assessments, err := r.Assess()
+// addRequired adds the required guards that are not met, with their negations where those widen nothing.
+func (r *repairer) addRequired() error {
+	gaps, err := r.Gaps(r.wishes.Required)
 	if err != nil {
 		return err
 	}
-	var closing, escaping []suggestion
-	closed := map[string]bool{}
-	for _, assessment := range assessments {
-		switch {
-		case r.wishes.Leaves(assessment.Rule.Text, agent.Tier4Allowed):
-		case len(assessment.Deny) > 0:
-			closing, closed[assessment.Rule.Text] = append(closing, suggestion{assessment.Rule.Text, assessment.Deny}), true
-		case assessment.Tier == tier.Destructive:
-			r.left("%s %s, and %s", assessment.Rule.Text, assessment.Effect, assessment.Advice)
+	required := r.parseRequired(r.wishes.Required)
+	var guards, negations ruleList
+	for _, gap := range gaps {
+		switch guard := required[gap.Required]; {
+		case gap.Exception != nil && guard.Kind != rule.File:
+			r.left("%s in ask overrides the required deny %s: remove it", gap.Exception.Text, guard.Text)
+		case strings.Contains(guard.Text, secret.Placeholder):
+			r.left("%s is required, but the manifest holds it with a secret masked: add it to %s by hand", guard.Text, guard.List)
+		default:
+			guards, negations = append(guards, guard), append(negations, guard.negations.rules...)
 		}
 	}
-	if err := r.adopt(closing); err != nil || closing == nil {
-		return err
-	}
-	if assessments, err = r.Assess(); err != nil {
-		return err
-	}
-	for _, assessment := range assessments {
-		for _, escape := range assessment.Escapes {
-			if closed[assessment.Rule.Text] {
-				escaping = append(escaping, suggestion{assessment.Rule.Text, escape.Deny})
-			}
+	if len(negations) > 0 {
+		both := slices.Concat(guards, negations).inOrder()
+		widens, err := r.wouldWiden(both)
+		if err != nil {
+			return err
+		}
+		if !widens {
+			guards = both
 		}
 	}
-	return r.adopt(escaping)
+	for _, guard := range guards {
+		r.done("added %s to %s, as required", guard.Text, guard.List)
+	}
+	r.draft, err = r.with(guards)
+	return err
+}
+
+// wouldWiden reports whether to add rules would take back part of one of the draft's path guards, dead-looking ones too.
+func (d *draft) wouldWiden(rules ruleList) (bool, error) {
+	next, err := d.with(rules)
+	if err != nil {
+		return false, err
+	}
+	s := next.newSearch()
+	widens := slices.ContainsFunc(d.ownRules(), func(guard *listed) bool {
+		asStrict := next.rules().where(func(r *listed) bool { return r.List >= guard.List && next.owns(r) })
+		return guard.isGuard() && guard.Kind == rule.File && !guard.isNegation() && s.cover(guard.regions, asStrict) == nil
+	})
+	return widens, s.err
 }
 
 // suggestion is the deny rules that belong beside an allow rule.
@@ -252,23 +219,60 @@ type suggestion struct {
 	deny  []string
 }
 
-func (r *repairer) adopt(suggestions []suggestion) (err error) {
-	var deny []string
-	cause := map[string]string{}
-	for _, s := range suggestions {
-		for _, text := range s.deny {
-			if cause[text] == "" {
-				deny, cause[text] = append(deny, text), s.allow
+// addSuggested adds the deny rules that Assess suggests, and then those for the escapes of the rules that they closed.
+func (r *repairer) addSuggested() error {
+	assessments, err := r.Assess()
+	if err != nil {
+		return err
+	}
+	var closing, forEscapes []suggestion
+	closed := map[string]bool{}
+	for _, assessment := range assessments {
+		switch allow := assessment.Rule.Text; {
+		case r.wishes.Leaves(allow, agent.Tier4Allowed):
+		case len(assessment.Deny) > 0:
+			closing = append(closing, suggestion{allow, assessment.Deny})
+			closed[allow] = true
+		case assessment.Tier == tier.Destructive:
+			r.left("%s %s, and %s", allow, assessment.Effect, assessment.Advice)
+		}
+	}
+	if err := r.adopt(closing); err != nil || closing == nil {
+		return err
+	}
+	assessments, err = r.Assess()
+	if err != nil {
+		return err
+	}
+	for _, assessment := range assessments {
+		for _, escape := range assessment.Escapes {
+			if closed[assessment.Rule.Text] {
+				forEscapes = append(forEscapes, suggestion{assessment.Rule.Text, escape.Deny})
 			}
 		}
 	}
-	a := r.analyse()
-	if deny = a.missing(deny); a.err != nil {
-		return a.err
+	return r.adopt(forEscapes)
+}
+
+func (r *repairer) adopt(suggestions []suggestion) (err error) {
+	var texts []string
+	cause := map[string]string{}
+	for _, suggested := range suggestions {
+		for _, text := range suggested.deny {
+			if cause[text] == "" {
+				cause[text] = suggested.allow
+				texts = append(texts, text)
+			}
+		}
 	}
-	for _, text := range deny {
-		r.done("added %s to deny, for %s", text, cause[text])
+	s := r.newSearch()
+	needed := s.neededDenies(texts)
+	if s.err != nil {
+		return s.err
 	}
-	r.draft, err = r.with(listOf(agent.Deny, deny...))
+	for _, deny := range needed {
+		r.done("added %s to deny, for %s", deny.Text, cause[deny.Text])
+	}
+	r.draft, err = r.with(needed)
 	return err
 }

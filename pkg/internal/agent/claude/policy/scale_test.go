@@ -41,16 +41,16 @@ func BenchmarkPolicy(b *testing.B) {
 		}
 		for _, task := range []struct {
 			name string
-			run  func(Policy) error
+			run  func(*Policy) error
 		}{
-			{"assess", func(p Policy) error { return errorOf(p.Assess()) }},
-			{"lint", func(p Policy) error { return errorOf(p.Lint()) }},
-			{"no-gaps", func(p Policy) error { return errorOf(p.Gaps(guards(rules))) }},
-			{"all-gaps", func(p Policy) error { return errorOf(p.Gaps(guards(others))) }},
-			{"coverage", func(p Policy) error { return errorOf(p.Coverage(allows(rules), allows(others))) }},
-			{"all-changed", func(p Policy) error { return errorOf(p.Changes(policyWith(others))) }},
-			{"never", func(p Policy) error { return errorOf(p.Breaches(agent.Demand{Text: "Bash(terraform destroy *)"})) }},
-			{"never-path", func(p Policy) error { return errorOf(p.Breaches(agent.Demand{Text: "Read(~/.ssh/**)"})) }},
+			{"assess", func(p *Policy) error { return errorOf(p.Assess()) }},
+			{"lint", func(p *Policy) error { return errorOf(p.Lint()) }},
+			{"no-gaps", func(p *Policy) error { return errorOf(p.Gaps(guards(rules))) }},
+			{"all-gaps", func(p *Policy) error { return errorOf(p.Gaps(guards(others))) }},
+			{"coverage", func(p *Policy) error { return errorOf(p.Coverage(allows(rules), allows(others))) }},
+			{"all-changed", func(p *Policy) error { return errorOf(p.Changes(policyWith(others))) }},
+			{"never", func(p *Policy) error { return errorOf(p.Breaches(agent.Demand{Text: "Bash(terraform destroy *)"})) }},
+			{"never-path", func(p *Policy) error { return errorOf(p.Breaches(agent.Demand{Text: "Read(~/.ssh/**)"})) }},
 		} {
 			b.Run(fmt.Sprintf("%s/%d", task.name, count), func(b *testing.B) {
 				for b.Loop() {

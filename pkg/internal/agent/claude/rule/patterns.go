@@ -27,10 +27,15 @@ func (r Rule) Calls() []agent.Pattern {
 	}
 }
 
+// NamesTool reports whether a WholeTool rule matches the tool of that name.
+func (r *Rule) NamesTool(tool string) bool {
+	return slices.ContainsFunc(r.Patterns, func(p wildcard.Pattern) bool { return p.Match(tool) })
+}
+
 func (r Rule) toolCalls() []agent.Pattern {
 	var patterns []agent.Pattern
 	for tool := range strings.FieldsSeq(promptingTools + silentTools) {
-		if !slices.ContainsFunc(r.Patterns, func(p wildcard.Pattern) bool { return p.Match(tool) }) {
+		if !r.NamesTool(tool) {
 			continue
 		}
 		pattern := agent.Pattern{Tool: tool, Inputs: []wildcard.Pattern{wildcard.Any}}
