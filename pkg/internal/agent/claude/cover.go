@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -51,7 +52,7 @@ func (site hookSite) covers(own agent.Identity, handler *document.Node) func(age
 
 // matcherNames returns the tools that a matcher lists, or nil for a regular expression.
 func matcherNames(matcher string) []string {
-	if !isWord(matcher, "_- ,|") {
+	if !rule.IsWord(matcher, "_- ,|") {
 		return nil
 	}
 	names := strings.FieldsFunc(matcher, func(char rune) bool { return char == '|' || char == ',' })

@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
@@ -235,12 +236,7 @@ func describeHandler(handler *document.Node) string {
 }
 
 func excerpt(content string) string {
-	const most = 200
-	runes := []rune(strings.Join(strings.Fields(content), " "))
-	if len(runes) <= most {
-		return string(runes)
-	}
-	return string(runes[:most-3]) + "..."
+	return phrase.Clip(strings.Join(strings.Fields(content), " "), 200)
 }
 
 // occasion says when a hook runs.

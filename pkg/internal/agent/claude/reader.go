@@ -122,13 +122,8 @@ func (c *configuration) addUnlistedSettings() {
 			c.settings = append(c.settings, newReading(c.source, name, locate(name)))
 		}
 	}
-	rank := func(r *reading) int {
-		if r.isLocal() {
-			return 1
-		}
-		return 0
-	}
-	slices.SortStableFunc(c.settings, func(a, b *reading) int { return rank(a) - rank(b) })
+	shared := slices.DeleteFunc(slices.Clone(c.settings), (*reading).isLocal)
+	c.settings = append(shared, slices.DeleteFunc(c.settings, func(r *reading) bool { return !r.isLocal() })...)
 }
 
 // config returns what is in force together with one settings file, or with none in particular.

@@ -44,7 +44,8 @@ func newReading(source agent.Source, name string, at place) *reading {
 	if strings.EqualFold(path.Base(at.base), ".agents") {
 		file.Agent = "agents"
 	}
-	return &reading{place: at, source: source, file: file, follower: source.Follower(at.dir), included: new(int)}
+	follower := source.Follower(at.dir)
+	return &reading{place: at, source: source, file: file, follower: follower, seen: map[agent.Identity]bool{}, included: new(int)}
 }
 
 func (r *reading) isLocal() bool { return strings.EqualFold(path.Base(r.file.Path), localSettings) }
@@ -92,9 +93,6 @@ func (r *reading) read() {
 
 // add records an item once, however often the file repeats it.
 func (r *reading) add(item agent.Item) {
-	if r.seen == nil {
-		r.seen = map[agent.Identity]bool{}
-	}
 	r.nameBytes += len(item.Key) + len(item.Event) + len(item.Matcher)
 	if !r.seen[item.Identity] {
 		r.seen[item.Identity] = true
@@ -160,11 +158,9 @@ func (p keyPath) String() string {
 
 // setting returns the grant for a value, which is masked with the help of its key.
 func setting(at keyPath, value *document.Node, effect string) agent.Item {
-	masked := secret.MaskTree(object(field(at[len(at)-1], value))).Members[0].Value
-	return agent.Item{
-		Identity: agent.Identity{Kind: agent.Setting, Key: at.String(), Value: masked.Canonical()},
-		Span:     value.Span, Grants: true, Effect: effect,
-	}
+	item := agent.Grant("", field(at[len(at)-1], value), effect)
+	item.Key, item.Span = at.String(), value.Span // its keys are masked one by one
+	return item
 }
 
 func text(content string) *document.Node { return &document.Node{Kind: document.String, Text: content} }

@@ -107,7 +107,7 @@ func (r *reading) readKey(at keyPath, member document.Member) {
 	if k.Nullable && value.Kind == document.Null {
 		return
 	}
-	if k.Holds == "names" && isWord(value.Str(), "_-") {
+	if k.Holds == "names" && rule.IsWord(value.Str(), "_-") {
 		value = &document.Node{Kind: document.Array, Items: []*document.Node{value}, Span: value.Span}
 	}
 	found := k.Type.inspect(at, value)

@@ -11,6 +11,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -162,7 +163,7 @@ func isScalar(name string, value *document.Node) bool {
 	case "text":
 		return value.Str() != ""
 	case "identifier":
-		return isWord(value.Str(), "_") && value.Text[0] > '9'
+		return rule.IsWord(value.Str(), "_") && value.Text[0] > '9'
 	case "prefix":
 		return value.Kind == document.String && !strings.Contains(strings.TrimSuffix(value.Text, "*"), "*")
 	case "time":
@@ -187,13 +188,6 @@ func isScalar(name string, value *document.Node) bool {
 		return whole && number > 0 && number < 1<<16
 	}
 	return value.Str() == name
-}
-
-// isWord reports whether text is made of ASCII letters, digits and others, and is not empty.
-func isWord(text, others string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune(others, r)
-	})
 }
 
 // String names the type as a message would.

@@ -44,27 +44,10 @@ func (m markdown) readToolList(member document.Member, verdict agent.Verdict) {
 // piecesOf splits a list that is written as one string, also one in brackets that YAML could not read.
 func piecesOf(list string) []string {
 	var pieces []string
-	for _, piece := range split(list) {
+	for _, piece := range rule.SplitFlat(list) {
 		if text := strings.TrimFunc(piece.Text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("[]\"'\uFEFF", r) }); text != "" {
 			pieces = append(pieces, text)
 		}
-	}
-	return pieces
-}
-
-// split is rule.Split as the client does it here, where parentheses do not nest:
-// "Bash(a (b) Read c)" grants Read.
-func split(list string) []rule.Piece {
-	flat, open := []byte(list), false
-	for i, char := range flat {
-		if char == '(' && open {
-			flat[i] = '_'
-		}
-		open = char == '(' || open && char != ')'
-	}
-	pieces := rule.Split(string(flat))
-	for i, piece := range pieces {
-		pieces[i].Text = list[piece.Offset : piece.Offset+len(piece.Text)]
 	}
 	return pieces
 }
@@ -88,7 +71,7 @@ func (m markdown) readAsText(key *document.Node, known []agent.Rule) {
 	for _, r := range known {
 		seen[r.Text] = true
 	}
-	for _, piece := range split(line) {
+	for _, piece := range rule.SplitFlat(line) {
 		text := strings.TrimSpace(piece.Text)
 		if parsed := rule.Parse(text, agent.Allow); !seen[text] && parsed.Kind != rule.Ignored && (parsed.Dead == nil || parsed.Specifier != "") {
 			m.addRule(text, agent.Allow, doc.Span(start+piece.Offset, start+piece.Offset+len(piece.Text)))

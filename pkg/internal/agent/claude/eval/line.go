@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -233,9 +234,7 @@ func (r *lineReader) simple(s *syntax.Stmt) {
 		}
 	case *syntax.TestClause:
 		r.intricate = true
-		for field := range strings.FieldsSeq(r.source(node)) {
-			c.words = append(c.words, literal(field))
-		}
+		c.words = append(c.words, fields(r.source(node))...)
 		r.inside(node.X)
 	}
 	if s.Cmd != nil {
@@ -249,9 +248,7 @@ func (r *lineReader) simple(s *syntax.Stmt) {
 	if len(s.Redirs) > 0 {
 		c.source = strings.TrimSpace(joinTexts(c.words[:keywords]) + " " + strings.TrimRight(r.source(s), ";& "))
 	}
-	for _, w := range c.words {
-		c.indirect = c.indirect || w.indirect
-	}
+	c.indirect = slices.ContainsFunc(c.words, func(w word) bool { return w.indirect })
 	switch last := &r.stages[len(r.stages)-1]; {
 	case r.depth > 0:
 	case last.first == nil && r.rest.Len() == 0:

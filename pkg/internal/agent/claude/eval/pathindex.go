@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -9,68 +8,42 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 )
 
-// pathIndex files each path rule under one thing that every path it matches must have:
-// a name, an extension, or the start of a name.
+// pathIndex finds the path rules that may match a path.
 type pathIndex struct {
-	byKey map[string][]*ListedRule
-	// starts holds the lengths of the name starts among the keys.
-	starts []int
+	rules   []*ListedRule
+	byPiece PieceIndex
 }
-
-const (
-	globCharacters = `*?[]\`
-	noKey          = ""
-)
 
 func (x *pathIndex) add(r *ListedRule) {
-	if x.byKey == nil {
-		x.byKey = map[string][]*ListedRule{}
-	}
-	best := noKey
-	consider := func(key string) {
-		if best == noKey || len(x.byKey[key]) <= len(x.byKey[best]) {
-			best = key
-		}
-	}
+	const globCharacters = `*?[]\`
+	var literals []string
 	for _, segment := range r.Path.Segments {
-		start := strings.IndexAny(segment, globCharacters)
-		if start < 0 {
-			consider(segment)
-			continue
-		}
-		if extension := path.Ext(segment); extension != "" && !strings.ContainsAny(extension, globCharacters) {
-			consider("/*" + extension)
-		}
-		if start > 0 {
-			consider(segment[:start] + "/")
-		}
+		// Every name of a path lies between slashes. What lies between two glob characters may be a class.
+		name := "/" + segment + "/"
+		start, end := strings.IndexAny(name, globCharacters), strings.LastIndexAny(name, globCharacters)
+		literals = append(literals, name[:max(start, 0)], name[end+1:])
 	}
-	if start, found := strings.CutSuffix(best, "/"); found && !slices.Contains(x.starts, len(start)) {
-		x.starts = append(x.starts, len(start))
+	if x.byPiece == nil {
+		x.byPiece = PieceIndex{}
 	}
-	x.byKey[best] = append(x.byKey[best], r)
+	x.byPiece.Add(len(x.rules), literals)
+	x.rules = append(x.rules, r)
 }
 
-// near returns, in file order, the rules that may match a path in lower case.
+// near returns, in file order, the rules that may match an absolute path in lower case.
 func (x *pathIndex) near(file string) matches {
-	found := slices.Clone(x.byKey[noKey])
-	for name := range strings.SplitSeq(strings.TrimPrefix(file, "/"), "/") {
-		found = append(append(found, x.byKey[name]...), x.byKey["/*"+path.Ext(name)]...)
-		for _, length := range x.starts {
-			if length <= len(name) {
-				found = append(found, x.byKey[name[:length]+"/"]...)
-			}
-		}
+	var found matches
+	for _, i := range x.byPiece.Candidates(file + "/") {
+		found = append(found, x.rules[i])
 	}
-	slices.SortFunc(found, byPosition)
-	return slices.Compact(found)
+	return found
 }
 
 // pathRules returns the Read or Edit rules in force on an absolute path, with the
 // negations that took others back. A folder also meets the rules that end in a slash.
 func (e *Evaluator) pathRules(tool, file string, folder bool) matches {
 	index := e.index().paths(tool)
-	if len(index.byKey) == 0 {
+	if len(index.rules) == 0 {
 		return nil
 	}
 	file = strings.ToLower(file)

@@ -43,7 +43,9 @@ func (x *patternIndex) fileAll() {
 	x.byPiece = PieceIndex{}
 	var rest []wildcard.Pattern
 	for i, p := range x.patterns {
-		if sharing[p.Prefix()] <= SmallCrowd || !x.byPiece.Add(i, strings.Split(p.String(), "*")) {
+		if sharing[p.Prefix()] > SmallCrowd {
+			x.byPiece.Add(i, strings.Split(p.String(), "*"))
+		} else {
 			rest, x.startOwners = append(rest, p), append(x.startOwners, x.owners[i])
 		}
 	}
@@ -77,8 +79,8 @@ type PieceIndex map[string][]int
 
 const pieceLength = 4
 
-// Add files a pattern under the rarest piece of its literal parts, and reports whether any was long enough.
-func (x PieceIndex) Add(number int, literals []string) bool {
+// Add files a pattern under the rarest piece of its literal parts. One with none long enough is always a candidate.
+func (x PieceIndex) Add(number int, literals []string) {
 	rarest := ""
 	for _, text := range literals {
 		for end := pieceLength; end <= len(text); end++ {
@@ -87,13 +89,10 @@ func (x PieceIndex) Add(number int, literals []string) bool {
 			}
 		}
 	}
-	if rarest != "" {
-		x[rarest] = append(x[rarest], number)
-	}
-	return rarest != ""
+	x[rarest] = append(x[rarest], number)
 }
 
-// Candidates returns each pattern that may match text, once.
+// Candidates returns the numbers of the patterns that may match text, in order.
 func (x PieceIndex) Candidates(text string) []int {
 	var pieces []string
 	for end := pieceLength; end <= len(text) && len(x) > 0; end++ {
@@ -102,9 +101,10 @@ func (x PieceIndex) Candidates(text string) []int {
 		}
 	}
 	slices.Sort(pieces)
-	var numbers []int
+	numbers := slices.Clone(x[""])
 	for _, piece := range slices.Compact(pieces) {
 		numbers = append(numbers, x[piece]...)
 	}
+	slices.Sort(numbers)
 	return numbers
 }

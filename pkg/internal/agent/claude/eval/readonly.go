@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -50,12 +51,14 @@ func isReadOnly(c *command) bool {
 }
 
 func namesEnvironment(arg word) bool {
-	names := strings.FieldsFunc(arg.value, func(r rune) bool { return !isAlphanumeric(r) && r != '_' })
+	names := strings.FieldsFunc(arg.value, func(r rune) bool { return !rule.IsWord(string(r), "_") })
 	return slices.Contains(names, "env") || slices.Contains(names, "ENV")
 }
 
 func isReadOnlyForm(name string, args []word) bool {
 	switch name {
+	case "help", "lsof", "md5sum", "pgrep", "sha1sum", "sha256sum", "tput":
+		return true
 	case "git":
 		return len(args) > 0 && isReadOnlyGit(args[0].value, args[1:])
 	case "docker":
@@ -80,7 +83,7 @@ func isReadOnlyForm(name string, args []word) bool {
 		// Both e and -o can print the environment.
 		return !hasFlag(args, "-o") && !slices.ContainsFunc(positional(args, ""), func(w word) bool { return strings.Contains(w.value, "e") })
 	}
-	harmful, known := harmfulFlags(name)
+	harmful, known := harmfulFlags[name]
 	return known && !hasFlag(args, harmful)
 }
 
@@ -88,30 +91,18 @@ func hasAttachedValue(arg word) bool {
 	return len(arg.value) > 2 && hasAnyPrefix(arg.value, "-I", "-n", "-P")
 }
 
-func harmfulFlags(program string) (flags string, known bool) {
-	switch program {
-	case "help", "lsof", "md5sum", "pgrep", "sha1sum", "sha256sum", "tput":
-		return "", true
-	case "base64":
-		return "-o --output", true
-	case "fd", "fdfind":
-		return "-X -l -x --exec --exec-batch --list-details", true
-	case "file":
-		return "-C -f -m --compile --files-from --magic-file", true
-	case "man":
-		return "-H -P --html --pager", true
-	case "netstat":
-		return "-p", true
-	case "rg":
-		return "-z --files --hostname-bin --pre --pre-glob --search-zip", true
-	case "sort":
-		return "-T -o --compress-program --files0-from --output --temporary-directory", true
-	case "ss":
-		return "-D -F -K --diag --filter --kill", true
-	case "tree":
-		return "-R -o", true
-	}
-	return "", false
+// harmfulFlags has the programs that only read, unless they are given one of these.
+var harmfulFlags = map[string]string{
+	"base64":  "-o --output",
+	"fd":      "-X -l -x --exec --exec-batch --list-details",
+	"fdfind":  "-X -l -x --exec --exec-batch --list-details",
+	"file":    "-C -f -m --compile --files-from --magic-file",
+	"man":     "-H -P --html --pager",
+	"netstat": "-p",
+	"rg":      "-z --files --hostname-bin --pre --pre-glob --search-zip",
+	"sort":    "-T -o --compress-program --files0-from --output --temporary-directory",
+	"ss":      "-D -F -K --diag --filter --kill",
+	"tree":    "-R -o",
 }
 
 func isReadOnlyGit(subcommand string, args []word) bool {

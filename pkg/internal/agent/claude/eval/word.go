@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -56,7 +57,7 @@ const (
 // word reads an argument; previous is the value of the one before it.
 func (r *lineReader) word(node *syntax.Word, previous string) word {
 	w := word{text: r.source(node)}
-	if len(node.Parts) == 1 {
+	if len(node.Parts) == 1 { // most words, which then need no copy
 		w.value = r.part(node.Parts[0], &w, previous)
 	} else {
 		var value strings.Builder
@@ -109,11 +110,10 @@ func (r *lineReader) part(node syntax.WordPart, w *word, previous string) string
 
 // quoted reads "...". The client follows an expansion there only beside fixed text, which keeps it from becoming a flag.
 func (r *lineReader) quoted(node *syntax.DblQuoted, w *word, previous string) string {
-	hasText := false
-	for _, part := range node.Parts {
+	hasText := slices.ContainsFunc(node.Parts, func(part syntax.WordPart) bool {
 		_, isText := part.(*syntax.Lit)
-		hasText = hasText || isText
-	}
+		return isText
+	})
 	var value strings.Builder
 	for _, part := range node.Parts {
 		switch part := part.(type) {

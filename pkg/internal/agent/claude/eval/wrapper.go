@@ -2,10 +2,12 @@ package eval
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -21,7 +23,7 @@ const safeVariables = " ANTHROPIC_API_KEY BLOCKSIZE BLOCK_SIZE CGO_ENABLED CHARS
 
 func isSafeAssignment(text string) bool {
 	name, value, _ := strings.Cut(text, "=")
-	if value == "" || value[0] == '/' || strings.ContainsFunc(value, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("_./:-", r) }) {
+	if !rule.IsWord(value, "_./:-") || value[0] == '/' {
 		return false
 	}
 	if wordlist.Has(" LANG LC_ALL LC_CTYPE ", name) {
@@ -29,10 +31,6 @@ func isSafeAssignment(text string) bool {
 		return value == "C" || value == "POSIX" || strings.HasSuffix(strings.ReplaceAll(strings.ToLower(value), "-", ""), ".utf8")
 	}
 	return wordlist.Has(safeVariables, name)
-}
-
-func isAlphanumeric(r rune) bool {
-	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9'
 }
 
 func isAssignment(text string) bool {
@@ -86,22 +84,16 @@ func harmlessWrapper(words []word) (length int, usual bool) {
 		return 0, false
 	}
 	length, usual = 1, true
-	switch second := words[1].value; words[0].value {
+	switch name, second := words[0].value, words[1].value; name {
 	case "timeout":
 		length, usual = timeoutLength(words)
 	case "nice":
 		length = niceLength(words)
 	case "stdbuf":
 		length = stdbufLength(words)
-	case "time", "nohup":
+	case "time", "nohup", "command", "builtin", "noglob":
 		if second == "--" || second == "-p" {
-			length, usual = 2, false
-		} else if strings.HasPrefix(second, "-") {
-			return 0, false
-		}
-	case "command", "builtin", "noglob":
-		if second == "--" || second == "-p" {
-			length = 2
+			length, usual = 2, name != "time" && name != "nohup"
 		} else if strings.HasPrefix(second, "-") {
 			return 0, false
 		}
@@ -120,7 +112,8 @@ func timeoutLength(words []word) (length int, usual bool) {
 		switch arg := words[i].value; {
 		case wordlist.Has(" -k -s --kill-after --signal ", arg):
 			i++
-		case wordlist.Has(" -v --verbose --foreground --preserve-status ", arg), hasAnyPrefix(arg, "-k", "-s", "--kill-after=", "--signal="):
+		case wordlist.Has(" -v --verbose --foreground --preserve-status ", arg):
+		case hasAnyPrefix(arg, "-k", "-s", "--kill-after=", "--signal="):
 		case arg == "--":
 			usual = false
 		case isNumber(strings.Replace(strings.TrimRight(arg, "smhd"), ".", "", 1)):
@@ -171,12 +164,7 @@ func envLength(words []word) int {
 }
 
 func hasAnyPrefix(text string, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(text, prefix) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 // runner describes a program that runs the rest of its arguments.
@@ -187,38 +175,25 @@ type runner struct {
 	operands int
 }
 
-func runnerNamed(name string) (runner, bool) {
-	switch name {
-	case "nocorrect", "setsid":
-		return runner{}, true
-	case "sudo":
-		return runner{valued: " -C -D -R -T -U -g -h -p -r -t -u --chdir --group --host --prompt --user "}, true
-	case "doas":
-		return runner{valued: " -C -a -u "}, true
-	case "pkexec":
-		return runner{valued: " --user "}, true
-	case "env":
-		return runner{valued: " -C -u --chdir --unset ", inline: " -S --split-string "}, true
-	case "exec":
-		return runner{valued: " -a "}, true
-	case "xargs":
-		return runner{valued: " -E -I -L -P -a -d -n -s --arg-file --delimiter --max-args --max-procs "}, true
-	case "watch":
-		return runner{valued: " -n -q --interval "}, true
-	case "ionice":
-		return runner{valued: " -P -c -n -p -u --class --classdata "}, true
-	case "strace", "ltrace":
-		return runner{valued: " -E -P -a -e -o -p -s -u "}, true
-	case "unshare", "nsenter":
-		return runner{valued: " -G -S -t --target "}, true
-	case "chrt", "taskset":
-		return runner{operands: 1}, true
-	case "flock":
-		return runner{valued: " -E -w --timeout ", inline: " -c --command ", operands: 1}, true
-	case "script":
-		return runner{inline: " -c --command ", operands: 1}, true
-	}
-	return runner{}, false
+var runners = map[string]runner{
+	"chrt":      {operands: 1},
+	"doas":      {valued: "-C -a -u"},
+	"env":       {valued: "-C -u --chdir --unset", inline: "-S --split-string"},
+	"exec":      {valued: "-a"},
+	"flock":     {valued: "-E -w --timeout", inline: "-c --command", operands: 1},
+	"ionice":    {valued: "-P -c -n -p -u --class --classdata"},
+	"ltrace":    {valued: "-E -P -a -e -o -p -s -u"},
+	"nocorrect": {},
+	"nsenter":   {valued: "-G -S -t --target"},
+	"pkexec":    {valued: "--user"},
+	"script":    {inline: "-c --command", operands: 1},
+	"setsid":    {},
+	"strace":    {valued: "-E -P -a -e -o -p -s -u"},
+	"sudo":      {valued: "-C -D -R -T -U -g -h -p -r -t -u --chdir --group --host --prompt --user"},
+	"taskset":   {operands: 1},
+	"unshare":   {valued: "-G -S -t --target"},
+	"watch":     {valued: "-n -q --interval"},
+	"xargs":     {valued: "-E -I -L -P -a -d -n -s --arg-file --delimiter --max-args --max-procs"},
 }
 
 // inner returns the command that words run.
@@ -263,7 +238,7 @@ func unwrapForGuard(words []word) (inner []word, asTyped bool) {
 	if length, _ := harmlessWrapper(words); length > 0 {
 		return words[length:], true
 	}
-	if r, ok := runnerNamed(first.value); ok {
+	if r, ok := runners[first.value]; ok {
 		return r.inner(words), false
 	}
 	return nil, false

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -67,9 +66,8 @@ type spaceIndex struct {
 	byStart *wildcard.Index
 	// crowd is the most regions that share a start, which a look-up by start may have to try one by one.
 	crowd int
-	// byPiece serves paths and large crowds. unfiled are the regions with too little literal text for it.
+	// byPiece serves paths and large crowds.
 	byPiece eval.PieceIndex
-	unfiled []int
 }
 
 // index returns the index of a space, or nil if no rule lies in it.
@@ -94,9 +92,7 @@ func (x *spaceIndex) fileAll() {
 	}
 	x.byPiece = eval.PieceIndex{}
 	for i, reg := range x.regions {
-		if !x.byPiece.Add(i, reg.literals()) {
-			x.unfiled = append(x.unfiled, i)
-		}
+		x.byPiece.Add(i, reg.literals())
 	}
 }
 
@@ -140,11 +136,10 @@ func (s *search) candidates(x *spaceIndex, in space, input string) []int {
 	if !in.kind.isText() {
 		input = strings.ToLower(input)
 	}
-	positions := append(x.byPiece.Candidates(input), x.unfiled...)
+	positions := x.byPiece.Candidates(input)
 	if !s.spend(len(input) + len(positions)) {
 		return nil
 	}
-	slices.Sort(positions)
 	return positions
 }
 

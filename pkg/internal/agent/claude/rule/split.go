@@ -1,6 +1,9 @@
 package rule
 
-import "strings"
+import (
+	"math"
+	"strings"
+)
 
 // Piece is one rule of a list written as a single string.
 type Piece struct {
@@ -10,7 +13,13 @@ type Piece struct {
 }
 
 // Split cuts an allowed-tools string on spaces and commas outside parentheses.
-func Split(allowedTools string) []Piece {
+func Split(allowedTools string) []Piece { return split(allowedTools, math.MaxInt) }
+
+// SplitFlat is Split as the client does it in frontmatter, where parentheses
+// do not nest: "Bash(a (b) Read c)" grants Read.
+func SplitFlat(allowedTools string) []Piece { return split(allowedTools, 1) }
+
+func split(allowedTools string, deepest int) []Piece {
 	var pieces []Piece
 	start, depth := 0, 0
 	cut := func(end int) {
@@ -22,7 +31,7 @@ func Split(allowedTools string) []Piece {
 	for i := range len(allowedTools) {
 		switch char := allowedTools[i]; {
 		case char == '(':
-			depth++
+			depth = min(depth+1, deepest)
 		case char == ')':
 			depth = max(depth-1, 0)
 		case depth == 0 && strings.IndexByte(", \t\r\n", char) >= 0:

@@ -73,12 +73,13 @@ func currentName(name string) string {
 	return name
 }
 
-func isToolName(name string) bool {
-	return name != "" && !strings.ContainsFunc(name, func(r rune) bool { return !isNameCharacter(r) })
-}
+func isToolName(name string) bool { return IsWord(name, "_-*") }
 
-func isNameCharacter(r rune) bool {
-	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '_' || r == '-' || r == '*'
+// IsWord reports whether text is made of ASCII letters, digits and others, and is not empty.
+func IsWord(text, others string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune(others, r)
+	})
 }
 
 // meantTool returns the tool that a miswritten name stands for, or "".
