@@ -168,7 +168,9 @@ func (r *reading) addHook(site hookSite, handler *document.Node) {
 	switch kind := handler.Get("type").Str(); {
 	case kind == "http":
 		item.Effect, item.Tier = "posts the session's data to that address", tier.Write
-		if address, err := url.Parse(handler.Get("url").Str()); len(handler.Get("allowedEnvVars").Elements()) > 0 && (err != nil || !wordlist.Has("localhost 127.0.0.1 ::1", address.Hostname())) {
+		address, err := url.Parse(handler.Get("url").Str())
+		isLocal := err == nil && wordlist.Has("localhost 127.0.0.1 ::1", address.Hostname())
+		if !isLocal && len(handler.Get("allowedEnvVars").Elements()) > 0 {
 			item.Effect, item.Tier = "posts the session's data and environment variables to that address", tier.Destructive
 		}
 	case kind == "mcp_tool":

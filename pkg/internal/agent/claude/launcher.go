@@ -16,18 +16,17 @@ func (r *reading) readLauncher() {
 	if !ok {
 		return
 	}
-	item := agent.Item{Identity: agent.Identity{Kind: agent.Content}, Span: document.Start(r.file.Path), Grants: true, Effect: "sets what the client starts or loads by itself"}
+	const effect = "sets what the client starts or loads by itself"
 	doc, err := document.ParseJSON(r.file.Path, data, document.JSONC)
 	if err != nil {
-		item.Digest = digest.Text(string(data))
-		r.add(item)
+		r.file.ReviewWhole(digest.Text(string(data)), effect)
 		return
 	}
-	if r.file.Adopt(doc); !isEmpty(doc.Root) {
-		item.Digest = digest.Value(doc.Root)
+	r.file.Adopt(doc)
+	if !isEmpty(doc.Root) {
+		r.file.ReviewWhole(digest.Value(doc.Root), effect)
 		r.file.ReportSecrets(doc.Root)
-		r.followCommands(&item, doc.Root)
-		r.add(item)
+		r.followCommands(&r.file.Items[len(r.file.Items)-1], doc.Root)
 	}
 }
 

@@ -174,7 +174,8 @@ func (m markdown) reviewUnread(data []byte) {
 		// A flow mapping, an explicit key, a merge or an alias reaches beyond its own lines.
 		reaches := bytes.HasPrefix(own, []byte("{")) || bytes.HasPrefix(own, []byte("?")) ||
 			hasAnchor && bytes.Contains(own, []byte("*")) && bytes.Contains(own, []byte(":"))
-		if !wordlist.Has(grantingKeys, plainKey(entry.Key)) && (entry.Key != "" || !anywhere || !reaches && !mentionsGrant(own)) {
+		mayHideGrant := entry.Key == "" && anywhere && (reaches || mentionsGrant(own))
+		if !mayHideGrant && !wordlist.Has(grantingKeys, plainKey(entry.Key)) {
 			continue
 		}
 		m.add(agent.Item{

@@ -177,7 +177,8 @@ func (c *comparison) guardEffect(guard *listed) (agent.Call, bool) {
 
 	regions := guard.regionsToCover()
 	realistic, plain := c.realistic(guard), slices.Values([]agent.Call{unstopped})
-	unguarded, allowed := c.madeUp(regions, c.other.guards()), c.madeUpInBoth(regions, c.otherAllowsNear, c.other.guards())
+	unguarded := c.madeUp(regions, c.other.guards())
+	allowed := c.madeUpInBoth(regions, c.otherAllowsNear, c.other.guards())
 	if call, found := c.firstCall(runsThere, realistic, unguarded, allowed, plain); found {
 		return call, true
 	}

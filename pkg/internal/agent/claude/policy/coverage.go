@@ -61,7 +61,7 @@ func (s *search) coverAllow(allow *listed, others selection) ruleList {
 	return cover
 }
 
-// approvesMoreThan reports whether the client approves a command under allow that it does not under the rules that cover its text.
+// approvesMoreThan reports whether allow approves a command that the rules which cover its text do not.
 func (s *search) approvesMoreThan(allow *listed, cover ruleList) bool {
 	if len(cover) == 1 && allow.isPlainPrefix() && cover[0].isPlainPrefix() {
 		return false

@@ -57,12 +57,14 @@ func clutterProblem(rules ruleList) []agent.Problem {
 	default:
 		message += fmt.Sprintf(", and %d more entries do nothing", others)
 	}
-	return []agent.Problem{{Kind: agent.DeadRule, Span: first.Source.Span, Subject: first.Text, Quiet: true, Message: message, Fix: fix}}
+	return []agent.Problem{{
+		Kind: agent.DeadRule, Span: first.Source.Span, Subject: first.Text, Quiet: true, Message: message, Fix: fix,
+	}}
 }
 
 func (l *linter) lint(r *listed) *agent.Problem {
 	switch {
-	case l.err != nil, r.Dead != nil && r.Dead.Quiet:
+	case l.err != nil, r.isQuietlyDead():
 		return nil
 	case r.Dead != nil:
 		return l.dead(r)
@@ -98,7 +100,8 @@ func (s *search) missingSpellings(dead *listed) ruleList {
 	peers := s.rules().where(func(r *listed) bool {
 		return r.Dead == nil && s.owns(r) && r.isGuard() == dead.isGuard() && r.List >= dead.List
 	})
-	return s.parse(dead.List, dead.Dead.Spellings...).where(func(r *listed) bool { return s.cover(r.regionsToCover(), peers) == nil })
+	spellings := s.parse(dead.List, dead.Dead.Spellings...)
+	return spellings.where(func(r *listed) bool { return s.cover(r.regionsToCover(), peers) == nil })
 }
 
 // isReplaceable reports whether the working spellings of a dead guard stop all that it literally does.

@@ -78,12 +78,14 @@ func (r *listed) role() agent.Role {
 	return agent.Inert
 }
 
+func (r *listed) isQuietlyDead() bool { return r.Dead != nil && r.Dead.Quiet }
+
 // closingWords has the word that ends each shell construct.
 var closingWords = map[string]string{"for": "done", "while": "done", "until": "done", "if": "fi", "case": "esac"}
 
 // isClutter reports whether a rule is a comment, or a piece of a loop that no shell would run.
 func (r *listed) isClutter() bool {
-	if r.Dead == nil || !r.Dead.Quiet {
+	if !r.isQuietlyDead() {
 		return false
 	}
 	if r.Kind != rule.Command {
