@@ -107,7 +107,8 @@ type guardSet struct {
 func (p *Policy) newGuardSet(guards ruleList) *guardSet {
 	set := &guardSet{ruleSet: newRuleSet(guards)}
 	for _, list := range [...]agent.Verdict{agent.Ask, agent.Deny} {
-		set.stopsCommand[list] = p.stoppedBy(guards.where(func(r *listed) bool { return r.List >= list && r.Kind != rule.File })...)
+		asStrict := guards.where(func(r *listed) bool { return r.List >= list && r.Kind != rule.File })
+		set.stopsCommand[list] = p.stoppedBy(asStrict...)
 	}
 	highest := pathset.Filler
 	for _, guard := range guards {

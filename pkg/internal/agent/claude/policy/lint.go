@@ -41,9 +41,7 @@ func (p *Policy) Lint() ([]agent.Problem, error) {
 
 // clutterProblem reports all the rules that do nothing and mislead nobody as one problem.
 func clutterProblem(rules ruleList) []agent.Problem {
-	clutter := rules.where(func(r *listed) bool {
-		return r.Dead != nil && r.Dead.Quiet && (r.Kind != rule.Command || r.isClutter())
-	})
+	clutter := rules.where(func(r *listed) bool { return r.isQuietlyDead() && (r.Kind != rule.Command || r.isClutter()) })
 	if clutter == nil {
 		return nil
 	}

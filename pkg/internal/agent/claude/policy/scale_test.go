@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/parallel"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -61,6 +62,22 @@ func BenchmarkPolicy(b *testing.B) {
 			})
 		}
 	}
+}
+
+// A policy builds its indexes on first use, which may come from all cores at once. Run this with -race.
+func TestDecideIsSafeSideBySide(t *testing.T) {
+	p := policyWith(manyRules(1000, ""))
+	parallel.Each(8, func(i int) {
+		for call, want := range map[agent.Call]agent.Verdict{
+			bash(fmt.Sprintf("tool%d run a", i*10)):                    agent.Allow,
+			bash(fmt.Sprintf("tool a --force%d", i*10+9)):              agent.Deny,
+			{Tool: "Read", Input: fmt.Sprintf("secret%d/key", i*10+8)}: agent.Deny,
+		} {
+			if got := p.Decide(call).Verdict; got != want {
+				t.Errorf("%s: got %s, want %s", call.Example(), got, want)
+			}
+		}
+	})
 }
 
 func errorOf[T any](_ T, err error) error { return err }
