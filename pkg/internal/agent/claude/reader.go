@@ -123,7 +123,8 @@ func (c *configuration) addUnlistedSettings() {
 		}
 	}
 	shared := slices.DeleteFunc(slices.Clone(c.settings), (*reading).isLocal)
-	c.settings = append(shared, slices.DeleteFunc(c.settings, func(r *reading) bool { return !r.isLocal() })...)
+	local := slices.DeleteFunc(c.settings, func(r *reading) bool { return !r.isLocal() })
+	c.settings = slices.Concat(shared, local)
 }
 
 // config returns what is in force together with one settings file, or with none in particular.
