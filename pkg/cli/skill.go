@@ -17,8 +17,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 	"github.com/permgate/permgate/pkg/internal/skill"
-	"github.com/permgate/permgate/pkg/internal/skill/audit"
-	"github.com/permgate/permgate/pkg/internal/skill/request"
 	"github.com/permgate/permgate/pkg/internal/skill/risk"
 )
 
@@ -46,11 +44,11 @@ type skillList[T any] struct {
 }
 
 // skillLoader adds the flags that audit and sandbox share, and returns the function that reads their arguments.
-func skillLoader(a *app, command *cobra.Command) func(paths []string) ([]*audit.Skill, error) {
+func skillLoader(a *app, command *cobra.Command) func(paths []string) ([]*skill.Skill, error) {
 	flags := command.Flags()
 	age := flags.Float64("skill-age-days", 0, "the skill's age in `days` (default: no effect on the score)")
 	trust := flags.Float64("author-trust", 0, "trust in its author, a `number` from 0 to 1 (default: no effect on the score)")
-	return func(paths []string) ([]*audit.Skill, error) {
+	return func(paths []string) ([]*skill.Skill, error) {
 		var given risk.Context
 		if flags.Changed("skill-age-days") {
 			given.AgeDays = age
@@ -72,11 +70,11 @@ func skillLoader(a *app, command *cobra.Command) func(paths []string) ([]*audit.
 	}
 }
 
-func (a *app) skills(paths []string) ([]*audit.Skill, error) {
+func (a *app) skills(paths []string) ([]*skill.Skill, error) {
 	if len(paths) == 0 {
 		return a.repositorySkills()
 	}
-	var all []*audit.Skill
+	var all []*skill.Skill
 	for _, name := range paths {
 		skills, err := a.skillsAt(name)
 		if err != nil {
@@ -91,7 +89,7 @@ func (a *app) skills(paths []string) ([]*audit.Skill, error) {
 }
 
 // repositorySkills reads every skill that the manifest does not exclude.
-func (a *app) repositorySkills() ([]*audit.Skill, error) {
+func (a *app) repositorySkills() ([]*skill.Skill, error) {
 	files, terms, err := repo.OpenTerms(a.ctx, a.target(engine.Target{}))
 	if err != nil {
 		return nil, err
@@ -101,7 +99,7 @@ func (a *app) repositorySkills() ([]*audit.Skill, error) {
 	return loadSkills(agent.Source{Files: r.Files, Catalogue: r.Catalogue}, r.Root, ".", r.Excludes), nil
 }
 
-func (a *app) skillsAt(name string) ([]*audit.Skill, error) {
+func (a *app) skillsAt(name string) ([]*skill.Skill, error) {
 	place := a.inputPath(name)
 	switch info, err := os.Stat(place); {
 	case name == "-" || err != nil: // reading it gives the reason
@@ -114,11 +112,11 @@ func (a *app) skillsAt(name string) ([]*audit.Skill, error) {
 	if err != nil {
 		return nil, err
 	}
-	return request.Read(name, data, tier.Builtin())
+	return skill.ReadRequests(name, data, tier.Builtin())
 }
 
 // skillsUnder reads the skills in dir, which the user knows as shown, or only the one whose SKILL.md is given.
-func skillsUnder(dir, shown, only string) ([]*audit.Skill, error) {
+func skillsUnder(dir, shown, only string) ([]*skill.Skill, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -132,8 +130,8 @@ func skillsUnder(dir, shown, only string) ([]*audit.Skill, error) {
 	return loadSkills(agent.Source{Files: files, Catalogue: tier.Builtin()}, dir, shown, isOther), nil
 }
 
-func loadSkills(source agent.Source, dir, shown string, skip func(manifest string) bool) []*audit.Skill {
-	var skills []*audit.Skill
+func loadSkills(source agent.Source, dir, shown string, skip func(manifest string) bool) []*skill.Skill {
+	var skills []*skill.Skill
 	for _, manifest := range slices.DeleteFunc(skill.Find(source.Files), skip) {
 		loaded := skill.Load(source, manifest, filepath.ToSlash(shown))
 		if loaded.ID == "." || loaded.ID == ".." {

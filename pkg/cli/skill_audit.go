@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
-	"github.com/permgate/permgate/pkg/internal/skill/audit"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
+	"github.com/permgate/permgate/pkg/internal/skill"
 	"github.com/permgate/permgate/pkg/internal/skill/risk"
 )
 
@@ -39,11 +39,11 @@ credential or memory file that it does not declare.`,
 		if err != nil {
 			return err
 		}
-		reports := []audit.Report{}
+		reports := []skill.Report{}
 		for _, loaded := range skills {
-			reports = append(reports, audit.Run(loaded))
+			reports = append(reports, skill.Audit(loaded))
 		}
-		if err := writeAudits(a.stdout, *format, reports); err != nil || !slices.ContainsFunc(reports, audit.Report.Fails) {
+		if err := writeAudits(a.stdout, *format, reports); err != nil || !slices.ContainsFunc(reports, skill.Report.Fails) {
 			return err
 		}
 		return errFindings
@@ -51,9 +51,9 @@ credential or memory file that it does not declare.`,
 	return command
 }
 
-func writeAudits(w io.Writer, format string, reports []audit.Report) error {
+func writeAudits(w io.Writer, format string, reports []skill.Report) error {
 	if format == "json" {
-		return escape.WriteJSON(w, skillList[audit.Report]{1, reports})
+		return escape.WriteJSON(w, skillList[skill.Report]{1, reports})
 	}
 	if len(reports) == 0 {
 		fmt.Fprintln(w, "no skills found")

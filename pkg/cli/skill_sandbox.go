@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
+	"github.com/permgate/permgate/pkg/internal/skill"
 	"github.com/permgate/permgate/pkg/internal/skill/sandbox"
 )
 
@@ -29,7 +30,7 @@ take one skill, and list on standard error what they cannot enforce.`,
 		}
 		policies := []sandbox.Policy{}
 		for _, loaded := range skills {
-			policies = append(policies, sandbox.New(loaded, *undeclared))
+			policies = append(policies, skill.Sandbox(loaded, *undeclared))
 		}
 		switch *format {
 		case "json":

@@ -11,8 +11,8 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
-	"github.com/permgate/permgate/pkg/internal/skill/request"
-	"github.com/permgate/permgate/pkg/internal/skill/verify"
+	"github.com/permgate/permgate/pkg/internal/skill"
+	"github.com/permgate/permgate/pkg/internal/skill/sandbox"
 	"github.com/permgate/permgate/pkg/internal/usage"
 )
 
@@ -48,7 +48,7 @@ REQUEST is a JSON file, or - for standard input, with a policy and actions_taken
 		} else {
 			err = escape.WriteJSON(a.stdout, struct {
 				Version int `json:"version"`
-				verify.Result
+				sandbox.Result
 			}{1, result})
 		}
 		if err == nil && len(result.Violations) > 0 {
@@ -59,16 +59,16 @@ REQUEST is a JSON file, or - for standard input, with a policy and actions_taken
 	return command
 }
 
-func (a *app) verifySkill(args []string, options skillVerifyOptions) (verify.Result, error) {
+func (a *app) verifySkill(args []string, options skillVerifyOptions) (sandbox.Result, error) {
 	run, err := a.skillRun(args, options)
 	if err != nil {
-		return verify.Result{}, err
+		return sandbox.Result{}, err
 	}
-	policy, err := verify.DecodePolicy(run.Policy, cmp.Or(options.skillID, run.SkillID))
+	policy, err := skill.DecodePolicy(run.Policy, cmp.Or(options.skillID, run.SkillID))
 	if err != nil {
-		return verify.Result{}, err
+		return sandbox.Result{}, err
 	}
-	verifier := verify.New(policy)
+	verifier := sandbox.NewVerifier(policy)
 	for _, action := range run.Actions {
 		verifier.Add(action)
 	}
@@ -81,7 +81,7 @@ func (a *app) verifySkill(args []string, options skillVerifyOptions) (verify.Res
 			err = reader.ReadPath(a.inputPath(log), visit)
 		}
 		if err != nil {
-			return verify.Result{}, err
+			return sandbox.Result{}, err
 		}
 	}
 	if reader.Skipped > 0 {
@@ -91,7 +91,7 @@ func (a *app) verifySkill(args []string, options skillVerifyOptions) (verify.Res
 }
 
 // skillRun reads the request and the policy file, and requires both a policy and some source of actions.
-func (a *app) skillRun(args []string, options skillVerifyOptions) (run verify.Request, err error) {
+func (a *app) skillRun(args []string, options skillVerifyOptions) (run skill.Request, err error) {
 	inputs := slices.Concat(args, []string{options.policy}, options.logs)
 	if first := slices.Index(inputs, "-"); first >= 0 && slices.Contains(inputs[first+1:], "-") {
 		return run, errors.New("only one input can be standard input")
@@ -101,7 +101,7 @@ func (a *app) skillRun(args []string, options skillVerifyOptions) (run verify.Re
 		if root, err = a.readSkillJSON(args[0]); err != nil {
 			return run, err
 		}
-		if run, err = verify.DecodeRequest(root); err != nil {
+		if run, err = skill.DecodeRequest(root); err != nil {
 			return run, err
 		}
 	}
@@ -120,7 +120,7 @@ func (a *app) skillRun(args []string, options skillVerifyOptions) (run verify.Re
 		return run, nil
 	}
 	if root != nil {
-		return run, request.Invalid(root, "%s", lack)
+		return run, skill.Invalid(root, "%s", lack)
 	}
 	return run, errors.New(lack)
 }
@@ -130,5 +130,5 @@ func (a *app) readSkillJSON(arg string) (*document.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return request.Parse(name, data)
+	return skill.Parse(name, data)
 }

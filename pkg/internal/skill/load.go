@@ -11,13 +11,11 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/code/scan"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/frontmatter"
-	"github.com/permgate/permgate/pkg/internal/skill/audit"
-	"github.com/permgate/permgate/pkg/internal/skill/declare"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
-	"github.com/permgate/permgate/pkg/internal/skill/scan"
 )
 
 // IsManifest reports whether name is a skill's SKILL.md.
@@ -43,7 +41,7 @@ func Find(files *snapshot.Snapshot) []string {
 
 // Load reads the skill whose SKILL.md is at manifest. Its files are reported
 // below shown, the name of the snapshot's root. What cannot be read is noted in the result.
-func Load(source agent.Source, manifest, shown string) *audit.Skill {
+func Load(source agent.Source, manifest, shown string) *Skill {
 	l := newLoader(source, manifest, shown)
 	data, err := source.Files.Read(manifest)
 	var front frontmatter.File
@@ -63,14 +61,14 @@ func Load(source agent.Source, manifest, shown string) *audit.Skill {
 }
 
 type loader struct {
-	*audit.Skill
+	*Skill
 	source agent.Source
 	shown  string
 }
 
 func newLoader(source agent.Source, manifest, shown string) loader {
 	file := path.Join(shown, manifest)
-	return loader{&audit.Skill{ID: path.Base(path.Dir(file)), Folder: path.Dir(file), File: file}, source, shown}
+	return loader{&Skill{ID: path.Base(path.Dir(file)), Folder: path.Dir(file), File: file}, source, shown}
 }
 
 func (l loader) unread(file string, err error) {
@@ -86,7 +84,7 @@ func (l loader) instructions(text *document.Text, front *document.Node, body int
 		l.ID = name
 	}
 	var invalid []*document.Error
-	l.Declared, invalid = declare.Read(front)
+	l.Declared, invalid = declarations(front)
 	for _, err := range invalid {
 		l.Invalid = append(l.Invalid, scan.Defect{Span: err.Span, Message: err.Message})
 	}

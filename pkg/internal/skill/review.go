@@ -5,11 +5,10 @@ import (
 	"path"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/code/scan"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
-	"github.com/permgate/permgate/pkg/internal/skill/audit"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
-	"github.com/permgate/permgate/pkg/internal/skill/scan"
 )
 
 // Review returns the problems of a SKILL.md that the Claude Code reader has
@@ -30,7 +29,7 @@ func Review(source agent.Source, file *agent.File) []agent.Problem {
 	}
 	l.scripts(path.Dir(file.Path))
 
-	comparison := audit.Compare(l.Skill)
+	comparison := Compare(l.Skill)
 	problems := undeclared(l.Skill, comparison.Undeclared)
 	for _, defect := range l.Unread {
 		problems = append(problems, agent.Problem{
@@ -40,7 +39,7 @@ func Review(source agent.Source, file *agent.File) []agent.Problem {
 		})
 	}
 	for _, judged := range comparison.Declared {
-		if judged.Standing == audit.Unused || judged.Standing == audit.TooBroad {
+		if judged.Standing == Unused || judged.Standing == TooBroad {
 			problems = append(problems, overPrivileged(l.Skill, judged))
 		}
 	}
@@ -48,7 +47,7 @@ func Review(source agent.Source, file *agent.File) []agent.Problem {
 }
 
 // undeclared gives one problem for each credential or memory file, and one for each other resource.
-func undeclared(skill *audit.Skill, accesses []scan.Access) []agent.Problem {
+func undeclared(skill *Skill, accesses []scan.Access) []agent.Problem {
 	var subjects []string
 	groups := map[string][]scan.Access{}
 	for _, access := range accesses {
@@ -70,7 +69,7 @@ func undeclared(skill *audit.Skill, accesses []scan.Access) []agent.Problem {
 		problem := agent.Problem{
 			Kind: agent.SkillUndeclaredAccess, Span: first.Span, Subject: subject, Quiet: !first.Resource.IsSensitive(),
 			Message: fmt.Sprintf("%s is in the code of skill %s, which does not declare it", first.Masked(), secret.Mask(skill.ID)),
-			Fix:     "remove it, or add it to metadata.permissions in SKILL.md: " + audit.Entry(first.Permission),
+			Fix:     "remove it, or add it to metadata.permissions in SKILL.md: " + Entry(first.Permission),
 		}
 		if first.Path == permission.Unknown {
 			problem.Fix = "remove it, or make its target a constant and declare that in metadata.permissions in SKILL.md"
@@ -83,7 +82,7 @@ func undeclared(skill *audit.Skill, accesses []scan.Access) []agent.Problem {
 	return problems
 }
 
-func overPrivileged(skill *audit.Skill, judged audit.Judged) agent.Problem {
+func overPrivileged(skill *Skill, judged Judged) agent.Problem {
 	problem := agent.Problem{
 		Kind: agent.SkillOverPrivileged, Span: judged.Span, Subject: judged.Name(), Quiet: true,
 		Message: fmt.Sprintf("%s is declared by skill %s and never used", judged.Name(), secret.Mask(skill.ID)),
@@ -92,7 +91,7 @@ func overPrivileged(skill *audit.Skill, judged audit.Judged) agent.Problem {
 	if judged.Rule == "" {
 		problem.Subject = fmt.Sprintf("%s:%s:%s", judged.Resource, judged.Level, judged.Masked().Path)
 	}
-	if judged.Standing == audit.TooBroad {
+	if judged.Standing == TooBroad {
 		problem.Message = fmt.Sprintf("%s is broader than the code of skill %s needs", judged.Name(), secret.Mask(skill.ID))
 		if problem.Fix = "narrow it to what the instructions need"; len(judged.Narrower) > 0 {
 			problem.Fix = "narrow it to " + judged.Replacement()

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
 // Features holds a number for each of the seven features: its weight, or its share of a score.

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
 // Runtime is a settings file for sandbox-runtime, which wants empty lists and never null.

@@ -3,8 +3,8 @@ package scan
 import (
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
 // hole stands for unknown text inside known text. It is a private-use

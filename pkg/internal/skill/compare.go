@@ -1,15 +1,13 @@
-// Package audit holds what a skill declares against what its code does.
-package audit
+package skill
 
 import (
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/permgate/permgate/pkg/internal/skill/declare"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
+	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/code/scan"
 	"github.com/permgate/permgate/pkg/internal/skill/risk"
-	"github.com/permgate/permgate/pkg/internal/skill/scan"
 )
 
 // maxComparisons bounds declarations times accesses. Declarations past it cover nothing.
@@ -21,7 +19,7 @@ type Skill struct {
 	// Folder holds the skill, and File is its SKILL.md or request. A request has no folder.
 	Folder, File string
 
-	Declared []declare.Declaration
+	Declared []Declaration
 	Accesses []scan.Access
 	// HasCode is false for a skill of instructions alone, and for a request without code.
 	HasCode bool
@@ -60,7 +58,7 @@ const (
 
 // Judged is a declaration with its standing.
 type Judged struct {
-	declare.Declaration
+	Declaration
 	Standing Standing
 	// Narrower is what would do in place of one that is TooBroad. It may be empty.
 	Narrower []permission.Permission
@@ -121,19 +119,19 @@ func command(access scan.Access) permission.Permission {
 	return permission.Permission{Resource: permission.Process, Level: permission.Execute, Path: access.Command}
 }
 
-func covers(declaration declare.Declaration, access scan.Access) bool {
+func covers(declaration Declaration, access scan.Access) bool {
 	return declaration.Covers(access.Permission) || access.Resource == permission.Process && access.Command != "" && declaration.Covers(command(access))
 }
 
 // approvesCommand reports whether a rule such as Bash(curl *) names the command that makes the access.
-func approvesCommand(declaration declare.Declaration, access scan.Access) bool {
-	return declaration.Format == declare.AllowedTools && access.Command != "" && !access.Resource.IsSensitive() &&
+func approvesCommand(declaration Declaration, access scan.Access) bool {
+	return declaration.Format == AllowedTools && access.Command != "" && !access.Resource.IsSensitive() &&
 		!declaration.Unlimited() && declaration.Covers(command(access))
 }
 
-func judge(skill *Skill, declaration declare.Declaration, uses []scan.Access, possible bool, evidence *instructions) Judged {
+func judge(skill *Skill, declaration Declaration, uses []scan.Access, possible bool, evidence *instructions) Judged {
 	judged := Judged{Declaration: declaration}
-	tool, partial := declaration.Format == declare.AllowedTools, len(skill.Unread) > 0
+	tool, partial := declaration.Format == AllowedTools, len(skill.Unread) > 0
 	open := slices.ContainsFunc(uses, func(use scan.Access) bool { return !use.Resolved() || use.Sweeping() && !use.Incidental })
 	switch {
 	case open:
@@ -152,12 +150,12 @@ func judge(skill *Skill, declaration declare.Declaration, uses []scan.Access, po
 }
 
 // tooBroad reports whether a declaration has a wildcard, or a reach, that none of its uses has.
-func tooBroad(declaration declare.Declaration, uses []scan.Access) bool {
+func tooBroad(declaration Declaration, uses []scan.Access) bool {
 	if declaration.Sweeping() {
 		return true
 	}
 	// In allowed-tools a wildcard is the only way to name a folder, and in a command it stands for arguments.
-	return declaration.Format != declare.AllowedTools && declaration.Resource != permission.Process && strings.Contains(declaration.Path, "*") &&
+	return declaration.Format != AllowedTools && declaration.Resource != permission.Process && strings.Contains(declaration.Path, "*") &&
 		!slices.ContainsFunc(uses, func(use scan.Access) bool { return strings.Contains(use.Path, "*") })
 }
 
@@ -217,14 +215,14 @@ func (in *instructions) has(word string) bool {
 	return in.words[word]
 }
 
-func (in *instructions) mayNeed(declaration declare.Declaration, skill *Skill) bool {
-	tool, target := declaration.Format == declare.AllowedTools, declaration.Path
+func (in *instructions) mayNeed(declaration Declaration, skill *Skill) bool {
+	tool, target := declaration.Format == AllowedTools, declaration.Path
 	if declaration.Resource == permission.Process {
 		target, _, _ = strings.Cut(target, " ")
 	}
 	named := wordsOf(target)
 	switch {
-	case !skill.HasCode && (declaration.Format != declare.Permissions || skill.Folder == ""):
+	case !skill.HasCode && (declaration.Format != Permissions || skill.Folder == ""):
 		return true
 	case len(named) > 0 && !strings.Contains(target, "*") && !slices.ContainsFunc(named, func(word string) bool { return !in.has(word) }):
 		return true
@@ -241,7 +239,7 @@ func (in *instructions) mayNeed(declaration declare.Declaration, skill *Skill) b
 }
 
 // launches reports whether a declaration names one of the skill's scripts, or a program that runs one.
-func launches(declaration declare.Declaration, skill *Skill) bool {
+func launches(declaration Declaration, skill *Skill) bool {
 	program, _, _ := strings.Cut(declaration.Path, " ")
 	language, _ := scan.ParseLanguage(program)
 	return slices.ContainsFunc(skill.Launches, func(launch string) bool {

@@ -1,13 +1,12 @@
-package audit
+package skill
 
 import (
 	"fmt"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
-	"github.com/permgate/permgate/pkg/internal/skill/declare"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
 // Entry returns p as an entry of a permissions list, valid as both JSON and YAML.
@@ -28,8 +27,8 @@ func (j Judged) Name() string {
 func (j Judged) Replacement() string {
 	var entries []string
 	for _, p := range j.Narrower {
-		if j.Format == declare.AllowedTools {
-			entries = append(entries, declare.Rule(p.Masked()))
+		if j.Format == AllowedTools {
+			entries = append(entries, ruleFor(p.Masked()))
 		} else {
 			entries = append(entries, Entry(p))
 		}
@@ -58,7 +57,7 @@ func recommend(skill *Skill, comparison Comparison) []string {
 			say("Narrow %s to what the instructions need.", judged.Name())
 		case judged.Standing == TooBroad:
 			say("Narrow %s to: %s", judged.Name(), judged.Replacement())
-		case judged.Format == declare.Permissions && judged.Justification == "":
+		case judged.Format == Permissions && judged.Justification == "":
 			say("Give %s a justification.", judged.Name())
 		}
 	}

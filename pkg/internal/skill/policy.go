@@ -1,51 +1,31 @@
-// Package sandbox turns an audit into a policy of least privilege, and that into the settings of a real sandbox.
-package sandbox
+package skill
 
 import (
-	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/lib/escape"
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
-	"github.com/permgate/permgate/pkg/internal/skill/audit"
-	"github.com/permgate/permgate/pkg/internal/skill/declare"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
+	"github.com/permgate/permgate/pkg/internal/skill/sandbox"
 )
 
-// Policy is what a skill may do. Whatever Allowed does not cover is forbidden,
-// and Denied wins over it. Secrets are masked in it.
-type Policy struct {
-	SkillID         string                  `json:"skill_id"`
-	RiskScore       float64                 `json:"risk_score"`
-	RiskLevel       string                  `json:"risk_level"`
-	Allowed         []permission.Permission `json:"allowed_permissions"`
-	Denied          []permission.Permission `json:"denied_permissions"`
-	MaxNetworkCalls int                     `json:"max_network_calls"`
-	MaxFileOps      int                     `json:"max_file_ops"`
-	TimeoutSeconds  int                     `json:"timeout_seconds"`
-	// Notes say what the skill declares or does that the policy leaves out.
-	Notes []string `json:"notes"`
-}
-
 type builder struct {
-	Policy
+	sandbox.Policy
 	folder string
-	scorer audit.Scorer
+	scorer Scorer
 }
 
-// New returns the policy that allows what skill both declares and needs, below the threshold of
+// Sandbox returns the policy that allows what skill both declares and needs, below the threshold of
 // risk. With undeclared, it also allows what the code does without declaring it, credentials and memory apart.
-func New(skill *audit.Skill, undeclared bool) Policy {
-	comparison := audit.Compare(skill)
-	b := builder{folder: skill.Folder, scorer: audit.NewScorer(skill, comparison)}
+func Sandbox(skill *Skill, undeclared bool) sandbox.Policy {
+	comparison := Compare(skill)
+	b := builder{folder: skill.Folder, scorer: NewScorer(skill, comparison)}
 	score, _ := b.scorer.Worst(skill, comparison)
-	b.Policy = Policy{SkillID: secret.Mask(skill.ID), RiskScore: score.Value, RiskLevel: score.Level().Name, Allowed: []permission.Permission{}, Denied: []permission.Permission{}, Notes: []string{}}
+	b.Policy = sandbox.Policy{SkillID: secret.Mask(skill.ID), RiskScore: score.Value, RiskLevel: score.Level().Name, Allowed: []permission.Permission{}, Denied: []permission.Permission{}, Notes: []string{}}
 
 	if skill.Requested != nil {
-		b.allow(*skill.Requested, declare.Permissions)
+		b.allow(*skill.Requested, Permissions)
 	}
 	if skill.Folder != "" {
 		b.Allowed = append(b.Allowed, b.placed(permission.Permission{Resource: permission.Filesystem, Level: permission.Read, Path: permission.SkillFolder + "/", Justification: "the skill's own files"}))
@@ -54,11 +34,11 @@ func New(skill *audit.Skill, undeclared bool) Policy {
 		b.declaration(judged)
 	}
 	for _, p := range comparison.Implied {
-		b.allow(p, declare.AllowedTools)
+		b.allow(p, AllowedTools)
 	}
-	for _, p := range audit.Minimum(comparison.Undeclared) {
+	for _, p := range Minimum(comparison.Undeclared) {
 		if undeclared && !p.Resource.IsSensitive() {
-			b.allow(p, declare.AllowedTools) // the option is its justification
+			b.allow(p, AllowedTools) // the option is its justification
 		} else {
 			b.deny(p, p.Masked().String()+" is in the code and not declared")
 		}
@@ -81,11 +61,11 @@ func New(skill *audit.Skill, undeclared bool) Policy {
 	return b.Policy
 }
 
-func (b *builder) declaration(judged audit.Judged) {
+func (b *builder) declaration(judged Judged) {
 	switch judged.Standing {
-	case audit.Unused:
+	case Unused:
 		b.Notes = append(b.Notes, judged.Name()+" is declared and never used")
-	case audit.TooBroad:
+	case TooBroad:
 		b.Notes = append(b.Notes, judged.Name()+" is narrowed to what the code needs")
 		for _, p := range judged.Narrower {
 			p.Justification = judged.Justification
@@ -96,12 +76,12 @@ func (b *builder) declaration(judged audit.Judged) {
 	}
 }
 
-func (b *builder) allow(p permission.Permission, format declare.Format) {
+func (b *builder) allow(p permission.Permission, format Format) {
 	switch score := b.scorer.Score(p, format); {
 	case !p.Resolved():
 		b.Notes = append(b.Notes, p.Masked().String()+" cannot be allowed, since its target is not known")
 	case score.Refused():
-		b.deny(p, audit.Reason(p, score))
+		b.deny(p, Reason(p, score))
 	default:
 		b.Allowed = append(b.Allowed, b.placed(p))
 	}
@@ -139,21 +119,5 @@ func (b *builder) finish() {
 	for _, list := range []*[]permission.Permission{&b.Allowed, &b.Denied} {
 		slices.SortStableFunc(*list, permission.Compare)
 		*list = slices.CompactFunc(*list, func(a, b permission.Permission) bool { return permission.Compare(a, b) == 0 })
-	}
-}
-
-// WriteText writes the policy for a terminal.
-func (p Policy) WriteText(w io.Writer) {
-	line := func(indent, format string, args ...any) {
-		fmt.Fprintln(w, indent+escape.Terminal(fmt.Sprintf(format, args...)))
-	}
-	line("", "%s: risk %.2f (%s)", p.SkillID, p.RiskScore, p.RiskLevel)
-	for _, allowed := range p.Allowed {
-		line("  ", "allow %s", allowed)
-	}
-	line("  ", "deny everything else")
-	line("  ", "at most %d network calls, %d file operations and %d seconds", p.MaxNetworkCalls, p.MaxFileOps, p.TimeoutSeconds)
-	for _, note := range p.Notes {
-		line("  - ", "%s", note)
 	}
 }

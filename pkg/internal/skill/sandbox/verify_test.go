@@ -1,18 +1,17 @@
-package verify
+package sandbox
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
-	"github.com/permgate/permgate/pkg/internal/skill/request"
 	"github.com/permgate/permgate/pkg/internal/usage"
 )
 
-// permissions reads "resource level path" between commas.
-func permissions(text string) (list []permission.Permission) {
+// parseList reads "resource level path" between commas.
+func parseList(text string) (list []permission.Permission) {
 	for one := range strings.SplitSeq(text, ", ") {
 		if parts := strings.SplitN(one, " ", 3); len(parts) == 3 {
 			list = append(list, permission.Permission{Resource: permission.Resource(parts[0]), Level: permission.Level(parts[1]), Path: parts[2]}.Classified())
@@ -22,9 +21,9 @@ func permissions(text string) (list []permission.Permission) {
 }
 
 func newVerifier() *Verifier {
-	return New(Policy{
-		Allowed:         permissions("filesystem read ., filesystem write ~/notes, network execute a.example, process execute git log, process execute python3 s/go.py *"),
-		Denied:          permissions("filesystem read private"),
+	return NewVerifier(Rules{
+		Allowed:         parseList("filesystem read ., filesystem write ~/notes, network execute a.example, process execute git log, process execute python3 s/go.py *"),
+		Denied:          parseList("filesystem read private"),
 		MaxNetworkCalls: new(1.0), MaxFileOps: new(3.0), TimeoutSeconds: new(10.0),
 	})
 }
@@ -54,7 +53,7 @@ func TestActions(t *testing.T) {
 		{"filesystem read a", 11, "violation 0.5, medium timeout_exceeded x1"},
 	} {
 		verifier := newVerifier()
-		for _, p := range permissions(test.actions) {
+		for _, p := range parseList(test.actions) {
 			verifier.Add(Action{Permission: p})
 		}
 		if got := summary(verifier.Result(test.seconds)); got != test.want {
@@ -84,56 +83,4 @@ func TestCalls(t *testing.T) {
 			}
 		}
 	}
-}
-
-var badRuns = map[string]string{
-	`{"policy": {}, "actions": []}`:                   `no key "actions"`,
-	`{"policy": {}, "actions_taken": {}}`:             "not a list",
-	`{"policy": {}, "actions_taken": [{}]}`:           "resource_type is missing",
-	`{"policy": []}`:                                  "a policy is a list",
-	`{"policy": {"max_file_ops": -1}}`:                "0 or more",
-	`{"policy": {"max_calls": 1}}`:                    `no key "max_calls"`,
-	`{"skill_id": "a", "policy": {"skill_id": "b"}}`:  "for another skill",
-	`{"policy": {"skills": [{"skill_id": "a"}, {}]}}`: "2 policies match",
-}
-
-func decode(text string) (Request, Policy, error) {
-	root, err := request.Parse("run.json", []byte(text))
-	if err != nil {
-		return Request{}, Policy{}, err
-	}
-	run, err := DecodeRequest(root)
-	if err != nil || run.Policy == nil {
-		return run, Policy{}, err
-	}
-	policy, err := DecodePolicy(run.Policy, run.SkillID)
-	return run, policy, err
-}
-
-func TestBadRuns(t *testing.T) {
-	for text, want := range badRuns {
-		if _, _, err := decode(text); err == nil || !strings.HasPrefix(err.Error(), "run.json:1:") || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", text, err, want)
-		}
-	}
-}
-
-func FuzzDecode(f *testing.F) {
-	for text := range badRuns {
-		f.Add(text)
-	}
-	f.Add(`{"policy": {"max_file_ops": 0}, "actions_taken": [{"resource_type": "memory", "access_level": "read"}], "duration_seconds": 1}`)
-	f.Fuzz(func(t *testing.T, text string) {
-		run, policy, err := decode(text)
-		if err != nil {
-			return
-		}
-		verifier := New(policy)
-		for _, action := range run.Actions {
-			verifier.Add(action)
-		}
-		if result := verifier.Result(run.Seconds); (result.Compliance == 1) != (len(result.Violations) == 0) || result.Compliance < 0 {
-			t.Fatal(summary(result))
-		}
-	})
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/code/syntax"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
 type arguments struct {

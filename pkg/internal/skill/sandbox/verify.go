@@ -1,5 +1,4 @@
-// Package verify holds what a skill did against its sandbox policy.
-package verify
+package sandbox
 
 import (
 	"fmt"
@@ -7,16 +6,16 @@ import (
 	"math"
 	"slices"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
 // maxViolations bounds the distinct accesses that are listed. Those past it still count.
 const maxViolations = 1000
 
-// Policy is a sandbox policy. A limit that is nil does not apply.
-type Policy struct {
+// Rules is a sandbox policy. A limit that is nil does not apply.
+type Rules struct {
 	SkillID                                     string
 	Allowed, Denied                             []permission.Permission
 	MaxNetworkCalls, MaxFileOps, TimeoutSeconds *float64
@@ -65,7 +64,7 @@ type Action struct {
 
 // Verifier takes actions one at a time, so that a log of any size can stream through it.
 type Verifier struct {
-	policy     Policy
+	policy     Rules
 	violations []Violation
 	listed     map[permission.Permission]int
 
@@ -73,8 +72,8 @@ type Verifier struct {
 	critical                                  bool
 }
 
-// New returns a Verifier for policy.
-func New(policy Policy) *Verifier {
+// NewVerifier returns a Verifier for policy.
+func NewVerifier(policy Rules) *Verifier {
 	return &Verifier{policy: policy, listed: map[permission.Permission]int{}}
 }
 

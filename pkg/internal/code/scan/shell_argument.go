@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 )
 
 // parsedArguments is a command line sorted by what the program does with it.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
 // library is what is known of one language's libraries. Names are dotted paths

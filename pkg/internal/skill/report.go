@@ -1,14 +1,13 @@
-package audit
+package skill
 
 import (
 	"fmt"
 	"slices"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/code/scan"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
-	"github.com/permgate/permgate/pkg/internal/skill/declare"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 	"github.com/permgate/permgate/pkg/internal/skill/risk"
-	"github.com/permgate/permgate/pkg/internal/skill/scan"
 )
 
 // Report is the audit of one skill or request. Secrets are masked in it.
@@ -85,31 +84,31 @@ func NewScorer(skill *Skill, comparison Comparison) Scorer {
 }
 
 // Score scores a declaration. An undeclared access is scored as one in the Permissions format, without a justification.
-func (s Scorer) Score(p permission.Permission, format declare.Format) risk.Score {
-	return risk.Of(p, p.Justification != "" || format != declare.Permissions, s.context)
+func (s Scorer) Score(p permission.Permission, format Format) risk.Score {
+	return risk.Of(p, p.Justification != "" || format != Permissions, s.context)
 }
 
 // Worst returns the skill's score and the permission that sets it, if it has any.
 func (s Scorer) Worst(skill *Skill, comparison Comparison) (worst risk.Score, riskiest *permission.Permission) {
-	consider := func(p permission.Permission, format declare.Format) {
+	consider := func(p permission.Permission, format Format) {
 		if score := s.Score(p, format); riskiest == nil || score.Value > worst.Value {
 			worst, riskiest = score, &p
 		}
 	}
 	if skill.Requested != nil {
-		consider(*skill.Requested, declare.Permissions)
+		consider(*skill.Requested, Permissions)
 	}
 	for _, declaration := range skill.Declared {
 		consider(declaration.Permission, declaration.Format)
 	}
 	for _, access := range comparison.Undeclared {
-		consider(access.Permission, declare.Permissions)
+		consider(access.Permission, Permissions)
 	}
 	return worst, riskiest
 }
 
-// Run audits a skill.
-func Run(skill *Skill) Report {
+// Audit audits a skill.
+func Audit(skill *Skill) Report {
 	comparison := Compare(skill)
 	score, riskiest := NewScorer(skill, comparison).Worst(skill, comparison)
 	report := Report{SkillID: secret.Mask(skill.ID), File: secret.Mask(skill.File), RiskScore: score.Value, RiskLevel: score.Level().Name, Shares: score.Shares}

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
 // Access is one thing that code does.

@@ -7,10 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/permgate/permgate/pkg/internal/skill/audit"
-	"github.com/permgate/permgate/pkg/internal/skill/declare"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
-	"github.com/permgate/permgate/pkg/internal/skill/scan"
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 )
 
 func permissions(texts ...string) (list []permission.Permission) {
@@ -19,28 +16,6 @@ func permissions(texts ...string) (list []permission.Permission) {
 		list = append(list, permission.Permission{Resource: permission.Resource(parts[0]), Level: permission.Level(parts[1]), Path: parts[2], Justification: "x"})
 	}
 	return list
-}
-
-func TestPolicyAllowsWhatIsDeclaredAndNeeded(t *testing.T) {
-	skill := &audit.Skill{HasCode: true}
-	for _, p := range permissions("filesystem read *", "network execute a.example", "environment read UNUSED", "process execute *") {
-		skill.Declared = append(skill.Declared, declare.Declaration{Permission: p})
-	}
-	for _, p := range permissions("filesystem read a", "network execute a.example", "network execute b.example", "process execute unknown") {
-		skill.Accesses = append(skill.Accesses, scan.Access{Permission: p})
-	}
-	policy := New(skill, false)
-	if diff := cmp.Diff(permissions("filesystem read a", "network execute a.example"), policy.Allowed); diff != "" {
-		t.Errorf("allowed (-want +got):\n%s", diff)
-	}
-	for _, p := range permissions("network execute b.example", "process execute git", "environment read UNUSED", "credential read .env") {
-		if !slices.ContainsFunc(policy.Denied, func(denied permission.Permission) bool { return denied.Covers(p) }) {
-			t.Errorf("%s is not denied", p)
-		}
-	}
-	if policy.RiskLevel != "critical" || policy.MaxNetworkCalls != 5 || policy.MaxFileOps != 10 || policy.TimeoutSeconds != 10 {
-		t.Errorf("limits of %+v", policy)
-	}
 }
 
 func TestRuntime(t *testing.T) {

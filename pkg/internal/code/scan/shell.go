@@ -7,8 +7,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
 // maxRepairs bounds how many lines that do not parse are passed over.

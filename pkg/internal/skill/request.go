@@ -1,5 +1,4 @@
-// Package request reads the JSON forms in which a skill is submitted without its folder.
-package request
+package skill
 
 import (
 	"fmt"
@@ -8,14 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/code/scan"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
-	"github.com/permgate/permgate/pkg/internal/skill/audit"
-	"github.com/permgate/permgate/pkg/internal/skill/declare"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 	"github.com/permgate/permgate/pkg/internal/skill/risk"
-	"github.com/permgate/permgate/pkg/internal/skill/scan"
 )
 
 // codeName stands for the file of a request's code, whose lines count from its own start.
@@ -76,8 +72,8 @@ func Text(object *document.Node, key string) (string, error) {
 	return node.Str(), nil
 }
 
-// Read returns the skills of one request, or of a list of them.
-func Read(name string, data []byte, catalogue *tier.Catalogue) ([]*audit.Skill, error) {
+// ReadRequests returns the skills of one request, or of a list of them.
+func ReadRequests(name string, data []byte, catalogue *tier.Catalogue) ([]*Skill, error) {
 	root, err := Parse(name, data)
 	if err != nil {
 		return nil, err
@@ -86,9 +82,9 @@ func Read(name string, data []byte, catalogue *tier.Catalogue) ([]*audit.Skill, 
 	if len(requests) == 0 {
 		requests = []*document.Node{root}
 	}
-	var skills []*audit.Skill
+	var skills []*Skill
 	for _, node := range requests {
-		skill := &audit.Skill{File: name}
+		skill := &Skill{File: name}
 		if err := decode(node, skill, catalogue); err != nil {
 			return nil, err
 		}
@@ -97,7 +93,7 @@ func Read(name string, data []byte, catalogue *tier.Catalogue) ([]*audit.Skill, 
 	return skills, nil
 }
 
-func decode(node *document.Node, skill *audit.Skill, catalogue *tier.Catalogue) (err error) {
+func decode(node *document.Node, skill *Skill, catalogue *tier.Catalogue) (err error) {
 	if err := Keys(node, "a request", "skill_id", "declared_permissions", codeName, "language", "requested_permission", "context"); err != nil {
 		return err
 	}
@@ -116,18 +112,18 @@ func decode(node *document.Node, skill *audit.Skill, catalogue *tier.Catalogue) 
 	case whole:
 		return decodeSkill(node, skill, catalogue)
 	}
-	p, err := permission.Decode(requested)
+	p, err := Decode(requested)
 	skill.Requested = &p
 	return err
 }
 
-func decodeSkill(node *document.Node, skill *audit.Skill, catalogue *tier.Catalogue) error {
-	declared, err := permission.DecodeList(node, "declared_permissions")
+func decodeSkill(node *document.Node, skill *Skill, catalogue *tier.Catalogue) error {
+	declared, err := DecodeList(node, "declared_permissions")
 	if err != nil {
 		return err
 	}
 	for _, p := range declared {
-		skill.Declared = append(skill.Declared, declare.Declaration{Permission: p})
+		skill.Declared = append(skill.Declared, Declaration{Permission: p})
 	}
 	code, err := Text(node, codeName)
 	if err != nil || node.Get(codeName) == nil {

@@ -1,4 +1,4 @@
-package request
+package skill
 
 import (
 	"errors"
@@ -7,8 +7,6 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
-	"github.com/permgate/permgate/pkg/internal/skill/audit"
-	"github.com/permgate/permgate/pkg/internal/skill/sandbox"
 )
 
 const asked = `"requested_permission": {"resource_type": "network", "access_level": "read"}`
@@ -33,26 +31,26 @@ var badRequests = map[string]string{
 
 func TestBadRequests(t *testing.T) {
 	for text, want := range badRequests {
-		_, err := Read("r.json", []byte("\n"+text), tier.Builtin())
+		_, err := ReadRequests("r.json", []byte("\n"+text), tier.Builtin())
 		if err == nil || !strings.HasPrefix(err.Error(), "r.json:2:") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q on line 2", text, err, want)
 		}
 	}
 }
 
-func FuzzRead(f *testing.F) {
+func FuzzReadRequests(f *testing.F) {
 	for text := range badRequests {
 		f.Add(text)
 	}
 	f.Add(`{"skill_id": "a", "declared_permissions": [{"resource_type": "filesystem", "access_level": "write", "resource_path": "../a/*"}], "code_content": "echo > ../a/$1"}`)
 	f.Add(`{"skill_id": "a", ` + asked + `}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		skills, err := Read("r.json", []byte(text), tier.Builtin())
+		skills, err := ReadRequests("r.json", []byte(text), tier.Builtin())
 		if _, located := errors.AsType[*document.Error](err); err != nil && !located {
 			t.Fatalf("%v has no place", err)
 		}
 		for _, skill := range skills {
-			report, policy := audit.Run(skill), sandbox.New(skill, true)
+			report, policy := Audit(skill), Sandbox(skill, true)
 			if settings, _ := policy.Runtime(); report.RiskScore != policy.RiskScore || settings.Filesystem.AllowWrite == nil {
 				t.Fatalf("the audit %+v and the policy %+v disagree", report, policy)
 			}

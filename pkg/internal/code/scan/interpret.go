@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/code/syntax"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
 const (

@@ -1,5 +1,4 @@
-// Package declare reads what a skill's frontmatter says that it needs.
-package declare
+package skill
 
 import (
 	"errors"
@@ -8,9 +7,9 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/notation"
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
 // Format is where a declaration comes from.
@@ -33,8 +32,8 @@ type Declaration struct {
 	Span finding.Span
 }
 
-// Read returns the declarations in frontmatter, which may be nil, and the entries that are not valid.
-func Read(frontmatter *document.Node) (declared []Declaration, invalid []*document.Error) {
+// declarations returns the declarations in frontmatter, which may be nil, and the entries that are not valid.
+func declarations(frontmatter *document.Node) (declared []Declaration, invalid []*document.Error) {
 	declared = allowedTools(frontmatter.Get("allowed-tools"))
 	for _, key := range []string{"openclaw", "clawdbot", "clawdis"} {
 		declared = append(declared, openClaw(frontmatter.Get("metadata", key))...)
@@ -45,7 +44,7 @@ func Read(frontmatter *document.Node) (declared []Declaration, invalid []*docume
 	}
 	for _, item := range list.Elements() {
 		var located *document.Error
-		if p, err := permission.Decode(item); errors.As(err, &located) {
+		if p, err := Decode(item); errors.As(err, &located) {
 			invalid = append(invalid, located)
 		} else {
 			declared = append(declared, Declaration{Permission: p, Span: item.Span})
@@ -122,8 +121,8 @@ func pathPattern(specifier string) string {
 	return specifier
 }
 
-// Rule returns the entry of allowed-tools that permits p and no more, or "" if there is none.
-func Rule(p permission.Permission) string {
+// ruleFor returns the entry of allowed-tools that permits p and no more, or "" if there is none.
+func ruleFor(p permission.Permission) string {
 	target := strings.ReplaceAll(p.Path, permission.SkillFolder, "${CLAUDE_SKILL_DIR}")
 	if strings.HasPrefix(target, "/") && p.Resource.IsFile() {
 		target = "/" + target

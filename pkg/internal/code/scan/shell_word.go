@@ -7,7 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 )
 
 // quoting is the characters that a backslash escapes in some context; "" is all.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
 const maxCommandLine = 1 << 10

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/code/syntax"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
 func (in *interpreter) isEnvironment(t term) bool {

@@ -1,16 +1,16 @@
-package verify
+package sandbox
 
 import (
 	"cmp"
 	"path"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/code/scan"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
-	"github.com/permgate/permgate/pkg/internal/skill/scan"
 	"github.com/permgate/permgate/pkg/internal/usage"
 )
 
