@@ -1,33 +1,23 @@
 package cli
 
-import (
-	"fmt"
-	"path/filepath"
+import "github.com/permgate/permgate/pkg/internal/engine"
 
-	"github.com/permgate/permgate/pkg/internal/files/snapshot"
-)
-
-// inputPath resolves an argument. As with git, a relative path starts from -C.
-func (a *app) inputPath(name string) string {
-	if filepath.IsAbs(name) {
-		return name
+// input takes an argument for a path, or for standard input if it is -.
+func (a *app) input(arg string) engine.Input {
+	if arg == "-" {
+		return engine.Input{Name: "stdin", Content: a.stdin}
 	}
-	return filepath.Join(a.dir, name)
+	return engine.Input{Name: arg}
 }
 
-// readInput reads a file, or standard input for -, and returns its name for messages.
+func (a *app) inputs(args []string) (inputs []engine.Input) {
+	for _, arg := range args {
+		inputs = append(inputs, a.input(arg))
+	}
+	return inputs
+}
+
+// readInput reads an argument. As with git, a relative path starts from -C.
 func (a *app) readInput(arg string) (name string, data []byte, err error) {
-	name, content := "stdin", a.stdin
-	if arg != "-" {
-		file, err := snapshot.OpenNamed(a.inputPath(arg))
-		if err != nil {
-			return "", nil, err
-		}
-		defer func() { _ = file.Close() }()
-		name, content = filepath.ToSlash(arg), file
-	}
-	if data, err = snapshot.ReadLimited(content, snapshot.MaxFileSize); err != nil {
-		return "", nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return name, data, nil
+	return a.input(arg).Read(a.dir)
 }

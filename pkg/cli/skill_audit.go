@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/skill"
 	"github.com/permgate/permgate/pkg/internal/skill/risk"
@@ -26,7 +27,7 @@ credential or memory file that it does not declare.`,
   permgate skill audit .claude/skills/notes --author-trust 0.2
   permgate skill audit --format json - < request.json`,
 	}
-	load, format := skillLoader(a, command), formatFlag(command, "text", "json")
+	request, format := skillFlags(a, command), formatFlag(command, "text", "json")
 	matrix := command.Flags().Bool("matrix", false, "print the risk tables instead")
 	command.RunE = func(_ *cobra.Command, paths []string) error {
 		if *matrix {
@@ -35,36 +36,47 @@ credential or memory file that it does not declare.`,
 			}
 			return writeRiskMatrix(a.stdout, *format)
 		}
-		skills, err := load(paths)
-		if err != nil {
-			return err
+		reports, err := engine.AuditSkills(a.ctx, request(paths))
+		if err == nil {
+			err = printSkills(a, *format, reports, a.printAudit)
 		}
-		reports := []skill.Report{}
-		for _, loaded := range skills {
-			reports = append(reports, skill.Audit(loaded))
+		if err == nil && slices.ContainsFunc(reports, skill.Report.Fails) {
+			return errFindings
 		}
-		if err := writeAudits(a.stdout, *format, reports); err != nil || !slices.ContainsFunc(reports, skill.Report.Fails) {
-			return err
-		}
-		return errFindings
+		return err
 	}
 	return command
 }
 
-func writeAudits(w io.Writer, format string, reports []skill.Report) error {
-	if format == "json" {
-		return escape.WriteJSON(w, skillList[skill.Report]{1, reports})
+func (a *app) printAudit(r skill.Report) {
+	switch {
+	case r.Decision == nil:
+		a.say("%s (%s): grade %s, risk %.2f (%s)", r.SkillID, r.File, r.Grade, r.RiskScore, r.RiskLevel)
+	case r.Allowed:
+		a.say("%s: allowed: %s", r.SkillID, r.Reason)
+	default:
+		a.say("%s: refused: %s", r.SkillID, r.Reason)
 	}
-	if len(reports) == 0 {
-		fmt.Fprintln(w, "no skills found")
+	if r.Riskiest != nil {
+		a.say("  risk of %s: %s", r.Riskiest, r.Shares)
 	}
-	for i, report := range reports {
-		if i > 0 {
-			fmt.Fprintln(w)
+	if r.Analysis == nil {
+		return
+	}
+	undeclared := r.Undeclared
+	for _, access := range r.Accesses {
+		label := "declared"
+		if len(undeclared) > 0 && undeclared[0] == access {
+			label, undeclared = "undeclared", undeclared[1:]
 		}
-		report.WriteText(w)
+		a.say("  %-10s %s:%d: %s", label, access.File, access.Line, access.Permission)
 	}
-	return nil
+	for _, defect := range r.ParseErrors {
+		a.say("  unreadable %s:%d: %s", defect.File, defect.Line, defect.Message)
+	}
+	for _, advice := range r.Recommendations {
+		a.say("  - %s", advice)
+	}
 }
 
 func writeRiskMatrix(w io.Writer, format string) error {

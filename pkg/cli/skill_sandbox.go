@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
-	"github.com/permgate/permgate/pkg/internal/skill"
 	"github.com/permgate/permgate/pkg/internal/skill/sandbox"
 )
 
@@ -21,37 +21,33 @@ take one skill, and list on standard error what they cannot enforce.`,
 		Example: `  permgate skill sandbox .claude/skills/notes --format srt > srt.json
   permgate skill sandbox request.json --format json > policy.json`,
 	}
-	load, format := skillLoader(a, command), formatFlag(command, "text", "json", "srt", "claude")
+	request, format := skillFlags(a, command), formatFlag(command, "text", "json", "srt", "claude")
 	undeclared := command.Flags().Bool("allow-undeclared", false, "also allow what the code does without declaring it, except to credentials and memory files")
 	command.RunE = func(_ *cobra.Command, paths []string) error {
-		skills, err := load(paths)
-		if err != nil {
+		policies, err := engine.SandboxSkills(a.ctx, request(paths), *undeclared)
+		switch {
+		case err != nil:
 			return err
-		}
-		policies := []sandbox.Policy{}
-		for _, loaded := range skills {
-			policies = append(policies, skill.Sandbox(loaded, *undeclared))
-		}
-		switch *format {
-		case "json":
-			return escape.WriteJSON(a.stdout, skillList[sandbox.Policy]{1, policies})
-		case "srt":
+		case *format == "srt":
 			return exportSandbox(a, policies, sandbox.Policy.Runtime)
-		case "claude":
+		case *format == "claude":
 			return exportSandbox(a, policies, sandbox.Policy.Claude)
 		}
-		if len(policies) == 0 {
-			fmt.Fprintln(a.stdout, "no skills found")
-		}
-		for i, policy := range policies {
-			if i > 0 {
-				fmt.Fprintln(a.stdout)
-			}
-			policy.WriteText(a.stdout)
-		}
-		return nil
+		return printSkills(a, *format, policies, a.printSandbox)
 	}
 	return command
+}
+
+func (a *app) printSandbox(p sandbox.Policy) {
+	a.say("%s: risk %.2f (%s)", p.SkillID, p.RiskScore, p.RiskLevel)
+	for _, allowed := range p.Allowed {
+		a.say("  allow %s", allowed)
+	}
+	a.say("  deny everything else")
+	a.say("  at most %s", p.Limits())
+	for _, note := range p.Notes {
+		a.say("  - %s", note)
+	}
 }
 
 func exportSandbox[Settings any](a *app, policies []sandbox.Policy, export func(sandbox.Policy) (Settings, []string)) error {

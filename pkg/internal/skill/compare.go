@@ -1,181 +1,152 @@
 package skill
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/code/scan"
-	"github.com/permgate/permgate/pkg/internal/skill/risk"
 )
 
 // maxComparisons bounds declarations times accesses. Declarations past it cover nothing.
 const maxComparisons = 1_000_000
 
-// Skill is a skill that has been read, from a folder or from a request.
-type Skill struct {
-	ID string
-	// Folder holds the skill, and File is its SKILL.md or request. A request has no folder.
-	Folder, File string
+// standing is what the code says of a declaration.
+type standing int
 
-	Declared []Declaration
-	Accesses []scan.Access
-	// HasCode is false for a skill of instructions alone, and for a request without code.
-	HasCode bool
-	// Launches are the commands that would start its scripts.
-	Launches []string
-	// Instructions is the body of SKILL.md. It can show that a declaration is used, and nothing else.
-	Instructions string
-	// Unread lists the code that could not be read, and Invalid the declarations.
-	Unread, Invalid []scan.Defect
-
-	// Requested is the one permission that a request asks for, or nil.
-	Requested *permission.Permission
-	Context   risk.Context
-}
-
-// Add takes in the scan of one piece of the skill's code.
-func (s *Skill) Add(result scan.Result) {
-	s.HasCode, s.Accesses = true, append(s.Accesses, result.Accesses...)
-	if result.Defect != nil {
-		s.Unread = append(s.Unread, *result.Defect)
-	}
-}
-
-// Standing is what the code says of a declaration.
-type Standing int
-
-// The standings.
 const (
-	// Used declarations cover an access, or may cover one whose target is unknown.
-	Used Standing = iota
-	// Presumed ones cover none, but the instructions or unread code may need them.
-	Presumed
-	Unused
-	TooBroad
+	// used declarations cover an access, or may cover one whose target is unknown.
+	used standing = iota
+	// presumed ones cover none, but the instructions or unread code may need them.
+	presumed
+	unused
+	tooBroad
 )
 
-// Judged is a declaration with its standing.
-type Judged struct {
-	Declaration
-	Standing Standing
-	// Narrower is what would do in place of one that is TooBroad. It may be empty.
-	Narrower []permission.Permission
+// judged is a declaration with its standing.
+type judged struct {
+	declaration
+	standing standing
+	// narrower is what would do in place of one that is too broad. It may be empty.
+	narrower []permission.Permission
 }
 
-// Comparison is the outcome of Compare.
-type Comparison struct {
-	Declared []Judged
-	// Undeclared is in the order of the code.
-	Undeclared []scan.Access
-	// Implied holds the effects of commands that allowed-tools approves by name.
-	Implied []permission.Permission
-	// Truncated reports that there were too many declarations to compare them all.
-	Truncated bool
+// comparison holds a skill's declarations against its accesses.
+type comparison struct {
+	*Skill
+	judged []judged
+	// undeclared is in the order of the code.
+	undeclared []scan.Access
+	// implied holds the effects of commands that allowed-tools approves by name.
+	implied []permission.Permission
+	// truncated reports that there were too many declarations to compare them all.
+	truncated bool
+	// words are those of the instructions, once they are asked for.
+	words map[string]bool
 }
 
-// Compare matches the skill's declarations with its accesses.
-func Compare(skill *Skill) Comparison {
-	var result Comparison
-	covered, implied := make([]bool, len(skill.Accesses)), make([]bool, len(skill.Accesses))
-	evidence, seen := instructions{text: skill.Instructions}, map[permission.Permission]bool{}
-	for _, declaration := range skill.Declared {
-		key := declaration.Permission
-		if key.Justification = ""; seen[key] {
+func compare(skill *Skill) *comparison {
+	c := &comparison{Skill: skill}
+	covered, implied := make([]bool, len(c.accesses)), make([]bool, len(c.accesses))
+	seen := map[permission.Permission]bool{}
+	for _, d := range c.declared {
+		key := permission.Permission{Resource: d.Resource, Level: d.Level, Path: d.Path}
+		if seen[key] {
 			continue
 		}
-		if seen[key] = true; len(seen)*len(skill.Accesses) > maxComparisons {
-			result.Truncated = true
+		seen[key] = true
+		if len(seen)*len(c.accesses) > maxComparisons {
+			c.truncated = true
 			break
 		}
 		var uses []scan.Access
 		possible := false
-		for i, access := range skill.Accesses {
+		for i, access := range c.accesses {
 			switch {
-			case covers(declaration, access):
+			case d.Covers(access.Permission), access.Resource == permission.Process && d.coversCommand(access):
 				covered[i], uses = true, append(uses, access)
-			case approvesCommand(declaration, access):
+			case d.approvesCommand(access):
 				implied[i] = true
-			case declaration.SameKind(access.Permission) && (!access.Resolved() || access.Reaches(declaration.Permission)):
+			case d.SameKind(access.Permission) && (!access.Resolved() || access.Reaches(d.Permission)):
 				possible = true
 			}
 		}
-		result.Declared = append(result.Declared, judge(skill, declaration, uses, possible, &evidence))
+		standing, narrower := c.judge(d, uses, possible)
+		c.judged = append(c.judged, judged{d, standing, narrower})
 	}
-	for i, access := range skill.Accesses {
+	for i, access := range c.accesses {
 		switch {
 		case covered[i] || access.Incidental:
 		case implied[i]:
-			result.Implied = append(result.Implied, access.Permission)
+			c.implied = append(c.implied, access.Permission)
 		default:
-			result.Undeclared = append(result.Undeclared, access)
+			c.undeclared = append(c.undeclared, access)
 		}
 	}
-	return result
+	return c
 }
 
-func command(access scan.Access) permission.Permission {
-	return permission.Permission{Resource: permission.Process, Level: permission.Execute, Path: access.Command}
-}
-
-func covers(declaration Declaration, access scan.Access) bool {
-	return declaration.Covers(access.Permission) || access.Resource == permission.Process && access.Command != "" && declaration.Covers(command(access))
+func (d declaration) coversCommand(access scan.Access) bool {
+	return access.Command != "" && d.Covers(permission.Running(access.Command))
 }
 
 // approvesCommand reports whether a rule such as Bash(curl *) names the command that makes the access.
-func approvesCommand(declaration Declaration, access scan.Access) bool {
-	return declaration.Format == AllowedTools && access.Command != "" && !access.Resource.IsSensitive() &&
-		!declaration.Unlimited() && declaration.Covers(command(access))
+func (d declaration) approvesCommand(access scan.Access) bool {
+	return d.format == allowedTools && !access.Resource.IsSensitive() && !d.Unlimited() && d.coversCommand(access)
 }
 
-func judge(skill *Skill, declaration Declaration, uses []scan.Access, possible bool, evidence *instructions) Judged {
-	judged := Judged{Declaration: declaration}
-	tool, partial := declaration.Format == AllowedTools, len(skill.Unread) > 0
-	open := slices.ContainsFunc(uses, func(use scan.Access) bool { return !use.Resolved() || use.Sweeping() && !use.Incidental })
+// judge takes the accesses that d covers, and whether it may cover another.
+func (c *comparison) judge(d declaration, uses []scan.Access, possible bool) (_ standing, narrower []permission.Permission) {
+	partlyRead := len(c.unread) > 0
 	switch {
-	case open:
-	case tool && declaration.Resource == permission.Process && declaration.Unlimited():
-		judged.Standing, judged.Narrower = TooBroad, commandRules(skill, uses)
-	case len(uses) > 0 && (partial || !tooBroad(declaration, uses)):
-	case len(uses) == 0 && possible:
-	case partial || evidence.mayNeed(declaration, skill):
-		judged.Standing = Presumed
+	case slices.ContainsFunc(uses, isOpenEnded):
+		return used, nil
+	case d.format == allowedTools && d.Resource == permission.Process && d.Unlimited():
+		return tooBroad, c.commandRules(uses)
+	case len(uses) > 0 && (partlyRead || !d.exceeds(uses)), len(uses) == 0 && possible:
+		return used, nil
+	case partlyRead || c.instructionsMayNeed(d):
+		return presumed, nil
 	case len(uses) > 0:
-		judged.Standing, judged.Narrower = TooBroad, Minimum(uses)
-	default:
-		judged.Standing = Unused
+		return tooBroad, minimum(uses)
 	}
-	return judged
+	return unused, nil
 }
 
-// tooBroad reports whether a declaration has a wildcard, or a reach, that none of its uses has.
-func tooBroad(declaration Declaration, uses []scan.Access) bool {
-	if declaration.Sweeping() {
+// isOpenEnded reports whether nothing narrow would cover an access.
+func isOpenEnded(access scan.Access) bool {
+	return !access.Resolved() || access.Sweeping() && !access.Incidental
+}
+
+// exceeds reports whether a declaration has a wildcard, or a reach, that none of its uses has.
+func (d declaration) exceeds(uses []scan.Access) bool {
+	if d.Sweeping() {
 		return true
 	}
 	// In allowed-tools a wildcard is the only way to name a folder, and in a command it stands for arguments.
-	return declaration.Format != AllowedTools && declaration.Resource != permission.Process && strings.Contains(declaration.Path, "*") &&
+	return d.format != allowedTools && d.Resource != permission.Process && strings.Contains(d.Path, "*") &&
 		!slices.ContainsFunc(uses, func(use scan.Access) bool { return strings.Contains(use.Path, "*") })
 }
 
 // commandRules returns what to approve instead of every command: the scripts, and the commands in SKILL.md.
-func commandRules(skill *Skill, uses []scan.Access) []permission.Permission {
-	var rules []permission.Permission
-	for _, launch := range skill.Launches {
-		rules = append(rules, command(scan.Access{Command: launch + " *"}))
+func (s *Skill) commandRules(uses []scan.Access) []permission.Permission {
+	rules := []permission.Permission{}
+	for _, script := range s.scripts {
+		rules = append(rules, permission.Running(script.language.Interpreter()+" "+permission.SkillFolder+"/"+script.name+" *"))
 	}
 	for _, use := range uses {
-		if use.Span.File == skill.File && use.Command != "" {
-			rules = append(rules, command(use))
+		if use.Span.File == s.file && use.Command != "" {
+			rules = append(rules, permission.Running(use.Command))
 		}
 	}
 	slices.SortFunc(rules, permission.Compare)
 	return slices.Compact(rules)
 }
 
-// Minimum returns the fewest permissions that cover the accesses, sorted.
-func Minimum(accesses []scan.Access) []permission.Permission {
+// minimum returns the fewest permissions that cover the accesses, sorted.
+func minimum(accesses []scan.Access) []permission.Permission {
 	needed := []permission.Permission{}
 	for _, access := range accesses {
 		if !access.Incidental {
@@ -194,57 +165,44 @@ func Minimum(accesses []scan.Access) []permission.Permission {
 	})
 }
 
-// instructions answers whether the prose of a skill may need a declaration. It
-// errs towards yes, since a wrong no is a false alarm.
-type instructions struct {
-	text  string
-	words map[string]bool
-}
-
 func wordsOf(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
 }
 
-func (in *instructions) has(word string) bool {
-	if in.words == nil {
-		in.words = map[string]bool{}
-		for _, word := range wordsOf(in.text) {
-			in.words[word] = true
+// mentions reports whether the instructions hold a word.
+func (c *comparison) mentions(word string) bool {
+	if c.words == nil {
+		c.words = map[string]bool{}
+		for _, word := range wordsOf(c.instructions) {
+			c.words[word] = true
 		}
 	}
-	return in.words[word]
+	return c.words[word]
 }
 
-func (in *instructions) mayNeed(declaration Declaration, skill *Skill) bool {
-	tool, target := declaration.Format == AllowedTools, declaration.Path
-	if declaration.Resource == permission.Process {
+// instructionsMayNeed errs towards yes, since a wrong no is a false alarm.
+func (c *comparison) instructionsMayNeed(d declaration) bool {
+	target := d.Path
+	if d.Resource == permission.Process {
 		target, _, _ = strings.Cut(target, " ")
 	}
 	named := wordsOf(target)
 	switch {
-	case !skill.HasCode && (declaration.Format != Permissions || skill.Folder == ""):
+	case !c.hasCode && (d.format != permissionList || c.folder == ""):
 		return true
-	case len(named) > 0 && !strings.Contains(target, "*") && !slices.ContainsFunc(named, func(word string) bool { return !in.has(word) }):
+	case len(named) > 0 && !strings.Contains(target, "*") && !slices.ContainsFunc(named, func(word string) bool { return !c.mentions(word) }):
 		return true
-	case declaration.Resource == permission.Process:
-		return launches(declaration, skill)
-	case !tool || declaration.Resource.IsSensitive():
+	case d.Resource == permission.Process:
+		// It may name one of the skill's scripts, or a program that runs one.
+		return slices.ContainsFunc(c.scripts, func(own script) bool {
+			return own.language == scan.LanguageNamed(target) || strings.Contains(d.Path, path.Base(own.name)) || strings.Contains(d.Path, permission.SkillFolder)
+		})
+	case d.format != allowedTools || d.Resource.IsSensitive():
 		return false
-	case declaration.Resource == permission.Network:
-		return slices.ContainsFunc(strings.Fields("webfetch fetch download browse web url http https online"), in.has)
-	case declaration.Level == permission.Write:
-		return slices.ContainsFunc(strings.Fields("write edit create save update modify change fix add generate implement"), in.has)
+	case d.Resource == permission.Network:
+		return slices.ContainsFunc(strings.Fields("webfetch fetch download browse web url http https online"), c.mentions)
+	case d.Level == permission.Write:
+		return slices.ContainsFunc(strings.Fields("write edit create save update modify change fix add generate implement"), c.mentions)
 	}
 	return true // every skill has the model read files
-}
-
-// launches reports whether a declaration names one of the skill's scripts, or a program that runs one.
-func launches(declaration Declaration, skill *Skill) bool {
-	program, _, _ := strings.Cut(declaration.Path, " ")
-	language, _ := scan.ParseLanguage(program)
-	return slices.ContainsFunc(skill.Launches, func(launch string) bool {
-		interpreter, script, _ := strings.Cut(launch, " ")
-		own, _ := scan.ParseLanguage(interpreter)
-		return own == language || strings.Contains(declaration.Path, script[strings.LastIndexByte(script, '/')+1:])
-	}) || len(skill.Launches) > 0 && strings.Contains(declaration.Path, permission.SkillFolder)
 }

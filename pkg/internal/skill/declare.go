@@ -1,7 +1,6 @@
 package skill
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -12,45 +11,50 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
-// Format is where a declaration comes from.
-type Format int
+// format is where a declaration comes from.
+type format int
 
-// The formats. Only Permissions describes the code alone and has a place for a
+// Only permissionList describes the code alone and has a place for a
 // justification; the others also serve the model as it follows the instructions.
 const (
-	Permissions Format = iota
-	AllowedTools
-	OpenClaw
+	permissionList format = iota
+	allowedTools
+	openClaw
 )
 
-// Declaration is one declared permission.
-type Declaration struct {
+// declaration is one declared permission.
+type declaration struct {
 	permission.Permission
-	Format Format
-	// Rule is the entry of allowed-tools, as it is spelled.
-	Rule string
-	Span finding.Span
+	format format
+	// rule is the entry of allowed-tools, as it is spelled.
+	rule string
+	span finding.Span
 }
 
-// declarations returns the declarations in frontmatter, which may be nil, and the entries that are not valid.
-func declarations(frontmatter *document.Node) (declared []Declaration, invalid []*document.Error) {
-	declared = allowedTools(frontmatter.Get("allowed-tools"))
-	for _, key := range []string{"openclaw", "clawdbot", "clawdis"} {
-		declared = append(declared, openClaw(frontmatter.Get("metadata", key))...)
-	}
-	list := frontmatter.Get("metadata", "permissions")
-	if list != nil && !list.Is(document.Array) && !list.Is(document.Null) {
-		invalid = append(invalid, &document.Error{Span: list.Span, Message: "metadata.permissions is " + list.Kind.String() + ", not a list"})
-	}
-	for _, item := range list.Elements() {
-		var located *document.Error
-		if p, err := Decode(item); errors.As(err, &located) {
-			invalid = append(invalid, located)
-		} else {
-			declared = append(declared, Declaration{Permission: p, Span: item.Span})
+// declare reads what frontmatter, which may be nil, says that the skill needs.
+func (s *Skill) declare(front *document.Node) {
+	for _, item := range stringsOf(front.Get("allowed-tools")) {
+		for _, entry := range notation.AllowedTools(item.Text) {
+			if p := permissionOf(entry); p.Path != "" {
+				s.declared = append(s.declared, declaration{p.Classified(), allowedTools, entry.Text, item.Span})
+			}
 		}
 	}
-	return declared, invalid
+	for _, key := range []string{"openclaw", "clawdbot", "clawdis"} {
+		s.declareOpenClaw(front.Get("metadata", key))
+	}
+	list := optional(front.Get("metadata", "permissions"))
+	if list != nil && !list.Is(document.Array) {
+		s.invalid = append(s.invalid, invalid(list, "metadata.permissions is %s, not a list", list.Kind))
+	}
+	for _, item := range list.Elements() {
+		var d decoder
+		if p := d.permission(item); d.err != nil {
+			s.invalid = append(s.invalid, d.err)
+		} else {
+			s.declared = append(s.declared, declaration{Permission: p, span: item.Span})
+		}
+	}
 }
 
 // stringsOf returns a string, or the strings of a list.
@@ -61,17 +65,6 @@ func stringsOf(node *document.Node) (found []*document.Node) {
 		}
 	}
 	return found
-}
-
-func allowedTools(list *document.Node) (declared []Declaration) {
-	for _, item := range stringsOf(list) {
-		for _, entry := range notation.AllowedTools(item.Text) {
-			if p := permissionOf(entry); p.Path != "" {
-				declared = append(declared, Declaration{Permission: p.Classified(), Format: AllowedTools, Rule: entry.Text, Span: item.Span})
-			}
-		}
-	}
-	return declared
 }
 
 // permissionOf returns the permission that an entry of allowed-tools stands for.
@@ -85,7 +78,7 @@ func permissionOf(entry notation.Allowed) permission.Permission {
 	case entry.Kind == agent.Write:
 		p = permission.Permission{Resource: permission.Filesystem, Level: permission.Write, Path: pathPattern(entry.Target)}
 	default:
-		host := permission.Host(secret.Mask(strings.TrimPrefix(entry.Target, "domain:")))
+		host := permission.MaskedHost(strings.TrimPrefix(entry.Target, "domain:"))
 		p = permission.Permission{Resource: permission.Network, Level: permission.Execute, Path: host}
 	}
 	if entry.Target == "" {
@@ -123,7 +116,7 @@ func pathPattern(specifier string) string {
 
 // ruleFor returns the entry of allowed-tools that permits p and no more, or "" if there is none.
 func ruleFor(p permission.Permission) string {
-	target := strings.ReplaceAll(p.Path, permission.SkillFolder, "${CLAUDE_SKILL_DIR}")
+	target := strings.ReplaceAll(secret.Mask(p.Path), permission.SkillFolder, "${CLAUDE_SKILL_DIR}")
 	if strings.HasPrefix(target, "/") && p.Resource.IsFile() {
 		target = "/" + target
 	}
@@ -141,11 +134,11 @@ func ruleFor(p permission.Permission) string {
 	return ""
 }
 
-func openClaw(metadata *document.Node) (declared []Declaration) {
+func (s *Skill) declareOpenClaw(metadata *document.Node) {
 	add := func(resource permission.Resource, level permission.Level, node *document.Node) {
 		for _, item := range stringsOf(node) {
 			p := permission.Permission{Resource: resource, Level: level, Path: item.Text}
-			declared = append(declared, Declaration{Permission: p.Classified(), Format: OpenClaw, Span: item.Span})
+			s.declared = append(s.declared, declaration{Permission: p.Classified(), format: openClaw, span: item.Span})
 		}
 	}
 	add(permission.Environment, permission.Read, metadata.Get("requires", "env"))
@@ -157,5 +150,4 @@ func openClaw(metadata *document.Node) (declared []Declaration) {
 			add(permission.Filesystem, permission.Read, item)
 		}
 	}
-	return declared
 }

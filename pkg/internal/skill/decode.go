@@ -1,69 +1,127 @@
 package skill
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
-// Decode reads a permission from an object. A missing path means permission.Any, and
-// other keys are left to the caller. The error is a *document.Error.
-func Decode(node *document.Node) (permission.Permission, error) {
+// decoder reads the fields of a document strictly. It keeps the first error, so that its caller looks only once.
+type decoder struct{ err *document.Error }
+
+func invalid(node *document.Node, format string, args ...any) *document.Error {
+	return &document.Error{Span: node.Span, Message: fmt.Sprintf(format, args...)}
+}
+
+func (d *decoder) fail(node *document.Node, format string, args ...any) {
+	if d.err == nil {
+		d.err = invalid(node, format, args...)
+	}
+}
+
+// parseJSON refuses a repeated key, which two readers might settle differently.
+func parseJSON(name string, data []byte) (*document.Node, error) {
+	doc, err := document.ParseJSON(name, data, document.JSON)
+	if err != nil {
+		return nil, err
+	}
+	if len(doc.Repeated) > 0 {
+		return nil, invalid(doc.Repeated[0], "a key is repeated")
+	}
+	return doc.Root, nil
+}
+
+// optional returns nil for null, which then counts as missing.
+func optional(node *document.Node) *document.Node {
+	if node.Is(document.Null) {
+		return nil
+	}
+	return node
+}
+
+// expect requires a value, unless it is missing, to be of a kind.
+func (d *decoder) expect(node *document.Node, what string, kind document.Kind) *document.Node {
+	if node != nil && node.Kind != kind {
+		d.fail(node, "%s is %s, not %s", what, node.Kind, kind)
+	}
+	return node
+}
+
+// keys requires an object with no other keys, so that a misspelt one is not taken for an empty one.
+func (d *decoder) keys(object *document.Node, what string, known ...string) {
+	for _, member := range d.expect(object, what, document.Object).Fields() {
+		if d.err == nil && !slices.Contains(known, member.Key.Text) {
+			// Masked first, as a secret that is cut short is no longer known for one.
+			d.fail(member.Key, "%s has no key %.40q: use %s", what, secret.Mask(member.Key.Text), strings.Join(known, ", "))
+		}
+	}
+}
+
+func (d *decoder) text(object *document.Node, key string) string {
+	return d.expect(object.Get(key), key, document.String).Str()
+}
+
+// number returns the number under key, from 0 to most, or nil if there is none.
+func (d *decoder) number(object *document.Node, key string, most float64) *float64 {
+	node := optional(object.Get(key))
+	if node == nil {
+		return nil
+	}
+	number, err := strconv.ParseFloat(node.Text, 64)
+	switch {
+	case node.Is(document.Number) && err == nil && number >= 0 && number <= most:
+		return &number
+	case most > 1:
+		d.fail(node, "%s must be a number, 0 or more", key)
+	default:
+		d.fail(node, "%s must be a number from 0 to %g", key, most)
+	}
+	return nil
+}
+
+// permission takes a missing path for permission.Any, and passes over other keys.
+func (d *decoder) permission(node *document.Node) permission.Permission {
 	if !node.Is(document.Object) {
-		return permission.Permission{}, &document.Error{Span: node.Span, Message: fmt.Sprintf("a permission is an object with resource_type, access_level and resource_path, not %s", node.Kind)}
+		d.fail(node, "a permission is an object with resource_type, access_level and resource_path, not %s", node.Kind)
 	}
-	resource, err := choice(node, "resource_type", permission.Resources())
-	if err != nil {
-		return permission.Permission{}, err
+	text := func(key string) string {
+		return strings.TrimSpace(d.expect(optional(node.Get(key)), key, document.String).Str())
 	}
-	level, err := choice(node, "access_level", permission.Levels())
-	if err != nil {
-		return permission.Permission{}, err
-	}
-	for _, key := range []string{"resource_path", "justification"} {
-		if value := node.Get(key); value != nil && !value.Is(document.String) && !value.Is(document.Null) {
-			return permission.Permission{}, &document.Error{Span: value.Span, Message: fmt.Sprintf("%s is %s, not a string", key, value.Kind)}
-		}
-	}
-	p := permission.Permission{Resource: resource, Level: level, Path: strings.TrimSpace(node.Get("resource_path").Str()), Justification: strings.TrimSpace(node.Get("justification").Str())}
-	if p.Path == "" {
-		p.Path = permission.Any
-	}
-	return p.Classified(), nil
+	return permission.Permission{
+		Resource:      choice(d, node, "resource_type", permission.Resources()),
+		Level:         choice(d, node, "access_level", permission.Levels()),
+		Path:          cmp.Or(text("resource_path"), permission.Any),
+		Justification: text("justification"),
+	}.Classified()
 }
 
-// DecodeList reads the permissions under key, which may be missing.
-func DecodeList(parent *document.Node, key string) ([]permission.Permission, error) {
-	list := parent.Get(key)
-	if list != nil && !list.Is(document.Array) {
-		return nil, &document.Error{Span: list.Span, Message: fmt.Sprintf("%s is %s, not a list", key, list.Kind)}
+func (d *decoder) permissions(object *document.Node, key string) (list []permission.Permission) {
+	for _, item := range d.expect(object.Get(key), key, document.Array).Elements() {
+		list = append(list, d.permission(item))
 	}
-	permissions := []permission.Permission{}
-	for _, item := range list.Elements() {
-		p, err := Decode(item)
-		if err != nil {
-			return nil, err
-		}
-		permissions = append(permissions, p)
-	}
-	return permissions, nil
+	return list
 }
 
-func choice[T ~string](object *document.Node, key string, valid []T) (T, error) {
+func choice[T ~string](d *decoder, object *document.Node, key string, valid []T) T {
 	value := object.Get(key)
-	if chosen := T(strings.ToLower(value.Str())); slices.Contains(valid, chosen) {
-		return chosen, nil
+	chosen := T(strings.ToLower(value.Str()))
+	if slices.Contains(valid, chosen) {
+		return chosen
 	}
-	names := make([]string, len(valid))
-	for i, name := range valid {
-		names[i] = string(name)
+	var names []string
+	for _, name := range valid {
+		names = append(names, string(name))
 	}
-	span, defect := object.Span, "is missing"
-	if value != nil {
-		span, defect = value.Span, "is not valid"
+	if value == nil {
+		d.fail(object, "%s is missing: use one of %s", key, strings.Join(names, ", "))
+	} else {
+		d.fail(value, "%s is not valid: use one of %s", key, strings.Join(names, ", "))
 	}
-	return "", &document.Error{Span: span, Message: fmt.Sprintf("%s %s: use one of %s", key, defect, strings.Join(names, ", "))}
+	return ""
 }

@@ -1,9 +1,11 @@
-// Package skill reads skills from a snapshot, and reviews them for the gate.
-// Its folders scan code, read declarations and requests, audit, score risk,
-// write sandbox policies and verify them.
+// Package skill holds what a skill declares against what its code does. It reads skills
+// from folders and from JSON requests, audits them, reviews them for the gate, and derives
+// their sandbox policies. Its results are masked only where text is quoted, cut or compared.
 package skill
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io"
 	"path"
@@ -13,10 +15,47 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/code/scan"
-	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/frontmatter"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
+	"github.com/permgate/permgate/pkg/internal/skill/risk"
 )
+
+// Skill is a skill that has been read, from a folder or from a request.
+type Skill struct {
+	ID      string
+	Context risk.Context
+	// folder holds the skill, and file is its SKILL.md or request. A request has no folder.
+	folder, file string
+
+	declared []declaration
+	// requested is the one permission that a request asks for, or nil.
+	requested *permission.Permission
+	accesses  []scan.Access
+	// hasCode is false for a skill of instructions alone, and for a request without code.
+	hasCode bool
+	// scripts are the files of code that were read.
+	scripts []script
+	// instructions is the body of SKILL.md. It can show that a declaration is used, and nothing else.
+	instructions string
+	// unread lists the code that could not be read, and invalid the declarations.
+	unread, invalid []*document.Error
+}
+
+type script struct {
+	// name is the path inside the skill's folder.
+	name     string
+	language scan.Language
+}
+
+func (s *Skill) scan(code scan.Code, catalogue *tier.Catalogue) {
+	result := scan.Scan(code, catalogue)
+	s.hasCode, s.accesses = true, append(s.accesses, result.Accesses...)
+	if result.Defect != nil {
+		s.unread = append(s.unread, result.Defect)
+	}
+}
 
 // IsManifest reports whether name is a skill's SKILL.md.
 func IsManifest(name string) bool { return strings.EqualFold(path.Base(name), "SKILL.md") }
@@ -24,39 +63,42 @@ func IsManifest(name string) bool { return strings.EqualFold(path.Base(name), "S
 // installed reports whether a path lies among installed packages, which are not a skill's own code.
 func installed(name string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
-		return folder == "node_modules" || folder == "site-packages" || folder == "__pycache__" || folder == ".venv"
+		return wordlist.Has("node_modules site-packages __pycache__ .venv", folder)
 	})
 }
 
-// Find returns the SKILL.md of every skill.
-func Find(files *snapshot.Snapshot) []string {
-	var found []string
-	for _, name := range files.Paths() {
-		if IsManifest(name) && !installed(name) {
-			found = append(found, name)
+// Load reads every skill whose SKILL.md is not skipped. Files are reported below shown, and a skill
+// at the top that has no name is called root. What cannot be read is noted in the skill.
+func Load(ctx context.Context, source agent.Source, root, shown string, skip func(manifest string) bool) (skills []*Skill) {
+	for _, name := range source.Files.Paths() {
+		if !IsManifest(name) || installed(name) || skip(name) || ctx.Err() != nil {
+			continue
 		}
+		skill := load(source, name, shown)
+		if skill.ID == "." || skill.ID == ".." {
+			skill.ID = root
+		}
+		skills = append(skills, skill)
 	}
-	return found
+	return skills
 }
 
-// Load reads the skill whose SKILL.md is at manifest. Its files are reported
-// below shown, the name of the snapshot's root. What cannot be read is noted in the result.
-func Load(source agent.Source, manifest, shown string) *Skill {
+func load(source agent.Source, manifest, shown string) *Skill {
 	l := newLoader(source, manifest, shown)
 	data, err := source.Files.Read(manifest)
 	var front frontmatter.File
 	if err == nil {
-		front, err = frontmatter.Parse(l.File, data)
+		front, err = frontmatter.Parse(l.file, data)
 	}
 	switch {
 	case err != nil:
-		l.unread(l.File, err)
+		l.unread = append(l.unread, placed(l.file, err))
 	case front.Document == nil:
-		l.instructions(document.NewText(l.File, data), nil, front.Body)
+		l.readManifest(document.NewText(l.file, data), nil, front.Body)
 	default:
-		l.instructions(front.Document.Text, front.Document.Root, front.Body)
+		l.readManifest(front.Document.Text, front.Document.Root, front.Body)
 	}
-	l.scripts(path.Dir(manifest))
+	l.readScripts(path.Dir(manifest))
 	return l.Skill
 }
 
@@ -68,45 +110,39 @@ type loader struct {
 
 func newLoader(source agent.Source, manifest, shown string) loader {
 	file := path.Join(shown, manifest)
-	return loader{&Skill{ID: path.Base(path.Dir(file)), Folder: path.Dir(file), File: file}, source, shown}
+	return loader{&Skill{ID: path.Base(path.Dir(file)), folder: path.Dir(file), file: file}, source, shown}
 }
 
-func (l loader) unread(file string, err error) {
-	defect := scan.Defect{Span: document.Start(file), Message: err.Error()}
-	if located, ok := errors.AsType[*document.Error](err); ok {
-		defect = scan.Defect{Span: located.Span, Message: located.Message}
+// placed returns err at its own place, or else at the start of file.
+func placed(file string, err error) *document.Error {
+	if own, has := errors.AsType[*document.Error](err); has {
+		return own
 	}
-	l.Unread = append(l.Unread, defect)
+	return &document.Error{Span: document.Start(file), Message: err.Error()}
 }
 
-func (l loader) instructions(text *document.Text, front *document.Node, body int) {
-	if name := front.Get("name").Str(); name != "" {
-		l.ID = name
-	}
-	var invalid []*document.Error
-	l.Declared, invalid = declarations(front)
-	for _, err := range invalid {
-		l.Invalid = append(l.Invalid, scan.Defect{Span: err.Span, Message: err.Message})
-	}
-	l.Instructions = string(text.Data[body:])
+func (l loader) readManifest(text *document.Text, front *document.Node, body int) {
+	l.ID = cmp.Or(front.Get("name").Str(), l.ID)
+	l.declare(front)
+	l.instructions = string(text.Data[body:])
 	for _, command := range frontmatter.InlineCommands(text.Data, body) {
-		l.Add(scan.Scan(scan.Code{Text: text, Start: command.Start, End: command.End, Language: scan.Shell, Name: "SKILL.md"}, l.source.Catalogue))
+		l.scan(scan.Code{Text: text, Start: command.Start, End: command.End, Language: scan.Shell, Name: "SKILL.md"}, l.source.Catalogue)
 	}
 }
 
-func (l loader) scripts(folder string) {
+func (l loader) readScripts(folder string) {
 	for _, name := range l.source.Files.Under(folder) {
 		inside := strings.TrimPrefix(name, folder+"/")
 		if installed(inside) || strings.HasSuffix(name, ".d.ts") {
 			continue
 		}
-		if err := l.script(name, inside); err != nil {
-			l.unread(path.Join(l.shown, name), err)
+		if err := l.readScript(name, inside); err != nil {
+			l.unread = append(l.unread, placed(path.Join(l.shown, name), err))
 		}
 	}
 }
 
-func (l loader) script(name, inside string) error {
+func (l loader) readScript(name, inside string) error {
 	language, foreign := scan.OfName(name)
 	if path.Ext(name) == "" {
 		head, err := l.head(name)
@@ -129,8 +165,8 @@ func (l loader) script(name, inside string) error {
 	if err := text.CheckEncoding(); err != nil {
 		return err
 	}
-	l.Add(scan.Scan(scan.Code{Text: text, End: len(data), Language: language, Name: inside}, l.source.Catalogue))
-	l.Launches = append(l.Launches, language.Interpreter()+" "+permission.SkillFolder+"/"+inside)
+	l.scan(scan.Code{Text: text, End: len(data), Language: language, Name: inside}, l.source.Catalogue)
+	l.scripts = append(l.scripts, script{inside, language})
 	return nil
 }
 

@@ -12,44 +12,41 @@ import (
 
 type builder struct {
 	sandbox.Policy
-	folder string
-	scorer Scorer
+	assessed *assessment
 }
 
 // Sandbox returns the policy that allows what skill both declares and needs, below the threshold of
 // risk. With undeclared, it also allows what the code does without declaring it, credentials and memory apart.
 func Sandbox(skill *Skill, undeclared bool) sandbox.Policy {
-	comparison := Compare(skill)
-	b := builder{folder: skill.Folder, scorer: NewScorer(skill, comparison)}
-	score, _ := b.scorer.Worst(skill, comparison)
-	b.Policy = sandbox.Policy{SkillID: secret.Mask(skill.ID), RiskScore: score.Value, RiskLevel: score.Level().Name, Allowed: []permission.Permission{}, Denied: []permission.Permission{}, Notes: []string{}}
-
-	if skill.Requested != nil {
-		b.allow(*skill.Requested, Permissions)
+	a := assess(skill)
+	level := a.worst.Level()
+	b := builder{sandbox.Policy{
+		SkillID: a.ID, RiskScore: a.worst.Value, RiskLevel: level.Name, TimeoutSeconds: level.TimeoutSeconds,
+		Allowed: []permission.Permission{}, Notes: []string{},
+	}, a}
+	if a.requested != nil {
+		b.allow(*a.requested, permissionList)
 	}
-	if skill.Folder != "" {
+	if a.folder != "" {
 		b.Allowed = append(b.Allowed, b.placed(permission.Permission{Resource: permission.Filesystem, Level: permission.Read, Path: permission.SkillFolder + "/", Justification: "the skill's own files"}))
 	}
-	for _, judged := range comparison.Declared {
-		b.declaration(judged)
+	for _, j := range a.judged {
+		b.declaration(j)
 	}
-	for _, p := range comparison.Implied {
-		b.allow(p, AllowedTools)
+	for _, p := range a.implied {
+		b.allow(p, allowedTools)
 	}
-	for _, p := range Minimum(comparison.Undeclared) {
+	for _, p := range a.missing {
 		if undeclared && !p.Resource.IsSensitive() {
-			b.allow(p, AllowedTools) // the option is its justification
+			b.allow(p, allowedTools) // the option is its justification
 		} else {
-			b.deny(p, p.Masked().String()+" is in the code and not declared")
+			b.deny(p, p.String()+" is in the code and not declared")
 		}
 	}
-	if len(skill.Unread) > 0 {
+	if len(a.unread) > 0 {
 		b.Notes = append(b.Notes, "some code could not be read, so no declaration was dropped as unused")
 	}
 	b.finish()
-
-	level := score.Level()
-	b.TimeoutSeconds = level.TimeoutSeconds
 	for _, p := range b.Allowed {
 		switch {
 		case p.Resource == permission.Network:
@@ -61,27 +58,27 @@ func Sandbox(skill *Skill, undeclared bool) sandbox.Policy {
 	return b.Policy
 }
 
-func (b *builder) declaration(judged Judged) {
-	switch judged.Standing {
-	case Unused:
-		b.Notes = append(b.Notes, judged.Name()+" is declared and never used")
-	case TooBroad:
-		b.Notes = append(b.Notes, judged.Name()+" is narrowed to what the code needs")
-		for _, p := range judged.Narrower {
-			p.Justification = judged.Justification
-			b.allow(p, judged.Format)
+func (b *builder) declaration(j judged) {
+	switch j.standing {
+	case unused:
+		b.Notes = append(b.Notes, j.name()+" is declared and never used")
+	case tooBroad:
+		b.Notes = append(b.Notes, j.name()+" is narrowed to what the code needs")
+		for _, p := range j.narrower {
+			p.Justification = j.Justification
+			b.allow(p, j.format)
 		}
 	default:
-		b.allow(judged.Permission, judged.Format)
+		b.allow(j.Permission, j.format)
 	}
 }
 
-func (b *builder) allow(p permission.Permission, format Format) {
-	switch score := b.scorer.Score(p, format); {
+func (b *builder) allow(p permission.Permission, from format) {
+	switch score := b.assessed.score(p, from); {
 	case !p.Resolved():
-		b.Notes = append(b.Notes, p.Masked().String()+" cannot be allowed, since its target is not known")
+		b.Notes = append(b.Notes, p.String()+" cannot be allowed, since its target is not known")
 	case score.Refused():
-		b.deny(p, Reason(p, score))
+		b.deny(p, reason(p, score))
 	default:
 		b.Allowed = append(b.Allowed, b.placed(p))
 	}
@@ -89,19 +86,24 @@ func (b *builder) allow(p permission.Permission, format Format) {
 
 func (b *builder) deny(p permission.Permission, why string) {
 	b.Notes = append(b.Notes, why)
-	if p.Justification = ""; p.Resolved() {
+	if p.Resolved() {
+		p.Justification = ""
 		b.Denied = append(b.Denied, b.placed(p))
 	}
 }
 
-// placed puts the skill's real folder in p, and masks it.
+// placed puts the skill's real folder in p. It masks the path too, as finish sorts and compares by it.
 func (b *builder) placed(p permission.Permission) permission.Permission {
-	if clean := permission.CleanPath(p.Path); b.folder != "" && p.Resource.IsFile() && strings.HasPrefix(clean, permission.SkillFolder) {
-		p.Path = path.Join(b.folder, clean[len(permission.SkillFolder):])
-	} else if b.folder != "" {
-		p.Path = strings.ReplaceAll(p.Path, permission.SkillFolder, b.folder)
+	folder := b.assessed.folder
+	switch inside, own := strings.CutPrefix(permission.CleanPath(p.Path), permission.SkillFolder); {
+	case folder == "":
+	case own && p.Resource.IsFile():
+		p.Path = path.Join(folder, inside)
+	default:
+		p.Path = strings.ReplaceAll(p.Path, permission.SkillFolder, folder)
 	}
-	return p.Masked()
+	p.Path = secret.Mask(p.Path)
+	return p
 }
 
 // finish denies each kind of access of which nothing is allowed, and drops denials that would cancel an allowance.
@@ -112,12 +114,16 @@ func (b *builder) finish() {
 		}
 	}
 	b.Denied = slices.DeleteFunc(b.Denied, func(denied permission.Permission) bool {
-		return slices.ContainsFunc(b.Allowed, func(allowed permission.Permission) bool {
-			return denied.Covers(allowed) || denied.Resource == permission.Environment && denied.Unlimited() && allowed.Resource == permission.Credential && allowed.Level == denied.Level
-		})
+		return slices.ContainsFunc(b.Allowed, func(allowed permission.Permission) bool { return cancels(denied, allowed) })
 	})
 	for _, list := range []*[]permission.Permission{&b.Allowed, &b.Denied} {
 		slices.SortStableFunc(*list, permission.Compare)
 		*list = slices.CompactFunc(*list, func(a, b permission.Permission) bool { return permission.Compare(a, b) == 0 })
 	}
+}
+
+func cancels(denied, allowed permission.Permission) bool {
+	// A credential may be a variable.
+	everyVariable := denied.Resource == permission.Environment && denied.Unlimited()
+	return denied.Covers(allowed) || everyVariable && allowed.Resource == permission.Credential && allowed.Level == denied.Level
 }

@@ -20,12 +20,12 @@ func permissions(texts ...string) (list []permission.Permission) {
 }
 
 func TestPolicyAllowsWhatIsDeclaredAndNeeded(t *testing.T) {
-	skill := &Skill{HasCode: true}
+	skill := &Skill{hasCode: true}
 	for _, p := range permissions("filesystem read *", "network execute a.example", "environment read UNUSED", "process execute *") {
-		skill.Declared = append(skill.Declared, Declaration{Permission: p})
+		skill.declared = append(skill.declared, declaration{Permission: p})
 	}
 	for _, p := range permissions("filesystem read a", "network execute a.example", "network execute b.example", "process execute unknown") {
-		skill.Accesses = append(skill.Accesses, scan.Access{Permission: p})
+		skill.accesses = append(skill.accesses, scan.Access{Permission: p})
 	}
 	policy := Sandbox(skill, false)
 	if diff := cmp.Diff(permissions("filesystem read a", "network execute a.example"), policy.Allowed); diff != "" {

@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -9,65 +10,61 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
-// Entry returns p as an entry of a permissions list, valid as both JSON and YAML.
-func Entry(p permission.Permission) string {
-	p = p.Masked()
-	return fmt.Sprintf(`{"resource_type": "%s", "access_level": "%s", "resource_path": %s}`, p.Resource, p.Level, document.Quote(p.Path))
+// entry returns p as an entry of a permissions list, valid as both JSON and YAML.
+func entry(p permission.Permission) string {
+	return fmt.Sprintf(`{"resource_type": "%s", "access_level": "%s", "resource_path": %s}`, p.Resource, p.Level, document.Quote(secret.Mask(p.Path)))
 }
 
-// Name returns the declaration as its author would know it, with secrets masked.
-func (j Judged) Name() string {
-	if j.Rule != "" {
-		return secret.Mask(j.Rule)
-	}
-	return j.Masked().String()
+// name returns the declaration as its author would know it.
+func (d declaration) name() string {
+	return cmp.Or(d.rule, d.String())
 }
 
-// Replacement returns Narrower in the declaration's own format.
-func (j Judged) Replacement() string {
+// replacement returns narrower in the declaration's own format.
+func (j judged) replacement() string {
 	var entries []string
-	for _, p := range j.Narrower {
-		if j.Format == AllowedTools {
-			entries = append(entries, ruleFor(p.Masked()))
+	for _, p := range j.narrower {
+		if j.format == allowedTools {
+			entries = append(entries, ruleFor(p))
 		} else {
-			entries = append(entries, Entry(p))
+			entries = append(entries, entry(p))
 		}
 	}
 	return strings.Join(entries, ", ")
 }
 
-func recommend(skill *Skill, comparison Comparison) []string {
+func (a *assessment) recommendations() []string {
 	var advice []string
 	say := func(format string, args ...any) { advice = append(advice, fmt.Sprintf(format, args...)) }
-	for _, p := range Minimum(comparison.Undeclared) {
+	for _, p := range a.missing {
 		switch {
 		case p.Resource.IsSensitive():
-			say("Review %s: it is not declared. Remove it unless the skill exists to do this.", p.Masked())
+			say("Review %s: it is not declared. Remove it unless the skill exists to do this.", p)
 		case p.Path == permission.Unknown:
 			say(`The target of a %s:%s is unknown: make it a constant, or declare the path "*".`, p.Resource, p.Level)
 		default:
-			say("Declare or remove: %s", Entry(p))
+			say("Declare or remove: %s", entry(p))
 		}
 	}
-	for _, judged := range comparison.Declared {
+	for _, j := range a.judged {
 		switch {
-		case judged.Standing == Unused:
-			say("Remove %s: it is never used.", judged.Name())
-		case judged.Standing == TooBroad && len(judged.Narrower) == 0:
-			say("Narrow %s to what the instructions need.", judged.Name())
-		case judged.Standing == TooBroad:
-			say("Narrow %s to: %s", judged.Name(), judged.Replacement())
-		case judged.Format == Permissions && judged.Justification == "":
-			say("Give %s a justification.", judged.Name())
+		case j.standing == unused:
+			say("Remove %s: it is never used.", j.name())
+		case j.standing == tooBroad && len(j.narrower) == 0:
+			say("Narrow %s to what the instructions need.", j.name())
+		case j.standing == tooBroad:
+			say("Narrow %s to: %s", j.name(), j.replacement())
+		case j.format == permissionList && j.Justification == "":
+			say("Give %s a justification.", j.name())
 		}
 	}
-	if comparison.Truncated {
-		say("Declare fewer permissions: only the first %d were compared with the code.", len(comparison.Declared))
+	if a.truncated {
+		say("Declare fewer permissions: only the first %d were compared with the code.", len(a.judged))
 	}
-	if len(skill.Unread)+len(skill.Invalid) > 0 {
+	if len(a.unread)+len(a.invalid) > 0 {
 		say("Correct or review what could not be read: this audit is incomplete.")
 	}
-	if len(advice) == 0 && !skill.HasCode {
+	if len(advice) == 0 && !a.hasCode {
 		say("There is no code to compare with the declarations.")
 	}
 	if len(advice) == 0 {

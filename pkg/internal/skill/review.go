@@ -19,28 +19,28 @@ func Review(source agent.Source, file *agent.File) []agent.Problem {
 	}
 	l := newLoader(source, file.Path, "")
 	if file.Document != nil {
-		l.instructions(file.Document.Text, file.Document.Root, file.Document.Root.End)
+		l.readManifest(file.Document.Text, file.Document.Root, file.Document.Root.End)
 	} else {
 		data, err := source.Files.Read(file.Path)
 		if err != nil {
 			return nil // the reader has sent it to review
 		}
-		l.instructions(document.NewText(file.Path, data), nil, 0)
+		l.readManifest(document.NewText(file.Path, data), nil, 0)
 	}
-	l.scripts(path.Dir(file.Path))
+	l.readScripts(path.Dir(file.Path))
 
-	comparison := Compare(l.Skill)
-	problems := undeclared(l.Skill, comparison.Undeclared)
-	for _, defect := range l.Unread {
+	c := compare(l.Skill)
+	problems := undeclared(l.Skill, c.undeclared)
+	for _, defect := range l.unread {
 		problems = append(problems, agent.Problem{
 			Kind: agent.SkillUndeclaredAccess, Span: defect.Span, Subject: "unread:" + path.Base(defect.Span.File), Quiet: true,
 			Message: fmt.Sprintf("%s was not read in full, so what it reaches is unknown: %s", path.Base(defect.Span.File), defect.Message),
 			Fix:     "correct it, or review it by hand",
 		})
 	}
-	for _, judged := range comparison.Declared {
-		if judged.Standing == Unused || judged.Standing == TooBroad {
-			problems = append(problems, overPrivileged(l.Skill, judged))
+	for _, j := range c.judged {
+		if j.standing == unused || j.standing == tooBroad {
+			problems = append(problems, overPrivileged(l.Skill, j))
 		}
 	}
 	return problems
@@ -53,7 +53,7 @@ func undeclared(skill *Skill, accesses []scan.Access) []agent.Problem {
 	for _, access := range accesses {
 		subject := string(access.Resource)
 		if access.Resource.IsSensitive() {
-			subject += ":" + access.Masked().Path
+			subject += ":" + secret.Mask(access.Path) // paths that differ only in a secret are one subject
 		}
 		if groups[subject] == nil {
 			subjects = append(subjects, subject)
@@ -68,8 +68,8 @@ func undeclared(skill *Skill, accesses []scan.Access) []agent.Problem {
 		}
 		problem := agent.Problem{
 			Kind: agent.SkillUndeclaredAccess, Span: first.Span, Subject: subject, Quiet: !first.Resource.IsSensitive(),
-			Message: fmt.Sprintf("%s is in the code of skill %s, which does not declare it", first.Masked(), secret.Mask(skill.ID)),
-			Fix:     "remove it, or add it to metadata.permissions in SKILL.md: " + Entry(first.Permission),
+			Message: fmt.Sprintf("%s is in the code of skill %s, which does not declare it", first.Permission, skill.ID),
+			Fix:     "remove it, or add it to metadata.permissions in SKILL.md: " + entry(first.Permission),
 		}
 		if first.Path == permission.Unknown {
 			problem.Fix = "remove it, or make its target a constant and declare that in metadata.permissions in SKILL.md"
@@ -82,19 +82,20 @@ func undeclared(skill *Skill, accesses []scan.Access) []agent.Problem {
 	return problems
 }
 
-func overPrivileged(skill *Skill, judged Judged) agent.Problem {
+func overPrivileged(skill *Skill, j judged) agent.Problem {
 	problem := agent.Problem{
-		Kind: agent.SkillOverPrivileged, Span: judged.Span, Subject: judged.Name(), Quiet: true,
-		Message: fmt.Sprintf("%s is declared by skill %s and never used", judged.Name(), secret.Mask(skill.ID)),
+		Kind: agent.SkillOverPrivileged, Span: j.span, Subject: j.name(), Quiet: true,
+		Message: fmt.Sprintf("%s is declared by skill %s and never used", j.name(), skill.ID),
 		Fix:     "remove it",
 	}
-	if judged.Rule == "" {
-		problem.Subject = fmt.Sprintf("%s:%s:%s", judged.Resource, judged.Level, judged.Masked().Path)
+	if j.rule == "" {
+		problem.Subject = fmt.Sprintf("%s:%s:%s", j.Resource, j.Level, secret.Mask(j.Path))
 	}
-	if judged.Standing == TooBroad {
-		problem.Message = fmt.Sprintf("%s is broader than the code of skill %s needs", judged.Name(), secret.Mask(skill.ID))
-		if problem.Fix = "narrow it to what the instructions need"; len(judged.Narrower) > 0 {
-			problem.Fix = "narrow it to " + judged.Replacement()
+	if j.standing == tooBroad {
+		problem.Message = fmt.Sprintf("%s is broader than the code of skill %s needs", j.name(), skill.ID)
+		problem.Fix = "narrow it to what the instructions need"
+		if len(j.narrower) > 0 {
+			problem.Fix = "narrow it to " + j.replacement()
 		}
 	}
 	return problem

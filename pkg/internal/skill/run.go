@@ -2,102 +2,121 @@ package skill
 
 import (
 	"cmp"
+	"errors"
 	"math"
+	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/skill/sandbox"
 )
 
-// Request is a run to verify.
-type Request struct {
-	SkillID string
-	// Policy is still to be read with DecodePolicy, and is nil if the request has none.
-	Policy *document.Node
-	// Actions is nil if the request has no list of them.
-	Actions []sandbox.Action
+// Run is what JSON files say of one run of a skill: its policy, and what it did.
+type Run struct {
+	// Seconds is 0 where it is not known.
 	Seconds float64
+
+	skillID string
+	// These are nil where no file gave them. The policy is decoded last, as ReadPolicy may replace it.
+	request, policy *document.Node
+	actions         []sandbox.Action
 }
 
-// DecodeRequest reads a request. A bare list is taken for its actions, and a bare policy for its policy.
-func DecodeRequest(root *document.Node) (r Request, err error) {
-	list := root
-	if root.Get("allowed_permissions") != nil || root.Get("skills") != nil {
-		return Request{Policy: root}, nil
-	}
-	if !root.Is(document.Array) {
-		if err := Keys(root, "a request", "skill_id", "policy", "actions_taken", "duration_seconds"); err != nil {
-			return r, err
-		}
-		if r.SkillID, err = Text(root, "skill_id"); err != nil {
-			return r, err
-		}
-		seconds, err := Number(root, "duration_seconds", math.MaxInt32)
-		if err != nil {
-			return r, err
-		}
-		r.Policy, r.Seconds, list = root.Get("policy"), *cmp.Or(seconds, new(0.0)), root.Get("actions_taken")
-	}
-	if list == nil {
-		return r, nil
-	}
-	if !list.Is(document.Array) {
-		return r, Invalid(list, "actions_taken is %s, not a list", list.Kind)
-	}
-	r.Actions = []sandbox.Action{}
-	for _, item := range list.Items {
-		p, err := Decode(item)
-		if err != nil {
-			return r, err
-		}
-		r.Actions = append(r.Actions, sandbox.Action{Permission: p, File: item.Span.File, Line: item.Span.Line})
-	}
-	return r, nil
-}
-
-// DecodePolicy reads one policy, or picks that of skillID from the output of permgate skill sandbox.
-func DecodePolicy(node *document.Node, skillID string) (p sandbox.Rules, err error) {
-	if skills := node.Get("skills"); skills != nil {
-		if node, err = pick(skills, skillID); err != nil {
-			return p, err
-		}
-	}
-	err = Keys(node, "a policy", "skill_id", "allowed_permissions", "denied_permissions",
-		"max_network_calls", "max_file_ops", "timeout_seconds", "risk_score", "risk_level", "notes", "version")
+// ReadRequest takes a bare list for a request's actions, and a bare policy for its policy.
+func (r *Run) ReadRequest(name string, data []byte) error {
+	root, err := parseJSON(name, data)
 	if err != nil {
-		return p, err
+		return err
 	}
-	if p.SkillID, err = Text(node, "skill_id"); err != nil {
-		return p, err
+	r.request = root
+	if root.Get("allowed_permissions") != nil || root.Get("skills") != nil {
+		r.policy = root
+		return nil
 	}
-	if p.SkillID != "" && skillID != "" && p.SkillID != skillID {
-		return p, Invalid(node.Get("skill_id"), "the policy is for another skill")
+	var d decoder
+	actions := root
+	if !root.Is(document.Array) {
+		d.keys(root, "a request", "skill_id", "policy", "actions_taken", "duration_seconds")
+		r.skillID, r.Seconds = d.text(root, "skill_id"), d.amount(root, "duration_seconds", 0)
+		r.policy, actions = root.Get("policy"), root.Get("actions_taken")
 	}
-	p.SkillID = cmp.Or(p.SkillID, skillID)
-	if p.Allowed, err = DecodeList(node, "allowed_permissions"); err != nil {
-		return p, err
+	if actions != nil {
+		r.actions = []sandbox.Action{}
 	}
-	if p.Denied, err = DecodeList(node, "denied_permissions"); err != nil {
-		return p, err
+	for _, item := range d.expect(actions, "actions_taken", document.Array).Elements() {
+		r.actions = append(r.actions, sandbox.Action{Permission: d.permission(item), File: item.Span.File, Line: item.Span.Line})
 	}
-	if p.MaxNetworkCalls, err = Number(node, "max_network_calls", math.MaxInt32); err != nil {
-		return p, err
+	if d.err != nil {
+		return d.err
 	}
-	if p.MaxFileOps, err = Number(node, "max_file_ops", math.MaxInt32); err != nil {
-		return p, err
-	}
-	p.TimeoutSeconds, err = Number(node, "timeout_seconds", math.MaxInt32)
-	return p, err
+	return nil
 }
 
-func pick(skills *document.Node, skillID string) (*document.Node, error) {
-	var matches []*document.Node
-	for _, policy := range skills.Elements() {
-		if skillID == "" || policy.Get("skill_id").Str() == skillID {
-			matches = append(matches, policy)
-		}
+// ReadPolicy replaces the request's policy with one of its own, or with the output of permgate skill sandbox.
+func (r *Run) ReadPolicy(name string, data []byte) (err error) {
+	r.policy, err = parseJSON(name, data)
+	return err
+}
+
+// Verifier returns one that has checked the request's actions. skillID replaces the request's,
+// and logged says that the calls of a log will follow.
+func (r *Run) Verifier(skillID string, logged bool) (*sandbox.Verifier, error) {
+	if r.policy == nil {
+		return nil, r.lacks("there is no policy: give a request with one, or --policy")
 	}
+	if r.actions == nil && !logged {
+		return nil, r.lacks("there is nothing to check: give a request with actions_taken, or --log")
+	}
+	var d decoder
+	verifier := sandbox.NewVerifier(d.policy(r.policy, cmp.Or(skillID, r.skillID)))
+	if d.err != nil {
+		return nil, d.err
+	}
+	for _, action := range r.actions {
+		verifier.Add(action)
+	}
+	return verifier, nil
+}
+
+func (r *Run) lacks(message string) error {
+	if r.request == nil {
+		return errors.New(message)
+	}
+	return invalid(r.request, "%s", message)
+}
+
+func (d *decoder) amount(object *document.Node, key string, otherwise float64) float64 {
+	return *cmp.Or(d.number(object, key, math.MaxInt32), &otherwise)
+}
+
+func (d *decoder) policy(node *document.Node, skillID string) sandbox.Policy {
+	if skills := node.Get("skills"); skills != nil {
+		node = d.pick(skills, skillID)
+	}
+	d.keys(node, "a policy", "skill_id", "allowed_permissions", "denied_permissions",
+		"max_network_calls", "max_file_ops", "timeout_seconds", "risk_score", "risk_level", "notes", "version")
+	own := cmp.Or(d.text(node, "skill_id"), skillID)
+	if skillID != "" && own != skillID {
+		d.fail(node.Get("skill_id"), "the policy is for another skill")
+	}
+	unlimited := math.Inf(1)
+	return sandbox.Policy{
+		SkillID:         own,
+		Allowed:         d.permissions(node, "allowed_permissions"),
+		Denied:          d.permissions(node, "denied_permissions"),
+		MaxNetworkCalls: d.amount(node, "max_network_calls", unlimited),
+		MaxFileOps:      d.amount(node, "max_file_ops", unlimited),
+		TimeoutSeconds:  d.amount(node, "timeout_seconds", unlimited),
+	}
+}
+
+// pick returns the policy of skillID, or else the only one.
+func (d *decoder) pick(skills *document.Node, skillID string) *document.Node {
+	matches := slices.DeleteFunc(slices.Clone(skills.Elements()), func(policy *document.Node) bool {
+		return skillID != "" && policy.Get("skill_id").Str() != skillID
+	})
 	if len(matches) != 1 {
-		return nil, Invalid(skills, "%d policies match: name one skill with skill_id or --skill", len(matches))
+		d.fail(skills, "%d policies match: name one skill with skill_id or --skill", len(matches))
+		return nil
 	}
-	return matches[0], nil
+	return matches[0]
 }

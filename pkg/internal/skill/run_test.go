@@ -18,22 +18,21 @@ var badRuns = map[string]string{
 	`{"policy": {"skills": [{"skill_id": "a"}, {}]}}`: "2 policies match",
 }
 
-func decodeRun(text string) (Request, sandbox.Rules, error) {
-	root, err := Parse("run.json", []byte(text))
+func verifyRun(text string) (sandbox.Result, error) {
+	var run Run
+	if err := run.ReadRequest("run.json", []byte(text)); err != nil {
+		return sandbox.Result{}, err
+	}
+	verifier, err := run.Verifier("", true)
 	if err != nil {
-		return Request{}, sandbox.Rules{}, err
+		return sandbox.Result{}, err
 	}
-	run, err := DecodeRequest(root)
-	if err != nil || run.Policy == nil {
-		return run, sandbox.Rules{}, err
-	}
-	policy, err := DecodePolicy(run.Policy, run.SkillID)
-	return run, policy, err
+	return verifier.Result(run.Seconds), nil
 }
 
 func TestBadRuns(t *testing.T) {
 	for text, want := range badRuns {
-		if _, _, err := decodeRun(text); err == nil || !strings.HasPrefix(err.Error(), "run.json:1:") || !strings.Contains(err.Error(), want) {
+		if _, err := verifyRun(text); err == nil || !strings.HasPrefix(err.Error(), "run.json:1:") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
@@ -45,15 +44,11 @@ func FuzzReadRun(f *testing.F) {
 	}
 	f.Add(`{"policy": {"max_file_ops": 0}, "actions_taken": [{"resource_type": "memory", "access_level": "read"}], "duration_seconds": 1}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		run, policy, err := decodeRun(text)
+		result, err := verifyRun(text)
 		if err != nil {
 			return
 		}
-		verifier := sandbox.NewVerifier(policy)
-		for _, action := range run.Actions {
-			verifier.Add(action)
-		}
-		if result := verifier.Result(run.Seconds); (result.Compliance == 1) != (len(result.Violations) == 0) || result.Compliance < 0 {
+		if (result.Compliance == 1) != (len(result.Violations) == 0) || result.Compliance < 0 {
 			t.Fatalf("%+v", result)
 		}
 	})

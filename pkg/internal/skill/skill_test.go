@@ -106,7 +106,7 @@ func TestGrades(t *testing.T) {
 		for i := range excess {
 			declared = append(declared, fmt.Sprintf("environment read V%d", i))
 		}
-		report := Audit(Load(skillOf(declaring(declared...), "", "a.sh", "cat a b c"), manifest, ""))
+		report := Audit(load(skillOf(declaring(declared...), "", "a.sh", "cat a b c"), manifest, ""))
 		if report.Grade != string(want) || report.OverPrivileged != (excess > 0) || len(report.Unused) != excess {
 			t.Errorf("%d in excess of 3: grade %s with %d unused, want %c", excess, report.Grade, len(report.Unused), want)
 		}
@@ -125,7 +125,7 @@ func TestBreadth(t *testing.T) {
 		{"filesystem read *", "cat $1", ""},
 		{"filesystem read data/", "cat $1", ""},
 	} {
-		report := Audit(Load(skillOf(declaring(test.declared), "", "a.sh", test.code), manifest, ""))
+		report := Audit(load(skillOf(declaring(test.declared), "", "a.sh", test.code), manifest, ""))
 		var narrower []string
 		for _, broad := range report.Broad {
 			for _, p := range broad.Narrower {
@@ -141,11 +141,11 @@ func TestBreadth(t *testing.T) {
 func TestDeclaringTheMinimumLeavesNothingToSay(t *testing.T) {
 	const code = "mkdir out; echo > out/$1.md; cat ~/.netrc $2/conf logs/*.log; curl https://$1.a.example/; git log $A; echo >> MEMORY.md"
 	front := "metadata:\n  permissions:"
-	minimum := Audit(Load(skillOf("", "", "a.sh", code), manifest, "")).Minimum
+	minimum := Audit(load(skillOf("", "", "a.sh", code), manifest, "")).Minimum
 	for _, p := range minimum {
-		front += "\n    - " + Entry(p)
+		front += "\n    - " + entry(p)
 	}
-	report := Audit(Load(skillOf(front, "", "a.sh", code), manifest, ""))
+	report := Audit(load(skillOf(front, "", "a.sh", code), manifest, ""))
 	if len(minimum) != 8 || len(report.Undeclared) > 0 || report.Grade != "A" || !cmp.Equal(report.Unused, []permission.Permission{}) {
 		t.Errorf("with %s\ngot %+v", front, report.Analysis)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
@@ -135,6 +136,9 @@ func Host(address string) string {
 	}
 	return strings.TrimSuffix(strings.ToLower(address[strings.LastIndexByte(address, '@')+1:]), ".")
 }
+
+// MaskedHost is Host for text that will be shown. It masks first, since lower case would disguise a token.
+func MaskedHost(address string) string { return Host(secret.Mask(address)) }
 
 func splitPort(host string) (name, port string) {
 	if i := strings.LastIndexByte(host, ':'); i > strings.LastIndexByte(host, ']') {

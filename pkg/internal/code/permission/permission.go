@@ -70,17 +70,19 @@ type Permission struct {
 	Justification string `json:"justification,omitempty"`
 }
 
-func (p Permission) String() string { return fmt.Sprintf("%s:%s on '%s'", p.Resource, p.Level, p.Path) }
+// Running returns the permission to start a program or command.
+func Running(command string) Permission {
+	return Permission{Resource: Process, Level: Execute, Path: command}
+}
+
+// String masks the path before it quotes it.
+func (p Permission) String() string {
+	return fmt.Sprintf("%s:%s on '%s'", p.Resource, p.Level, secret.Mask(p.Path))
+}
 
 // Resolved reports whether the place of the target is known.
 func (p Permission) Resolved() bool {
 	return p.Path != Unknown && !strings.HasPrefix(p.Path, Unknown+"/")
-}
-
-// Masked returns p without secrets, for output.
-func (p Permission) Masked() Permission {
-	p.Path, p.Justification = secret.Mask(p.Path), secret.Mask(p.Justification)
-	return p
 }
 
 // Compare orders permissions for reports.

@@ -1,12 +1,12 @@
 package scan
 
 import (
-	"fmt"
 	"path"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/code/syntax"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // Language is a language that can be scanned. JavaScript takes in TypeScript.
@@ -19,17 +19,17 @@ const (
 	Shell      Language = "shell"
 )
 
-// ParseLanguage reads the name of a language, or of a file extension or interpreter for one.
-func ParseLanguage(name string) (Language, error) {
+// LanguageNamed returns the language with a name, file extension or interpreter, or "".
+func LanguageNamed(name string) Language {
 	switch strings.TrimRight(strings.ToLower(name), "0123456789.") {
 	case "python", "py", "pyw", "pypy", "uv":
-		return Python, nil
+		return Python
 	case "javascript", "typescript", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "node", "nodejs", "deno", "bun", "ts-node", "zx":
-		return JavaScript, nil
+		return JavaScript
 	case "shell", "sh", "bash", "zsh", "dash", "ksh":
-		return Shell, nil
+		return Shell
 	}
-	return "", fmt.Errorf("the language is not one of %s, %s, typescript and %s", Python, JavaScript, Shell)
+	return ""
 }
 
 // Interpreter returns the program that usually runs the language.
@@ -45,14 +45,13 @@ func (l Language) Interpreter() string {
 
 // OfName returns the language that a file's name shows, or "". foreign marks code in a language that cannot be scanned.
 func OfName(name string) (language Language, foreign bool) {
-	switch extension := strings.ToLower(strings.TrimPrefix(path.Ext(name), ".")); extension {
-	case "rb", "pl", "php", "ps1", "psm1", "bat", "cmd", "lua", "go", "rs", "swift", "java", "kt", "cs", "c", "cpp", "r", "fish", "scpt", "applescript", "pyc", "exe", "wasm", "node",
-		"ipynb", "vbs", "dart", "jl", "exs", "jar", "so", "dll", "dylib":
+	const others = `rb pl php ps1 psm1 bat cmd lua go rs swift java kt cs c cpp r fish scpt applescript pyc exe wasm node
+		ipynb vbs dart jl exs jar so dll dylib`
+	extension := strings.ToLower(strings.TrimPrefix(path.Ext(name), "."))
+	if wordlist.Has(others, extension) {
 		return "", true
-	default:
-		language, _ = ParseLanguage(extension)
-		return language, false
 	}
+	return LanguageNamed(extension), false
 }
 
 // OfShebang is OfName for the first line of a file.
@@ -66,7 +65,7 @@ func OfShebang(source string) (language Language, foreign bool) {
 		return "", false
 	}
 	for word := range strings.FieldsSeq(line) {
-		if language, err := ParseLanguage(basename(word)); err == nil {
+		if language := LanguageNamed(basename(word)); language != "" {
 			return language, false
 		}
 	}

@@ -25,16 +25,11 @@ type Access struct {
 	Incidental bool
 }
 
-// Defect says why a file was not read in full.
-type Defect struct {
-	Span    finding.Span
-	Message string
-}
-
 // Result is what one piece of code does, in the order of its text.
 type Result struct {
 	Accesses []Access
-	Defect   *Defect
+	// Defect says why the code was not read in full.
+	Defect *document.Error
 }
 
 // Code is a file, or a part of one.
@@ -60,7 +55,7 @@ func Scan(code Code, catalogue *tier.Catalogue) Result {
 		result.Accesses = append(result.Accesses, seen.Access)
 	}
 	if s.defect != "" {
-		result.Defect = &Defect{Span: wordSpan(code.Text, s.defectOffset), Message: s.defect}
+		result.Defect = &document.Error{Span: wordSpan(code.Text, s.defectOffset), Message: s.defect}
 	}
 	return result
 }
@@ -144,7 +139,7 @@ func (s *scanner) affords(source string, where place) bool {
 	if s.embeddable -= len(source) + embeddingCost; s.embeddable > 0 && where.depth <= maxEmbedding {
 		return true
 	}
-	s.add(Access{Permission: running(permission.Unknown)}, where.offset)
+	s.add(Access{Permission: permission.Running(permission.Unknown)}, where.offset)
 	s.fail(where.offset, "code inside strings exceeds the limit on analysis")
 	return false
 }
@@ -169,10 +164,6 @@ func (s *scanner) add(access Access, offset int) {
 		s.seen[key] = true
 		s.sightings = append(s.sightings, sighting{access, offset})
 	}
-}
-
-func running(program string) permission.Permission {
-	return permission.Permission{Resource: permission.Process, Level: permission.Execute, Path: program}
 }
 
 // site is the place, and the command if any, that accesses are recorded for.

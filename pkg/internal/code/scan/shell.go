@@ -82,7 +82,7 @@ func (sh *shellScanner) parse(source string) []*syntax.Stmt {
 			message = err.Error()
 		}
 		if sh.where.embedded > 0 {
-			sh.add(Access{Permission: running(permission.Unknown)}, sh.where.offset)
+			sh.add(Access{Permission: permission.Running(permission.Unknown)}, sh.where.offset)
 			return nil
 		}
 		sh.fail(sh.where.at(offset), message)

@@ -63,7 +63,7 @@ func (sh *shellScanner) command(run invocation) (output value) {
 		name := programName(first.text)
 		known := shellTable().find(name)
 		incidental := known != nil && known.Utility && !sh.where.spawned || inSkill(name)
-		sh.add(Access{Permission: running(name), Command: run.line, Incidental: incidental}, at.offset)
+		sh.add(Access{Permission: permission.Running(name), Command: run.line, Incidental: incidental}, at.offset)
 
 		wrapped := (known == nil || known.Wrapper) && name != "eval" && sh.wrapped(name, run, at)
 		if known == nil {

@@ -3,7 +3,6 @@
 package risk
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -33,9 +32,9 @@ func (f Features) String() string {
 type Level struct {
 	Name           string  `json:"name"`
 	From           float64 `json:"from"`
-	NetworkCalls   int     `json:"max_network_calls" yaml:"network_calls"`
-	FileOps        int     `json:"max_file_ops" yaml:"file_ops"`
-	TimeoutSeconds int     `json:"timeout_seconds" yaml:"timeout_seconds"`
+	NetworkCalls   float64 `json:"max_network_calls" yaml:"network_calls"`
+	FileOps        float64 `json:"max_file_ops" yaml:"file_ops"`
+	TimeoutSeconds float64 `json:"timeout_seconds" yaml:"timeout_seconds"`
 }
 
 // Model is the data of the formula.
@@ -56,11 +55,6 @@ type Context struct {
 	AgeDays, Trust *float64
 	// Permissions is how many the skill has in all; 0 leaves it to the caller.
 	Permissions int
-}
-
-// Over returns c, with what it lacks taken from base.
-func (c Context) Over(base Context) Context {
-	return Context{cmp.Or(c.AgeDays, base.AgeDays), cmp.Or(c.Trust, base.Trust), cmp.Or(c.Permissions, base.Permissions)}
 }
 
 // Score is a permission's risk.

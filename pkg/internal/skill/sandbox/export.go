@@ -64,7 +64,7 @@ func (p Policy) Runtime() (settings Runtime, gaps []string) {
 	network.AllowedDomains, network.DeniedDomains, files.AllowWrite = []string{}, []string{}, []string{}
 	files.DenyRead, files.DenyWrite = append(paths.SecretPlaces(), strings.Fields(usual.DenyRead)...), strings.Fields(usual.DenyWrite)
 	gaps = []string{
-		fmt.Sprintf("not enforced: the limits of %d network calls, %d file operations and %d seconds; permgate skill verify checks them afterwards", p.MaxNetworkCalls, p.MaxFileOps, p.TimeoutSeconds),
+		"not enforced: the limits of " + p.Limits() + "; permgate skill verify checks them afterwards",
 		"not enforced: which programs run, and which files and variables are read beyond those denied by name",
 	}
 	for _, denied := range p.Denied {

@@ -10,7 +10,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/usage"
 )
 
@@ -19,28 +18,15 @@ func (v *Verifier) AddCall(call *usage.Call, catalogue *tier.Catalogue) {
 	if call.Repeat {
 		return
 	}
-	project := cmp.Or(call.Project, call.Cwd)
-	add := func(resource permission.Resource, level permission.Level, target string, aliases ...string) {
-		action := Action{Permission: permission.Permission{Resource: resource, Level: level, Path: target}, Aliases: aliases, File: call.Log, Line: call.Line}
-		if resource.IsFile() && action.Resolved() && target != permission.Keychain {
-			spellings := spellingsOf(target, call.Cwd, project)
-			action.Path, action.Aliases = spellings[0], spellings[1:]
-		}
-		action.Permission = action.Classified()
-		v.Add(action)
+	add := func(resource permission.Resource, level permission.Level, target string) {
+		v.Add(actionOf(call, permission.Permission{Resource: resource, Level: level, Path: target}, ""))
 	}
 	switch call.Tool {
 	case "Bash":
 		result := scan.Scan(scan.Code{Text: document.NewText(call.Log, []byte(call.Input)), End: len(call.Input), Language: scan.Shell}, catalogue)
 		for _, access := range result.Accesses {
-			switch {
-			case access.Incidental:
-			case access.Resource == permission.Process && access.Command != "" && path.IsAbs(project):
-				add(access.Resource, access.Level, access.Path, access.Command, strings.ReplaceAll(access.Command, " "+project+"/", " "))
-			case access.Resource == permission.Process && access.Command != "":
-				add(access.Resource, access.Level, access.Path, access.Command)
-			default:
-				add(access.Resource, access.Level, access.Path)
+			if !access.Incidental {
+				v.Add(actionOf(call, access.Permission, access.Command))
 			}
 		}
 		if result.Defect != nil || call.Truncated {
@@ -55,7 +41,7 @@ func (v *Verifier) AddCall(call *usage.Call, catalogue *tier.Catalogue) {
 	case "Write", "Edit", "MultiEdit", "NotebookEdit":
 		add(permission.Filesystem, permission.Write, cmp.Or(call.Input, permission.Unknown))
 	case "WebFetch":
-		add(permission.Network, permission.Execute, cmp.Or(permission.Host(secret.Mask(call.Input)), permission.Unknown))
+		add(permission.Network, permission.Execute, cmp.Or(permission.MaskedHost(call.Input), permission.Unknown))
 	case "WebSearch":
 		add(permission.Network, permission.Execute, permission.Unknown)
 	default:
@@ -63,6 +49,23 @@ func (v *Verifier) AddCall(call *usage.Call, catalogue *tier.Catalogue) {
 			add(permission.Process, permission.Execute, call.Tool)
 		}
 	}
+}
+
+// actionOf returns an access of a call, with each spelling that a policy may know its file or command by.
+func actionOf(call *usage.Call, p permission.Permission, command string) Action {
+	project := cmp.Or(call.Project, call.Cwd)
+	var aliases []string
+	switch {
+	case p.Resource.IsFile() && p.Resolved() && p.Path != permission.Keychain:
+		spellings := spellingsOf(p.Path, call.Cwd, project)
+		p.Path, aliases = spellings[0], spellings[1:]
+	case p.Resource == permission.Process && command != "":
+		aliases = []string{command}
+		if path.IsAbs(project) {
+			aliases = append(aliases, strings.ReplaceAll(command, " "+project+"/", " "))
+		}
+	}
+	return Action{Permission: p.Classified(), Aliases: aliases, File: call.Log, Line: call.Line}
 }
 
 // spellingsOf returns a path from the project, from the home folder and in full, as far as each applies.

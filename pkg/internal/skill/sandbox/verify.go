@@ -2,24 +2,14 @@ package sandbox
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
-	"github.com/permgate/permgate/pkg/internal/lib/escape"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // maxViolations bounds the distinct accesses that are listed. Those past it still count.
 const maxViolations = 1000
-
-// Rules is a sandbox policy. A limit that is nil does not apply.
-type Rules struct {
-	SkillID                                     string
-	Allowed, Denied                             []permission.Permission
-	MaxNetworkCalls, MaxFileOps, TimeoutSeconds *float64
-}
 
 // Severity ranks violations.
 type Severity string
@@ -44,13 +34,15 @@ type Violation struct {
 	Message string `json:"message"`
 }
 
-// Result is the outcome. Secrets are masked in it.
+// Result is the outcome.
 type Result struct {
 	SkillID    string      `json:"skill_id"`
 	Actions    int         `json:"actions_checked"`
 	Violations []Violation `json:"violations"`
 	Compliance float64     `json:"compliance_score"`
 	Verdict    string      `json:"verdict"`
+	// Skipped counts the lines of logs that could not be read.
+	Skipped int `json:"-"`
 }
 
 // Action is one thing that a skill did.
@@ -64,16 +56,17 @@ type Action struct {
 
 // Verifier takes actions one at a time, so that a log of any size can stream through it.
 type Verifier struct {
-	policy     Rules
+	policy     Policy
 	violations []Violation
 	listed     map[permission.Permission]int
 
-	actions, offending, networkCalls, fileOps int
-	critical                                  bool
+	actions, offending    int
+	networkCalls, fileOps float64
+	critical              bool
 }
 
 // NewVerifier returns a Verifier for policy.
-func NewVerifier(policy Rules) *Verifier {
+func NewVerifier(policy Policy) *Verifier {
 	return &Verifier{policy: policy, listed: map[permission.Permission]int{}}
 }
 
@@ -84,31 +77,33 @@ func (v *Verifier) Add(action Action) {
 	switch {
 	case action.Resource == permission.Network:
 		v.networkCalls++
-		overLimit = excess(float64(v.networkCalls), v.policy.MaxNetworkCalls) > 0
+		overLimit = v.networkCalls > v.policy.MaxNetworkCalls
 	case action.Resource.IsFile():
 		v.fileOps++
-		overLimit = excess(float64(v.fileOps), v.policy.MaxFileOps) > 0
+		overLimit = v.fileOps > v.policy.MaxFileOps
 	}
 	denied := action.matches(v.policy.Denied, denies)
 	forbidden := denied || !action.matches(v.policy.Allowed, permission.Permission.Covers)
 	if forbidden || overLimit {
 		v.offending++
 	}
-	if !forbidden {
-		return
+	switch {
+	case denied:
+		v.list(action, "is denied by the policy")
+	case forbidden:
+		v.list(action, "is not allowed by the policy")
 	}
+}
+
+func (v *Verifier) list(action Action, why string) {
 	action.Justification = ""
 	severity := severityOf(action.Permission)
 	v.critical = v.critical || severity == Critical
 	if i, known := v.listed[action.Permission]; known {
 		v.violations[i].Count++
 	} else if len(v.violations) < maxViolations || severity == Critical && len(v.violations) < 2*maxViolations {
-		shown, why := action.Masked(), "is not allowed by the policy"
-		if denied {
-			why = "is denied by the policy"
-		}
 		v.listed[action.Permission] = len(v.violations)
-		v.violations = append(v.violations, Violation{"denied_access", severity, &shown, 1, secret.Mask(action.File), action.Line, shown.String() + " " + why})
+		v.violations = append(v.violations, Violation{"denied_access", severity, &action.Permission, 1, action.File, action.Line, action.String() + " " + why})
 	}
 }
 
@@ -142,32 +137,20 @@ func severityOf(p permission.Permission) Severity {
 	return Medium
 }
 
-func excess(used float64, limit *float64) float64 {
-	if limit == nil {
-		return 0
-	}
-	return used - *limit
-}
-
 // Result sums up the actions of a run that took seconds, or 0 if that is not known.
 func (v *Verifier) Result(seconds float64) Result {
-	result := Result{SkillID: secret.Mask(v.policy.SkillID), Actions: v.actions, Violations: append([]Violation{}, v.violations...), Compliance: 1, Verdict: "compliant"}
-	for _, limit := range []struct {
-		kind, unit string
-		used       float64
-		most       *float64
-	}{
-		{"network_limit_exceeded", "network calls", float64(v.networkCalls), v.policy.MaxNetworkCalls},
-		{"file_limit_exceeded", "file operations", float64(v.fileOps), v.policy.MaxFileOps},
-		{"timeout_exceeded", "seconds", seconds, v.policy.TimeoutSeconds},
-	} {
-		if excess(limit.used, limit.most) > 0 {
-			message := fmt.Sprintf("%s: %g, over the limit of %g", limit.unit, limit.used, *limit.most)
-			result.Violations = append(result.Violations, Violation{Type: limit.kind, Severity: Medium, Count: 1, Message: message})
+	result := Result{SkillID: v.policy.SkillID, Actions: v.actions, Violations: append([]Violation{}, v.violations...), Compliance: 1, Verdict: "compliant"}
+	limit := func(kind, unit string, used, most float64) {
+		if used > most {
+			message := fmt.Sprintf("%s: %g, over the limit of %g", unit, used, most)
+			result.Violations = append(result.Violations, Violation{Type: kind, Severity: Medium, Count: 1, Message: message})
 		}
 	}
+	limit("network_limit_exceeded", "network calls", v.networkCalls, v.policy.MaxNetworkCalls)
+	limit("file_limit_exceeded", "file operations", v.fileOps, v.policy.MaxFileOps)
+	limit("timeout_exceeded", "seconds", seconds, v.policy.TimeoutSeconds)
 	actions, offending := v.actions, v.offending
-	if excess(seconds, v.policy.TimeoutSeconds) > 0 {
+	if seconds > v.policy.TimeoutSeconds {
 		actions, offending = actions+1, offending+1
 	}
 	switch {
@@ -178,19 +161,4 @@ func (v *Verifier) Result(seconds float64) Result {
 		result.Compliance, result.Verdict = math.Floor(float64(100*(actions-offending))/float64(actions))/100, "violation"
 	}
 	return result
-}
-
-// WriteText writes the result for a terminal.
-func (r Result) WriteText(w io.Writer) {
-	for _, violation := range r.Violations {
-		line := fmt.Sprintf("%s: %s [%s]", violation.Severity, violation.Message, violation.Type)
-		if violation.File != "" {
-			line = fmt.Sprintf("%s:%d: %s", violation.File, violation.Line, line)
-		}
-		if violation.Count > 1 {
-			line += fmt.Sprintf(" (%d times)", violation.Count)
-		}
-		fmt.Fprintln(w, escape.Terminal(line))
-	}
-	fmt.Fprintln(w, escape.Terminal(fmt.Sprintf("%s: %s, compliance %.2f (actions: %d)", r.SkillID, r.Verdict, r.Compliance, r.Actions)))
 }

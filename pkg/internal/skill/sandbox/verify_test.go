@@ -21,10 +21,10 @@ func parseList(text string) (list []permission.Permission) {
 }
 
 func newVerifier() *Verifier {
-	return NewVerifier(Rules{
+	return NewVerifier(Policy{
 		Allowed:         parseList("filesystem read ., filesystem write ~/notes, network execute a.example, process execute git log, process execute python3 s/go.py *"),
 		Denied:          parseList("filesystem read private"),
-		MaxNetworkCalls: new(1.0), MaxFileOps: new(3.0), TimeoutSeconds: new(10.0),
+		MaxNetworkCalls: 1, MaxFileOps: 3, TimeoutSeconds: 10,
 	})
 }
 

@@ -1,0 +1,181 @@
+package skill
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/code/scan"
+	"github.com/permgate/permgate/pkg/internal/skill/risk"
+)
+
+// Report is the audit of one skill or request.
+type Report struct {
+	SkillID string `json:"skill_id"`
+	File    string `json:"file"`
+	*Decision
+	RiskScore float64 `json:"risk_score"`
+	RiskLevel string  `json:"risk_level"`
+	// Riskiest is the permission that sets the score, and Shares what each feature adds to it.
+	Riskiest *permission.Permission `json:"riskiest_permission,omitempty"`
+	Shares   risk.Features          `json:"risk_shares"`
+	*Analysis
+}
+
+// Decision answers a request for one permission.
+type Decision struct {
+	Allowed bool   `json:"allowed"`
+	Reason  string `json:"reason"`
+}
+
+// Analysis is what the comparison of declarations and code shows.
+type Analysis struct {
+	OverPrivileged  bool                    `json:"over_privileged"`
+	Grade           string                  `json:"permission_grade"`
+	Undeclared      []Access                `json:"undeclared_accesses"`
+	Accesses        []Access                `json:"accesses"`
+	Declared        []permission.Permission `json:"declared_permissions"`
+	Minimum         []permission.Permission `json:"minimum_permissions"`
+	Unused          []permission.Permission `json:"unused_permissions"`
+	Broad           []Broad                 `json:"broad_permissions"`
+	Recommendations []string                `json:"recommendations"`
+	ParseErrors     []ParseError            `json:"parse_errors"`
+}
+
+// Access is an access with its place.
+type Access struct {
+	permission.Permission
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// Broad is a declaration with what would do in its place.
+type Broad struct {
+	permission.Permission
+	Narrower []permission.Permission `json:"narrower"`
+}
+
+// ParseError is code or a declaration that could not be read.
+type ParseError struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+// Fails reports whether a request is refused, or a credential or memory file is reached undeclared.
+func (r Report) Fails() bool {
+	if r.Decision != nil {
+		return !r.Allowed
+	}
+	return slices.ContainsFunc(r.Undeclared, func(access Access) bool { return access.Resource.IsSensitive() })
+}
+
+// assessment is a comparison with its risk.
+type assessment struct {
+	*comparison
+	// missing is the least that would cover the undeclared accesses.
+	missing []permission.Permission
+	// worst is the skill's score, and riskiest the permission that sets it, if it has any.
+	worst    risk.Score
+	riskiest *permission.Permission
+}
+
+func assess(skill *Skill) *assessment {
+	a := &assessment{comparison: compare(skill)}
+	a.missing = minimum(a.undeclared)
+	if a.requested != nil {
+		a.consider(*a.requested, permissionList)
+	}
+	for _, d := range a.declared {
+		a.consider(d.Permission, d.format)
+	}
+	for _, access := range a.undeclared {
+		a.consider(access.Permission, permissionList) // so it lacks a justification
+	}
+	return a
+}
+
+func (a *assessment) consider(p permission.Permission, from format) {
+	if score := a.score(p, from); a.riskiest == nil || score.Value > a.worst.Value {
+		a.worst, a.riskiest = score, &p
+	}
+}
+
+func (a *assessment) score(p permission.Permission, from format) risk.Score {
+	context := a.Context
+	context.Permissions = cmp.Or(context.Permissions, len(a.judged)+len(a.missing))
+	return risk.Of(p, p.Justification != "" || from != permissionList, context)
+}
+
+// Audit compares a skill's declarations with its code, or decides its request for one permission.
+func Audit(skill *Skill) Report {
+	a := assess(skill)
+	report := Report{SkillID: a.ID, File: a.file, RiskScore: a.worst.Value, RiskLevel: a.worst.Level().Name, Riskiest: a.riskiest, Shares: a.worst.Shares}
+	if a.requested != nil {
+		report.Decision = &Decision{Allowed: !a.worst.Refused(), Reason: reason(*a.requested, a.worst)}
+	} else {
+		report.Analysis = a.analysis()
+	}
+	return report
+}
+
+// reason says how a permission's score stands to the threshold.
+func reason(p permission.Permission, score risk.Score) string {
+	format := "%s is below risk threshold (%.2f < %g)"
+	if score.Refused() {
+		format = "%s exceeds risk threshold (%.2f >= %g)"
+	}
+	return fmt.Sprintf(format, p, score.Value, risk.Builtin().Threshold)
+}
+
+func (a *assessment) analysis() *Analysis {
+	out := &Analysis{
+		Undeclared: located(a.undeclared), Accesses: located(a.accesses), Minimum: minimum(a.accesses),
+		Declared: []permission.Permission{}, Unused: []permission.Permission{}, Broad: []Broad{}, ParseErrors: []ParseError{},
+		Recommendations: a.recommendations(),
+	}
+	required := len(out.Minimum)
+	for _, j := range a.judged {
+		out.Declared = append(out.Declared, j.Permission)
+		switch j.standing {
+		case presumed:
+			required++
+		case unused:
+			out.Unused = append(out.Unused, j.Permission)
+		case tooBroad:
+			out.Broad = append(out.Broad, Broad{j.Permission, j.narrower})
+		}
+	}
+	excess := len(out.Unused) + len(out.Broad)
+	out.OverPrivileged, out.Grade = excess > 0, grade(excess, required)
+	for _, defect := range slices.Concat(a.invalid, a.unread) {
+		out.ParseErrors = append(out.ParseErrors, ParseError{defect.Span.File, defect.Span.Line, defect.Message})
+	}
+	return out
+}
+
+func grade(excess, required int) string {
+	switch {
+	case excess == 0:
+		return "A"
+	case excess >= 2*required:
+		return "F"
+	case excess >= required:
+		return "D"
+	case 2*excess >= required:
+		return "C"
+	}
+	return "B"
+}
+
+func located(accesses []scan.Access) []Access {
+	out, seen := []Access{}, map[Access]bool{}
+	for _, access := range accesses {
+		if at := (Access{access.Permission, access.Span.File, access.Span.Line}); !access.Incidental && !seen[at] {
+			seen[at] = true
+			out = append(out, at)
+		}
+	}
+	return out
+}
