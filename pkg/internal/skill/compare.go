@@ -154,7 +154,8 @@ func minimum(accesses []scan.Access) []permission.Permission {
 		}
 	}
 	slices.SortFunc(needed, permission.Compare)
-	if needed = slices.Compact(needed); len(needed)*len(needed) > maxComparisons {
+	needed = slices.Compact(needed)
+	if len(needed)*len(needed) > maxComparisons {
 		return needed
 	}
 	all := slices.Clone(needed)

@@ -93,7 +93,7 @@ func commandPattern(specifier string) string {
 	}
 	// Commands are compared as the scanner reports them: without quotes.
 	specifier = strings.NewReplacer(`"`, "", "'", "").Replace(specifier)
-	for _, spelling := range []string{"${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "{baseDir}"} {
+	for spelling := range strings.FieldsSeq(permission.SkillFolderSpellings) {
 		specifier = strings.ReplaceAll(specifier, spelling, permission.SkillFolder)
 	}
 	return specifier

@@ -79,16 +79,13 @@ func CleanPath(name string) string {
 	switch {
 	case paths.IsHome(first):
 		first = "~"
-	case wordlist.Has(SkillFolder+" {baseDir} ${CLAUDE_SKILL_DIR} $CLAUDE_SKILL_DIR", first):
+	case first == SkillFolder || wordlist.Has(SkillFolderSpellings, first):
 		first = SkillFolder
 	case first != Unknown:
 		return path.Clean(name)
 	}
 	// Cleaning the whole would let .. cancel the first segment.
-	if rest = path.Clean("./" + rest); rest == "." {
-		return first
-	}
-	return first + "/" + rest
+	return strings.TrimSuffix(first+"/"+path.Clean("./"+rest), "/.")
 }
 
 // anchor splits a clean path into the folder that it starts from, which no wildcard can stand for, and the rest.

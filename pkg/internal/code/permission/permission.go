@@ -57,6 +57,8 @@ const (
 	Any = "*"
 	// SkillFolder starts a path in the skill's own folder.
 	SkillFolder = "{skill}"
+	// SkillFolderSpellings are the names that clients give it.
+	SkillFolderSpellings = "${CLAUDE_SKILL_DIR} $CLAUDE_SKILL_DIR {baseDir}"
 	// Keychain is the system's or another program's store of secrets.
 	Keychain = "keychain"
 )

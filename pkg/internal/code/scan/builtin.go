@@ -51,7 +51,8 @@ func (in *interpreter) result(e *entry, args arguments, n *syntax.Node) value {
 	case "entries":
 		return list(in.combine(of, with, inside).typed(e.Type))
 	case "url":
-		if v = of; with != nil {
+		v = of
+		if with != nil {
 			v = in.combine(with, of, resolveURL)
 		}
 	}
@@ -100,10 +101,7 @@ func resolveURL(base, reference string) string {
 
 // method computes the methods of strings, lists and dictionaries that paths and commands are built with.
 func (in *interpreter) method(receiver term, name string, args arguments) (result value, handled bool) {
-	first := value(nil)
-	if len(args.positional) > 0 {
-		first = args.positional[0]
-	}
+	first := args.at(0)
 	switch {
 	case receiver.kind == textTerm && receiver.text != hole:
 		return in.textMethod(receiver, name, args, first)

@@ -31,6 +31,14 @@ func (a arguments) keyword(name string) (value, bool) {
 	return nil, false
 }
 
+// at returns a positional argument, or nil.
+func (a arguments) at(position int) value {
+	if position < len(a.positional) {
+		return a.positional[position]
+	}
+	return nil
+}
+
 // option is keyword, and also looks in the objects that JavaScript passes instead.
 func (a arguments) option(name string) (value, bool) {
 	found, exists := a.keyword(name)
@@ -159,10 +167,10 @@ func (in *interpreter) invoke(callees value, args arguments, n *syntax.Node) val
 
 // guessRead records a credential or memory file that is given to an unlisted function with a name such as load_config.
 func (in *interpreter) guessRead(function string, args arguments, n *syntax.Node) {
-	if len(args.positional) == 0 || !slices.ContainsFunc(in.library.Readers, func(start string) bool { return strings.HasPrefix(function, start) }) {
+	if !slices.ContainsFunc(in.library.Readers, func(start string) bool { return strings.HasPrefix(function, start) }) {
 		return
 	}
-	for _, name := range targets(args.positional[0]) {
+	for _, name := range targets(args.at(0)) {
 		if name != hole && !strings.ContainsAny(name, " \n") && !isURL(name) && isSensitive(name) {
 			in.site(n).touch(permission.Read, name)
 		}
@@ -188,8 +196,12 @@ func (in *interpreter) apply(e *entry, args arguments, n *syntax.Node) value {
 	files(permission.Read, e.Read)
 	files(permission.Write, e.Write)
 	files(permission.Delete, e.Delete)
-	for _, level := range openLevels(args.pick(e.Mode)) {
-		files(level, e.Open)
+	modes := args.pick(e.Mode)
+	if slices.ContainsFunc(modes, modeReads) {
+		files(permission.Read, e.Open)
+	}
+	if slices.ContainsFunc(modes, modeWrites) {
+		files(permission.Write, e.Open)
 	}
 	for _, address := range args.pick(e.Connect) {
 		if e.Receivers == nil || isURL(address.text) && calledOn(n, e.Receivers) {
@@ -209,7 +221,7 @@ func (in *interpreter) apply(e *entry, args arguments, n *syntax.Node) value {
 		in.spawn(command, args.pick(e.With), n)
 	}
 	for _, code := range args.pick(e.Eval) {
-		at.record(permission.Process, permission.Execute, "eval")
+		at.start("eval")
 		in.scan(in.language, code.text, in.where.inside(n.Offset))
 	}
 	if names := args.pick(e.Getenv); names != nil {
@@ -234,23 +246,21 @@ func targets(v value) (texts []string) {
 	return texts
 }
 
-// openLevels returns what opening a file in one of these modes allows.
-func openLevels(modes value) []permission.Level {
-	var read, write bool
-	for _, t := range modes {
-		mode, _, _ := strings.Cut(strings.ReplaceAll(t.text, "|", ":"), ":") // tarfile's r:xz
-		writes := strings.ContainsAny(mode, "wax")
-		both := strings.Contains(mode, "+") || !writes && !strings.Contains(mode, "r")
-		read, write = read || both || !writes, write || both || writes
-	}
-	var levels []permission.Level
-	if read {
-		levels = append(levels, permission.Read)
-	}
-	if write {
-		levels = append(levels, permission.Write)
-	}
-	return levels
+// modeReads and modeWrites say what opening a file in a mode allows. An unknown mode allows both.
+func modeReads(mode term) bool {
+	letters := modeLetters(mode)
+	return strings.Contains(letters, "+") || !strings.ContainsAny(letters, "wax")
+}
+
+func modeWrites(mode term) bool {
+	letters := modeLetters(mode)
+	return strings.ContainsAny(letters, "wax+") || !strings.Contains(letters, "r")
+}
+
+// modeLetters drops the compression from tarfile's r:xz and r|xz.
+func modeLetters(mode term) string {
+	letters, _, _ := strings.Cut(strings.ReplaceAll(mode.text, "|", ":"), ":")
+	return letters
 }
 
 func (in *interpreter) connect(address term, args arguments, at site) {
@@ -286,7 +296,7 @@ func (in *interpreter) spawn(command term, extra value, n *syntax.Node) {
 	}
 	switch {
 	case len(words) == 0:
-		in.site(n).record(permission.Process, permission.Execute, permission.Unknown)
+		in.site(n).start(permission.Unknown)
 	case len(words) == 1 || slices.ContainsFunc(words[0], func(t term) bool { return strings.Contains(t.text, " ") }):
 		for _, line := range in.join(words, text(" ")) {
 			in.scan(Shell, line.text, where)

@@ -18,16 +18,17 @@ func (in *interpreter) function(n *syntax.Node, s *scope) value {
 	return value{{kind: functionTerm, text: hole, composite: made}}
 }
 
+func (c *composite) parameters() []*syntax.Node { return c.function.Kids[0].Kids }
+
 // class returns one object that stands for the class and all its instances.
 func (in *interpreter) class(n *syntax.Node, s *scope) value {
-	made, body := newObject(), s.child()
+	made := newObject()
 	made.class = true
 	if in.language == JavaScript {
 		s = s.child()
 		in.set(s, "this", value{made})
-		body = s.child()
 	}
-	first := len(in.functions)
+	body, first := s.child(), len(in.functions)
 	in.sequence(n.Kids, body)
 	for _, method := range in.functions[first:] {
 		if method.scope != body {
@@ -35,7 +36,7 @@ func (in *interpreter) class(n *syntax.Node, s *scope) value {
 		}
 		method.method = true
 		method.scope = s // a method does not see its siblings by their bare names
-		if parameters := method.function.Kids[0].Kids; len(parameters) > 0 && (parameters[0].Text == "self" || parameters[0].Text == "cls") && in.language == Python {
+		if parameters := method.parameters(); len(parameters) > 0 && (parameters[0].Text == "self" || parameters[0].Text == "cls") && in.language == Python {
 			method.receiver = value{made}
 		}
 	}
@@ -80,7 +81,8 @@ func (in *interpreter) enter(f *composite, args arguments) value {
 	if !in.areBlind(args) {
 		return in.run(f, args)
 	}
-	if f.blindCalls++; f.blindCalls <= maxBlindCalls {
+	f.blindCalls++
+	if f.blindCalls <= maxBlindCalls {
 		f.blindResult = f.blindResult.or(in.run(f, args))
 	}
 	return f.blindResult
@@ -100,29 +102,17 @@ func (in *interpreter) run(f *composite, args arguments) value {
 	f.called = true
 	in.active = append(in.active, f.function)
 	local := &scope{parent: f.scope, function: true}
-	positional := args.positional
 	if f.receiver != nil {
-		positional = append([]value{f.receiver}, positional...)
+		args.positional = append([]value{f.receiver}, args.positional...)
 	}
-	for i, parameter := range f.function.Kids[0].Kids {
-		target, given := parameter, value(nil)
+	for i, parameter := range f.parameters() {
+		target := parameter
 		if parameter.Kind == syntax.Assign || parameter.Kind == syntax.Spread {
 			target = parameter.Kids[0]
 		}
-		switch keyword, found := args.keyword(target.Text); {
-		case parameter.Kind == syntax.Spread && !args.open && len(args.keywords) == 0:
-			given = list(slices.Clone(positional[min(i, len(positional)):])...)
-		case i < len(positional):
-			given = positional[i]
-		case found:
-			given = keyword
-		default:
-			if args.open || parameter.Kind == syntax.Spread {
-				given = unknown()
-			}
-			if parameter.Kind == syntax.Assign {
-				given = given.or(in.evaluate(parameter.Kids[1], local))
-			}
+		given, passed := args.passed(i, target.Text, parameter.Kind == syntax.Spread)
+		if !passed && parameter.Kind == syntax.Assign {
+			given = given.or(in.evaluate(parameter.Kids[1], local))
 		}
 		if target.Kind == syntax.Name && len(target.Kids) == 1 && slices.Equal(given, unknown()) {
 			given = in.instance(in.evaluate(target.Kids[0], f.scope))
@@ -132,6 +122,21 @@ func (in *interpreter) run(f *composite, args arguments) value {
 	in.evaluate(f.function.Kids[1], local)
 	in.active = in.active[:len(in.active)-1]
 	return local.returned
+}
+
+// passed returns what a call gives a parameter, which may collect the rest, and whether it surely gives it.
+func (a arguments) passed(position int, name string, rest bool) (value, bool) {
+	switch keyword, found := a.keyword(name); {
+	case rest && !a.open && len(a.keywords) == 0:
+		return list(slices.Clone(a.positional[min(position, len(a.positional)):])...), true
+	case position < len(a.positional):
+		return a.positional[position], true
+	case found:
+		return keyword, true
+	case a.open || rest:
+		return unknown(), false
+	}
+	return nil, false
 }
 
 // instance returns an unknown object of the class that an annotation names, so that its methods are known.
@@ -145,22 +150,23 @@ func (in *interpreter) instance(class value) value {
 	return named(in.library.canonical(class[0].name + "()"))
 }
 
-// finishFunctions reads, with unknown arguments, each function that no known call
-// reaches or that others may call. Those without parameters go first, since they
-// tend to call the rest with known values, and constructors before methods.
+// finishingOrder puts functions without parameters first, since they tend to call
+// the rest with known values, and constructors before methods.
+var finishingOrder = []func(*composite) bool{
+	func(f *composite) bool { return !f.method && len(f.parameters()) == 0 },
+	func(f *composite) bool { return f.constructor },
+	func(f *composite) bool { return len(f.parameters()) == len(f.receiver) },
+	func(*composite) bool { return true },
+}
+
+// finishFunctions reads, with unknown arguments, each function that no known call reaches or that others may call.
 func (in *interpreter) finishFunctions() {
 	finished := map[*syntax.Node]bool{}
-	stages := []func(*composite) bool{
-		func(f *composite) bool { return !f.method && len(f.function.Kids[0].Kids) == 0 },
-		func(f *composite) bool { return f.constructor },
-		func(f *composite) bool { return len(f.function.Kids[0].Kids) == len(f.receiver) },
-		func(*composite) bool { return true },
-	}
 	var resting []*composite // called, and so far only from known places
 	for len(in.functions) > 0 {
 		batch := in.functions
 		in.functions = nil
-		for _, due := range stages {
+		for _, due := range finishingOrder {
 			// Backwards, because helpers tend to be defined before their callers.
 			for _, f := range slices.Backward(batch) {
 				if !finished[f.function] && (!f.called || f.escaped) && due(f) {
@@ -169,7 +175,8 @@ func (in *interpreter) finishFunctions() {
 				}
 			}
 		}
-		if resting = append(resting, batch...); len(in.functions) == 0 {
+		resting = append(resting, batch...)
+		if len(in.functions) == 0 {
 			resting = slices.DeleteFunc(resting, func(f *composite) bool { return finished[f.function] })
 			if slices.ContainsFunc(resting, func(f *composite) bool { return f.escaped }) {
 				in.functions, resting = resting, nil

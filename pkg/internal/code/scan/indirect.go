@@ -1,10 +1,10 @@
 package scan
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/code/syntax"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // listed returns the entry of a library's function, leaving out methods that are known by their name alone.
@@ -18,7 +18,7 @@ func (in *interpreter) listed(t term) *entry {
 // handOver records what a library's function reaches when it is given to an unlisted one, as
 // in map(open, names) or Thread(target=os.remove, args=(name,)). What follows it is taken for its arguments.
 func (in *interpreter) handOver(taker string, args arguments, n *syntax.Node) {
-	if slices.Contains([]string{"isinstance", "issubclass", "callable", "hasattr", "cast", "type", "print"}, taker) {
+	if wordlist.Has("isinstance issubclass callable hasattr cast type print", taker) {
 		return
 	}
 	give := func(functions value, rest []value) {

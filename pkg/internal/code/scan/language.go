@@ -115,11 +115,7 @@ func evidence(language Language, source string) int {
 
 // isDeclaration reports whether a command is more likely a statement of Python or JavaScript.
 func isDeclaration(command shell.Command) bool {
-	switch command.Name() {
-	case "import", "from", "const", "var":
-		return true
-	}
-	return len(command.Words) > 1 && command.Words[1].Text == "="
+	return wordlist.Has("import from const var", command.Name()) || len(command.Words) > 1 && command.Words[1].Text == "="
 }
 
 // sense counts what in a tree the library knows. The JavaScript parser accepts
@@ -137,7 +133,7 @@ func sense(tree *syntax.Node, known *library) (score int, bare bool) {
 			}
 		case syntax.Scope:
 			for _, statement := range n.Kids {
-				bare = bare || statement.Kind == syntax.Name && statement.Text != "break" && statement.Text != "continue" && statement.Text != "default"
+				bare = bare || statement.Kind == syntax.Name && !wordlist.Has("break continue default", statement.Text)
 			}
 		}
 	}

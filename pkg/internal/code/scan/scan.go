@@ -12,6 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // Access is one thing that code does.
@@ -45,17 +46,14 @@ type Code struct {
 func Scan(code Code, catalogue *tier.Catalogue) Result {
 	source := string(code.Text.Data[code.Start:code.End])
 	budget := baseBudget + budgetPerByte*len(source)
-	s := &scanner{catalogue: catalogue, file: permission.SkillFolder + "/" + code.Name, seen: map[sighting]bool{}, budget: budget, embeddable: maxEmbedding * budget}
+	s := &scanner{catalogue: catalogue, text: code.Text, file: permission.SkillFolder + "/" + code.Name, seen: map[sighting]bool{}, budget: budget, embeddable: maxEmbedding * budget}
 	s.scan(code.Language, source, place{offset: code.Start})
 	slices.SortStableFunc(s.sightings, func(a, b sighting) int { return a.offset - b.offset })
 
-	var result Result
+	result := Result{Defect: s.defect}
 	for _, seen := range s.sightings {
 		seen.Span = wordSpan(code.Text, seen.offset)
 		result.Accesses = append(result.Accesses, seen.Access)
-	}
-	if s.defect != "" {
-		result.Defect = &document.Error{Span: wordSpan(code.Text, s.defectOffset), Message: s.defect}
 	}
 	return result
 }
@@ -96,10 +94,11 @@ type scanner struct {
 	// budget is the steps that are left, and embeddable the bytes of code in strings.
 	budget, embeddable int
 
-	sightings    []sighting
-	seen         map[sighting]bool
-	defect       string
-	defectOffset int
+	sightings []sighting
+	seen      map[sighting]bool
+	// text is the file, and defect the first in it.
+	text   *document.Text
+	defect *document.Error
 }
 
 // place says where a source stands in its file.
@@ -136,10 +135,11 @@ func (s *scanner) scan(language Language, source string, where place) {
 
 // affords reports whether code in a string can still be scanned, and records it as unknown if not.
 func (s *scanner) affords(source string, where place) bool {
-	if s.embeddable -= len(source) + embeddingCost; s.embeddable > 0 && where.depth <= maxEmbedding {
+	s.embeddable -= len(source) + embeddingCost
+	if s.embeddable > 0 && where.depth <= maxEmbedding {
 		return true
 	}
-	s.add(Access{Permission: permission.Running(permission.Unknown)}, where.offset)
+	site{scanner: s, offset: where.offset}.start(permission.Unknown)
 	s.fail(where.offset, "code inside strings exceeds the limit on analysis")
 	return false
 }
@@ -150,8 +150,8 @@ func (s *scanner) spend(steps int) bool {
 }
 
 func (s *scanner) fail(offset int, message string) {
-	if s.defect == "" {
-		s.defect, s.defectOffset = message, offset
+	if s.defect == nil {
+		s.defect = &document.Error{Span: wordSpan(s.text, offset), Message: message}
 	}
 }
 
@@ -199,11 +199,8 @@ func (s site) touch(level permission.Level, text string) {
 }
 
 func isStream(name string) bool {
-	switch strings.TrimPrefix(name, "/dev/") {
-	case "null", "zero", "stdin", "stdout", "stderr", "tty", "random", "urandom":
-		return strings.HasPrefix(name, "/dev/")
-	}
-	return strings.HasPrefix(name, "/dev/fd/")
+	device, inDev := strings.CutPrefix(name, "/dev/")
+	return inDev && (wordlist.Has("null zero stdin stdout stderr tty random urandom", device) || strings.HasPrefix(device, "fd/"))
 }
 
 func (s site) connect(text string) {
@@ -213,6 +210,8 @@ func (s site) connect(text string) {
 		s.record(permission.Network, permission.Execute, hostTarget(secret.Mask(text))) // masked first, since lower case would disguise a token
 	}
 }
+
+func (s site) start(program string) { s.record(permission.Process, permission.Execute, program) }
 
 func (s site) variable(level permission.Level, name string) {
 	s.record(permission.Environment, level, nameTarget(name))

@@ -39,7 +39,8 @@ type shellFunction struct {
 }
 
 func newShell(s *scanner, where place) *shellScanner {
-	return &shellScanner{scanner: s, where: where, scope: &scope{names: map[string]value{workingFolder: text(".")}}}
+	top := &scope{names: map[string]value{workingFolder: text(".")}}
+	return &shellScanner{scanner: s, where: where, scope: top, functions: map[string]*shellFunction{}}
 }
 
 func (sh *shellScanner) site(n syntax.Node) site {
@@ -70,27 +71,30 @@ func (sh *shellScanner) parse(source string) []*syntax.Stmt {
 		if err == nil {
 			return file.Stmts
 		}
-		var invalid syntax.ParseError
-		var foreign syntax.LangError
-		offset, message := 0, "the syntax is not valid Bash"
-		switch {
-		case errors.As(err, &invalid):
-			offset = min(int(invalid.Pos.Offset()), len(source))
-		case errors.As(err, &foreign):
-			offset = min(int(foreign.Pos.Offset()), len(source))
-		default:
-			message = err.Error()
-		}
 		if sh.where.embedded > 0 {
-			sh.add(Access{Permission: permission.Running(permission.Unknown)}, sh.where.offset)
+			site{scanner: sh.scanner, offset: sh.where.offset}.start(permission.Unknown)
 			return nil
 		}
+		offset, message := describeError(err)
+		offset = min(offset, len(source))
 		sh.fail(sh.where.at(offset), message)
 		start := strings.LastIndexByte(source[:offset], '\n') + 1
 		line, _, _ := strings.Cut(source[start:], "\n")
 		source = source[:start] + strings.Repeat(" ", len(line)) + source[start+len(line):]
 	}
 	return nil
+}
+
+// describeError leaves out the parser's own words, which may quote a secret.
+func describeError(err error) (offset int, message string) {
+	const notBash = "the syntax is not valid Bash"
+	if invalid, is := errors.AsType[syntax.ParseError](err); is {
+		return int(invalid.Pos.Offset()), notBash
+	}
+	if foreign, is := errors.AsType[syntax.LangError](err); is {
+		return int(foreign.Pos.Offset()), notBash
+	}
+	return 0, err.Error()
 }
 
 // statements returns what the last statement prints.
@@ -184,9 +188,6 @@ func (sh *shellScanner) declare(declaration *syntax.FuncDecl) {
 	if declaration.Name == nil || sh.calls > 0 && sh.functions[declaration.Name.Value] != nil {
 		return
 	}
-	if sh.functions == nil {
-		sh.functions = map[string]*shellFunction{}
-	}
 	f := &shellFunction{body: declaration.Body, where: sh.where}
 	sh.functions[declaration.Name.Value], sh.declared = f, append(sh.declared, f)
 }
@@ -262,10 +263,9 @@ func (sh *shellScanner) call(call *syntax.CallExpr, redirects []*syntax.Redirect
 	case f == nil || f.active:
 		return sh.command(run)
 	case sh.budget <= 0 || sh.calls == maxCallDepth:
-		if !f.called {
-			return nil // script reads it last, with unknown arguments
+		if f.called { // else script reads it last, with unknown arguments
+			sh.fail(sh.where.at(run.offset), "calls of functions exceed the limit on analysis")
 		}
-		sh.fail(sh.where.at(run.offset), "calls of functions exceed the limit on analysis")
 		return nil
 	}
 	return sh.enter(f, list(run.words[1:]...))
@@ -277,34 +277,27 @@ func (sh *shellScanner) redirects(redirects []*syntax.Redirect, command string) 
 	for _, redirect := range redirects {
 		at := sh.site(redirect)
 		at.command = command
-		var levels []permission.Level
 		switch redirect.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
-			if input = text(""); redirect.Hdoc != nil {
+			input = text("")
+			if redirect.Hdoc != nil {
 				input = sh.parts(redirect.Hdoc.Parts, hereDocument)
 				if len(redirect.Hdoc.Parts) == 1 {
 					offset = int(redirect.Hdoc.Pos().Offset())
 				}
 			}
-			continue
 		case syntax.WordHdoc:
 			input = sh.word(redirect.Word)
-			continue
 		case syntax.DplIn, syntax.DplOut:
-			if strings.Trim(redirect.Word.Lit(), "0123456789-") == "" {
-				continue
+			if strings.Trim(redirect.Word.Lit(), "0123456789-") != "" { // not a descriptor
+				sh.touch(at, sh.word(redirect.Word), permission.Write)
 			}
-			levels = []permission.Level{permission.Write}
 		case syntax.RdrIn:
-			levels = []permission.Level{permission.Read}
+			sh.touch(at, sh.word(redirect.Word), permission.Read)
 		case syntax.RdrInOut:
-			levels = []permission.Level{permission.Read, permission.Write}
+			sh.touch(at, sh.word(redirect.Word), permission.Read, permission.Write)
 		default:
-			levels = []permission.Level{permission.Write}
-		}
-		names := sh.word(redirect.Word)
-		for _, level := range levels {
-			sh.touch(at, level, names)
+			sh.touch(at, sh.word(redirect.Word), permission.Write)
 		}
 	}
 	return input, offset
@@ -320,8 +313,10 @@ func (sh *shellScanner) located(names value) value {
 	})
 }
 
-func (sh *shellScanner) touch(at site, level permission.Level, names value) {
-	for _, name := range sh.located(names) {
-		at.touch(level, name.text)
+func (sh *shellScanner) touch(at site, names value, levels ...permission.Level) {
+	for _, level := range levels {
+		for _, name := range sh.located(names) {
+			at.touch(level, name.text)
+		}
 	}
 }

@@ -51,30 +51,40 @@ func parseArguments(known *program, words []value) parsedArguments {
 
 // addOption reads a long option or a bundle of short ones, and returns how many of the following words it takes.
 func (p *parsedArguments) addOption(known *program, word string, following []value) (taken int) {
-	name, attached, hasValue := strings.Cut(word, "=")
-	r, takesValue := known.option(name)
-	for i := 1; word[1] != '-' && i < min(len(word), maxItems); i++ {
-		name, attached, hasValue = "-"+word[i:i+1], word[i+1:], i+1 < len(word)
-		if r, takesValue = known.option(name); takesValue {
-			break
+	if strings.HasPrefix(word, "--") {
+		name, attached, hasValue := strings.Cut(word, "=")
+		if r := known.option(name); r != "" {
+			return p.addValue(option{name, r, text(attached)}, hasValue, following)
 		}
-		p.flags, hasValue = append(p.flags, name), false
-	}
-	switch {
-	case word[1] == '-' && !takesValue:
-		if p.flags = append(p.flags, name); hasValue && !known.Utility {
+		p.flags = append(p.flags, name)
+		if hasValue && !known.Utility {
 			p.options = append(p.options, option{name, roleGuess, text(attached)})
 		}
-	case hasValue:
-		p.options = append(p.options, option{name, r, text(attached)})
-	case takesValue:
-		if taken = 1; r == rolePair || r == rolePairFile {
+		return 0
+	}
+	for i := 1; i < min(len(word), maxItems); i++ {
+		name, attached := "-"+word[i:i+1], word[i+1:]
+		if r := known.option(name); r != "" {
+			return p.addValue(option{name, r, text(attached)}, attached != "", following)
+		}
+		p.flags = append(p.flags, name)
+	}
+	return 0
+}
+
+// addValue is addOption for one that takes a value, which is attached or else follows.
+func (p *parsedArguments) addValue(o option, attached bool, following []value) (taken int) {
+	if !attached {
+		taken = 1
+		if o.role == rolePair || o.role == rolePairFile {
 			taken = 2
 		}
-		if taken <= len(following) {
-			p.options = append(p.options, option{name, r, following[taken-1]})
+		if taken > len(following) {
+			return taken
 		}
+		o.value = following[taken-1]
 	}
+	p.options = append(p.options, o)
 	return taken
 }
 
@@ -91,7 +101,8 @@ func (sh *shellScanner) arguments(known *program, run invocation, at site) {
 		always(known.Flags[flag])
 	}
 	for _, o := range parsed.options {
-		if sh.perform(o.role, o.value, at); o.role == roleCode {
+		sh.perform(o.role, o.value, at)
+		if o.role == roleCode {
 			sh.embedded(known.Language, o.value, sh.where.inside(run.offset))
 		}
 	}
@@ -201,17 +212,15 @@ func (sh *shellScanner) subcommand(known *program, operands []value, at site) {
 func (sh *shellScanner) perform(r role, argument value, at site) {
 	switch r {
 	case roleRead, roleScriptFile, rolePairFile:
-		sh.touch(at, permission.Read, argument)
+		sh.touch(at, argument, permission.Read)
 	case roleWrite, roleTarget:
-		sh.touch(at, permission.Write, argument)
+		sh.touch(at, argument, permission.Write)
 	case roleDelete:
-		sh.touch(at, permission.Delete, argument)
+		sh.touch(at, argument, permission.Delete)
 	case roleEdit:
-		sh.touch(at, permission.Read, argument)
-		sh.touch(at, permission.Write, argument)
+		sh.touch(at, argument, permission.Read, permission.Write)
 	case roleMove:
-		sh.touch(at, permission.Read, argument)
-		sh.touch(at, permission.Delete, argument)
+		sh.touch(at, argument, permission.Read, permission.Delete)
 	default:
 		for _, t := range argument {
 			sh.interpretArgument(r, t.text, at)
@@ -228,12 +237,12 @@ func (sh *shellScanner) interpretArgument(r role, argument string, at site) {
 	case roleList:
 		// Seeing that a file exists is not reading it. Listing a folder of keys counts.
 		if !isSensitive(argument) || isSensitive(argument+"/x") {
-			sh.touch(at, permission.Read, text(argument))
+			sh.touch(at, text(argument), permission.Read)
 		}
 	case roleData:
 		if before, file, found := strings.Cut(argument, "@"); found && (before == "" || strings.HasSuffix(before, "=")) {
 			file, _, _ = strings.Cut(file, ";")
-			sh.touch(at, permission.Read, text(file))
+			sh.touch(at, text(file), permission.Read)
 		}
 	case roleGuess:
 		switch {

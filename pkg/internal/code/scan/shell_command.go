@@ -54,7 +54,7 @@ func (sh *shellScanner) command(run invocation) (output value) {
 	at := site{scanner: sh.scanner, offset: sh.where.at(run.offset), command: run.line}
 	for i, first := range run.words[0].orUnknown() {
 		if i > 0 && !sh.spend(len(run.words)) {
-			at.record(permission.Process, permission.Execute, permission.Unknown)
+			at.start(permission.Unknown)
 			break
 		}
 		if first.text == "" {
@@ -107,7 +107,7 @@ func (sh *shellScanner) wrapped(name string, outer invocation, at site) bool {
 	commands := sh.catalogue.Inner(shell.FromWords(words))
 	for _, command := range commands {
 		if outer.wrappers == maxEmbedding {
-			at.record(permission.Process, permission.Execute, permission.Unknown)
+			at.start(permission.Unknown)
 			break
 		}
 		inner := outer

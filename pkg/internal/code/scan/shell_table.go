@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -73,13 +74,14 @@ type program struct {
 	Remote, Expression, Archive bool
 }
 
-func (p *program) option(name string) (role, bool) {
+// option returns the role of an option that takes a value, or "".
+func (p *program) option(name string) role {
 	for r, names := range p.Options {
 		if names.has(name) {
-			return r, true
+			return r
 		}
 	}
-	return "", false
+	return ""
 }
 
 type programTable struct {
@@ -102,8 +104,5 @@ var shellTable = sync.OnceValue(func() *programTable {
 
 // find returns the entry for a program, with or without a version such as the 3.12 of python3.12, or nil.
 func (t *programTable) find(name string) *program {
-	if known := t.byName[name]; known != nil {
-		return known
-	}
-	return t.byName[strings.TrimRight(name, "0123456789.")]
+	return cmp.Or(t.byName[name], t.byName[strings.TrimRight(name, "0123456789.")])
 }

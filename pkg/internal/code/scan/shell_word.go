@@ -8,15 +8,15 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
-// quoting is the characters that a backslash escapes in some context; "" is all.
-type quoting string
-
+// What a backslash escapes in each context, as shell.Unescape takes it.
 const (
-	unquoted     quoting = ""
-	doubleQuoted quoting = "$`\"\\"
-	hereDocument quoting = "$`"
+	unquoted     = ""
+	doubleQuoted = "$`\"\\"
+	hereDocument = "$`"
 )
 
 // fields expands words into a command's arguments.
@@ -24,11 +24,10 @@ func (sh *shellScanner) fields(words []*syntax.Word) []value {
 	var fields []value
 	for _, word := range words {
 		v := sh.word(word)
-		_, splits := firstPart(word).(*syntax.ParamExp)
 		switch {
 		case len(v) == 1 && v[0].kind == listTerm && sh.spend(len(v[0].items)):
 			fields = append(fields, v[0].items...)
-		case len(v) > 0 && splits && len(word.Parts) == 1:
+		case len(v) > 0 && isBareVariable(word):
 			fields = append(fields, split(v)...)
 		default:
 			fields = append(fields, v.orUnknown())
@@ -42,7 +41,8 @@ func split(v value) []value {
 	var fields []value
 	for _, t := range v {
 		for i, field := range strings.Fields(t.text) {
-			if i = min(i, maxItems-1); i == len(fields) {
+			i = min(i, maxItems-1)
+			if i == len(fields) {
 				fields = append(fields, nil)
 			}
 			fields[i] = fields[i].or(text(field))
@@ -51,11 +51,12 @@ func split(v value) []value {
 	return fields
 }
 
-func firstPart(word *syntax.Word) syntax.WordPart {
-	if word == nil || len(word.Parts) == 0 {
-		return nil
+func isBareVariable(word *syntax.Word) bool {
+	if word == nil || len(word.Parts) != 1 {
+		return false
 	}
-	return word.Parts[0]
+	_, is := word.Parts[0].(*syntax.ParamExp)
+	return is
 }
 
 func (sh *shellScanner) word(word *syntax.Word) value {
@@ -65,7 +66,7 @@ func (sh *shellScanner) word(word *syntax.Word) value {
 	return sh.parts(word.Parts, unquoted)
 }
 
-func (sh *shellScanner) parts(parts []syntax.WordPart, context quoting) value {
+func (sh *shellScanner) parts(parts []syntax.WordPart, context string) value {
 	sh.spend(1)
 	if len(parts) == 1 {
 		return sh.part(parts[0], context)
@@ -77,10 +78,10 @@ func (sh *shellScanner) parts(parts []syntax.WordPart, context quoting) value {
 	return joined
 }
 
-func (sh *shellScanner) part(part syntax.WordPart, context quoting) value {
+func (sh *shellScanner) part(part syntax.WordPart, context string) value {
 	switch part := part.(type) {
 	case *syntax.Lit:
-		literal := withoutEscapes(part.Value, context)
+		literal := shell.Unescape(part.Value, context)
 		if context != unquoted || !strings.Contains(literal, ",") || strings.Count(literal, "{") != 1 || !strings.Contains(literal, "}") {
 			return text(literal)
 		}
@@ -105,27 +106,14 @@ func (sh *shellScanner) part(part syntax.WordPart, context quoting) value {
 	return unknown()
 }
 
-func withoutEscapes(literal string, context quoting) string {
-	if !strings.Contains(literal, `\`) {
-		return literal
-	}
-	var out strings.Builder
-	for i := 0; i < len(literal); i++ {
-		if literal[i] == '\\' && i+1 < len(literal) && (context == unquoted || strings.IndexByte(string(context), literal[i+1]) >= 0) {
-			i++
-		}
-		out.WriteByte(literal[i])
-	}
-	return out.String()
-}
-
 func (sh *shellScanner) parameter(expansion *syntax.ParamExp) value {
 	if expansion.Param == nil {
 		return unknown()
 	}
 	v := sh.variable(expansion)
-	if index, isWord := expansion.Index.(*syntax.Word); expansion.Index != nil && expansion.Param.Value != "BASH_SOURCE" {
-		if sh.expansions(expansion.Index); !isWord || index.Lit() != "@" && index.Lit() != "*" {
+	if expansion.Index != nil && expansion.Param.Value != "BASH_SOURCE" {
+		sh.expansions(expansion.Index)
+		if index, isWord := expansion.Index.(*syntax.Word); !isWord || !wordlist.Has("@ *", index.Lit()) {
 			v = v.elements()
 		}
 	}

@@ -48,10 +48,11 @@ func hostTarget(text string) string {
 		return permission.Unknown
 	}
 	// What follows a whole host name is taken for its port or path, as in BASE + endpoint.
-	host := strings.TrimSuffix(strings.TrimRight(permission.Host(text), hole), ":")
-	known := host[strings.LastIndex(host, hole)+1:]
-	whole := strings.Contains(host, ".") || !strings.HasSuffix(permission.Host(text), hole) || strings.HasPrefix(host, "localhost")
-	if strings.Trim(host, "-0123456789") == "" || !whole || strings.HasSuffix(host, ".") || strings.Contains(host, hole) && strings.Count(known, ".") < 2 {
+	spelled := permission.Host(text)
+	host := strings.TrimSuffix(strings.TrimRight(spelled, hole), ":")
+	onlyStarted := strings.HasSuffix(spelled, hole) && !strings.Contains(host, ".") && !strings.HasPrefix(host, "localhost")
+	anyDomain := strings.Contains(host, hole) && strings.Count(host[strings.LastIndex(host, hole):], ".") < 2
+	if onlyStarted || anyDomain || strings.HasSuffix(host, ".") || strings.Trim(host, "-0123456789") == "" {
 		return permission.Unknown
 	}
 	return starred(host)

@@ -165,7 +165,8 @@ func (s *scanner) combine(left, right value, f func(a, b string) string) value {
 			if len(joined) > maxText || len(joined) > 256 && !s.spend(len(joined)/64) {
 				joined = strings.ToValidUTF8(joined[:256], "") + hole
 			}
-			if result = result.or(text(joined)); len(result) > maxAlternatives {
+			result = result.or(text(joined))
+			if len(result) > maxAlternatives {
 				return result
 			}
 		}

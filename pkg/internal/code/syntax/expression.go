@@ -1,6 +1,9 @@
 package syntax
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // parser reads the tokens of one group. Both languages share its expressions.
 type parser struct {
@@ -35,13 +38,17 @@ func (p *parser) next() *token {
 	return t
 }
 
-func (p *parser) accept(text string) bool {
-	seen := p.peek(0).is(text)
+// accept takes the next token if it is one of texts.
+func (p *parser) accept(texts ...string) bool {
+	seen := slices.ContainsFunc(texts, p.peek(0).is)
 	if seen {
 		p.at++
 	}
 	return seen
 }
+
+// enter takes a group, and returns the parser of what it holds.
+func (p *parser) enter() *parser { return p.within(p.next().inner) }
 
 func (p *parser) within(tokens []token) *parser { return &parser{file: p.file, tokens: tokens} }
 
@@ -63,10 +70,10 @@ func (p *parser) expression() *Node {
 		return node(Opaque, p.peek(0).offset)
 	}
 	defer p.ascend()
-	left := p.binary(1)
+	left := p.operation()
 	switch t := p.peek(0); {
 	case p.python && p.accept("if"):
-		condition := p.binary(1)
+		condition := p.operation()
 		if !p.accept("else") { // the guard of a case or a comprehension
 			return node(Opaque, left.Offset, left, condition)
 		}
@@ -81,12 +88,17 @@ func (p *parser) expression() *Node {
 		return node(Declare, left.Offset, left, p.expression())
 	case !p.python && isAssignment(t):
 		p.at++
-		if after := p.peek(0); after.kind == endToken || after.is(";") || after.is("=") {
-			p.report(t.offset, "an assignment has no value")
-		}
-		return assignment(left, t.text, p.expression())
+		return assignment(left, t.text, p.assigned(t))
 	}
 	return left
+}
+
+// assigned reads the value after one of JavaScript's assignment operators.
+func (p *parser) assigned(operator *token) *Node {
+	if after := p.peek(0); after.kind == endToken || after.is(";") || after.is("=") {
+		p.report(operator.offset, "an assignment has no value")
+	}
+	return p.expression()
 }
 
 func isAssignment(t *token) bool {
@@ -152,6 +164,9 @@ func precedence(t *token, python bool) int {
 	return level
 }
 
+// operation reads operands and operators, up to a condition or an assignment.
+func (p *parser) operation() *Node { return p.binary(1) }
+
 func (p *parser) binary(lowest int) *Node {
 	left := p.unary()
 	for {
@@ -177,19 +192,20 @@ func (p *parser) unary() *Node {
 	case p.accept("await"):
 		return p.unary()
 	case p.accept("yield"):
-		if p.accept("from"); p.done() {
+		p.accept("from")
+		if p.done() {
 			return node(Opaque, t.offset)
 		}
 		return node(Opaque, t.offset, p.expression())
-	case p.accept("...") || p.accept("*") || p.accept("**"):
+	case p.accept("...", "*", "**"):
 		if p.done() || p.peek(0).is(",") {
 			return node(Opaque, t.offset)
 		}
-		return node(Spread, t.offset, p.binary(1))
+		return node(Spread, t.offset, p.operation())
 	case p.python && p.accept("not"):
 		return node(Opaque, t.offset, p.binary(3))
-	case p.accept("-") || p.accept("+") || p.accept("~"),
-		!p.python && (p.accept("!") || p.accept("++") || p.accept("--") || p.accept("typeof") || p.accept("void")):
+	case p.accept("-", "+", "~"),
+		!p.python && p.accept("!", "++", "--", "typeof", "void"):
 		return node(Opaque, t.offset, p.unary())
 	case !p.python && p.accept("delete"):
 		return node(Delete, t.offset, p.unary())
@@ -206,14 +222,14 @@ func (p *parser) unary() *Node {
 func (p *parser) postfix(left *Node) *Node {
 	for left.Kind != Function || p.peek(0).opens("(") && !p.peek(0).startsLine {
 		switch t := p.peek(0); {
-		case p.accept(".") || p.accept("?."):
+		case p.accept(".", "?."):
 			if p.peek(0).kind == nameToken {
 				left = named(Member, left.Offset, p.next().text, left)
 			}
 		case t.opens("("):
-			left = node(Call, left.Offset, append([]*Node{left}, p.within(p.next().inner).items()...)...)
+			left = node(Call, left.Offset, append([]*Node{left}, p.enter().items()...)...)
 		case t.opens("["):
-			left = node(Index, left.Offset, left, single(t.offset, p.within(p.next().inner).items()))
+			left = node(Index, left.Offset, left, single(t.offset, p.enter().items()))
 		case p.python:
 			return left
 		case t.kind == templateToken:
@@ -239,7 +255,8 @@ func (p *parser) primary() *Node {
 	}
 	switch t := p.peek(0); t.kind {
 	case nameToken:
-		if p.at++; t.text == "None" || t.text == "null" || t.text == "undefined" {
+		p.at++
+		if t.text == "None" || t.text == "null" || t.text == "undefined" {
 			return node(Nothing, t.offset)
 		}
 		return named(Name, t.offset, t.text)
@@ -312,7 +329,7 @@ func (p *parser) items() []*Node {
 	for !p.done() {
 		start := p.at
 		switch {
-		case p.accept(",") || p.accept(":"):
+		case p.accept(",", ":"):
 		case p.python:
 			items = append(items, p.pythonItem())
 		default:

@@ -35,7 +35,7 @@ func (p *parser) statement() *Node {
 	defer p.ascend()
 	switch after := p.peek(1); {
 	case t.opens("{"):
-		return p.within(p.next().inner).statements()
+		return p.enter().statements()
 	case t.kind != nameToken:
 	case t.is("import") && !after.opens("(") && !after.is("."):
 		return p.importDeclaration()
@@ -44,7 +44,7 @@ func (p *parser) statement() *Node {
 		return p.statement()
 	case p.skipTypeDeclaration():
 		return node(Opaque, t.offset)
-	case p.accept("export") || p.accept("do") || p.accept("throw"):
+	case p.accept("export", "do", "throw"):
 		return p.statement()
 	case p.acceptDeclarator():
 		return p.declarations()
@@ -53,23 +53,23 @@ func (p *parser) statement() *Node {
 			return node(Opaque, t.offset)
 		}
 		return node(Return, t.offset, p.expression())
-	case p.accept("else") || p.accept("try") || p.accept("finally"):
+	case p.accept("else", "try", "finally"):
 		return node(Branch, t.offset, p.statement())
 	case p.accept("case"):
 		return p.expression()
 	case p.accept("catch"):
 		caught := node(Scope, t.offset)
 		if p.peek(0).opens("(") {
-			caught.Kids = append(caught.Kids, p.within(p.next().inner).declarations())
+			caught.Kids = append(caught.Kids, p.enter().declarations())
 		}
 		caught.Kids = append(caught.Kids, p.statement())
 		return node(Branch, t.offset, caught)
 	case p.accept("for"):
 		p.accept("await")
-		head := p.within(p.next().inner).statements()
+		head := p.enter().statements()
 		head.Kids = append(head.Kids, node(Branch, t.offset, p.statement()))
 		return head
-	case after.opens("(") && (p.accept("if") || p.accept("while") || p.accept("switch")):
+	case after.opens("(") && p.accept("if", "while", "switch"):
 		return node(Block, t.offset, p.group(p.next()), node(Branch, t.offset, p.statement()))
 	case t.is("function") || t.is("class") || t.is("async") && after.is("function"):
 		made := p.javaScriptCallable()
@@ -92,7 +92,7 @@ func (p *parser) acceptDeclarator() bool {
 		}
 		return false
 	}
-	return p.accept("const") || p.accept("let") || p.accept("var") || p.accept("using")
+	return p.accept("const", "let", "var", "using")
 }
 
 func (p *parser) declarations() *Node {
@@ -102,10 +102,7 @@ func (p *parser) declarations() *Node {
 		value := node(Nothing, target.Offset)
 		switch t := p.peek(0); {
 		case p.accept("="):
-			if after := p.peek(0); after.kind == endToken || after.is(";") || after.is("=") {
-				p.report(t.offset, "an assignment has no value")
-			}
-			value = p.expression()
+			value = p.assigned(t)
 		case p.accept("of"):
 			value = node(Element, target.Offset, p.expression())
 		case p.accept("in"):
@@ -179,7 +176,7 @@ func (p *parser) javaScriptCallable() *Node {
 				p.at++
 			}
 		}
-		class.Kids = append(class.Kids, p.within(p.next().inner).members(true)...)
+		class.Kids = append(class.Kids, p.enter().members(true)...)
 		return class
 	}
 	p.skipTypeArguments()
@@ -204,7 +201,7 @@ func (p *parser) javaScriptCallable() *Node {
 // method reads a function from its parameters on. A TypeScript signature has no body.
 func (p *parser) method(offset int) *Node {
 	p.skipTypeArguments()
-	parameters := p.within(p.next().inner).parameters()
+	parameters := p.enter().parameters()
 	p.skipAnnotation()
 	if !p.peek(0).opens("{") {
 		return node(Function, offset, parameters, node(Opaque, offset))

@@ -55,7 +55,7 @@ func (p *parser) compound(rest *parser) *Node {
 		if p.peek(0).opens("[") {
 			p.at++
 		}
-		parameters := p.within(p.next().inner).pythonParameters(true)
+		parameters := p.enter().pythonParameters(true)
 		if p.accept("->") {
 			p.expression()
 		}
@@ -68,13 +68,11 @@ func (p *parser) compound(rest *parser) *Node {
 		}
 		return node(Block, first.offset, bases, declare(name, node(Class, first.offset, body()...)))
 	case p.accept("for"):
-		each := p.forClause()
-		each.Kids[1].Kids[0] = p.tuple()
+		each := p.forClause(p.tuple)
 		return node(Branch, first.offset, append([]*Node{each}, body()...)...)
 	case p.accept("with"):
 		return node(Block, first.offset, append(p.header(), body()...)...)
-	case p.accept("if") || p.accept("elif") || p.accept("else") || p.accept("while") || p.accept("try") ||
-		p.accept("except") || p.accept("finally") || p.acceptSoftKeyword():
+	case p.accept("if", "elif", "else", "while", "try", "except", "finally") || p.acceptSoftKeyword():
 		return node(Block, first.offset, append(p.header(), node(Branch, first.offset, body()...))...)
 	}
 	return nil
@@ -87,7 +85,7 @@ func (p *parser) acceptSoftKeyword() bool {
 		return false
 	}
 	hasColon := slices.ContainsFunc(p.tokens, func(t token) bool { return t.is(":") })
-	return hasColon && (p.accept("match") || p.accept("case"))
+	return hasColon && p.accept("match", "case")
 }
 
 // header reads the expressions before a block's colon.
@@ -116,8 +114,8 @@ func declare(name *token, value *Node) *Node {
 	return node(Declare, name.offset, named(Name, name.offset, name.text), value)
 }
 
-// forClause reads "targets in". The caller fills in what is iterated.
-func (p *parser) forClause() *Node {
+// forClause reads "targets in", and then what is iterated.
+func (p *parser) forClause(iterated func() *Node) *Node {
 	name := func() *Node {
 		if offset := p.peek(0).offset; p.accept("*") {
 			return node(Spread, offset, p.unary())
@@ -132,7 +130,7 @@ func (p *parser) forClause() *Node {
 		}
 	}
 	p.accept("in")
-	return node(Declare, target.Offset, target, node(Element, target.Offset, nil))
+	return node(Declare, target.Offset, target, node(Element, target.Offset, iterated()))
 }
 
 func (p *parser) simpleStatements() []*Node {
@@ -164,7 +162,7 @@ func (p *parser) simpleStatement() *Node {
 			return named(ImportAll, offset, module)
 		}
 		if p.peek(0).opens("(") {
-			return p.within(p.next().inner).imports(module + ".")
+			return p.enter().imports(module + ".")
 		}
 		return p.imports(module + ".")
 	case p.accept("return"):
@@ -174,10 +172,10 @@ func (p *parser) simpleStatement() *Node {
 		return node(Return, offset, p.tuple())
 	case p.accept("del"):
 		return node(Delete, offset, p.tuple())
-	case p.accept("global") || p.accept("nonlocal"):
+	case p.accept("global", "nonlocal"):
 		names := p.tuple()
 		return node(Outer, offset, append([]*Node{names}, names.Kids...)...)
-	case p.accept("raise") || p.accept("assert") || p.accept("@"):
+	case p.accept("raise", "assert", "@"):
 		evaluated := node(Opaque, offset)
 		for more := !p.endsStatement(); more; more = p.accept("from") {
 			evaluated.Kids = append(evaluated.Kids, p.tuple())
@@ -254,7 +252,7 @@ func (p *parser) imports(prefix string) *Node {
 func (p *parser) pythonParameters(annotated bool) *Node {
 	list := node(List, p.peek(0).offset)
 	for !p.done() && (annotated || !p.peek(0).is(":")) {
-		rest := p.accept("*") || p.accept("**")
+		rest := p.accept("*", "**")
 		t := p.next()
 		if t.kind != nameToken {
 			continue
@@ -305,13 +303,11 @@ func (p *parser) pythonItem() *Node {
 		switch {
 		case p.accept("async"):
 		case p.accept("for"):
-			each := p.forClause()
-			each.Kids[1].Kids[0] = p.binary(1)
-			clauses = append(clauses, each)
+			clauses = append(clauses, p.forClause(p.operation))
 		case clauses == nil:
 			return item
 		case p.accept("if"):
-			clauses = append(clauses, p.binary(1))
+			clauses = append(clauses, p.operation())
 		default:
 			return node(Scope, item.Offset, append(clauses, node(List, item.Offset, item))...)
 		}

@@ -98,7 +98,8 @@ func (l *pythonLexer) token() token {
 		return token{kind: otherToken}
 	case l.skip("->"):
 	case strings.IndexByte("+-*/%&|^~<>=!:@", c) >= 0:
-		if l.at++; strings.IndexByte("*/<>", c) >= 0 {
+		l.at++
+		if strings.IndexByte("*/<>", c) >= 0 {
 			l.skip(l.source[start:l.at])
 		}
 		l.skip("=")

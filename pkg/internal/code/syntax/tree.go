@@ -100,7 +100,8 @@ type defects struct {
 
 // admits counts a token, and reports whether the file may have it.
 func (d *defects) admits(offset int) bool {
-	if d.lexed++; d.lexed > maxTokens {
+	d.lexed++
+	if d.lexed > maxTokens {
 		d.report(offset, "the file exceeds the limit of "+strconv.Itoa(maxTokens)+" tokens")
 	}
 	return d.lexed <= maxTokens

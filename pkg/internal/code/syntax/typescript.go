@@ -1,6 +1,6 @@
 package syntax
 
-import "slices"
+import "github.com/permgate/permgate/pkg/internal/lib/wordlist"
 
 // maxTypeTokens bounds the look-ahead that tells f<T>(x) from a comparison.
 const maxTypeTokens = 64
@@ -10,13 +10,14 @@ func (p *parser) skipJavaScriptSuffix() bool {
 	switch start := p.at; {
 	case p.peek(0).startsLine:
 		return false
-	case p.accept("!") || p.accept("++") || p.accept("--"):
+	case p.accept("!", "++", "--"):
 		return true
-	case p.accept("as") || p.accept("satisfies"):
+	case p.accept("as", "satisfies"):
 		p.skipType()
 		return true
 	default:
-		if p.skipTypeArguments(); p.at > start && p.peek(0).opens("(") {
+		p.skipTypeArguments()
+		if p.at > start && p.peek(0).opens("(") {
 			return true
 		}
 		p.at = start
@@ -34,19 +35,20 @@ func (p *parser) skipTypeArguments() {
 		case t.is("<"):
 			depth++
 		case t.is(">") || t.is(">>") || t.is(">>>"):
-			if depth -= len(t.text); depth <= 0 {
+			depth -= len(t.text)
+			if depth <= 0 {
 				p.at += ahead + 1
 				return
 			}
 		case t.opens("(") && ahead > 0 && p.peek(ahead-1).kind == nameToken && !p.peek(ahead+1).is("=>"),
-			t.kind == endToken, t.kind == operatorToken && !slices.Contains([]string{",", ".", "|", "&", "=", "=>", "?", ":"}, t.text):
+			t.kind == endToken, t.kind == operatorToken && !wordlist.Has(", . | & = => ? :", t.text):
 			return
 		}
 	}
 }
 
 func (p *parser) skipAnnotation() {
-	_ = p.accept("?") || p.accept("!")
+	p.accept("?", "!")
 	if p.accept(":") {
 		p.skipType()
 	}
@@ -54,17 +56,19 @@ func (p *parser) skipAnnotation() {
 
 func (p *parser) skipType() {
 	for start, more := p.at, true; more && p.at-start < maxTypeTokens; {
-		for p.accept("|") || p.accept("&") || p.accept("typeof") || p.accept("keyof") || p.accept("readonly") || p.accept("new") || p.accept("asserts") {
+		for p.accept("|", "&", "typeof", "keyof", "readonly", "new", "asserts") {
 			continue
 		}
-		if p.skipTypeArguments(); p.peek(0).kind == operatorToken {
+		p.skipTypeArguments()
+		if p.peek(0).kind == operatorToken {
 			return
 		}
 		function := p.next().opens("(")
-		for p.skipTypeArguments(); p.peek(0).opens("[") && !p.peek(0).startsLine; {
+		p.skipTypeArguments()
+		for p.peek(0).opens("[") && !p.peek(0).startsLine {
 			p.at++
 		}
-		more = p.accept(".") || p.accept("|") || p.accept("&") || p.accept("is") || function && p.accept("=>")
+		more = p.accept(".", "|", "&", "is") || function && p.accept("=>")
 	}
 }
 
@@ -80,7 +84,8 @@ func (p *parser) skipTypeDeclaration() bool {
 		}
 	case p.accept("type"):
 		p.at++
-		if p.skipTypeArguments(); p.accept("=") {
+		p.skipTypeArguments()
+		if p.accept("=") {
 			p.skipType()
 		}
 	default:
@@ -92,11 +97,9 @@ func (p *parser) skipTypeDeclaration() bool {
 // skipModifiers passes over the keywords before a member's or a parameter's name.
 func (p *parser) skipModifiers() {
 	for after := p.peek(1); after.kind == nameToken || after.is("*") || after.opens("[") || after.opens("{"); after = p.peek(1) {
-		switch p.peek(0).text {
-		case "async", "get", "set", "static", "public", "private", "protected", "readonly", "abstract", "override", "declare", "*":
-			p.at++
-		default:
+		if !wordlist.Has("async get set static public private protected readonly abstract override declare *", p.peek(0).text) {
 			return
 		}
+		p.at++
 	}
 }

@@ -137,7 +137,8 @@ func sandboxPath(name string) (string, bool) {
 // writable returns the place to open for writing name. On Linux a pattern cannot be opened, so its folder is.
 func writable(name string) string {
 	for strings.ContainsAny(name, "*?[") {
-		if name = path.Dir(name); !strings.HasPrefix(name, "/") {
+		name = path.Dir(name)
+		if !strings.HasPrefix(name, "/") {
 			name, _ = sandboxPath(name)
 		}
 	}
