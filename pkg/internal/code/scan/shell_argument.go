@@ -53,7 +53,7 @@ func parseArguments(known *program, words []value) parsedArguments {
 func (p *parsedArguments) addOption(known *program, word string, following []value) (taken int) {
 	if strings.HasPrefix(word, "--") {
 		name, attached, hasValue := strings.Cut(word, "=")
-		if r := known.option(name); r != "" {
+		if r := known.Options.roleOf(name); r != "" {
 			return p.addValue(option{name, r, text(attached)}, hasValue, following)
 		}
 		p.flags = append(p.flags, name)
@@ -64,7 +64,7 @@ func (p *parsedArguments) addOption(known *program, word string, following []val
 	}
 	for i := 1; i < min(len(word), maxItems); i++ {
 		name, attached := "-"+word[i:i+1], word[i+1:]
-		if r := known.option(name); r != "" {
+		if r := known.Options.roleOf(name); r != "" {
 			return p.addValue(option{name, r, text(attached)}, attached != "", following)
 		}
 		p.flags = append(p.flags, name)
@@ -149,22 +149,26 @@ func (sh *shellScanner) operands(known *program, parsed parsedArguments, at site
 	for i, operand := range operands {
 		r := role(roles[min(i, len(roles)-1)])
 		key, assigned, assigns := strings.Cut(only(operand), "=")
-		switch remote, _, isRemote := strings.Cut(only(operand), ":"); {
-		case known.Remote && isRemote && !strings.Contains(remote, "/") && !isURL(only(operand)):
-			r, operand = roleConnect, text(remote)
+		switch host, isRemote := remoteHost(only(operand)); {
+		case known.Remote && isRemote:
+			r, operand = roleConnect, text(host)
 		case known.Last != "" && i == len(operands)-1 && !parsed.has(roleTarget):
 			r = known.Last
 		case r == roleRead && inPlace:
 			r = roleEdit
 		case known.Expression && parsed.flags.has("-delete"):
 			r = roleMove
-		case assigns && known.Keys[roleRead].has(key):
-			r, operand = roleRead, text(assigned)
-		case assigns && known.Keys[roleWrite].has(key):
-			r, operand = roleWrite, text(assigned)
+		case assigns && known.Keys.roleOf(key) != "":
+			r, operand = known.Keys.roleOf(key), text(assigned)
 		}
 		sh.perform(r, operand, at)
 	}
+}
+
+// remoteHost reads an operand of the form host:path.
+func remoteHost(operand string) (string, bool) {
+	host, _, found := strings.Cut(operand, ":")
+	return host, found && !strings.Contains(host, "/") && !isURL(operand)
 }
 
 func (sh *shellScanner) archive(parsed parsedArguments, at site) {

@@ -61,7 +61,7 @@ type program struct {
 	// Default is the operand where there is none.
 	Default string
 	// Options lists the options that take a value, and Keys the operands of the form key=value.
-	Options, Keys map[role]words
+	Options, Keys namesByRole
 	// Flags and Touches give what is reached with a flag, and always.
 	Flags   map[string]map[role]string
 	Touches map[role]string
@@ -74,9 +74,11 @@ type program struct {
 	Remote, Expression, Archive bool
 }
 
-// option returns the role of an option that takes a value, or "".
-func (p *program) option(name string) role {
-	for r, names := range p.Options {
+type namesByRole map[role]words
+
+// roleOf returns "" for a name that is not listed.
+func (n namesByRole) roleOf(name string) role {
+	for r, names := range n {
 		if names.has(name) {
 			return r
 		}

@@ -27,9 +27,7 @@ func (l *pythonLexer) tokens() []token {
 			l.at++
 			continue
 		case c == '#':
-			for l.at < len(l.source) && l.source[l.at] != '\n' && l.source[l.at] != '\r' {
-				l.at++
-			}
+			l.skipWhile(func(c byte) bool { return c != '\n' && c != '\r' })
 			continue
 		case l.skip("\\\n") || l.skip("\\\r\n"):
 			continue
@@ -66,6 +64,15 @@ func (l *pythonLexer) skip(text string) bool {
 	return seen
 }
 
+// skipWhile returns the bytes that it passes over.
+func (l *pythonLexer) skipWhile(belongs func(byte) bool) string {
+	start := l.at
+	for l.at < len(l.source) && belongs(l.source[l.at]) {
+		l.at++
+	}
+	return l.source[start:l.at]
+}
+
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isWordByte(c byte) bool {
@@ -81,15 +88,9 @@ func (l *pythonLexer) token() token {
 	case c == '"' || c == '\'':
 		return l.quoted("")
 	case isDigit(c) || c == '.' && l.at+1 < len(l.source) && isDigit(l.source[l.at+1]):
-		for l.at < len(l.source) && (isWordByte(l.source[l.at]) || l.source[l.at] == '.') {
-			l.at++
-		}
-		return token{kind: numberToken, text: l.source[start:l.at]}
+		return token{kind: numberToken, text: l.skipWhile(func(c byte) bool { return isWordByte(c) || c == '.' })}
 	case isWordByte(c):
-		for l.at < len(l.source) && isWordByte(l.source[l.at]) {
-			l.at++
-		}
-		word := l.source[start:l.at]
+		word := l.skipWhile(isWordByte)
 		if len(word) <= 2 && strings.Trim(word, "rRbBuUfFtT") == "" && (l.sees(`"`) || l.sees("'")) {
 			return l.quoted(strings.ToLower(word))
 		}
