@@ -1,4 +1,4 @@
-# What the libraries of Node.js, Deno and Bun do. The fields are described in pkg/internal/skill/scan/library.go.
+# What the libraries of Node.js, Deno and Bun do. The fields are described in pkg/internal/code/scan/library.go.
 aliases:
   globalThis: ""
   global: ""

@@ -1,4 +1,4 @@
-# What Python's libraries do. The fields are described in pkg/internal/skill/scan/library.go.
+# What Python's libraries do. The fields are described in pkg/internal/code/scan/library.go.
 aliases:
   builtins: ""
   __builtins__: ""

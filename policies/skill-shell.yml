@@ -1,4 +1,4 @@
-# What shell utilities do with their arguments. The fields are described in pkg/internal/skill/scan/shell_table.go.
+# What shell utilities do with their arguments. The fields are described in pkg/internal/code/scan/shell_table.go.
 
 # Variables that the shell or the login sets, which say nothing about a skill.
 ambient: >-

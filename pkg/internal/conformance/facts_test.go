@@ -6,9 +6,9 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
+	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
-	"github.com/permgate/permgate/pkg/internal/skill/permission"
 )
 
 // Each part of permgate that judges a path must take the same ones for secrets.
