@@ -66,3 +66,11 @@ func (a *app) sayRecorded(recorded engine.Recorded, otherwise string) {
 		}
 	}
 }
+
+// input takes an argument for a path, or for standard input if it is -.
+func (a *app) input(arg string) engine.Input {
+	if arg == "-" {
+		return engine.Input{Name: "stdin", Content: a.stdin}
+	}
+	return engine.Input{Name: arg}
+}

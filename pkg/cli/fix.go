@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 )
 
@@ -62,9 +63,6 @@ func (a *app) printPatch(edit engine.Repair) {
 	name := escape.Terminal(edit.Path)
 	for line := range strings.Lines(string(diff.Diff("a/"+name, []byte(edit.Before), "b/"+name, []byte(edit.After)))) {
 		cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
-		for i, cell := range cells {
-			cells[i] = escape.Terminal(cell)
-		}
-		fmt.Fprintln(a.stdout, strings.Join(cells, "\t"))
+		fmt.Fprintln(a.stdout, strings.Join(collect.Map(cells, escape.Terminal), "\t"))
 	}
 }

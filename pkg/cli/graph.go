@@ -43,7 +43,7 @@ configuration of any client, known by its name or its shape. Secrets are shown b
 func (a *app) buildGraph(args []string, request engine.SurveyRequest) (*graph.Graph, error) {
 	request.Dir = a.dir
 	if len(args) > 0 {
-		name, data, err := a.readInput(args[0])
+		name, data, err := a.input(args[0]).Read(a.dir)
 		if err != nil {
 			return nil, err
 		}

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -65,4 +67,14 @@ func (a *app) complain(err error) {
 			fmt.Fprintln(a.stderr, "permgate:", escape.Terminal(line))
 		}
 	}
+}
+
+// deferCollection puts the first garbage collection off until the heap is 12 MB
+// and not 4, which most runs never reach. After it, the usual pace applies.
+func deferCollection() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	usual := debug.SetGCPercent(300)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/output/report"
 )
@@ -33,12 +34,8 @@ func prePushCommand(a *app) *cobra.Command {
 			}
 			request.Dir = a.dir
 			var verdict, trouble error
-			checked := map[string]bool{}
-			for _, p := range pushes {
-				if isZeroID(p.local) || checked[p.local] {
-					continue
-				}
-				checked[p.local] = true
+			pushes = slices.DeleteFunc(pushes, func(p push) bool { return isZeroID(p.local) })
+			for _, p := range collect.UniqueBy(pushes, func(p push) string { return p.local }) {
 				if err := a.checkPush(p, request); errors.Is(err, errFindings) {
 					verdict = err
 				} else if err != nil {

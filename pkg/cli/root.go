@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -50,4 +52,17 @@ Exit status: 0 passed, 1 findings, 2 permgate could not do its job.`,
 	}
 	root.AddCommand(actionCommand(a))
 	return root
+}
+
+// version is set by the release build.
+var version string
+
+func currentVersion() string {
+	if version != "" {
+		return version
+	}
+	if build, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(build.Main.Version, "v") {
+		return build.Main.Version[1:]
+	}
+	return "0.0.0-dev"
 }

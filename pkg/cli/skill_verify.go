@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/skill/sandbox"
 )
@@ -33,7 +34,7 @@ REQUEST is a JSON file, or - for standard input, with a policy and actions_taken
 		if first := slices.Index(inputs, "-"); first >= 0 && slices.Contains(inputs[first+1:], "-") {
 			return errors.New("only one input can be standard input")
 		}
-		request := engine.VerifyRequest{Dir: a.dir, SkillID: *skillID, Logs: a.inputs(*logs)}
+		request := engine.VerifyRequest{Dir: a.dir, SkillID: *skillID, Logs: collect.Map(*logs, a.input)}
 		if len(args) > 0 {
 			request.Run = new(a.input(args[0]))
 		}

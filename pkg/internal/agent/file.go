@@ -72,6 +72,5 @@ func (f *File) GuardsMoot() bool {
 	if f.Main || f.Policy != nil && f.ListPolicy() == nil {
 		return false
 	}
-	return !slices.ContainsFunc(f.Rules, func(rule Rule) bool { return rule.Verdict == Allow }) &&
-		!slices.ContainsFunc(f.Items, func(item Item) bool { return item.Grants })
+	return !slices.ContainsFunc(f.Rules, Rule.Allows) && !slices.ContainsFunc(f.Items, func(item Item) bool { return item.Grants })
 }

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Find returns the paths of the agent files as a client would reach them, with
@@ -52,10 +54,7 @@ func (s Source) mayHideGrants(name string) bool {
 // Read returns the inventory of the files that keys name, sorted by key. Each
 // key gets a File, if only an absent one, so that no entry of a manifest goes unanswered.
 func (s Source) Read(keys []string) []*File {
-	paths := make([]string, len(keys))
-	for i, key := range keys {
-		paths[i] = s.Agents.pathOf(key)
-	}
+	paths := collect.Map(keys, s.Agents.pathOf)
 	slices.Sort(paths)
 	owned := map[*Descriptor][]string{}
 	var files []*File
@@ -110,10 +109,4 @@ func (r Registry) Pad(files []*File, keys []string) []*File {
 }
 
 // Keys returns the Key of each of files.
-func Keys(files []*File) []string {
-	keys := make([]string, len(files))
-	for i, file := range files {
-		keys[i] = file.Key()
-	}
-	return keys
-}
+func Keys(files []*File) []string { return collect.Map(files, (*File).Key) }

@@ -1,9 +1,12 @@
 package agent
 
 import (
+	"encoding/json"
+
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
 
 // ItemKind says which section of the manifest reviews an Item.
@@ -100,3 +103,33 @@ const (
 
 // EveryTool is the Name of a capability that auto-approves all of a server's tools.
 const EveryTool = "every tool"
+
+// Subject returns the short stable name that findings show and approve takes.
+// Content is named by the file that holds it.
+func (id Identity) Subject(file string) string {
+	switch id.Kind {
+	case Setting:
+		return id.Key + "=" + plainValue(id.Value)
+	case Hook:
+		name := "hook:" + id.Event
+		if id.Matcher != "" {
+			name += "(" + id.Matcher + ")"
+		}
+		return name + ":" + shorten(id.Run)
+	case Server:
+		return "server:" + id.Name
+	default:
+		return file
+	}
+}
+
+// plainValue drops the quotes of a JSON string.
+func plainValue(canonical string) string {
+	var text string
+	if canonical != "null" && json.Unmarshal([]byte(canonical), &text) == nil {
+		return shorten(text)
+	}
+	return shorten(canonical)
+}
+
+func shorten(text string) string { return phrase.Clip(text, 80) }

@@ -78,8 +78,7 @@ func (r Registry) ReadAlone(file Loose, at string, catalogue *tier.Catalogue) ([
 	alone := snapshot.FromFiles(map[string]string{at: string(file.Data)})
 	files := Source{Files: alone, Catalogue: catalogue, Agents: r}.Read([]string{at})
 	for _, read := range files {
-		var defect *document.Error
-		if read.Broken && errors.As(read.Defect(), &defect) {
+		if defect, found := errors.AsType[*document.Error](read.Defect()); found && read.Broken {
 			defect.Span.File = file.Name
 			return nil, defect
 		}

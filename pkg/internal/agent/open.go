@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -24,12 +25,7 @@ func (s Source) Load(file *File) (data []byte, ok bool) {
 	case errors.As(err, &opaque) && strings.HasPrefix(file.Path, opaque.Path+"/"):
 		file.Absent = true // the folder above it goes to review
 	case errors.As(err, &opaque):
-		file.Items = append(file.Items, Item{
-			Identity: Identity{Kind: Content, Digest: digest.Opaque(opaque)},
-			Span:     document.Start(file.Path),
-			Grants:   true,
-			Effect:   "may grant anything and cannot be read, because " + opaque.Error(),
-		})
+		file.ReviewWhole(digest.Opaque(opaque), "may grant anything and cannot be read, because "+opaque.Error())
 	case s.Files.IsFolder(file.Path):
 		file.Reject(errors.New("it is a folder, or a symbolic link that loops or exceeds the limit on linked files"), "")
 	case errors.Is(err, fs.ErrNotExist):
@@ -76,11 +72,11 @@ func (f *File) Adopt(doc *document.Document) {
 // Reject marks the file Broken for err, which is placed if it is a *document.Error.
 func (f *File) Reject(err error, consequence string) {
 	span, message := document.Start(f.Path), "cannot be read: "+err.Error()
-	var located *document.Error
-	if errors.As(err, &located) {
+	located, isLocated := errors.AsType[*document.Error](err)
+	if isLocated {
 		span, message = located.Span, located.Message
 	}
-	if consequence != "" && (located == nil || !located.Limit) {
+	if consequence != "" && (!isLocated || !located.Limit) {
 		message += "; " + consequence
 	}
 	f.Broken = true
@@ -89,12 +85,8 @@ func (f *File) Reject(err error, consequence string) {
 
 // ReportSecrets adds a problem for each string below root that holds a credential.
 func (f *File) ReportSecrets(root *document.Node) {
-	var last *document.Node
-	for _, leak := range secret.InTree(root) {
-		if leak.Node != last {
-			f.Problems = append(f.Problems, SecretProblem(leak.Name, leak.Node.Span))
-		}
-		last = leak.Node
+	for _, leak := range slices.CompactFunc(secret.InTree(root), func(a, b secret.Leak) bool { return a.Node == b.Node }) {
+		f.Problems = append(f.Problems, SecretProblem(leak.Name, leak.Node.Span))
 	}
 }
 

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"path"
 	"strings"
 )
@@ -46,10 +47,7 @@ func Below(name, folder string) (dir, rest string, found bool) {
 			return "", "", false
 		}
 		if strings.EqualFold(part, folder) {
-			if dir = strings.TrimSuffix(name[:len(name)-len(rest)], "/"); dir == "" {
-				dir = "."
-			}
-			return dir, after, true
+			return cmp.Or(strings.TrimSuffix(name[:len(name)-len(rest)], "/"), "."), after, true
 		}
 		rest = after
 	}

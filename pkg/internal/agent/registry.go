@@ -2,9 +2,9 @@ package agent
 
 import (
 	"path"
-	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 )
 
@@ -13,25 +13,21 @@ type Registry []*Descriptor
 
 // Named returns an agent's descriptor. That of an unknown client is empty.
 func (r Registry) Named(name string) *Descriptor {
-	if i := slices.IndexFunc(r, func(d *Descriptor) bool { return d.Name == name }); i >= 0 {
-		return r[i]
+	if d, found := collect.First(r, func(d *Descriptor) bool { return d.Name == name }); found {
+		return d
 	}
 	return &Descriptor{Name: name}
 }
 
 // Modelled returns the agents that have a Policy. The first is the default one.
 func (r Registry) Modelled() Registry {
-	return slices.DeleteFunc(slices.Clone(r), func(d *Descriptor) bool { return d.MainFile == "" })
+	return collect.Where(r, func(d *Descriptor) bool { return d.MainFile != "" })
 }
 
 // Owner returns the agent whose reader takes a path, or nil.
 func (r Registry) Owner(name string) *Descriptor {
-	for _, d := range r {
-		if d.Reader != nil && d.Reader.Owns(name) {
-			return d
-		}
-	}
-	return nil
+	owner, _ := collect.First(r, func(d *Descriptor) bool { return d.Reader != nil && d.Reader.Owns(name) })
+	return owner
 }
 
 // KindOf classes a tool's name. Another agent's name for a tool counts too, as people mix them up.

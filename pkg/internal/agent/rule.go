@@ -14,6 +14,9 @@ type Rule struct {
 	Ordered *OrderedRule
 }
 
+// Allows reports whether the rule is an allow.
+func (r Rule) Allows() bool { return r.Verdict == Allow }
+
 // OrderedRule is a rule that the manifest stores in its place among the others.
 type OrderedRule struct {
 	// Agent is the subagent that the rule is limited to, or empty.

@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -52,12 +53,9 @@ func (s Source) Loads(file *File, item *Item, module string) {
 		file.Attach(item)(follower.Args([]string{"node", "./" + module}))
 		return
 	}
-	var code []string
-	for _, name := range s.Files.Under(module) {
-		if IsModule(name) && !strings.Contains(name, "/node_modules/") || strings.HasSuffix(name, module+"/package.json") {
-			code = append(code, name)
-		}
-	}
+	code := collect.Where(s.Files.Under(module), func(name string) bool {
+		return IsModule(name) && !strings.Contains(name, "/node_modules/") || strings.HasSuffix(name, module+"/package.json")
+	})
 	file.Attach(item)(follower.Content(code...))
 }
 

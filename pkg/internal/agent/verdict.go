@@ -2,6 +2,7 @@ package agent
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
@@ -25,13 +26,12 @@ func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil 
 
 // UnmarshalText reads "allow", "ask" or "deny".
 func (v *Verdict) UnmarshalText(text []byte) error {
-	for verdict := Allow; verdict <= Deny; verdict++ {
-		if verdict.String() == string(text) {
-			*v = verdict
-			return nil
-		}
+	named := Verdict(slices.Index(verdictNames[:], string(text)))
+	if named < Allow {
+		return fmt.Errorf("unknown action %q: use allow, ask or deny", text)
 	}
-	return fmt.Errorf("unknown action %q: use allow, ask or deny", text)
+	*v = named
+	return nil
 }
 
 // Decision is a verdict with its grounds.

@@ -119,7 +119,7 @@ func (b *baseRevision) markInherited(ctx context.Context, result *Result, ledger
 		had[identity{found.Check, found.File, secret.Mask(found.Subject), found.Severity}]++
 	}
 	// Who owns the manifest matters to a change that approves something.
-	approves := slices.ContainsFunc(findings, func(found Finding) bool { return found.Check == check.ManifestChanged })
+	approves := slices.ContainsFunc(findings, isManifestChange)
 	for i, found := range findings {
 		switch key := (identity{found.Check, found.File, secret.Mask(found.Subject), found.Severity}); {
 		case found.Severity == finding.Error:

@@ -14,6 +14,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/skill"
 )
 
@@ -91,14 +92,11 @@ func runGate(ctx context.Context, request CheckRequest) (*Result, error) {
 // takeManifestChanges shows what a change does to its own manifest while the
 // base's judges it, because those edits take effect once it is merged.
 func (r *Result) takeManifestChanges(own *Result) {
-	r.Findings = slices.DeleteFunc(r.Findings, func(found Finding) bool { return found.Check == check.ManifestChanged })
-	for _, found := range own.Findings {
-		if found.Check == check.ManifestChanged {
-			r.Findings = append(r.Findings, found)
-		}
-	}
+	r.Findings = append(slices.DeleteFunc(r.Findings, isManifestChange), collect.Where(own.Findings, isManifestChange)...)
 	r.decide()
 }
+
+func isManifestChange(found Finding) bool { return found.Check == check.ManifestChanged }
 
 // judge runs the checks on head. base may be nil.
 func judge(ctx context.Context, head *repo.Repository, base *baseRevision, request CheckRequest) (*Result, error) {
@@ -137,10 +135,8 @@ func factsOf(ctx context.Context, r *repo.Repository, now time.Time) *check.Fact
 }
 
 func factsFrom(r *repo.Repository, ledger *review.Ledger, now time.Time) *check.Facts {
-	facts := &check.Facts{Terms: r.Terms, Ledger: ledger, Hidden: map[string]bool{}, More: map[string][]agent.Problem{}, Now: now}
-	for _, file := range r.Hidden {
-		facts.Hidden[file.Key()] = true
-	}
+	facts := &check.Facts{Terms: r.Terms, Ledger: ledger, More: map[string][]agent.Problem{}, Now: now}
+	facts.Hidden = collect.Set(r.Hidden, (*agent.File).Key)
 	if _, prefix := r.TopLevel(); prefix != "." {
 		facts.Flags = append(facts.Flags, "-C", prefix)
 	}
@@ -167,18 +163,16 @@ func resultOf(ctx context.Context, r *repo.Repository, facts *check.Facts, reque
 	found := check.Run(ctx, facts, check.All())
 	result := &Result{FailOn: request.FailOn, Findings: locate(r, found.Findings, request.Lines), Accepted: len(found.Accepted), Excluded: r.Excluded}
 	result.decide()
-	read := map[string]bool{}
-	for _, file := range r.Inventory {
-		if !file.Absent {
-			read[file.Path] = true
-		}
-	}
-	result.Files = len(read)
+	result.Files = len(collect.Set(present(r.Inventory), func(file *agent.File) string { return file.Path }))
 	if request.Reach && slices.ContainsFunc(r.Inventory, hasServer) {
 		// A picture that cannot be drawn is left out, as the findings say why.
 		result.Reach, _ = surveyOf(r, facts.Ledger, found)
 	}
 	return result
+}
+
+func present(files []*agent.File) []*agent.File {
+	return collect.Where(files, func(file *agent.File) bool { return !file.Absent })
 }
 
 func hasServer(file *agent.File) bool {

@@ -7,11 +7,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/registry"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Question is a call to explain.
@@ -31,27 +31,20 @@ type Explanation struct {
 
 // Agents returns the names of the agents that can explain a call, the default one first.
 func Agents() []string {
-	var names []string
-	for _, d := range registry.All().Modelled() {
-		names = append(names, d.Name)
-	}
-	return names
+	return collect.Map(registry.All().Modelled(), func(d *agent.Descriptor) string { return d.Name })
 }
 
 // Explain returns the verdict on a call, part by part.
 func Explain(ctx context.Context, target Target, question Question) (Explanation, error) {
 	// An agent without files still has its defaults, which its absent main file stands for.
-	var mainFiles []string
-	for _, d := range target.Registry().Modelled() {
-		mainFiles = append(mainFiles, d.MainFile)
-	}
+	mainFiles := collect.Map(target.Registry().Modelled(), func(d *agent.Descriptor) string { return d.MainFile })
 	return reading(ctx, target, mainFiles, func(r *repo.Repository) (Explanation, error) {
 		judge, err := judgeOf(r, question.Agent, question.File)
 		if err != nil {
 			return Explanation{}, err
 		}
-		loaded := slices.DeleteFunc(slices.Clone(r.Inventory), func(other *agent.File) bool {
-			return other != judge && (other.Configuration() != judge.Configuration() || !other.Main)
+		loaded := collect.Where(r.Inventory, func(other *agent.File) bool {
+			return other == judge || other.Main && other.Configuration() == judge.Configuration()
 		})
 		call := agent.Call{Kind: r.Agents.KindOf(judge.Agent, question.Tool), Tool: question.Tool, Input: question.Input}
 		if call.Kind.IsFile() && r.Root != "" {
@@ -63,9 +56,7 @@ func Explain(ctx context.Context, target Target, question Question) (Explanation
 
 // judgeOf returns the named file, or else the one that an agent started at the root loads last.
 func judgeOf(r *repo.Repository, name, only string) (*agent.File, error) {
-	if only != "" {
-		only = r.Locate(only).Path
-	}
+	only = r.PathOf(only)
 	var judge *agent.File
 	for _, file := range r.Inventory {
 		wanted := file.Key() == only || only == "" && file.Agent == name && file.Main && file.Dir == "."

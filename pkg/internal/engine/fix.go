@@ -44,10 +44,7 @@ func Fix(ctx context.Context, request FixRequest) (Repairs, error) {
 }
 
 func fix(ctx context.Context, r *repo.Repository, request FixRequest) (Repairs, error) {
-	if request.File != "" {
-		request.File = r.Locate(request.File).Path
-	}
-	plan, err := planRepairs(ctx, r, request.File, time.Now())
+	plan, err := planRepairs(ctx, r, r.PathOf(request.File), time.Now())
 	if err != nil {
 		return Repairs{}, err
 	}

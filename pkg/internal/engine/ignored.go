@@ -15,6 +15,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/files/git"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // exposures returns the paths under ignored that are tracked, or that git would not ignore.
@@ -79,13 +80,9 @@ func isFolder(r *repo.Repository, name string) bool {
 func listedUnder(files *snapshot.Snapshot, entry string) []string {
 	entry = strings.TrimSuffix(entry, "/")
 	folder, isGlob := entry+"/", strings.Contains(entry, "*")
-	var found []string
-	for _, name := range files.Paths() {
-		if name == entry || strings.HasPrefix(name, folder) || isGlob && doublestar.MatchUnvalidated(entry, name) {
-			found = append(found, name)
-		}
-	}
-	return found
+	return collect.Where(files.Paths(), func(name string) bool {
+		return name == entry || strings.HasPrefix(name, folder) || isGlob && doublestar.MatchUnvalidated(entry, name)
+	})
 }
 
 // ignoreFiles returns the .gitignore files that bear on paths. Git follows no link to one.

@@ -13,6 +13,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Adoption is a new manifest, and how the gate stands with it.
@@ -70,13 +71,8 @@ func adopt(ctx context.Context, r *repo.Repository) (Adoption, error) {
 		Result:     resultOf(ctx, adopted, facts, CheckRequest{FailOn: finding.Error, Lines: finding.Error}),
 		Incomplete: slices.ContainsFunc(r.Inventory, func(file *agent.File) bool { return file.Broken }),
 	}
-	for _, step := range outcome.Steps {
-		if step.Action == review.Approved {
-			adoption.Approved++
-		} else {
-			adoption.Required++
-		}
-	}
+	adoption.Approved = len(collect.Where(outcome.Steps, func(step review.Step) bool { return step.Action == review.Approved }))
+	adoption.Required = len(outcome.Steps) - adoption.Approved
 	return adoption, nil
 }
 

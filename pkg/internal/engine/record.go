@@ -42,9 +42,7 @@ func record(ctx context.Context, target Target, request review.Request, edit led
 		if err := r.NeedManifest(); err != nil {
 			return Recorded{}, err
 		}
-		if request.File != "" {
-			request.File = r.Locate(request.File).Path
-		}
+		request.File = r.PathOf(request.File)
 		edited, unwanted, err := edit(r.Ledger(ctx), request)
 		if err != nil {
 			return Recorded{}, err

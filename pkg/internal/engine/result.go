@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
 	"github.com/permgate/permgate/pkg/internal/engine/excerpt"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Result is the gate's verdict.
@@ -43,13 +44,7 @@ type Finding struct {
 
 // Count returns how many findings have a severity.
 func (r *Result) Count(severity finding.Severity) int {
-	count := 0
-	for _, found := range r.Findings {
-		if found.Severity == severity {
-			count++
-		}
-	}
-	return count
+	return len(collect.Where(r.Findings, func(found Finding) bool { return found.Severity == severity }))
 }
 
 // Prominent reports whether a finding is shown without being asked for.

@@ -182,12 +182,8 @@ func (q VerifyRequest) verify(ctx context.Context) (*sandbox.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var reader usage.Reader
-	visit := func(call *usage.Call) {
-		if ctx.Err() == nil {
-			verifier.AddCall(call, tier.Builtin())
-		}
-	}
+	reader := usage.Reader{Context: ctx}
+	visit := func(call *usage.Call) { verifier.AddCall(call, tier.Builtin()) }
 	for _, log := range q.Logs {
 		if log.Content != nil {
 			err = reader.Read(log.Name, log.Content, visit)

@@ -104,7 +104,7 @@ func inDrawingOrder(r *repo.Repository) []*agent.File {
 		}
 		return dir + "\x00" + name + "\x00" + file.Name
 	}
-	files := slices.DeleteFunc(slices.Clone(r.Inventory), func(file *agent.File) bool { return file.Absent })
+	files := present(r.Inventory)
 	slices.SortStableFunc(files, func(a, b *agent.File) int { return strings.Compare(order(a), order(b)) })
 	return files
 }

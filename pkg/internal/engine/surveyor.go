@@ -107,7 +107,7 @@ func (s *surveyor) addItems(c *Surveyed, file *agent.File) {
 			Findings: s.take(file.Path, agent.Tier4Allowed, item.Span, subject),
 		}
 		if item.Kind == agent.Server {
-			surveyed.Findings = append(surveyed.Findings, bySubject[subject]...)
+			surveyed.Findings = slices.Concat(surveyed.Findings, bySubject[subject])
 		}
 		for _, script := range item.Scripts {
 			if script.Digest != digest.Absent {

@@ -25,11 +25,10 @@ func Demand(text string, at finding.Span) agent.Demand {
 // Never is Demand for an entry under never. It refuses one that cannot mean
 // what it appears to, which would be a check that cannot fail.
 func Never(text string, at finding.Span) (agent.Demand, error) {
-	parsed := rule.Parse(text, agent.Deny)
-	if parsed.Dead != nil {
-		return agent.Demand{}, fmt.Errorf("%s under never %s; %s", text, parsed.Dead.Reason, parsed.Dead.Fix())
+	if dead := rule.Parse(text, agent.Deny).Dead; dead != nil {
+		return agent.Demand{}, fmt.Errorf("%s under never %s; %s", text, dead.Reason, dead.Fix())
 	}
-	return agent.Demand{Text: text, Span: at, Patterns: parsed.Calls()}, nil
+	return Demand(text, at), nil
 }
 
 // Rule returns an entry of an allow, ask or deny list.

@@ -1,20 +1,17 @@
 package prove
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 func (s *search) breaches(demand agent.Demand) ([]agent.Breach, error) {
 	var breaches []agent.Breach
-	for _, rule := range s.file.Rules {
-		if rule.Verdict != agent.Allow {
-			continue
-		}
+	for _, rule := range collect.Where(s.file.Rules, agent.Rule.Allows) {
 		if call, found := s.ruleBreach(rule, demand); found {
 			breaches = append(breaches, agent.Breach{Rule: rule, Example: call})
 		}
@@ -44,17 +41,15 @@ func (s *search) ruleBreach(rule agent.Rule, demand agent.Demand) (agent.Call, b
 // patternBreach prefers a realistic call to a made-up one, and either to one in disguise.
 func (s *search) patternBreach(grant, forbidden agent.Pattern) (agent.Call, bool) {
 	runs := func(input string) bool { return grant.Holds(input) && s.allows(grant.Call(input)) }
-	known := s.known(forbidden)
-	if i := slices.IndexFunc(known, runs); i >= 0 {
-		return grant.Call(known[i]), true
+	if input, found := collect.First(s.known(forbidden), runs); found {
+		return grant.Call(input), true
 	}
 	if call, found := s.allowed(grant, forbidden); found || grant.Kind != agent.Shell {
 		return call, found
 	}
 	for _, command := range forbidden.Inputs {
-		disguises := Disguises(s.catalogue, grant.Inputs, command.Fill("x"))
-		if i := slices.IndexFunc(disguises, runs); i >= 0 {
-			return grant.Call(disguises[i]), true
+		if input, found := collect.First(Disguises(s.catalogue, grant.Inputs, command.Fill("x")), runs); found {
+			return grant.Call(input), true
 		}
 	}
 	return agent.Call{}, false

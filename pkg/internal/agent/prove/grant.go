@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
@@ -119,9 +120,8 @@ func (g Grant) Tool(name string, approved agent.Call) agent.Assessment {
 	if wholeServer := isMCP && strings.Trim(tool.Tool, "*") == ""; !wholeServer || rating.Tier != tier.Destructive {
 		return Rated(rating, approved)
 	}
-	calls := destructiveTools(tool.Server)
-	if i := slices.IndexFunc(calls, g.Approves); i >= 0 {
-		return Rated(rating, calls[i])
+	if call, found := collect.First(destructiveTools(tool.Server), g.Approves); found {
+		return Rated(rating, call)
 	}
 	return Rated(tier.Rating{Reason: "calls the server's other tools"}, approved)
 }
@@ -140,11 +140,9 @@ func destructiveTools(server string) []agent.Call {
 	case name == "ide":
 		tools = "executeCode"
 	}
-	var calls []agent.Call
-	for tool := range strings.FieldsSeq(tools) {
-		calls = append(calls, agent.Call{Kind: agent.MCP, Tool: mcpname.Name{Server: server, Tool: tool}.String()})
-	}
-	return calls
+	return collect.Map(strings.Fields(tools), func(tool string) agent.Call {
+		return agent.Call{Kind: agent.MCP, Tool: mcpname.Name{Server: server, Tool: tool}.String()}
+	})
 }
 
 // Disguises returns commands of a grant that run command without starting with it, and so

@@ -7,6 +7,7 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
@@ -103,10 +104,7 @@ func (s *search) patternsStopping(decision agent.Decision, input string) []wildc
 
 func (s *search) assess() ([]agent.Assessment, error) {
 	var assessments []agent.Assessment
-	for _, rule := range s.file.Rules {
-		if rule.Verdict != agent.Allow {
-			continue
-		}
+	for _, rule := range collect.Where(s.file.Rules, agent.Rule.Allows) {
 		worst, rated := agent.Assessment{Effect: "approves no call that we know of"}, false
 		for _, pattern := range s.file.Policy.Patterns(rule) {
 			if next, found := s.rate(pattern); found && (!rated || next.Tier.Rank() > worst.Tier.Rank()) {
@@ -160,8 +158,7 @@ func (s *search) known(pattern agent.Pattern) []string {
 	case pattern.Kind.IsCommand():
 		return CatalogueFor(s.catalogue, pattern.Kind).Examples(pattern.Inputs)
 	case pattern.Kind.IsFile():
-		sensitive := slices.Clone(tier.SensitivePaths(pattern.Kind == agent.Write))
-		return slices.DeleteFunc(sensitive, func(name string) bool { return !pattern.Holds(name) })
+		return collect.Where(tier.SensitivePaths(pattern.Kind == agent.Write), pattern.Holds)
 	default:
 		return nil
 	}

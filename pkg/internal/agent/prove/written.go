@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -19,11 +20,8 @@ type asWritten struct {
 }
 
 func (w asWritten) WithReviewed(reviewed func(key string) []agent.OrderedRule) agent.Comparer {
-	var rules []agent.Rule
-	for _, stored := range reviewed(w.file.Key()) {
-		rules = append(rules, agent.NewRule(stored, finding.Span{}))
-	}
-	return asWritten{w.file, rules}
+	asRule := func(stored agent.OrderedRule) agent.Rule { return agent.NewRule(stored, finding.Span{}) }
+	return asWritten{w.file, collect.Map(reviewed(w.file.Key()), asRule)}
 }
 
 func (w asWritten) Changes(before agent.Comparer) ([]agent.Change, error) {
@@ -32,7 +30,7 @@ func (w asWritten) Changes(before agent.Comparer) ([]agent.Change, error) {
 		return nil, errors.New("the policies belong to different agents")
 	}
 	var changes []agent.Change
-	from, kept := Align(old.identities(), w.identities())
+	from, kept := Align(collect.Map(old.rules, identity), collect.Map(w.rules, identity))
 	stays := make([]bool, len(old.rules))
 	for i, rule := range w.rules {
 		if kept[i] {
@@ -57,14 +55,8 @@ func (w asWritten) Changes(before agent.Comparer) ([]agent.Change, error) {
 	return changes, nil
 }
 
-// identities are masked, as the manifest stores them.
-func (w asWritten) identities() []string {
-	identities := make([]string, len(w.rules))
-	for i, rule := range w.rules {
-		identities[i] = rule.Verdict.String() + " " + secret.Mask(rule.Text)
-	}
-	return identities
-}
+// identity is masked, as the manifest stores a rule.
+func identity(rule agent.Rule) string { return rule.Verdict.String() + " " + secret.Mask(rule.Text) }
 
 // Align pairs each element of after with an equal one of before, or with -1.
 // kept marks the most pairs that stay in their order.

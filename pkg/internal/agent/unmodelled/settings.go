@@ -10,21 +10,15 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // cosmetic lists the top-level keys that only change how a client looks. Any other key needs review.
-func cosmetic(client string) []string {
-	switch client {
-	case "gemini":
-		return []string{"$schema", "ui", "theme"}
-	case "cursor":
-		return []string{"$schema", "version", "editor", "display"}
-	}
-	return []string{"$schema"}
-}
+var cosmetic = map[string]string{"gemini": "ui theme", "cursor": "version editor display"}
 
 // readSettings reads a file that is the agent's throughout. root is nil where it could not be loaded.
 func readSettings(source agent.Source, file *agent.File, root *document.Node) {
@@ -43,7 +37,7 @@ func readSettings(source agent.Source, file *agent.File, root *document.Node) {
 	}
 	file.ReportSecrets(outside)
 	addContent(source, file, slices.DeleteFunc(outside.Members, func(member document.Member) bool {
-		return slices.Contains(cosmetic(file.Agent), member.Key.Text)
+		return wordlist.Has("$schema "+cosmetic[file.Agent], member.Key.Text)
 	}))
 }
 
@@ -54,10 +48,7 @@ func addContent(source agent.Source, file *agent.File, settings []document.Membe
 	}
 	raw := &document.Node{Kind: document.Object, Members: settings}
 	masked := secret.MaskTree(raw)
-	keys := make([]string, len(settings))
-	for i, member := range settings {
-		keys[i] = secret.Mask(member.Key.Text)
-	}
+	keys := collect.Map(settings, func(member document.Member) string { return secret.Mask(member.Key.Text) })
 	item := agent.Item{
 		Identity: agent.Identity{Kind: agent.Content, Digest: digest.Value(raw)},
 		Span:     settings[0].Key.Span,
@@ -103,11 +94,7 @@ func trace(tracer mcp.Tracer, raw, masked *document.Node) {
 }
 
 func textsOf(list *document.Node) []string {
-	var texts []string
-	for _, item := range list.Elements() {
-		texts = append(texts, item.Text)
-	}
-	return texts
+	return collect.Map(list.Elements(), func(item *document.Node) string { return item.Text })
 }
 
 // readStarlark reads Codex's command rules. They are a program, in which any
@@ -126,12 +113,7 @@ func readStarlark(source agent.Source, file *agent.File) {
 	for _, match := range secret.Find(string(data)) {
 		file.Problems = append(file.Problems, agent.SecretProblem(match.Name, text.Span(match.Start, match.End)))
 	}
-	file.Items = append(file.Items, agent.Item{
-		Identity: agent.Identity{Kind: agent.Content, Digest: sum},
-		Span:     document.Start(file.Path),
-		Grants:   true,
-		Effect:   "decides which commands codex runs outside its sandbox without asking, and is approved as a whole",
-	})
+	file.ReviewWhole(sum, "decides which commands codex runs outside its sandbox without asking, and is approved as a whole")
 }
 
 // loadTOML is Source.LoadJSON for TOML.

@@ -85,10 +85,9 @@ func (s *Source) unparsed(path string) *document.Document {
 		return nil
 	}
 	lower := bytes.ToLower(data)
-	for _, hint := range []string{"key", "token", "secret", "pass", "pwd", "auth", "cred", `"env"`, "args", "command", "header", `\u`} {
-		if bytes.Contains(lower, []byte(hint)) {
-			return nil
-		}
+	hints := strings.Fields(`key token secret pass pwd auth cred "env" args command header \u`)
+	if slices.ContainsFunc(hints, func(hint string) bool { return bytes.Contains(lower, []byte(hint)) }) {
+		return nil
 	}
 	return &document.Document{Text: document.NewText(path, data)}
 }

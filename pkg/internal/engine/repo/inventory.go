@@ -12,6 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Repository is one revision, with the terms that it is judged by and its inventory.
@@ -34,11 +35,7 @@ func (r *Repository) Source() agent.Source {
 func (c *Checkout) Read(terms review.Terms, also ...string) *Repository {
 	r := &Repository{Checkout: c, Terms: terms}
 	found := r.Source().Find()
-	for _, name := range found {
-		if r.Excludes(name) {
-			r.Excluded++
-		}
-	}
+	r.Excluded = len(collect.Where(found, r.Excludes))
 	wanted := slices.Concat(found, r.named(), also)
 	if len(terms.Policy()) > 0 {
 		wanted = append(wanted, r.mainFilesBeside(found)...)

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -34,6 +35,14 @@ func (c *Checkout) Locate(given string) Location {
 	return c.place(absolute, given)
 }
 
+// PathOf is the Path of Locate, or "" where none is given.
+func (c *Checkout) PathOf(given string) string {
+	if given == "" {
+		return ""
+	}
+	return c.Locate(given).Path
+}
+
 func (c *Checkout) place(absolute, given string) Location {
 	if inside, ok := Below(c.Root, absolute); ok {
 		return Location{Path: inside}
@@ -55,10 +64,7 @@ func Below(dir, absolute string) (string, bool) {
 
 // OnDisk returns the absolute path of a location in the work tree.
 func (c *Checkout) OnDisk(at Location) string {
-	if at.Outside != "" {
-		return at.Outside
-	}
-	return filepath.Join(c.Root, filepath.FromSlash(at.Path))
+	return cmp.Or(at.Outside, filepath.Join(c.Root, filepath.FromSlash(at.Path)))
 }
 
 func exists(name string) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -90,11 +91,7 @@ func catalogueWith(custom []manifest.TierEntry) (*tier.Catalogue, error) {
 	if len(custom) == 0 {
 		return tier.Builtin(), nil
 	}
-	entries := make([]tier.Entry, len(custom))
-	for i, entry := range custom {
-		entries[i] = entry.Entry
-	}
-	catalogue, err := tier.Builtin().With(entries)
+	catalogue, err := tier.Builtin().With(collect.Map(custom, func(entry manifest.TierEntry) tier.Entry { return entry.Entry }))
 	if err == nil {
 		return catalogue, nil
 	}
@@ -106,18 +103,15 @@ func catalogueWith(custom []manifest.TierEntry) (*tier.Catalogue, error) {
 	return nil, &document.Error{Span: custom[0].Span, Message: err.Error()}
 }
 
-// ErrNoManifest means that a command needs a manifest and found none.
-var ErrNoManifest = errors.New("there is no manifest")
-
 // NeedManifest returns an error that says how to get a manifest, if there is none.
 func (r *Repository) NeedManifest() error {
 	switch {
 	case r.Manifest != nil:
 		return nil
 	case r.ManifestAt.Outside == "" && r.ManifestOnDisk():
-		return fmt.Errorf("%w in this revision: %s is git-ignored or not committed; commit the one that permgate init wrote", ErrNoManifest, r.ManifestAt.Path)
+		return fmt.Errorf("there is no manifest in this revision: %s is git-ignored or not committed; commit the one that permgate init wrote", r.ManifestAt.Path)
 	default:
-		return fmt.Errorf(`%w at %s; run "permgate init" to record today's grants and guards`, ErrNoManifest, r.ManifestAt.Path)
+		return fmt.Errorf(`there is no manifest at %s; run "permgate init" to record today's grants and guards`, r.ManifestAt.Path)
 	}
 }
 

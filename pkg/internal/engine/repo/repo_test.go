@@ -152,7 +152,7 @@ func TestWithManifestLeavesTheOriginal(t *testing.T) {
 	if err := original.WithManifest(empty).NeedManifest(); err != nil {
 		t.Errorf("the copy: %v", err)
 	}
-	if err := original.NeedManifest(); !errors.Is(err, repo.ErrNoManifest) {
-		t.Errorf("the original: got %v, want ErrNoManifest", err)
+	if err := original.NeedManifest(); err == nil || !strings.Contains(err.Error(), "there is no manifest") {
+		t.Errorf("the original: got %v, want an error for the missing manifest", err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 )
 
@@ -31,13 +32,6 @@ func (d *drawn) lines() []string {
 	return lines
 }
 
-func joinEscaped(lines []string, escaped func(string) string, separator string) string {
-	for i, line := range lines {
-		lines[i] = escaped(line)
-	}
-	return strings.Join(lines, separator)
-}
-
 // WriteMermaid writes the folded graph as a flowchart. It holds no backtick, so it can stand in a Markdown fence.
 func (g *Graph) WriteMermaid(w io.Writer) error {
 	var out strings.Builder
@@ -51,7 +45,7 @@ func (g *Graph) WriteMermaid(w io.Writer) error {
 		case serverNode, groupNode:
 			shape = `["%s"]`
 		}
-		fmt.Fprintf(&out, "  %s"+shape+"\n", n.ID, joinEscaped(n.lines(), mermaidText, "<br>"))
+		fmt.Fprintf(&out, "  %s"+shape+"\n", n.ID, strings.Join(collect.Map(n.lines(), mermaidText), "<br>"))
 		if parent != nil {
 			fmt.Fprintf(&out, "  %s --> %s\n", parent.ID, n.ID)
 		}
@@ -110,7 +104,7 @@ func (g *Graph) WriteDOT(w io.Writer) error {
   edge [color="#8c959f", arrowsize=0.6];
 `)
 	walk(g.drawing(), nil, func(n, parent *drawn) {
-		fmt.Fprintf(&out, `  %s [label="%s"`, n.ID, joinEscaped(n.lines(), dotText, `\n`))
+		fmt.Fprintf(&out, `  %s [label="%s"`, n.ID, strings.Join(collect.Map(n.lines(), dotText), `\n`))
 		if n.Risk != 0 && (n.Kind != agentNode || len(n.checks) > 0) {
 			fmt.Fprintf(&out, `, fillcolor="%s", color="%s"`, paint[n.Risk].fill, paint[n.Risk].stroke)
 		}

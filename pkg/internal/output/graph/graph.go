@@ -9,6 +9,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
 
@@ -89,11 +90,7 @@ func (g *Graph) finish() {
 func (g *Graph) summary() string {
 	servers := 0
 	for _, n := range g.agents {
-		for _, child := range n.Children {
-			if child.Kind == serverNode {
-				servers++
-			}
-		}
+		servers += len(collect.Where(n.Children, func(child *node) bool { return child.Kind == serverNode }))
 	}
 	parts := []string{phrase.Plural(len(g.agents), "agent"), phrase.Plural(servers, "server")}
 	var bySeverity [finding.Error + 1]int

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
@@ -80,10 +81,7 @@ func (f folding) writeList(out *strings.Builder, parent *node) {
 }
 
 func writeButton(out *strings.Builder, n facts) {
-	findings := make([]string, len(n.Findings))
-	for i, index := range n.Findings {
-		findings[i] = strconv.Itoa(index)
-	}
+	findings := collect.Map(n.Findings, strconv.Itoa)
 	fmt.Fprintf(out, `<button type="button" id="%s" class="%s" data-findings="%s" data-detail="%s" data-place="%s">`,
 		n.ID, strings.TrimSpace(string(n.Kind)+" "+n.Risk.String()), strings.Join(findings, " "), htmlText(n.Detail), htmlText(place(n.File, n.Line)))
 	if n.Kind != groupNode && n.Kind != moreNode {
@@ -108,15 +106,8 @@ func sourceHash(source string) string {
 	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
 }
 
+// htmlEscaper takes in #, because a CI runner acts on ##[.
+var htmlEscaper = strings.NewReplacer("<", "&#60;", ">", "&#62;", "&", "&#38;", `"`, "&#34;", "'", "&#39;", "#", "&#35;")
+
 // htmlText escapes for an element or a quoted attribute.
-func htmlText(text string) string {
-	var out strings.Builder
-	for _, r := range escape.Visible(text) {
-		if strings.ContainsRune(`<>&"'#`, r) { // a CI runner acts on ##[
-			fmt.Fprintf(&out, "&#%d;", r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
+func htmlText(text string) string { return htmlEscaper.Replace(escape.Visible(text)) }

@@ -7,6 +7,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
@@ -19,16 +20,10 @@ func (p *Policy) Breaches(demand agent.Demand) ([]agent.Breach, error) {
 	}
 	s := p.newSearch()
 	var breaches []agent.Breach
-	reported := map[agent.Rule]bool{}
 	for _, target := range targets {
-		for _, breach := range slices.Concat(s.ruleBreaches(target), s.settingBreaches(target)) {
-			if !reported[breach.Rule] {
-				reported[breach.Rule] = true
-				breaches = append(breaches, breach)
-			}
-		}
+		breaches = slices.Concat(breaches, s.ruleBreaches(target), s.settingBreaches(target))
 	}
-	return finish(s, breaches)
+	return finish(s, collect.UniqueBy(breaches, func(breach agent.Breach) agent.Rule { return breach.Rule }))
 }
 
 // forbiddenBy reads a demand as a deny rule. A miswritten one also forbids what it was meant to.
@@ -133,16 +128,12 @@ func (s *search) runsAny(line string, test callTest) bool {
 	}
 	level, _ := shell.Commands(line)
 	for range mostWrappers {
-		var inner []shell.Command
+		level = collect.Flat(level, s.catalogue.Inner)
 		for _, command := range level {
-			inner = append(inner, s.catalogue.Inner(command)...)
-		}
-		for _, command := range inner {
 			if s.spend(callCost+len(command.Text)) && test(bash(command.Text)) {
 				return true
 			}
 		}
-		level = inner
 	}
 	return false
 }
@@ -185,13 +176,7 @@ func (p *Policy) approvedOnlyWith(with, without eval.Config) callTest {
 
 // inDirectories yields calls of target on the files of directories.
 func (s *search) inDirectories(target *listed, directories []string) calls {
-	var texts []string
-	for _, directory := range directories {
-		texts = append(texts, rule.Spell("Edit", anchored(directory)+"/**"))
-	}
-	var regions []*region
-	for _, r := range s.parse(agent.Allow, texts...) {
-		regions = append(regions, r.regions...)
-	}
+	texts := collect.Map(directories, func(directory string) string { return rule.Spell("Edit", anchored(directory)+"/**") })
+	regions := collect.Flat(s.parse(agent.Allow, texts...), func(r *listed) []*region { return r.regions })
 	return s.madeUpInBoth(target.regions, func(*region) []*region { return regions }, s.guards())
 }

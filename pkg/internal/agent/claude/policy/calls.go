@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // calls yields candidates for an example. The work of finding each is put off until it is asked for.
@@ -34,12 +35,7 @@ func (s *search) firstCall(test callTest, sources ...calls) (agent.Call, bool) {
 // realistic yields the catalogue's calls that lie in r, worst first.
 func (s *search) realistic(r *listed) calls {
 	return func(yield func(agent.Call) bool) {
-		done := map[space]bool{}
-		for _, reg := range r.regions {
-			if done[reg.space] {
-				continue
-			}
-			done[reg.space] = true
+		for _, reg := range collect.UniqueBy(r.regions, func(reg *region) space { return reg.space }) {
 			for _, input := range s.realisticInputs(reg) {
 				if !s.spend(callCost) || !yield(rule.Call(reg.tool, input)) {
 					return

@@ -9,6 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -31,7 +32,6 @@ func (p *Policy) Changes(before agent.Comparer) ([]agent.Change, error) {
 		wider   bool
 	}
 	var changes []agent.Change
-	reported := map[heading]bool{}
 	for _, d := range slices.Concat(added, removed) {
 		now := p.Decide(d.call)
 		change := agent.Change{
@@ -41,12 +41,9 @@ func (p *Policy) Changes(before agent.Comparer) ([]agent.Change, error) {
 		if !d.isAdded {
 			change.Span = cmp.Or(p.file.Lists[d.cause.List], document.Start(p.file.Path))
 		}
-		if key := (heading{change.Subject, change.Wider()}); !reported[key] {
-			reported[key] = true
-			changes = append(changes, change)
-		}
+		changes = append(changes, change)
 	}
-	return changes, nil
+	return collect.UniqueBy(changes, func(c agent.Change) heading { return heading{c.Subject, c.Wider()} }), nil
 }
 
 // difference is a call whose verdict changes because a rule is added or removed.
@@ -110,7 +107,7 @@ func (c *comparison) differences(isNewer bool) ([]difference, error) {
 // changedRules returns this file's rules that do something and have no equal on the other side.
 func (c *comparison) changedRules(isNewer bool) ruleList {
 	var changed ruleList
-	seen := c.other.ownRules().identities()
+	seen := collect.Set(c.other.ownRules(), (*listed).identity)
 	for _, r := range c.ownRules() {
 		// A dead allow may still approve something, so to add one counts. To delete one does not.
 		isDeletedDeadAllow := !isNewer && r.isAllow() && r.Dead != nil

@@ -9,6 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
@@ -75,9 +76,7 @@ func (p *Policy) sampleCommands(r *listed) []string {
 func (s *search) disguises(allow, target *listed, samples []string) []agent.Call {
 	var found []agent.Call
 	for _, sample := range samples {
-		for _, command := range prove.Disguises(s.catalogue, allow.commandPatterns(), sample) {
-			found = append(found, bash(command))
-		}
+		found = append(found, collect.Map(prove.Disguises(s.catalogue, allow.commandPatterns(), sample), bash)...)
 	}
 	for _, pattern := range allow.commandPatterns() {
 		found = append(found, bash(pattern.Fill("x")))
@@ -125,15 +124,6 @@ func (p *Policy) onlyProgram(r *listed) string {
 		return ""
 	}
 	return path.Base(command.Name())
-}
-
-func (p *Policy) groupAllowsByProgram() map[string]ruleList {
-	groups := map[string]ruleList{}
-	for _, allow := range p.rules().all.where((*listed).allowsBash) {
-		program := p.onlyProgram(allow)
-		groups[program] = append(groups[program], allow)
-	}
-	return groups
 }
 
 // allowsThatMayRun returns, in file order, the Bash allow rules whose commands may run one of target's.

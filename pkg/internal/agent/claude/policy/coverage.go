@@ -6,6 +6,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -15,14 +16,13 @@ func (p *Policy) Coverage(rules, approved []string) ([][]int, error) {
 		return nil, nil
 	}
 	// The manifest's order need not be the file's, so each negation is repeated at the end, where it reaches every rule.
-	negations := slices.DeleteFunc(slices.Clone(approved), func(text string) bool { return !strings.Contains(text, "(!") })
+	negations := collect.Where(approved, func(text string) bool { return strings.Contains(text, "(!") })
 	among := newRuleSet(p.parse(agent.Allow, slices.Concat(approved, negations)...)).atLeast(agent.Allow)
 	s := p.newSearch()
 	coverage := make([][]int, len(rules))
 	for i, text := range rules {
-		for _, r := range s.approvalsFor(p.parse(agent.Allow, text)[0], among) {
-			coverage[i] = append(coverage[i], r.Position)
-		}
+		approvals := s.approvalsFor(p.parse(agent.Allow, text)[0], among)
+		coverage[i] = collect.Map(approvals, func(r *listed) int { return r.Position })
 	}
 	return finish(s, coverage)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/pathset"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -54,7 +55,7 @@ func (g *gapFinder) maskLive() *guardSet {
 // unmet returns a gap for each required guard that stops a call which the live ones do not.
 func (g *gapFinder) unmet() []agent.Gap {
 	var gaps []agent.Gap
-	present := g.live.identities()
+	present := collect.Set(g.live, (*listed).identity)
 	for _, guard := range g.required {
 		if guard.role() != agent.Guarding || present[guard.identity()] {
 			continue

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -38,11 +39,7 @@ func meaning(r *rule.Rule) string {
 	// The client also compares what precedes a :* with a whole line, which it does not for " *".
 	spellsLine := r.Prefix && strings.HasSuffix(r.Specifier, ":*") && strings.ContainsAny(r.Specifier, lineOperators)
 	for _, flag := range [...]bool{r.Exact, r.Prefix, spellsLine, r.ProjectOnly, r.Path.Negated, r.Path.FolderOnly} {
-		if flag {
-			key = append(key, '+')
-		} else {
-			key = append(key, '-')
-		}
+		key = append(key, strconv.FormatBool(flag)[0])
 	}
 	switch r.Kind {
 	case rule.Ignored:

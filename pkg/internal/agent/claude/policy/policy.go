@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -51,7 +52,9 @@ func New(config eval.Config, file *agent.File, catalogue *tier.Catalogue) *Polic
 	p.rules = sync.OnceValue(func() *ruleSet { return newRuleSet(p.withRegions(p.client.Rules())) })
 	p.denies = sync.OnceValue(func() *eval.Evaluator { return p.clientWith(p.rules().all.where((*listed).isDeny)...) })
 	p.asks = sync.OnceValue(func() callTest { return p.stoppedBy(p.rules().all.where((*listed).isAsk)...) })
-	p.allowsByProgram = sync.OnceValue(p.groupAllowsByProgram)
+	p.allowsByProgram = sync.OnceValue(func() map[string]ruleList {
+		return collect.Groups(p.rules().all.where((*listed).allowsBash), p.onlyProgram)
+	})
 	return p
 }
 
@@ -90,11 +93,7 @@ type callTest = func(agent.Call) bool
 
 // clientWith returns the client with only these rules, in the default mode and this policy's directories.
 func (p *Policy) clientWith(rules ...*listed) *eval.Evaluator {
-	parsed := make([]*eval.ListedRule, len(rules))
-	for i, r := range rules {
-		parsed[i] = r.ListedRule
-	}
-	return p.client.WithOnly(parsed)
+	return p.client.WithOnly(collect.Map(rules, func(r *listed) *eval.ListedRule { return r.ListedRule }))
 }
 
 // stoppedBy tests whether one of guards stops a call. They are read as denies,

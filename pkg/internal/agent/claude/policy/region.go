@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/pathset"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
@@ -80,11 +81,7 @@ func textPatterns(r *rule.Rule) []wildcard.Pattern {
 }
 
 func (r *listed) textRegions(in space) []*region {
-	var regions []*region
-	for _, pattern := range textPatterns(&r.Rule) {
-		regions = append(regions, &region{space: in, owner: r, text: pattern})
-	}
-	return regions
+	return collect.Map(textPatterns(&r.Rule), func(p wildcard.Pattern) *region { return &region{space: in, owner: r, text: p} })
 }
 
 // globEscaper makes a glob in which only * is special.

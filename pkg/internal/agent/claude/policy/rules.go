@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/pathset"
 )
 
@@ -56,31 +57,9 @@ func (r *listed) isPlainPrefix() bool {
 
 type ruleList []*listed
 
-func (l ruleList) where(wanted func(*listed) bool) ruleList {
-	var kept ruleList
-	for _, r := range l {
-		if wanted(r) {
-			kept = append(kept, r)
-		}
-	}
-	return kept
-}
+func (l ruleList) where(wanted func(*listed) bool) ruleList { return collect.Where(l, wanted) }
 
-func (l ruleList) texts() []string {
-	var texts []string
-	for _, r := range l {
-		texts = append(texts, r.Text)
-	}
-	return texts
-}
-
-func (l ruleList) identities() map[identity]bool {
-	set := make(map[identity]bool, len(l))
-	for _, r := range l {
-		set[r.identity()] = true
-	}
-	return set
-}
+func (l ruleList) texts() []string { return collect.Map(l, func(r *listed) string { return r.Text }) }
 
 func byPosition(a, b *listed) int { return a.Position - b.Position }
 
@@ -92,11 +71,7 @@ func (l ruleList) inOrder() ruleList {
 
 // listOf makes rules of texts that are in no file.
 func listOf(list agent.Verdict, texts ...string) []agent.Rule {
-	rules := make([]agent.Rule, len(texts))
-	for i, text := range texts {
-		rules[i] = agent.Rule{Text: text, Verdict: list}
-	}
-	return rules
+	return collect.Map(texts, func(text string) agent.Rule { return agent.Rule{Text: text, Verdict: list} })
 }
 
 func (p *Policy) parse(list agent.Verdict, texts ...string) ruleList {

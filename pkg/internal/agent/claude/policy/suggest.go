@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // mostRounds bounds how often the catalogue is asked what still runs after its own denies.
@@ -65,7 +66,8 @@ func (p *Policy) isOrdinary(tool, command string) bool {
 	return !strings.HasPrefix(lastWord(command), "-") && p.catalogueFor(tool).Command(command).Tier != tier.Destructive
 }
 
-func lastWord(command string) string { return command[strings.LastIndexByte(command, ' ')+1:] }
+func firstWord(command string) string { return strings.SplitN(command, " ", 2)[0] }
+func lastWord(command string) string  { return command[strings.LastIndexByte(command, ' ')+1:] }
 
 // neededDenies returns those of the deny rules that add something to the live guards and to each other.
 func (s *search) neededDenies(texts []string) ruleList {
@@ -111,16 +113,11 @@ func (a *assessor) secretPlace(file string) string {
 func (a *assessor) nearMiss(tool string, reach tier.Reach) []string {
 	const mostGuards = 64
 	if a.guardsByProgram == nil {
-		a.guardsByProgram, a.purposes = map[string]ruleList{}, map[*listed]string{}
-		for _, r := range a.rules().all {
-			if r.isGuard() && r.Kind == rule.Command && r.Dead == nil {
-				program, _, _ := strings.Cut(r.Patterns[0].Prefix(), " ")
-				a.guardsByProgram[program] = append(a.guardsByProgram[program], r)
-			}
-		}
+		live := a.rules().all.where(func(r *listed) bool { return r.isGuard() && r.Kind == rule.Command && r.Dead == nil })
+		a.guardsByProgram = collect.Groups(live, func(r *listed) string { return firstWord(r.Patterns[0].Prefix()) })
+		a.purposes = map[*listed]string{}
 	}
-	program, _, _ := strings.Cut(reach.Example, " ")
-	guards := a.guardsByProgram[program]
+	guards := a.guardsByProgram[firstWord(reach.Example)]
 	for _, guard := range guards[:min(len(guards), mostGuards)] {
 		if guard.Tool == tool && a.purpose(guard) == reach.Reason {
 			return []string{a.cite(guard) + " " + whyItMisses(guard, reach.Example) + "."}
