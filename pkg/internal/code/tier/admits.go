@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -39,11 +40,7 @@ type search struct {
 }
 
 func (c *Catalogue) newSearch(alternatives []wildcard.Pattern, runs func(string) bool) *search {
-	q := &search{Catalogue: c, alternatives: alternatives, runs: runs}
-	for _, pattern := range alternatives {
-		q.opens = append(q.opens, c.openCommands(pattern)...)
-	}
-	return q
+	return &search{Catalogue: c, alternatives: alternatives, opens: collect.Flat(alternatives, c.openCommands), runs: runs}
 }
 
 // Admits returns the worst ordinary command that matches an alternative and that

@@ -85,14 +85,9 @@ func (a *arguments) codeTakerAt(word string) *selector {
 		return nil
 	}
 	taker := a.program.takingCode[at]
-	for _, u := range a.program.uses {
-		for _, s := range u.selectors {
-			if s == taker {
-				return taker
-			}
-			if len(s.path) > count && s.agrees(a.operands) && s.path[count].has(word) && !s.path[count].isOpen() {
-				return nil
-			}
+	for _, s := range a.program.selectors[:slices.Index(a.program.selectors, taker)] {
+		if len(s.path) > count && s.agrees(a.operands) && s.path[count].has(word) && !s.path[count].isOpen() {
+			return nil
 		}
 	}
 	return taker

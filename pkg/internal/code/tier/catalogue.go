@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 	"github.com/permgate/permgate/policies"
 )
 
@@ -20,12 +21,7 @@ type Catalogue struct {
 func Builtin() *Catalogue { return &Catalogue{} }
 
 // ForPowerShell returns c reading every command and pattern as PowerShell.
-func (c *Catalogue) ForPowerShell() *Catalogue {
-	if c.powerShell {
-		return c
-	}
-	return &Catalogue{custom: c.custom, powerShell: true}
-}
+func (c *Catalogue) ForPowerShell() *Catalogue { return c.forCode(powerShellCode) }
 
 // entryText is the text of one top-level entry of a data file.
 type entryText struct{ file, names, body string }
@@ -63,9 +59,7 @@ func readEntries() map[string]*lazyEntry {
 
 // splitEntries cuts a file at its blank lines.
 func splitEntries(file, text string) []*entryText {
-	if strings.Contains(text, "\r") { // a Windows checkout
-		text = strings.ReplaceAll(text, "\r", "")
-	}
+	text = strings.ReplaceAll(text, "\r", "") // a Windows checkout
 	var found []*entryText
 	for block := range strings.SplitSeq(text, "\n\n") {
 		for strings.HasPrefix(block, "#") {
@@ -117,7 +111,7 @@ func (r *entryText) parse(name string) (*program, error) {
 	skipping := false
 	for i, f := range fields {
 		if !f.isDetail() {
-			skipping = i+1 < len(fields) && fields[i+1].key == "for" && !strings.Contains(" "+fields[i+1].value+" ", " "+name+" ")
+			skipping = i+1 < len(fields) && fields[i+1].key == "for" && !wordlist.Has(fields[i+1].value, name)
 		}
 		if skipping || f.key == "for" {
 			continue

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -26,13 +27,7 @@ func (d denyList) with(texts ...string) denyList {
 	return d
 }
 
-func (d denyList) texts() []string {
-	var texts []string
-	for _, pattern := range d {
-		texts = append(texts, pattern.String())
-	}
-	return texts
-}
+func (d denyList) texts() []string { return collect.Map(d, wildcard.Pattern.String) }
 
 // closingDenies returns the patterns that take a rule below tier 4, or nil if there are none.
 func (q search) closingDenies() []string {
@@ -87,11 +82,7 @@ func (open openCommand) denies(s *selector, also []string) []string {
 		if len(given) > 0 {
 			lead = upTo(given[0].at)
 		}
-		patterns := make([]string, len(s.use.deny))
-		for i, pattern := range s.use.deny {
-			patterns[i] = lead + " " + pattern
-		}
-		return patterns
+		return extend([]string{lead}, s.use.deny)
 	}
 	heads := []string{upTo(0)}
 	if len(given) > 0 {
@@ -103,11 +94,7 @@ func (open openCommand) denies(s *selector, also []string) []string {
 	if s.anywhere && s.pathEnd(given) < 0 {
 		return nil
 	}
-	var patterns []string
-	for _, head := range heads {
-		patterns = append(patterns, open.args.program.patternsAfter(head, s, also)...)
-	}
-	return patterns
+	return collect.Flat(heads, func(head string) []string { return open.args.program.patternsAfter(head, s, also) })
 }
 
 func extend(heads, words []string) []string {
@@ -122,11 +109,7 @@ func extend(heads, words []string) []string {
 
 // patterns returns the words and globs of c; none for a kind of argument or expression, which no text rule can state.
 func (c *wordSet) patterns() []string {
-	all := slices.Clone(c.words)
-	for _, glob := range c.globs {
-		all = append(all, glob.String())
-	}
-	return all
+	return slices.Concat(c.words, collect.Map(c.globs, wildcard.Pattern.String))
 }
 
 // patternsAfter returns the patterns that find the deciding argument of s anywhere after head.
@@ -161,16 +144,10 @@ func (p *program) patternsAfter(head string, s *selector, also []string) []strin
 // hasLongerSubcommand reports whether head's last word begins a milder subcommand, as rm does rmi.
 func (p *program) hasLongerSubcommand(head string, position int) bool {
 	word := head[strings.LastIndexByte(head, ' ')+1:]
-	for _, u := range p.uses {
-		for _, s := range u.selectors {
-			if u.Tier != Destructive && position < len(s.path) && slices.ContainsFunc(s.path[position].words, func(other string) bool {
-				return other != word && strings.HasPrefix(other, word)
-			}) {
-				return true
-			}
-		}
-	}
-	return len(word) < 4
+	isLonger := func(other string) bool { return other != word && strings.HasPrefix(other, word) }
+	return len(word) < 4 || slices.ContainsFunc(p.selectors, func(s *selector) bool {
+		return s.use.Tier != Destructive && position < len(s.path) && slices.ContainsFunc(s.path[position].words, isLonger)
+	})
 }
 
 // deciderPatterns spells a term as patterns for the end of a command.
@@ -187,10 +164,7 @@ func (p *program) deciderPatterns(s *selector, decider *term, also []string) []s
 	}
 	endings := []string{"*"}
 	if decider.value != nil && !decider.value.isOpen() && !decider.value.kind.isCode() {
-		endings = nil
-		for _, value := range decider.value.patterns() {
-			endings = append(endings, "*"+strings.Trim(value, "*")+"*")
-		}
+		endings = collect.Map(decider.value.patterns(), func(value string) string { return "*" + strings.Trim(value, "*") + "*" })
 	}
 	for _, name := range slices.Concat(decider.flags, p.clusters(s, decider), also) {
 		if name == "--" {

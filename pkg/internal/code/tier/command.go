@@ -50,6 +50,7 @@ func (v rated) frequency() frequency {
 	return v.by.use.frequency
 }
 
+// worse returns the rating of a chain made of v and other. The earlier one wins a tie.
 func (v rated) worse(other rated) rated {
 	if other.Tier.Rank() > v.Tier.Rank() {
 		return other
@@ -140,7 +141,7 @@ func (c *Catalogue) rate(cmd shell.Command, work budget) rated {
 		}
 	}
 	for _, redirect := range cmd.Redirects {
-		v.Rating = v.Rating.worse(rateRedirect(redirect))
+		v = v.worse(rated{rateRedirect(redirect), v.by})
 	}
 	return v
 }
@@ -212,9 +213,7 @@ func (c *Catalogue) rateArguments(cmd shell.Command, p *program, work budget) ra
 		}
 	}
 	if p.style&readsSQL != 0 {
-		for _, text := range inputOf(cmd) {
-			v = v.worse(rated{Rating: rateSQL(text)})
-		}
+		v = v.worse(rateSQL(inputOf(cmd)...))
 	}
 	return v
 }

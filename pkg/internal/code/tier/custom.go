@@ -1,12 +1,13 @@
 package tier
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -17,13 +18,10 @@ type Entry struct {
 	Reason  string
 }
 
-// With returns c with a repository's own entries. The entry with the most words
-// decides, and a command that the built-in catalogue rates 4 stays 4.
+// With returns the built-in catalogue with a repository's own entries. The entry with the
+// most words decides, and a command that the built-in catalogue rates 4 stays 4.
 func (c *Catalogue) With(entries []Entry) (*Catalogue, error) {
 	extended := &Catalogue{custom: map[string]*program{}, powerShell: c.powerShell}
-	for name, p := range c.custom {
-		extended.custom[name] = &program{style: p.style, takes: p.takes, uses: slices.Clone(p.uses)}
-	}
 	for _, entry := range entries {
 		cmd, err := entry.command()
 		if err != nil {
@@ -31,22 +29,16 @@ func (c *Catalogue) With(entries []Entry) (*Catalogue, error) {
 		}
 		name := strings.TrimPrefix(cmd.Name(), "./")
 		if extended.custom[name] == nil {
-			extended.custom[name] = &program{}
-			if known := c.resolve(cmd.Words[0], commandCode).program; known != nil {
-				extended.custom[name] = &program{style: known.style, takes: known.takes}
-			}
+			known := cmp.Or(c.resolve(cmd.Words[0], commandCode).program, &program{})
+			extended.custom[name] = &program{style: known.style, takes: known.takes}
 		}
 		p := extended.custom[name]
 		p.uses = append(p.uses, entry.use(p, cmd))
 	}
 	size := func(u *use) int { return len(u.selectors[0].path) + len(u.selectors[0].terms) }
-	for p := range maps.Values(extended.custom) {
-		slices.SortStableFunc(p.uses, func(a, b *use) int {
-			if size(a) != size(b) {
-				return size(b) - size(a)
-			}
-			return b.Tier.Rank() - a.Tier.Rank()
-		})
+	for _, p := range extended.custom {
+		slices.SortStableFunc(p.uses, func(a, b *use) int { return cmp.Or(size(b)-size(a), b.Tier.Rank()-a.Tier.Rank()) })
+		p.selectors = collect.Flat(p.uses, func(u *use) []*selector { return u.selectors })
 	}
 	return extended, nil
 }
@@ -70,15 +62,11 @@ func (e Entry) command() (shell.Command, error) {
 }
 
 func (e Entry) use(p *program, cmd shell.Command) *use {
-	u := &use{Rating: Rating{e.Tier, e.Reason}, exampleText: shell.FromWords(cmd.Words[1:]).Text}
-	if u.Reason == "" {
-		u.Reason = fmt.Sprintf("runs a command that the manifest puts in tier %d", e.Tier)
-	}
+	reason := cmp.Or(e.Reason, fmt.Sprintf("runs a command that the manifest puts in tier %d", e.Tier))
+	u := &use{Rating: Rating{e.Tier, reason}, exampleText: shell.FromWords(cmd.Words[1:]).Text}
 	s := &selector{use: u}
 	args := p.parse(cmd.Words[1:])
-	for _, operand := range args.operands {
-		s.path = append(s.path, wordSet{words: []string{operand.value}})
-	}
+	s.path = collect.Map(args.operands, func(o operand) wordSet { return wordSet{words: []string{o.value}} })
 	for i, f := range args.flags {
 		t := term{flags: []string{f.name}}
 		if f.value != "" {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -80,8 +81,9 @@ func (c *Catalogue) deniesOf(cmd shell.Command, work budget) denyList {
 func (c *Catalogue) deniesOfUse(cmd shell.Command, u *use) denyList {
 	var denies denyList
 	for _, open := range c.openAfter(openCommand{}, cmd.Text) {
+		operands := collect.Map(open.args.operands, func(o operand) shell.Word { return open.args.words[o.at] })
 		usual := open
-		usual.args = open.args.program.parse(open.args.operandWords())
+		usual.args = open.args.program.parse(operands)
 		for _, form := range []openCommand{usual, open} {
 			if denies.stops(cmd.Text) {
 				break
@@ -96,31 +98,21 @@ func (c *Catalogue) deniesOfUse(cmd shell.Command, u *use) denyList {
 	return denies
 }
 
-func (a *arguments) operandWords() []shell.Word {
-	words := make([]shell.Word, len(a.operands))
-	for i, operand := range a.operands {
-		words[i] = a.words[operand.at]
-	}
-	return words
-}
-
 // deniesByArgument returns patterns that name only the secret file or SQL keyword in cmd, and none of its other text.
 func (c *Catalogue) deniesByArgument(cmd shell.Command) []string {
 	var patterns []string
 	p := c.resolve(cmd.Words[0], commandCode).program
+	destroysData := func(sql string) bool { return p != nil && p.style&readsSQL != 0 && rateSQL(sql).Tier == Destructive }
+	start := cmd.Words[0].Text + " *"
 	for _, word := range cmd.Words[1:] {
-		if len(patterns) > 0 {
-			break
-		}
-		start := cmd.Words[0].Text + " *"
 		if secretFile.has(word.Value) {
 			patterns = append(patterns, start+word.Text, start+word.Text+" *")
 		}
-		for field := range strings.FieldsSeq(word.Value) {
-			if p != nil && p.style&readsSQL != 0 && rateSQL(field).Tier == Destructive {
-				patterns = append(patterns, start+field+" *")
-				break
-			}
+		if keyword, found := collect.First(strings.Fields(word.Value), destroysData); found {
+			patterns = append(patterns, start+keyword+" *")
+		}
+		if len(patterns) > 0 {
+			break
 		}
 	}
 	return patterns

@@ -3,6 +3,7 @@ package tier
 import (
 	"slices"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
@@ -15,23 +16,19 @@ func (c *Catalogue) Examples(alternatives []wildcard.Pattern) []string {
 	q := c.newSearch(alternatives, nil)
 	spelled := q.spelled()
 	var lines []string
-	seen := map[string]bool{}
-	add := func(line string) {
-		if !seen[line] {
-			seen[line], lines = true, append(lines, line)
-		}
-	}
 	for _, tier := range []Tier{Destructive, Unclassified, Write, Workspace, ReadOnly} {
 		limit := len(lines) + maxExamples
 		for found := range q.ordinaryOf(tier) {
-			add(found.line)
+			if !slices.Contains(lines, found.line) {
+				lines = append(lines, found.line)
+			}
 			if len(lines) >= limit {
 				break
 			}
 		}
 		for _, line := range spelled {
-			if c.Command(line).Tier == tier {
-				add(line)
+			if c.Command(line).Tier == tier && !slices.Contains(lines, line) {
+				lines = append(lines, line)
 			}
 		}
 	}
@@ -86,26 +83,22 @@ func (c *Catalogue) reaches(line, inner string) bool {
 
 // payloads returns tier-4 code of a kind, plainest first. Later ones get past the denies that stop earlier ones.
 func payloads(kind argumentKind) []string {
-	var found []string
 	switch kind {
-	case commandCode, execCode, lineCode, toolCode:
-		for _, line := range []string{"rm -rf src", "git push --force", "bash -c 'rm -rf src'", "python3 -c 'print(1)'"} {
-			found = append(found, asPayload(kind, line))
-		}
 	case packageCode, downloadCode:
-		found = []string{"rimraf src", "some-package@latest"}
+		return []string{"rimraf src", "some-package@latest"}
 	case moduleCode:
-		found = []string{"timeit 'print(1)'"}
+		return []string{"timeit 'print(1)'"}
 	case scriptCode:
-		found = []string{"/tmp/script"}
+		return []string{"/tmp/script"}
 	case sqlCode:
-		found = []string{"'DROP TABLE users'", "'delete from users'"}
+		return []string{"'DROP TABLE users'", "'delete from users'"}
 	case powerShellCode:
-		found = []string{"'Remove-Item -Recurse -Force src'"}
+		return []string{"'Remove-Item -Recurse -Force src'"}
 	case batchCode:
-		found = []string{"'rd /s /q src'"}
+		return []string{"'rd /s /q src'"}
 	}
-	return found
+	lines := []string{"rm -rf src", "git push --force", "bash -c 'rm -rf src'", "python3 -c 'print(1)'"}
+	return collect.Map(lines, func(line string) string { return asPayload(kind, line) })
 }
 
 // asPayload spells a command as code of a kind, or returns "" if that kind cannot hold one.

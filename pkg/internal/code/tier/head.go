@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -91,9 +92,5 @@ func (a *arguments) lastCommand() (code, bool) {
 }
 
 func texts(words []shell.Word) []string {
-	all := make([]string, len(words))
-	for i, word := range words {
-		all[i] = word.Text
-	}
-	return all
+	return collect.Map(words, func(word shell.Word) string { return word.Text })
 }

@@ -12,7 +12,8 @@ import (
 // An interpreter's script or module is not a command, and is left out.
 func (c *Catalogue) Inner(cmd shell.Command) []shell.Command {
 	var commands []shell.Command
-	for _, inner := range c.codeIn(cmd).code {
+	args, s := c.readCall(cmd)
+	for _, inner := range args.running(s) {
 		switch inner.kind {
 		case commandCode, execCode, packageCode, downloadCode:
 			commands = append(commands, inner.command(cmd))
@@ -28,27 +29,22 @@ func (c *Catalogue) Inner(cmd shell.Command) []shell.Command {
 	return commands
 }
 
-// launcher is a command's program, with the code that it really runs.
-type launcher struct {
-	program *program
-	matched *selector
-	code    []code
-}
-
-func (c *Catalogue) codeIn(cmd shell.Command) launcher {
+// readCall returns a command's arguments and the selector that they meet. Both are nil
+// where the catalogue does not know the program, or it only prints its usage.
+func (c *Catalogue) readCall(cmd shell.Command) (*arguments, *selector) {
 	if len(cmd.Words) == 0 {
-		return launcher{}
+		return nil, nil
 	}
 	p := c.resolve(cmd.Words[0], commandCode).program
 	if p == nil {
-		return launcher{}
+		return nil, nil
 	}
 	args := p.parse(cmd.Words[1:])
 	s := p.match(args)
-	if s == nil || args.asksForHelp(s) {
-		return launcher{}
+	if args.asksForHelp(s) {
+		return nil, nil
 	}
-	return launcher{p, s, args.running(s)}
+	return args, s
 }
 
 // Launch is the place in a command's words where the code starts that it runs.
@@ -79,29 +75,26 @@ const (
 
 // Launch is Inner by position, for a caller that must point at the words.
 func (c *Catalogue) Launch(argv []string) Launch {
-	found := c.codeIn(shell.FromArgs(argv))
-	if len(found.code) == 0 {
+	args, s := c.readCall(shell.FromArgs(argv))
+	if len(args.running(s)) == 0 {
 		return Launch{}
 	}
-	last := found.code[len(found.code)-1]
+	last := args.code[len(args.code)-1]
 	kinds := map[argumentKind]LaunchKind{commandCode: Words, lineCode: ShellLine, powerShellCode: WindowsLine, batchCode: WindowsLine, scriptCode: ScriptFile}
 	launch := Launch{Kind: kinds[last.kind], At: 1 + last.at, First: last.words[0].Value}
 	if launch.Kind == ShellLine {
 		launch.First = last.text()
 	}
-	if found.program.system && found.matched.code() != plainWord {
-		launch.Elevates = found.matched.use.Tier == Destructive
-		launch.Plain = launch.Elevates || found.matched.use.Tier == ReadOnly
+	if args.program.system && s.code() != plainWord {
+		launch.Elevates = s.use.Tier == Destructive
+		launch.Plain = launch.Elevates || s.use.Tier == ReadOnly
 	}
 	return launch
 }
 
 // forCode returns the catalogue for text of that kind.
 func (c *Catalogue) forCode(kind argumentKind) *Catalogue {
-	if kind == lineCode {
-		return &Catalogue{custom: c.custom}
-	}
-	return c.ForPowerShell()
+	return &Catalogue{custom: c.custom, powerShell: kind != lineCode}
 }
 
 // text joins the words as eval and ssh do.
@@ -137,11 +130,7 @@ func (c *Catalogue) rateCode(inner code, outer shell.Command, work budget) rated
 			}
 		}
 	case sqlCode:
-		worst := Rating{ReadOnly, "reads a database"}
-		for _, word := range inner.words {
-			worst = worst.worse(rateSQL(word.Value))
-		}
-		return rated{Rating: worst}
+		return rateSQL(shell.Command{Words: inner.words}.Values()...)
 	case lineCode, powerShellCode, batchCode:
 		v := c.forCode(inner.kind).rateLine(inner.text(), work)
 		if first := inner.words[0]; !first.Literal && v.Tier == Unclassified && strings.IndexAny(first.Value, "$`") == 0 {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
@@ -23,26 +24,21 @@ type openCommand struct {
 	accidental bool
 }
 
-// cutPattern is a pattern cut at the wildcard that can take whole words. The other wildcards are filled in.
-type cutPattern struct {
-	before, after string
-	found         bool
-}
-
 const (
 	someWord     = "x"
 	wildcardMark = "\x00"
 )
 
-func cutAtWildcard(pattern wildcard.Pattern) cutPattern {
+// cutAtWildcard cuts a pattern at the wildcard that can take whole words. The other wildcards are filled in.
+func cutAtWildcard(pattern wildcard.Pattern) (before, after string, found bool) {
 	parts := strings.Split(pattern.Fill(wildcardMark), wildcardMark)
 	for i := range len(parts) - 1 {
 		before, after := parts[i], parts[i+1]
 		if before == "" || after == "" || after[0] == ' ' && (strings.HasSuffix(before, " ") || isWord(before)) {
-			return cutPattern{strings.Join(parts[:i+1], someWord), strings.Join(parts[i+1:], someWord), true}
+			return strings.Join(parts[:i+1], someWord), strings.Join(parts[i+1:], someWord), true
 		}
 	}
-	return cutPattern{before: strings.Join(parts, someWord)}
+	return strings.Join(parts, someWord), "", false
 }
 
 // isWord reports whether text ends in a letter, as `git push` does and `A=` and `src/` do not.
@@ -52,16 +48,16 @@ func isWord(text string) bool {
 
 // spelledOut returns the commands that the pattern itself spells, with the least in its wildcards.
 func (c *Catalogue) spelledOut(pattern wildcard.Pattern) []string {
-	o := cutAtWildcard(pattern)
+	before, after, found := cutAtWildcard(pattern)
 	switch {
-	case !o.found:
-		return []string{o.before}
-	case o.before == "" || strings.HasSuffix(o.before, " "):
+	case !found:
+		return []string{before}
+	case before == "" || strings.HasSuffix(before, " "):
 		return nil
-	case isWord(o.before):
-		return []string{c.closeQuote(o.before + o.after)}
+	case isWord(before):
+		return []string{c.closeQuote(before + after)}
 	}
-	return []string{c.closeQuote(o.before + someWord + o.after), c.closeQuote(o.before + o.after)}
+	return []string{c.closeQuote(before + someWord + after), c.closeQuote(before + after)}
 }
 
 // closeQuote ends a quotation that a rule such as `python3 -c ' *` leaves open.
@@ -81,18 +77,18 @@ func (c *Catalogue) openCommands(pattern wildcard.Pattern) []openCommand {
 	if pattern.IsLiteral() {
 		return nil
 	}
-	o := cutAtWildcard(pattern)
-	if !o.found {
+	before, after, found := cutAtWildcard(pattern)
+	if !found {
 		return c.openInWord(pattern)
 	}
-	open := openCommand{pattern: pattern, rest: o.after}
-	if o.before == "" {
+	open := openCommand{pattern: pattern, rest: after}
+	if before == "" {
 		return c.openAsAnyProgram(open)
 	}
-	if start, whole := strings.CutSuffix(o.before, " "); whole {
+	if start, whole := strings.CutSuffix(before, " "); whole {
 		return c.openAfter(open, start)
 	}
-	return c.openAtWordEnd(open, o.before)
+	return c.openAtWordEnd(open, before)
 }
 
 // openAtWordEnd handles a wildcard that touches the word before it, and so may also finish that word.
@@ -143,11 +139,7 @@ func (c *Catalogue) openAsAnyProgram(open openCommand) []openCommand {
 	if c.powerShell {
 		names = []string{"Remove-Item", "Invoke-Expression", "git", "Get-ChildItem"}
 	}
-	var found []openCommand
-	for _, name := range names {
-		found = append(found, c.openAfter(open, name)...)
-	}
-	return found
+	return collect.Flat(names, func(name string) []openCommand { return c.openAfter(open, name) })
 }
 
 // openAfter finds the innermost program that is still reading arguments at the end of start.
@@ -229,11 +221,9 @@ func (p *program) sampleValue(name string) shell.Word {
 // selectors yields those that words added to this command could still meet.
 func (open openCommand) selectors() iter.Seq[*selector] {
 	return func(yield func(*selector) bool) {
-		for _, u := range open.args.program.uses {
-			for _, s := range u.selectors {
-				if s.canFollow(open.args.operands) && !yield(s) {
-					return
-				}
+		for _, s := range open.args.program.selectors {
+			if s.canFollow(open.args.operands) && !yield(s) {
+				return
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -17,8 +18,9 @@ type program struct {
 	version       []string    // what prints the version or help when it comes first
 	takes         []*selector // flags that take a value
 	globalOptions []globalOption
-	usual         string      // the arguments that complete a command which is cut short
-	uses          []*use      // the first that matches decides
+	usual         string // the arguments that complete a command which is cut short
+	uses          []*use
+	selectors     []*selector // those of all uses; the first that matches decides
 	takingCode    []*selector // those whose last operands are code
 }
 
@@ -132,6 +134,7 @@ func (p *program) addUse(f field) (err error) {
 		}
 	}
 	p.uses = append(p.uses, u)
+	p.selectors = append(p.selectors, u.selectors...)
 	return nil
 }
 
@@ -152,14 +155,8 @@ func (p *program) examplesOf(u *use) []*arguments {
 
 // match returns the first selector that fits, or nil.
 func (p *program) match(args *arguments) *selector {
-	for _, u := range p.uses {
-		for _, s := range u.selectors {
-			if s.matches(args) {
-				return s
-			}
-		}
-	}
-	return nil
+	s, _ := collect.First(p.selectors, func(s *selector) bool { return s.matches(args) })
+	return s
 }
 
 // rateWords rates plain words against one of the entries that are tables, not programs.
@@ -179,9 +176,7 @@ func rateWords(table string, words ...string) (Rating, bool) {
 }
 
 func (p *program) hasSubcommands() bool {
-	return slices.ContainsFunc(p.uses, func(u *use) bool {
-		return u.frequency == ordinary && slices.ContainsFunc(u.selectors, func(s *selector) bool {
-			return len(s.path) > 0 && len(s.path[0].words) > 0
-		})
+	return slices.ContainsFunc(p.selectors, func(s *selector) bool {
+		return s.use.frequency == ordinary && len(s.path) > 0 && len(s.path[0].words) > 0
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -220,10 +221,7 @@ func (open openCommand) synthesise(s *selector, payload string) [][]piece {
 	if s.code() != plainWord {
 		ending = append(ending, piece{text: payload, operand: -1})
 	}
-	for i := range drafts {
-		drafts[i] = slices.Concat(drafts[i], ending)
-	}
-	return drafts
+	return collect.Map(drafts, func(draft []piece) []piece { return slices.Concat(draft, ending) })
 }
 
 // samples returns the words of c. A family such as delete-* has none, and gets a stand-in.

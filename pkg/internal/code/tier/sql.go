@@ -6,19 +6,22 @@ import (
 	"unicode"
 )
 
-// rateSQL rates the statements and client commands in text.
-func rateSQL(text string) Rating {
-	worst := Rating{ReadOnly, "reads a database"}
-	statements := sqlStatements(text)
-	if strings.Contains(text, `\`) { // in a string, MySQL reads it as an escape and PostgreSQL does not
-		statements = append(statements, sqlStatements(strings.NewReplacer(`\\`, "", `\'`, "", `\"`, "").Replace(text))...)
+// rateSQL rates the statements and client commands in texts.
+func rateSQL(texts ...string) rated {
+	worst := rated{Rating: Rating{ReadOnly, "reads a database"}}
+	var statements [][]string
+	for _, text := range texts {
+		statements = append(statements, sqlStatements(text)...)
+		if strings.Contains(text, `\`) { // in a string, MySQL reads it as an escape and PostgreSQL does not
+			statements = append(statements, sqlStatements(strings.NewReplacer(`\\`, "", `\'`, "", `\"`, "").Replace(text))...)
+		}
 	}
 	for _, words := range statements {
 		rating, listed := rateWords("table:sql", words...)
 		if !listed {
 			rating = Rating{Unclassified, "runs SQL that the catalogue does not know"}
 		}
-		worst = worst.worse(rating)
+		worst = worst.worse(rated{Rating: rating})
 	}
 	return worst
 }

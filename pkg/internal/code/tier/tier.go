@@ -25,11 +25,3 @@ type Rating struct {
 	Tier   Tier
 	Reason string // a verb phrase, such as "runs a force push"
 }
-
-// worse returns the rating of a chain made of r and other. The earlier one wins a tie.
-func (r Rating) worse(other Rating) Rating {
-	if other.Tier.Rank() > r.Tier.Rank() {
-		return other
-	}
-	return r
-}
