@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // This file reads just enough Python and JavaScript to tell which path or
@@ -104,18 +106,7 @@ func (f *foreign) commandLines(function string, lines []string) {
 }
 
 func (f *foreign) launch(argv []operand) {
-	variants := 1
-	for _, arg := range argv {
-		variants = max(variants, len(arg.values))
-	}
-	for variant := range variants {
-		args := make([]string, len(argv))
-		for i, arg := range argv {
-			args[i] = unknown
-			if len(arg.values) > 0 {
-				args[i] = arg.values[min(variant, len(arg.values)-1)]
-			}
-		}
+	for _, args := range variants(collect.Map(argv, operand.known)) {
 		f.nested(func() { f.run(call{args: args, text: strings.Join(args, " ")}, f.in.subshell()) })
 	}
 }

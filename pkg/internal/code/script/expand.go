@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // contentOf starts a value that stands for a file's text, as in "$(cat x)"; the path follows.
@@ -17,6 +19,10 @@ func (w *walker) expand(word *syntax.Word, in *scope) []string {
 		return []string{""}
 	}
 	return w.parts(word.Parts, in, false)
+}
+
+func (w *walker) expandAll(words []*syntax.Word, in *scope) []string {
+	return union(nil, collect.Flat(words, func(word *syntax.Word) []string { return w.expand(word, in) }))
 }
 
 func (w *walker) parts(parts []syntax.WordPart, in *scope, quoted bool) []string {
@@ -65,9 +71,6 @@ func (w *walker) substitutions(node syntax.Node, in *scope) {
 }
 
 func unescape(text string, quoted bool) string {
-	if !strings.Contains(text, `\`) {
-		return text
-	}
 	var plain strings.Builder
 	for i := 0; i < len(text); i++ {
 		if text[i] == '\\' && i+1 < len(text) && (!quoted || strings.IndexByte("$`\"\\", text[i+1]) >= 0) {
@@ -195,7 +198,7 @@ func (w *walker) pathCommand(words []*syntax.Word, in *scope) (values []string, 
 		return in.dirs, true
 	case "dirname":
 		return each(last(), dirName), true
-	case "echo", "printf", "cygpath":
+	case "echo", "printf", "cygpath", "which":
 		return last(), true
 	case "cat":
 		return combine([]string{contentOf}, last(), concatenate), true
@@ -204,8 +207,6 @@ func (w *walker) pathCommand(words []*syntax.Word, in *scope) (values []string, 
 			values = union(values, each(in.resolve(value), w.realPath))
 		}
 		return values, true
-	case "which":
-		return last(), true
 	case "command":
 		if has("-v") {
 			return last(), true

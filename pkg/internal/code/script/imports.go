@@ -30,9 +30,7 @@ type search struct {
 func (t *tracer) find(pattern *regexp.Regexp, text string) [][]int {
 	found, known := t.matches[search{pattern, text}]
 	if !known && t.spend(len(text)/2) {
-		if found = pattern.FindAllStringSubmatchIndex(text, -1); t.matches == nil {
-			t.matches = map[search][][]int{}
-		}
+		found = pattern.FindAllStringSubmatchIndex(text, -1)
 		t.matches[search{pattern, text}] = found
 	}
 	return found

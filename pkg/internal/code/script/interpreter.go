@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -224,29 +225,21 @@ func languageOf(name, content string) language {
 			}
 		}
 	}
-	if known := languageByExtension(name); known != detect {
-		return known
-	}
-	return bash
+	return cmp.Or(languageByExtension(name), bash)
 }
 
-func languageByExtension(name string) language {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".sh", ".bash", ".zsh":
-		return bash
-	case ".ps1", ".cmd", ".bat":
-		return powershell
-	case ".py", ".pyw":
-		return python
-	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx":
-		return javascript
-	case ".rb":
-		return ruby
-	case ".pl", ".php", ".lua", ".bb":
-		return opaque
-	}
-	return detect
+var extensions = map[string]language{
+	".sh": bash, ".bash": bash, ".zsh": bash,
+	".ps1": powershell, ".cmd": powershell, ".bat": powershell,
+	".py": python, ".pyw": python,
+	".js": javascript, ".mjs": javascript, ".cjs": javascript, ".jsx": javascript,
+	".ts": javascript, ".mts": javascript, ".cts": javascript, ".tsx": javascript,
+	".rb": ruby,
+	".pl": opaque, ".php": opaque, ".lua": opaque, ".bb": opaque,
 }
+
+// languageByExtension returns detect for a name that does not tell.
+func languageByExtension(name string) language { return extensions[strings.ToLower(path.Ext(name))] }
 
 // preload follows the files that a variable makes an interpreter read before its program.
 func (t *tracer) preload(variable string, values []string, in *scope) {

@@ -38,7 +38,10 @@ func (t *tracer) run(c call, in *scope) {
 	case program == "":
 	case strings.HasSuffix(program, unknown):
 		t.giveUp(c.text)
-		t.unknownProgram(c, in)
+		// A program that is picked at run time, as in "$PYTHON" x.py, is most often an interpreter.
+		if operands := withoutFlags(c.args[1:]); len(operands) > 0 && languageByExtension(operands[0]) != detect {
+			t.execute(operands[0], detect, in)
+		}
 	case !strings.ContainsAny(program, `/\`):
 		t.searchPath(program, in.passing(c.args[1:]))
 		t.named(name, c, in)
@@ -55,13 +58,6 @@ func (t *tracer) run(c call, in *scope) {
 func isSystemProgram(program string) bool {
 	dir := path.Dir(program)
 	return dir == "/bin" || dir == "/sbin" || strings.HasPrefix(dir, "/usr/") || strings.HasPrefix(dir, "/opt/")
-}
-
-// unknownProgram follows "$PYTHON" x.py: a program that is picked at run time is most often an interpreter.
-func (t *tracer) unknownProgram(c call, in *scope) {
-	if operands := withoutFlags(c.args[1:]); len(operands) > 0 && languageByExtension(operands[0]) != detect {
-		t.execute(operands[0], detect, in)
-	}
 }
 
 // searchPath follows a program that PATH finds in the repository.

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // maxChoices bounds the values that one word may have; further ones become unknown.
@@ -155,11 +157,7 @@ func union(a, b []string) []string {
 }
 
 func each(values []string, change func(string) string) []string {
-	changed := make([]string, len(values))
-	for i, value := range values {
-		changed[i] = change(value)
-	}
-	return union(nil, changed)
+	return union(nil, collect.Map(values, change))
 }
 
 // combine returns what merge makes of each pair of a left and a right value.
@@ -172,6 +170,18 @@ func combine(left, right []string, merge func(a, b string) string) []string {
 		all = union(all, each(right, func(b string) string { return merge(a, b) }))
 	}
 	return all
+}
+
+// variants returns the commands that words with several values make: the first value of each, then the second, and so on.
+func variants(words [][]string) (commands [][]string) {
+	count := 1
+	for _, values := range words {
+		count = max(count, len(values))
+	}
+	for i := range count {
+		commands = append(commands, collect.Map(words, func(values []string) string { return values[min(i, len(values)-1)] }))
+	}
+	return commands
 }
 
 func concatenate(a, b string) string { return a + b }

@@ -15,6 +15,8 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -86,11 +88,7 @@ func (f *Follower) PowerShell(commandLine string) (Result, error) {
 // Args traces a command that runs without a shell, after the client has filled in each ${VARIABLE}.
 func (f *Follower) Args(argv []string) (Result, error) {
 	return f.trace(func(t *tracer, in *scope) {
-		filled := make([]string, len(argv))
-		for i, arg := range argv {
-			filled[i] = in.fill(arg)
-		}
-		t.run(call{args: filled, text: strings.Join(argv, " ")}, in)
+		t.run(call{args: collect.Map(argv, in.fill), text: strings.Join(argv, " ")}, in)
 	})
 }
 
@@ -132,6 +130,9 @@ func (f *Follower) environment(name string) []string {
 }
 
 func (f *Follower) trace(start func(*tracer, *scope)) (Result, error) {
+	if f.digests == nil {
+		f.digests, f.matches = map[string]string{}, map[search][][]int{}
+	}
 	in := &scope{dirs: []string{path.Join(root, f.Dir)}, variables: map[string][]string{}, functions: map[string]*function{}, outer: f.environment}
 	t := &tracer{Follower: f, scripts: map[string]string{}, unfollowed: map[string]bool{}, visited: map[visit]bool{}}
 	start(t, in)
@@ -155,10 +156,9 @@ type tracer struct {
 	unfollowed map[string]bool
 	visited    map[visit]bool
 	// imports are modules that wait to be read, so that a long chain of them needs no depth.
-	imports   []func()
-	importing bool
-	depth     int
-	err       error
+	imports []func()
+	depth   int
+	err     error
 }
 
 type visit struct {
@@ -185,13 +185,9 @@ func (t *tracer) nested(step func()) {
 }
 
 func (t *tracer) giveUp(what string) {
-	const most = 120
 	what = strings.NewReplacer(root+"/", "", root, ".", unknown, "...").Replace(what)
-	text := []rune(strings.Join(strings.Fields(secret.Mask(what)), " "))
-	if len(text) > most {
-		text = append(text[:most-3], []rune("...")...)
-	}
-	t.unfollowed[string(text)] = true
+	text := strings.Join(strings.Fields(secret.Mask(what)), " ")
+	t.unfollowed[phrase.Clip(string([]rune(text)), 120)] = true // the runes replace what is not UTF-8
 }
 
 // inRepository turns an absolute value into a path from the root.
@@ -307,16 +303,12 @@ func (t *tracer) load(name string, as language, in *scope) {
 	importer := in.child("")
 	importer.parent, importer.outer = nil, t.environment
 	t.imports = append(t.imports, func() { t.visit(name, as, importer) })
-	if t.importing {
+	if len(t.imports) > 1 { // the first stays in the queue while it is read
 		return
 	}
-	t.importing = true
-	for len(t.imports) > 0 && t.err == nil {
-		next := t.imports[0]
-		t.imports = t.imports[1:]
-		next()
+	for ; len(t.imports) > 0 && t.err == nil; t.imports = t.imports[1:] {
+		t.imports[0]()
 	}
-	t.importing = false
 }
 
 // record digests a script, and returns its name as the repository spells it.
@@ -331,9 +323,6 @@ func (t *tracer) record(name string) (spelled string, present bool) {
 		if sum, err = digest.Script(t.Files, name); err != nil {
 			t.err = fmt.Errorf("the script %s cannot be read: %w", name, err)
 			return name, false
-		}
-		if t.digests == nil {
-			t.digests = map[string]string{}
 		}
 		t.digests[name] = sum
 	}

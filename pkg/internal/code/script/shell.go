@@ -1,11 +1,13 @@
 package script
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -46,11 +48,7 @@ func (t *tracer) shell(text string, in *scope) {
 	if t.bash(text, in) {
 		return
 	}
-	if in.file != "" {
-		t.giveUp(in.file)
-	} else {
-		t.giveUp(text)
-	}
+	t.giveUp(cmp.Or(in.file, text))
 	t.loosely(text, in)
 }
 
@@ -157,12 +155,9 @@ func (w *walker) compound(command syntax.Command, in *scope) {
 	syntax.Walk(command, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.WordIter:
-			values := []string{unknown}
-			for i, item := range node.Items {
-				if i == 0 {
-					values = nil
-				}
-				values = union(values, w.expand(item, in))
+			values := w.expandAll(node.Items, in)
+			if len(node.Items) == 0 {
+				values = []string{unknown}
 			}
 			in.variables[node.Name.Value] = values
 		case *syntax.Stmt:
@@ -206,16 +201,11 @@ func (w *walker) chain(node *syntax.BinaryCmd, in *scope, stdin input) {
 // piped returns what the next command of a pipeline reads from s.
 func (w *walker) piped(s *syntax.Stmt, in *scope) input {
 	if node, ok := s.Cmd.(*syntax.CallExpr); ok && len(node.Args) > 1 {
-		var operands []string
-		switch program := node.Args[0].Lit(); program {
-		case "cat", "echo":
-			for _, word := range node.Args[1:] {
-				operands = union(operands, w.expand(word, in))
-			}
-			if program == "cat" {
-				return input{files: operands}
-			}
-			return input{texts: operands}
+		switch node.Args[0].Lit() {
+		case "cat":
+			return input{files: w.expandAll(node.Args[1:], in)}
+		case "echo":
+			return input{texts: w.expandAll(node.Args[1:], in)}
 		}
 	}
 	return input{}
@@ -225,10 +215,8 @@ func (w *walker) assign(assignments []*syntax.Assign, in *scope) {
 	for _, assignment := range assignments {
 		values := w.expand(assignment.Value, in)
 		if assignment.Array != nil {
-			values = nil
-			for _, element := range assignment.Array.Elems {
-				values = union(values, w.expand(element.Value, in))
-			}
+			elements := collect.Map(assignment.Array.Elems, func(element *syntax.ArrayElem) *syntax.Word { return element.Value })
+			values = w.expandAll(elements, in)
 		}
 		if assignment.Name == nil || assignment.Naked {
 			continue
@@ -249,22 +237,16 @@ func (w *walker) call(node *syntax.CallExpr, in *scope, stdin input) {
 		w.assign(node.Assigns, in)
 		return
 	}
-	words := make([][]string, len(node.Args))
-	variants := 1
-	for i, word := range node.Args {
-		words[i] = w.expand(word, in)
-		variants = max(variants, len(words[i]))
-	}
+	words := collect.Map(node.Args, func(word *syntax.Word) []string { return w.expand(word, in) })
 	if len(node.Assigns) > 0 {
 		in = in.subshell()
 		w.assign(node.Assigns, in)
 	}
 	text := w.text[min(int(node.Pos().Offset()), len(w.text)):min(int(node.End().Offset()), len(w.text))]
 	before, after := in.dirs, []string(nil)
-	for variant := range variants {
+	for _, values := range variants(words) {
 		c := call{text: text, stdin: stdin}
-		for i, values := range words {
-			value := values[min(variant, len(values)-1)]
+		for i, value := range values {
 			switch {
 			case in.args != nil && isAllArguments(node.Args[i].Parts):
 				c.args = append(c.args, in.args...)
