@@ -92,7 +92,7 @@ type Blobs struct {
 }
 
 // Open returns a blob's content, which stays readable until the next call.
-func (b *Blobs) Open(id string) (io.Reader, error) {
+func (b *Blobs) Open(id string) (io.ReadCloser, error) {
 	if b.cmd == nil {
 		if err := b.start(); err != nil {
 			return nil, err
@@ -118,7 +118,7 @@ func (b *Blobs) Open(id string) (io.Reader, error) {
 		return nil, fmt.Errorf("git cat-file: %w", err)
 	}
 	b.unread = &io.LimitedReader{R: b.replies, N: size}
-	return b.unread, nil
+	return io.NopCloser(b.unread), nil
 }
 
 func (b *Blobs) start() error {

@@ -2,7 +2,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -65,8 +64,7 @@ func without(environment []string, names ...string) []string {
 func (r Repo) output(args ...string) (string, error) { return run(r.command(args...), args[0]) }
 
 func run(cmd *exec.Cmd, name string) (string, error) {
-	var stdout strings.Builder
-	var stderr bytes.Buffer
+	var stdout, stderr strings.Builder
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil {
 		if detail, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n"); detail != "" {

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Ignored asks git which of paths some .gitignore files, given by path and
@@ -33,11 +35,7 @@ func Ignored(ctx context.Context, ignoreFiles map[string][]byte, paths []string)
 	if err != nil && !answeredNo(err) {
 		return nil, err
 	}
-	ignored := map[string]bool{}
-	for _, name := range records(output) {
-		ignored[strings.TrimPrefix(name, "./")] = true
-	}
-	return ignored, nil
+	return collect.Set(records(output), func(name string) string { return strings.TrimPrefix(name, "./") }), nil
 }
 
 func writeFiles(dir string, files map[string][]byte) error {

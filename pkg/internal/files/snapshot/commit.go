@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/permgate/permgate/pkg/internal/files/git"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Commit returns the files below dir as they are in a revision.
@@ -18,10 +19,7 @@ func Commit(ctx context.Context, dir, revision string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	paths := make([]string, len(objects))
-	for i, object := range objects {
-		paths[i] = object.Path
-	}
+	paths := collect.Map(objects, func(object git.Object) string { return object.Path })
 	return newSnapshot(ctx, paths, newObjectStore(repo, objects)), nil
 }
 
@@ -54,11 +52,7 @@ func (o *objectStore) kind(name string) (kind, error) {
 }
 
 func (o *objectStore) open(name string) (io.ReadCloser, error) {
-	content, err := o.blobs.Open(o.objects[name].ID)
-	if err != nil {
-		return nil, err
-	}
-	return io.NopCloser(content), nil
+	return o.blobs.Open(o.objects[name].ID)
 }
 
 func (o *objectStore) executable(name string) bool { return o.objects[name].Mode == git.Executable }

@@ -23,12 +23,10 @@ type fsStore struct{ files fs.FS }
 func (s fsStore) kind(name string) (kind, error) {
 	info, err := fs.Lstat(s.files, name)
 	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), err == nil && info.IsDir():
 		return missing, nil
 	case err != nil:
 		return missing, withoutPath(err)
-	case info.IsDir():
-		return missing, nil
 	default:
 		return kindOfMode(info.Mode()), nil
 	}

@@ -15,18 +15,13 @@ const (
 )
 
 var errLinkLoop = fmt.Errorf("symbolic links form a loop or exceed the limit of %d in a row", maxLinkHops)
+var errOutside = errors.New("the path leaves the repository")
 
 // resolve follows the links in name. A folder has the kind missing.
 func (s *Snapshot) resolve(name string) (string, kind, error) {
-	var lastLink *OpaqueError
-	outside := func() error {
-		if lastLink != nil {
-			return lastLink
-		}
-		return errors.New("the path leaves the repository")
-	}
+	outside := errOutside // once a link is followed, that link is to blame
 	if path.IsAbs(name) {
-		return "", missing, outside()
+		return "", missing, outside
 	}
 	resolved, found := ".", missing
 	pending := strings.Split(name, "/")
@@ -35,7 +30,7 @@ func (s *Snapshot) resolve(name string) (string, kind, error) {
 		part, fromLink := pending[0], linked > 0
 		pending, linked = pending[1:], max(linked-1, 0)
 		if resolved = path.Join(resolved, part); resolved == ".." {
-			return "", missing, outside()
+			return "", missing, outside
 		}
 		var err error
 		if found, err = s.kindOf(resolved); err != nil {
@@ -45,7 +40,7 @@ func (s *Snapshot) resolve(name string) (string, kind, error) {
 		case found == submodule:
 			return "", missing, &OpaqueError{Path: resolved, Target: s.store.revision(resolved), Submodule: true}
 		case found == missing && fromLink && len(s.inside(resolved)) == 0:
-			return "", missing, outside()
+			return "", missing, outside
 		case found == symlink:
 			if hops++; hops > maxLinkHops {
 				return "", missing, errLinkLoop
@@ -54,8 +49,9 @@ func (s *Snapshot) resolve(name string) (string, kind, error) {
 			if err != nil {
 				return "", missing, err
 			}
-			if lastLink = (&OpaqueError{Path: resolved, Target: target}); path.IsAbs(target) {
-				return "", missing, lastLink
+			outside = &OpaqueError{Path: resolved, Target: target}
+			if path.IsAbs(target) {
+				return "", missing, outside
 			}
 			parts := strings.Split(target, "/")
 			resolved, pending, linked = path.Dir(resolved), append(parts, pending...), linked+len(parts)

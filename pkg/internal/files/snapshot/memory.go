@@ -10,7 +10,7 @@ import (
 
 // FromFiles returns a snapshot of plain files, given as path and content.
 func FromFiles(files map[string]string) *Snapshot {
-	return newSnapshot(context.Background(), slices.Collect(maps.Keys(files)), overlayStore{files: files})
+	return newSnapshot(context.Background(), nil, &objectStore{}).With(files)
 }
 
 // With returns s with some files added or replaced. It is valid while s is open.
@@ -28,9 +28,6 @@ type overlayStore struct {
 func (o overlayStore) kind(name string) (kind, error) {
 	if _, found := o.files[name]; found {
 		return plain, nil
-	}
-	if o.below == nil {
-		return missing, nil
 	}
 	return o.below.kind(name)
 }

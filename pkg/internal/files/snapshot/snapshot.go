@@ -70,7 +70,7 @@ func (e *OpaqueError) Error() string {
 
 func newSnapshot(ctx context.Context, paths []string, entries store) *Snapshot {
 	slices.Sort(paths)
-	return &Snapshot{ctx: ctx, paths: slices.Compact(paths), store: entries}
+	return &Snapshot{ctx: ctx, paths: slices.Compact(paths), store: entries, folded: map[string]string{}}
 }
 
 // Close releases the snapshot's process or folder.
@@ -158,9 +158,6 @@ func (s *Snapshot) Spelling(path string) string {
 	spelled := path
 	if i := slices.IndexFunc(s.paths, func(entry string) bool { return strings.EqualFold(entry, path) }); i >= 0 {
 		spelled = s.paths[i]
-	}
-	if s.folded == nil {
-		s.folded = map[string]string{}
 	}
 	s.folded[path] = spelled
 	return spelled

@@ -26,17 +26,16 @@ func WorkTree(ctx context.Context, dir string) (*Snapshot, error) {
 	disk.trustsRunBits = sync.OnceValue(disk.repo.TrustsRunBits)
 	top := git.TopLevel(dir)
 	if top != "" && git.Installed() {
-		if disk.listing, err = disk.repo.List(); err != nil {
-			disk.close()
-			return nil, err
-		}
+		disk.listing, err = disk.repo.List()
 		disk.inGit = top == dir || len(disk.listing.Paths) > 0 // a folder that git ignores whole is not part of that repository
 	}
-	if !disk.inGit {
-		if disk.listing, err = walk(root.FS()); err != nil {
-			disk.close()
-			return nil, err
-		}
+	if err == nil && !disk.inGit {
+		disk.index = &objectStore{} // nothing is staged
+		disk.listing, err = walk(root.FS())
+	}
+	if err != nil {
+		disk.close()
+		return nil, err
 	}
 	files := newSnapshot(ctx, disk.listing.Paths, disk)
 	files.untracked = disk.listing.Untracked
@@ -75,12 +74,9 @@ type diskStore struct {
 // a submodule's commit, and on Windows run bits and links.
 func (d *diskStore) staged() (*objectStore, error) {
 	if d.index == nil {
-		var objects []git.Object
-		if d.inGit {
-			var err error
-			if objects, err = d.repo.Index(); err != nil {
-				return nil, err
-			}
+		objects, err := d.repo.Index()
+		if err != nil {
+			return nil, err
 		}
 		d.index = newObjectStore(d.repo, objects)
 	}
@@ -163,8 +159,7 @@ func (d *diskStore) close() {
 
 // withoutPath drops the system call and path, as the caller names the file.
 func withoutPath(err error) error {
-	var pathError *fs.PathError
-	if errors.As(err, &pathError) {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathError.Err
 	}
 	return err
