@@ -1,9 +1,9 @@
 package rule
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -46,11 +46,7 @@ func (r *Rule) setWildcard(text string) {
 		}
 		spellings = longer
 	}
-	for _, spelling := range spellings {
-		if pattern := stars(spelling); !slices.Contains(r.Patterns, pattern) {
-			r.Patterns = append(r.Patterns, pattern)
-		}
-	}
+	r.Patterns = collect.Unique(collect.Map(spellings, stars))
 }
 
 // wildcards counts the stars that no backslash escapes.

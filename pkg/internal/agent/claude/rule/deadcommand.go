@@ -3,6 +3,7 @@ package rule
 import (
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -112,9 +113,6 @@ func (r *Rule) reviewOperators(command string) {
 }
 
 func withoutQuoted(text string) string {
-	if !strings.ContainsAny(text, `"'`) {
-		return text
-	}
 	var bare strings.Builder
 	for {
 		open := strings.IndexAny(text, `"'`)
@@ -139,10 +137,7 @@ func (r *Rule) reviewRegexp() {
 	}
 	switch {
 	case choices != nil:
-		for i, choice := range choices {
-			choices[i] = r.with(choice)
-		}
-		r.suspect(reason, choices...)
+		r.suspect(reason, collect.Map(choices, r.with)...)
 	case strings.HasPrefix(text, "^"):
 		r.suspect(reason, r.with(text[1:]))
 	case dotStar && (wordlist.Has(subcommandPrograms, before) || before == "git push") || strings.Contains(text, ".*--"):
@@ -157,9 +152,5 @@ func alternatives(text, marks string) []string {
 	if !closed || !strings.Contains(group, marks[1:2]) || strings.ContainsAny(group, " ({:") || strings.Count(group, marks[1:2]) > 16 {
 		return nil
 	}
-	var choices []string
-	for choice := range strings.SplitSeq(group, marks[1:2]) {
-		choices = append(choices, before+choice+after)
-	}
-	return choices
+	return collect.Map(strings.Split(group, marks[1:2]), func(choice string) string { return before + choice + after })
 }

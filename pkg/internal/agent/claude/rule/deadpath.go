@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -38,10 +40,7 @@ func (r *Rule) reviewPath() {
 	case variable == "PWD" || variable == "CLAUDE_PROJECT_DIR":
 		r.suspect("is compared literally: variables are not expanded", mended("/"+strings.TrimPrefix(afterVariable, "/")))
 	case choices != nil:
-		for i, choice := range choices {
-			choices[i] = mended(choice)
-		}
-		r.suspect("is compared literally: braces are not expanded", choices...)
+		r.suspect("is compared literally: braces are not expanded", collect.Map(choices, mended)...)
 	case hasDrive(strings.TrimPrefix(text, "/")):
 		drive, rest, _ := strings.Cut(strings.TrimPrefix(text, "/"), ":")
 		drive = "//" + strings.ToLower(drive)
@@ -86,9 +85,7 @@ func cutVariable(text string) (name, rest string) {
 	return strings.Trim(name, "${}"), rest
 }
 
-func hasDrive(text string) bool {
-	return len(text) > 2 && text[1] == ':' && (text[2] == '/' || text[2] == '\\') && text[0]|0x20 >= 'a' && text[0]|0x20 <= 'z'
-}
+func hasDrive(text string) bool { return len(text) > len("c:") && paths.HasDrive(text) }
 
 // isSystemPath reports whether segments start like an absolute path. Folders that
 // projects have too, such as bin, lib and dev, count only with a telling child.

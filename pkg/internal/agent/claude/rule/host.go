@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/net/idna"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
@@ -34,16 +35,11 @@ func (h Host) Match(host string) bool {
 
 // String returns the spelling that all respellings of the pattern share.
 func (h Host) String() string {
-	var labels []string
+	labels := collect.Map(h.Labels, wildcard.Pattern.String)
 	if h.Subdomains {
-		labels = append(labels, "*")
-	}
-	for i, label := range h.Labels {
-		if i == 0 && !h.Subdomains && label == wildcard.Any {
-			labels = append(labels, "**") // a single * here would mean any depth
-			continue
-		}
-		labels = append(labels, label.String())
+		labels = slices.Insert(labels, 0, "*")
+	} else if len(labels) > 0 && h.Labels[0] == wildcard.Any {
+		labels[0] = "**" // a single * here would mean any depth
 	}
 	return strings.Join(labels, ".")
 }
@@ -67,10 +63,7 @@ func HostOf(address string) string {
 
 func normalHost(name string) string {
 	labels := strings.Split(strings.TrimRight(strings.ToLower(name), "."), ".")
-	for i, label := range labels {
-		labels[i] = asciiLabel(label)
-	}
-	return strings.Join(labels, ".")
+	return strings.Join(collect.Map(labels, asciiLabel), ".")
 }
 
 // asciiLabel returns one label of a host as DNS spells it. A wildcard, or what can be no label, stays as it is.
@@ -97,9 +90,7 @@ func (r *Rule) domain() {
 		if labels[0] == "*" {
 			r.Host.Subdomains, labels = true, labels[1:]
 		}
-		for _, label := range labels {
-			r.Host.Labels = append(r.Host.Labels, wildcard.Stars(label))
-		}
+		r.Host.Labels = collect.Map(labels, wildcard.Stars)
 	}
 }
 

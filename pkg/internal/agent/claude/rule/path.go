@@ -109,10 +109,8 @@ func cutAnchor(text string) (Anchor, string) {
 		return Home, text[1:]
 	case strings.HasPrefix(text, "/"):
 		return Project, text
-	case strings.HasPrefix(text, "./"):
-		return Current, text[2:]
 	}
-	return Current, text
+	return Current, strings.TrimPrefix(text, "./")
 }
 
 func (r *Rule) compilePath(text string) {

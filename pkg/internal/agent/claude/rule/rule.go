@@ -3,10 +3,12 @@
 package rule
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
@@ -114,11 +116,7 @@ func working(spellings []string, list agent.Verdict, tries int) []string {
 		if len(mended) == 0 || len(live)+len(mended) > most {
 			return nil
 		}
-		for _, text := range mended {
-			if !slices.Contains(live, text) {
-				live = append(live, text)
-			}
-		}
+		live = collect.Unique(append(live, mended...))
 	}
 	return live
 }
@@ -139,7 +137,7 @@ func parse(text string, list agent.Verdict) Rule {
 		r.notARule(name, rest, scoped)
 		return r
 	}
-	r.Tool = currentName(name)
+	r.Tool = cmp.Or(renamedTools[name], name)
 	if !scoped {
 		r.wholeTool()
 		return r
@@ -259,12 +257,8 @@ func escaped(text string, at int) bool {
 }
 
 func isComment(text string) bool {
-	for _, start := range []string{"//", "#", "/* ", "--", "==", "_comment", "<!--"} {
-		if strings.HasPrefix(text, start) {
-			return true
-		}
-	}
-	return text == ""
+	starts := []string{"//", "#", "/* ", "--", "==", "_comment", "<!--"}
+	return text == "" || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(text, start) })
 }
 
 func looksLikeCommand(text string) bool {
@@ -276,15 +270,12 @@ func joinedRules(text string) []string {
 	if strings.Count(text, "(") < 2 {
 		return nil
 	}
-	var rules []string
-	for _, piece := range Split(text) {
-		name, _, _ := strings.Cut(piece.Text, "(")
-		if !isKnownTool(name) && !mcpname.Is(name) {
-			return nil
-		}
-		rules = append(rules, piece.Text)
-	}
-	if len(rules) < 2 {
+	rules := collect.Map(Split(text), func(piece Piece) string { return piece.Text })
+	namesNoTool := slices.ContainsFunc(rules, func(piece string) bool {
+		name, _, _ := strings.Cut(piece, "(")
+		return !isKnownTool(name) && !mcpname.Is(name)
+	})
+	if len(rules) < 2 || namesNoTool {
 		return nil
 	}
 	return rules

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
@@ -63,15 +64,7 @@ func PathTool(tool string) string {
 	return ""
 }
 
-func currentName(name string) string {
-	switch name {
-	case "Task":
-		return "Agent"
-	case "KillShell":
-		return "TaskStop"
-	}
-	return name
-}
+var renamedTools = map[string]string{"Task": "Agent", "KillShell": "TaskStop"}
 
 func isToolName(name string) bool { return IsWord(name, "_-*") }
 
@@ -82,6 +75,11 @@ func IsWord(text, others string) bool {
 	})
 }
 
+var foreignTools = map[string]string{
+	"shell": "Bash", "terminal": "Bash", "fetch": "WebFetch", "web_fetch": "WebFetch",
+	"readfile": "Read", "read_file": "Read", "view": "Read", "writefile": "Edit", "write_file": "Edit", "update": "Edit",
+}
+
 // meantTool returns the tool that a miswritten name stands for, or "".
 func meantTool(name string) string {
 	for known := range strings.FieldsSeq(promptingTools + silentTools + "Task") {
@@ -89,17 +87,7 @@ func meantTool(name string) string {
 			return known
 		}
 	}
-	switch strings.ToLower(name) {
-	case "shell", "terminal":
-		return "Bash"
-	case "fetch", "web_fetch":
-		return "WebFetch"
-	case "readfile", "read_file", "view":
-		return "Read"
-	case "writefile", "write_file", "update":
-		return "Edit"
-	}
-	return ""
+	return foreignTools[strings.ToLower(name)]
 }
 
 func (r *Rule) wholeTool() {
@@ -108,17 +96,17 @@ func (r *Rule) wholeTool() {
 	case mcpname.Is(r.Tool):
 		r.mcp()
 	case strings.Contains(r.Tool, "*"):
-		if !r.isGuard() {
-			r.ignoreAllowGlob()
-		}
+		r.ignoreAllowGlob()
 	case !isKnownTool(r.Tool):
 		r.unknownTool()
 	}
 }
 
 func (r *Rule) ignoreAllowGlob() {
-	r.ignore("is skipped: in allow, a tool name takes * only after mcp__<server>__")
-	r.Dead.Advice = "name each tool or server"
+	if !r.isGuard() {
+		r.ignore("is skipped: in allow, a tool name takes * only after mcp__<server>__")
+		r.Dead.Advice = "name each tool or server"
+	}
 }
 
 func (r *Rule) unknownTool() {
@@ -152,11 +140,7 @@ func (r *Rule) scopedOther() {
 
 // mcpName returns a rule for MCP tools as the client spells their names.
 func mcpName(name string) string {
-	pieces := strings.Split(name, "*")
-	for i, piece := range pieces {
-		pieces[i] = mcpname.Plain(piece)
-	}
-	return strings.Join(pieces, "*")
+	return strings.Join(collect.Map(strings.Split(name, "*"), mcpname.Plain), "*")
 }
 
 func (r *Rule) mcp() {
@@ -168,9 +152,7 @@ func (r *Rule) mcp() {
 	case server == "":
 		r.ignore("names no server")
 	case strings.Contains(server, "*"):
-		if !r.isGuard() {
-			r.ignoreAllowGlob()
-		}
+		r.ignoreAllowGlob()
 	case !hasTool:
 		r.Patterns = []wildcard.Pattern{allTools}
 	case tool == "":
