@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // bashCall is one command line on its way to a verdict.
@@ -22,13 +23,6 @@ type bashCall struct {
 	moved      moves
 }
 
-// judged is a part as it stands before the rules for a whole pipeline or for all of Bash.
-type judged struct {
-	part
-	// settled means that a rule which allows all of Bash changes nothing.
-	settled bool
-}
-
 func (e *Evaluator) bash(text string, wholeTool matches) []part {
 	b := bashCall{Evaluator: e, line: readLine(strings.TrimSpace(text)), bashRules: &e.index().bash}
 	b.survey()
@@ -36,18 +30,13 @@ func (e *Evaluator) bash(text string, wholeTool matches) []part {
 	if b.lineRules = slices.Concat(exact, wholeTool); !b.isAnalysed() {
 		b.lineRules, wild = append(b.lineRules, wild...), nil
 	}
-	commands := make([]judged, len(b.commands))
-	allAllowed, guarded := true, false
-	for i, c := range b.commands {
-		commands[i] = b.judge(c)
-		stopped := commands[i].verdict != agent.Allow
-		allAllowed, guarded = allAllowed && !stopped, guarded || stopped && commands[i].rule != nil
-	}
+	parts := collect.Map(b.commands, b.judge)
+	allAllowed := !slices.ContainsFunc(parts, func(p part) bool { return p.verdict != agent.Allow })
+	guarded := slices.ContainsFunc(parts, func(p part) bool { return p.verdict != agent.Allow && p.rule != nil })
 
-	parts := make([]part, len(commands))
 	pipelineGuard, everything := wild.guard(), wholeTool.first(agent.Allow)
-	for i, c := range commands {
-		switch {
+	for i := range parts {
+		switch c := &parts[i]; {
 		case pipelineGuard != nil && !allAllowed && !guarded:
 			// The client tries a wildcard on a whole pipeline only where its stages leave the verdict open.
 			c.ruling, c.matches = ruledBy(pipelineGuard), append(c.matches, wild...)
@@ -57,7 +46,6 @@ func (e *Evaluator) bash(text string, wholeTool matches) []part {
 		case everything != nil && !c.settled && (c.rule == nil || c.verdict != agent.Allow):
 			c.ruling = ruledBy(everything)
 		}
-		parts[i] = c.part
 	}
 	return parts
 }
@@ -73,23 +61,19 @@ func (b *bashCall) survey() {
 	if len(b.commands) == 0 {
 		b.commands = []*command{{source: b.text}}
 	}
-	b.spelledOut = make([]matches, len(b.stages))
 	switch {
 	case b.isAnalysed():
-		for i, s := range b.stages {
-			b.spelledOut[i] = b.bashRules.stageAllows(b.line, s)
-		}
+		b.spelledOut = collect.Map(b.stages, func(s stage) matches { return b.bashRules.stageAllows(b.line, s) })
 	case b.opaque != "" || len(b.stages) == 1:
-		exact := b.bashRules.exactAllows.matching(b.text)
-		for i := range b.stages {
-			b.spelledOut[i] = exact
-		}
+		b.spelledOut = slices.Repeat([]matches{b.bashRules.exactAllows.matching(b.text)}, len(b.stages))
+	default:
+		b.spelledOut = make([]matches, len(b.stages))
 	}
 }
 
 func (b *bashCall) isAnalysed() bool { return b.opaque == "" && b.hazard == "" }
 
-func (b *bashCall) judge(c *command) judged {
+func (b *bashCall) judge(c *command) part {
 	words, _ := stripForChecks(c)
 	var paths pathFindings
 	if b.opaque == "" {
@@ -100,7 +84,7 @@ func (b *bashCall) judge(c *command) judged {
 	}
 	guards, namedGuards := b.bashRules.commandGuards(c)
 	allows, spelledOut := b.bashRules.commandAllows(c), b.spelledOut[c.stage]
-	result := judged{part: part{text: c.source, matches: slices.Concat(b.lineRules, guards, paths.rules, allows, spelledOut)}}
+	result := part{text: c.source, matches: slices.Concat(b.lineRules, guards, paths.rules, allows, spelledOut)}
 
 	switch {
 	case len(spelledOut) > 0 && b.sharesStage(c) && (b.hazard == "" || b.opaque != ""):
@@ -137,7 +121,8 @@ func (b *bashCall) ordinary(c *command, words []word, allows matches, paths path
 	if reason := cmp.Or(b.unapprovable, paths.doubt); reason != "" {
 		return asked(reason)
 	}
-	if r := allows.where(func(r *ListedRule) bool { return !c.indirect && !leavesFolder(r, c) }).first(agent.Allow); r != nil {
+	usable := collect.Where(allows, func(r *ListedRule) bool { return !c.indirect && !leavesFolder(r, c) })
+	if r := usable.first(agent.Allow); r != nil {
 		return ruledBy(r)
 	}
 	acceptsEdits := b.config.Mode == "acceptEdits"

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -62,10 +63,7 @@ func allowForms(c *command) []string {
 	if words[0].home || strings.ContainsAny(program, " \t") {
 		program = words[0].text
 	}
-	if stripped := program + rest; stripped != c.text {
-		return []string{c.text, stripped}
-	}
-	return []string{c.text}
+	return slices.Compact([]string{c.text, program + rest})
 }
 
 func (x *commandIndex) hasGuards() bool {
@@ -85,7 +83,7 @@ func (x *commandIndex) commandGuards(c *command) (all, spelledOut matches) {
 	for i, form := range forms {
 		found := append(x.guards(form), x.wildGuards.behindXargs(form)...)
 		if all = append(all, found...); i < direct {
-			spelledOut = append(spelledOut, found.where(func(r *ListedRule) bool { return spells(r, form) })...)
+			spelledOut = append(spelledOut, collect.Where(found, func(r *ListedRule) bool { return spells(r, form) })...)
 		}
 	}
 	return all, spelledOut
@@ -97,7 +95,7 @@ func (x *patternIndex) behindXargs(form string) matches {
 	if !found {
 		return nil
 	}
-	return x.matching(inner).where(func(r *ListedRule) bool { return strings.HasSuffix(r.Specifier, "*") })
+	return collect.Where(x.matching(inner), func(r *ListedRule) bool { return strings.HasSuffix(r.Specifier, "*") })
 }
 
 // Behind xargs, which may give them any arguments, no rule for these programs approves them.
@@ -186,7 +184,8 @@ func (x *commandIndex) stageAllows(l *line, s stage) matches {
 	}
 	for _, form := range allowForms(s.first) {
 		whole := form + s.rest
-		found = slices.Concat(found, x.exactAllows.matching(whole), x.wildAllows.matching(whole).where(func(r *ListedRule) bool { return spells(r, whole) }))
+		prefixes := collect.Where(x.wildAllows.matching(whole), func(r *ListedRule) bool { return spells(r, whole) })
+		found = slices.Concat(found, x.exactAllows.matching(whole), prefixes)
 	}
 	return found
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Config is what one client loads together. Its project is at agent.Root.
@@ -87,10 +88,8 @@ func (e *Evaluator) Decide(call agent.Call) agent.Decision {
 		if result.rule != nil {
 			shown.Rule = new(result.rule.Source)
 		}
-		slices.SortFunc(p.matches, byPosition)
-		for _, match := range slices.Compact(p.matches) {
-			shown.Matches = append(shown.Matches, match.Source)
-		}
+		slices.SortFunc(p.matches, func(a, b *ListedRule) int { return a.Position - b.Position })
+		shown.Matches = collect.Map(slices.Compact(p.matches), func(r *ListedRule) agent.Rule { return r.Source })
 		decision.Parts = append(decision.Parts, shown)
 	}
 	return decision
@@ -114,6 +113,8 @@ type part struct {
 	text string
 	ruling
 	matches matches
+	// settled means that a rule which allows all of Bash changes nothing.
+	settled bool
 }
 
 // strictest returns the first of the strictest rulings, preferring one that a rule made.
@@ -171,7 +172,7 @@ func (e *Evaluator) otherTool(p *part, tool, name string) {
 	case !rule.Prompts(tool):
 		otherwise = allowed("the tool needs no approval")
 	}
-	named := e.index().named.matching(name).where(func(r *ListedRule) bool { return r.Tool == tool })
+	named := collect.Where(e.index().named.matching(name), func(r *ListedRule) bool { return r.Tool == tool })
 	p.matches = append(p.matches, named...)
 	p.ruling = p.matches.decide(otherwise)
 }

@@ -7,31 +7,18 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
-const (
-	outside   = "it is outside the working directories"
-	protected = "the client protects this path, whatever the rules allow"
-)
+const outside = "it is outside the working directories"
 
-// shorten returns an absolute path from the project or from ~, where it can.
+// shorten is agent.Display for a clean path that may also be the project or the home folder itself.
 func shorten(file string) string {
-	if relative, inside := within(agent.Root, file); inside {
-		return path.Clean(relative)
+	if file == agent.Root {
+		return "."
 	}
-	if relative, inside := within(agent.Home, file); inside {
-		return path.Join("~", relative)
-	}
-	return file
-}
-
-// within returns file's path below folder, which is empty for the folder itself.
-func within(folder, file string) (relative string, inside bool) {
-	if !agent.Inside(folder, file) {
-		return "", false
-	}
-	return strings.TrimPrefix(file[len(strings.TrimSuffix(folder, "/")):], "/"), true
+	return path.Clean(agent.Display(file + "/"))
 }
 
 func (e *Evaluator) isWorking(file string) bool {
@@ -41,7 +28,7 @@ func (e *Evaluator) isWorking(file string) bool {
 // fileTool decides a call of Read, Write or one of their kin. p.matches holds the rules for the whole tool.
 func (e *Evaluator) fileTool(p *part, tool, file string) {
 	if !e.isWorking(file) {
-		p.matches = p.matches.where(func(r *ListedRule) bool { return !r.ProjectOnly })
+		p.matches = collect.Where(p.matches, func(r *ListedRule) bool { return !r.ProjectOnly })
 	}
 	if rule.PathTool(tool) == "Read" {
 		p.ruling = e.read(p, file, tool == "Grep" || tool == "Glob")
@@ -60,7 +47,7 @@ func (e *Evaluator) fileTool(p *part, tool, file string) {
 	case e.config.BlockWritesOutside && !e.isWorking(file):
 		p.ruling = ruling{verdict: agent.Deny, reason: outside + ", where the settings block writes"}
 	case guard == nil && isProtected(file):
-		p.ruling = asked(protected)
+		p.ruling = asked("the client protects this path, whatever the rules allow")
 	case guard == nil && e.config.Mode == "plan":
 		p.ruling = asked("plan mode asks before every edit")
 	case e.config.Mode == "acceptEdits" && e.isWorking(file):

@@ -46,12 +46,7 @@ func hazard(c *command) string {
 }
 
 func hidesComment(value string) bool {
-	for {
-		_, rest, found := strings.Cut(value, "\n")
-		if value = strings.TrimLeft(rest, " \t"); !found || strings.HasPrefix(value, "#") {
-			return found
-		}
-	}
+	return strings.Contains(value, "\n") && strings.Contains(strings.NewReplacer(" ", "", "\t", "").Replace(value), "\n#")
 }
 
 func isFindAction(arg word) bool {

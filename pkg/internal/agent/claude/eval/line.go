@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
@@ -46,15 +47,10 @@ type command struct {
 	// words holds the leading assignments too; assignments counts them.
 	words       []word
 	assignments int
-	redirects   []redirect
+	redirects   []access
 	stage       int
 	// indirect commands use a variable that the line sets, and no wildcard approves them.
 	indirect bool
-}
-
-type redirect struct {
-	target word
-	writes bool
 }
 
 // longestLine is the length past which the client does not parse.
@@ -82,9 +78,7 @@ func readBroken(text string) *line {
 	l.background = strings.HasSuffix(text, "&")
 	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(";&|()`\n", r) }) {
 		c := &command{source: strings.TrimSpace(piece), text: strings.TrimSpace(piece)}
-		for field := range strings.FieldsSeq(piece) {
-			c.words = append(c.words, word{text: field, value: strings.Trim(field, `"'`)})
-		}
+		c.words = collect.Map(strings.Fields(piece), func(s string) word { return word{text: s, value: strings.Trim(s, `"'`)} })
 		if len(c.words) > 0 {
 			l.commands = append(l.commands, c)
 		}
@@ -130,12 +124,10 @@ func (r *lineReader) endStage(end int) {
 	r.rest.Reset()
 }
 
-func (r *lineReader) between(from, to syntax.Pos) string {
-	end := min(int(to.Offset()), len(r.text))
-	return r.text[min(int(from.Offset()), end):end]
+func (r *lineReader) source(node syntax.Node) string {
+	end := min(int(node.End().Offset()), len(r.text))
+	return r.text[min(int(node.Pos().Offset()), end):end]
 }
-
-func (r *lineReader) source(node syntax.Node) string { return r.between(node.Pos(), node.End()) }
 
 func (r *lineReader) statement(s *syntax.Stmt) {
 	r.background = r.background || s.Background
@@ -308,7 +300,8 @@ func (r *lineReader) redirects(c *command, s *syntax.Stmt) {
 		case copies && target.value == "-", node.Op == syntax.RdrInOut:
 			r.giveUp("it has a redirect that the client does not follow")
 		default:
-			c.redirects = append(c.redirects, redirect{target, node.Op != syntax.RdrIn && node.Op != syntax.DplIn})
+			reads := node.Op == syntax.RdrIn || node.Op == syntax.DplIn
+			c.redirects = append(c.redirects, access{word: target, reads: reads, writes: !reads, changing: !reads, redirected: true})
 		}
 	}
 }

@@ -23,14 +23,11 @@ const fileReaders = " base64 cat cd cmp comm diff expand file fmt fold head hexd
 
 // accesses returns the paths that the client finds in c, whose program and arguments are words.
 func accesses(c *command, words []word) []access {
-	var found []access
+	found := slices.Clone(c.redirects)
 	add := func(paths []word, how access) {
 		for _, how.word = range paths {
 			found = append(found, how)
 		}
-	}
-	for _, r := range c.redirects {
-		add([]word{r.target}, access{reads: !r.writes, writes: r.writes, changing: r.writes, redirected: true})
 	}
 	if len(words) == 0 {
 		return found

@@ -6,6 +6,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // pathIndex finds the path rules that may match a path.
@@ -30,15 +31,6 @@ func (x *pathIndex) add(r *ListedRule) {
 	x.rules = append(x.rules, r)
 }
 
-// near returns, in file order, the rules that may match an absolute path in lower case.
-func (x *pathIndex) near(file string) matches {
-	var found matches
-	for _, i := range x.byPiece.Candidates(file + "/") {
-		found = append(found, x.rules[i])
-	}
-	return found
-}
-
 // pathRules returns the Read or Edit rules in force on an absolute path, with the
 // negations that took others back. A folder also meets the rules that end in a slash.
 func (e *Evaluator) pathRules(tool, file string, folder bool) matches {
@@ -47,9 +39,9 @@ func (e *Evaluator) pathRules(tool, file string, folder bool) matches {
 		return nil
 	}
 	file = strings.ToLower(file)
-	near := index.near(file)
+	near := collect.Map(index.byPiece.Candidates(file+"/"), func(i int) *ListedRule { return index.rules[i] })
 	below := func(anchor string) []string {
-		relative, inside := within(strings.ToLower(anchor), file)
+		relative, inside := strings.CutPrefix(file, strings.ToLower(strings.TrimSuffix(anchor, "/"))+"/")
 		switch {
 		case !inside || relative == "":
 			return nil
@@ -59,13 +51,14 @@ func (e *Evaluator) pathRules(tool, file string, folder bool) matches {
 		return strings.Split(relative, "/")
 	}
 	names := [...][]string{rule.Project: below(agent.Root), rule.Home: below(agent.Home), rule.Root: below("/")}
-	found := near.where(func(r *ListedRule) bool {
+	found := collect.Where(near, func(r *ListedRule) bool {
 		return r.Path.Anchor != rule.Current && len(depths(r, names[r.Path.Anchor])) > 0
 	})
-	near = near.where(func(r *ListedRule) bool { return r.Path.Anchor == rule.Current })
+	near = collect.Where(near, func(r *ListedRule) bool { return r.Path.Anchor == rule.Current })
 	found = append(found, gitignore(near, names[rule.Project])...)
 	for _, directory := range e.working[1:] {
-		found = append(found, gitignore(near.where(func(r *ListedRule) bool { return r.List != agent.Allow }), below(directory))...)
+		guards := collect.Where(near, func(r *ListedRule) bool { return r.List != agent.Allow })
+		found = append(found, gitignore(guards, below(directory))...)
 	}
 	return found
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -63,9 +64,7 @@ func (x *patternIndex) matching(text string) matches {
 		return found
 	}
 	x.build.Do(x.fileAll)
-	for _, i := range x.byStart.Matching(text) {
-		found = append(found, x.startOwners[i])
-	}
+	found = collect.Map(x.byStart.Matching(text), func(i int) *ListedRule { return x.startOwners[i] })
 	for _, i := range x.byPiece.Candidates(text) {
 		if x.patterns[i].Match(text) {
 			found = append(found, x.owners[i])

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -36,12 +37,6 @@ func splitPowerShell(line string) []string {
 	var commands []string
 	var quote byte
 	start, depth := 0, 0
-	cut := func(end, next int) {
-		if command := strings.TrimSpace(line[start:end]); command != "" {
-			commands = append(commands, command)
-		}
-		start = next
-	}
 	for i := 0; i < len(line); i++ {
 		switch char := line[i]; {
 		case char == '`' && quote != '\'':
@@ -58,13 +53,15 @@ func splitPowerShell(line string) []string {
 			depth = max(depth-1, 0)
 		case depth > 0:
 		case char == '|' || char == ';' || char == '\n':
-			cut(i, i+1)
+			commands, start = append(commands, line[start:i]), i+1
 		case strings.HasPrefix(line[i:], "&&"):
-			cut(i, i+2)
+			commands, start = append(commands, line[start:i]), i+2
 			i++
 		}
 	}
-	if cut(len(line), len(line)); len(commands) == 0 {
+	commands = collect.Map(append(commands, line[start:]), strings.TrimSpace)
+	commands = slices.DeleteFunc(commands, func(command string) bool { return command == "" })
+	if len(commands) == 0 {
 		return []string{""}
 	}
 	return commands

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -145,12 +146,9 @@ func isReadOnlySed(args []word) bool {
 	case len(operands) == 0 || hasFlag(args, "-e -f -i --expression --file --in-place"):
 		return false
 	case hasFlag(args, "-n --quiet --silent"):
-		for script := range strings.SplitSeq(operands[0].value, ";") {
-			if strings.TrimLeft(strings.TrimSpace(script), "0123456789,") != "p" {
-				return false
-			}
-		}
-		return true
+		return !slices.ContainsFunc(strings.Split(operands[0].value, ";"), func(script string) bool {
+			return strings.TrimLeft(strings.TrimSpace(script), "0123456789,") != "p"
+		})
 	}
 	return len(operands) == 1 && isSubstitutionScript(operands[0].value)
 }
@@ -169,10 +167,7 @@ func isAcceptedEdit(c *command) bool {
 	if words[0].value != "sed" {
 		return wordlist.Has(" cp mkdir rm rmdir touch ", words[0].value)
 	}
-	for _, arg := range words[1:] {
-		if !wordlist.Has(" -E -i -r --in-place --posix --regexp-extended ", arg.value) {
-			return isSubstitutionScript(arg.value)
-		}
-	}
-	return false
+	const options = " -E -i -r --in-place --posix --regexp-extended "
+	script, _ := collect.First(words[1:], func(arg word) bool { return !wordlist.Has(options, arg.value) })
+	return isSubstitutionScript(script.value)
 }

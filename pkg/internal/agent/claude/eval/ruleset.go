@@ -1,11 +1,13 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -25,8 +27,6 @@ func Parse(rules []agent.Rule) []*ListedRule {
 	return parsed
 }
 
-func byPosition(a, b *ListedRule) int { return a.Position - b.Position }
-
 // matches are rules that match one call, from any list.
 type matches []*ListedRule
 
@@ -42,35 +42,17 @@ func (m matches) first(list agent.Verdict) *ListedRule {
 }
 
 // guard returns the deny rule that decides, else the ask rule, else nil.
-func (m matches) guard() *ListedRule {
-	if deny := m.first(agent.Deny); deny != nil {
-		return deny
-	}
-	return m.first(agent.Ask)
-}
+func (m matches) guard() *ListedRule { return cmp.Or(m.first(agent.Deny), m.first(agent.Ask)) }
 
 func (m matches) decide(otherwise ruling) ruling {
-	if guard := m.guard(); guard != nil {
-		return ruledBy(guard)
-	}
-	if allow := m.first(agent.Allow); allow != nil {
-		return ruledBy(allow)
+	if r := cmp.Or(m.guard(), m.first(agent.Allow)); r != nil {
+		return ruledBy(r)
 	}
 	return otherwise
 }
 
-func (m matches) where(wanted func(*ListedRule) bool) matches {
-	var kept matches
-	for _, r := range m {
-		if wanted(r) {
-			kept = append(kept, r)
-		}
-	}
-	return kept
-}
-
 func (m matches) denies() matches {
-	return m.where(func(r *ListedRule) bool { return r.List == agent.Deny })
+	return collect.Where(m, func(r *ListedRule) bool { return r.List == agent.Deny })
 }
 
 // ruleIndex files a configuration's rules so that a call meets only those near it.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -26,7 +27,7 @@ const documentationSites = " agentskills.io angular.io asp.net blazor.net bun.sh
 func (e *Evaluator) webFetch(p *part, address string) {
 	host := rule.HostOf(address)
 	near := e.index().hosts.matching(reverseLabels(host))
-	p.matches = append(p.matches, near.where(func(r *ListedRule) bool { return r.Host.Match(host) })...)
+	p.matches = append(p.matches, collect.Where(near, func(r *ListedRule) bool { return r.Host.Match(host) })...)
 	otherwise := asked(noRule)
 	if isDocumentation(address) {
 		otherwise = allowed("the client pre-approves this documentation site")

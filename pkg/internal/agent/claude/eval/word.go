@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
@@ -29,22 +30,11 @@ type word struct {
 func literal(text string) word { return word{text: text, value: text} }
 
 func joinTexts(words []word) string {
-	return join(words, func(w word) string { return w.text })
+	return strings.Join(collect.Map(words, func(w word) string { return w.text }), " ")
 }
 
 func joinValues(words []word) string {
-	return join(words, func(w word) string { return w.value })
-}
-
-func join(words []word, field func(word) string) string {
-	var text strings.Builder
-	for i, w := range words {
-		if i > 0 {
-			text.WriteByte(' ')
-		}
-		text.WriteString(field(w))
-	}
-	return text.String()
+	return strings.Join(collect.Map(words, func(w word) string { return w.value }), " ")
 }
 
 func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
@@ -68,9 +58,8 @@ func (r *lineReader) word(node *syntax.Word, previous string) word {
 	}
 	w.home = w.home || strings.HasPrefix(w.text, "~")
 	switch {
-	case w.text == "$PWD" || w.text == `"$PWD"`:
-		r.giveUp(unknownVariable)
-	case len(w.text) > 1 && strings.HasSuffix(w.text, "$") && !strings.HasSuffix(w.text, `\$`):
+	case w.text == "$PWD" || w.text == `"$PWD"`,
+		len(w.text) > 1 && strings.HasSuffix(w.text, "$") && !strings.HasSuffix(w.text, `\$`):
 		r.giveUp(unknownVariable)
 	case len(w.text) > 1 && w.text[0] == '=' && w.text[1] != '=' && w.text[1] != '~':
 		r.giveUp("it holds a word that zsh would expand")
@@ -110,10 +99,7 @@ func (r *lineReader) part(node syntax.WordPart, w *word, previous string) string
 
 // quoted reads "...". The client follows an expansion there only beside fixed text, which keeps it from becoming a flag.
 func (r *lineReader) quoted(node *syntax.DblQuoted, w *word, previous string) string {
-	hasText := slices.ContainsFunc(node.Parts, func(part syntax.WordPart) bool {
-		_, isText := part.(*syntax.Lit)
-		return isText
-	})
+	hasText := slices.ContainsFunc(node.Parts, is[*syntax.Lit])
 	var value strings.Builder
 	for _, part := range node.Parts {
 		switch part := part.(type) {
@@ -203,10 +189,11 @@ func (r *lineReader) assignment(node *syntax.Assign) word {
 }
 
 func isSubstitution(node *syntax.Word) bool {
-	if len(node.Parts) != 1 {
-		return false
-	}
-	_, ok := node.Parts[0].(*syntax.CmdSubst)
+	return len(node.Parts) == 1 && is[*syntax.CmdSubst](node.Parts[0])
+}
+
+func is[T syntax.WordPart](part syntax.WordPart) bool {
+	_, ok := part.(T)
 	return ok
 }
 

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -217,13 +218,7 @@ func (r runner) inner(words []word) []word {
 	return nil
 }
 
-func fields(text string) []word {
-	var words []word
-	for field := range strings.FieldsSeq(text) {
-		words = append(words, literal(field))
-	}
-	return words
-}
+func fields(text string) []word { return collect.Map(strings.Fields(text), literal) }
 
 // unwrapForGuard removes one layer from words, or returns nil. asTyped reports that
 // the client still has the words with their quotes, and not only their values.
