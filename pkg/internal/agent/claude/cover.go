@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -56,8 +57,5 @@ func matcherNames(matcher string) []string {
 		return nil
 	}
 	names := strings.FieldsFunc(matcher, func(char rune) bool { return char == '|' || char == ',' })
-	for i, name := range names {
-		names[i] = strings.TrimSpace(name)
-	}
-	return names
+	return collect.Map(names, strings.TrimSpace)
 }

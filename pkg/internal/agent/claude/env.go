@@ -9,6 +9,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
@@ -22,7 +23,7 @@ type envGroup struct {
 	Ignored      bool
 }
 
-var envGroups = sync.OnceValue(func() []envGroup { return decode[[]envGroup](embedded("claude-env.yml")) })
+var envGroups = sync.OnceValue(func() []envGroup { return *document.Embedded[[]envGroup]("claude-env.yml") })
 
 func envGroupOf(name string) envGroup {
 	upper := strings.ToUpper(name)
@@ -76,11 +77,7 @@ func asEnvValue(value *document.Node) string {
 	if value.Kind != document.Array {
 		return value.Text
 	}
-	parts := make([]string, len(value.Items))
-	for i, element := range value.Items {
-		parts[i] = asEnvValue(element)
-	}
-	return strings.Join(parts, ",")
+	return strings.Join(collect.Map(value.Items, asEnvValue), ",")
 }
 
 func (r *reading) followEnv(item *agent.Item, how, value string) {

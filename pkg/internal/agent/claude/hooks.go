@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
@@ -148,22 +150,17 @@ func (r *reading) addHook(site hookSite, handler *document.Node) {
 	if r.full() {
 		return
 	}
+	shown := cmp.Or(handler.Get("command"), handler.Get("url"), handler.Get("tool"), handler.Get("prompt"), handler)
 	item := agent.Item{
 		Identity: agent.Identity{
 			Kind: agent.Hook, Event: secret.Mask(site.event), Matcher: secret.Mask(site.matcher),
 			Run: describeHandler(secret.MaskTree(handler)), Digest: site.digest(handler),
 		},
-		Span: handler.Span, Grants: true,
+		Span: shown.Span, Grants: true,
 		Guards: site.live && canBlockCalls(site.event) && !handler.Get("async").IsTrue() && !handler.Get("asyncRewake").IsTrue(),
 	}
 	if item.Guards {
 		item.Covers = site.covers(item.Identity, handler)
-	}
-	for _, name := range []string{"command", "url", "tool", "prompt"} {
-		if value := handler.Get(name); value != nil {
-			item.Span = value.Span
-			break
-		}
 	}
 	switch kind := handler.Get("type").Str(); {
 	case kind == "http":
@@ -211,13 +208,7 @@ func (r *reading) runsCommandOf(item *agent.Item, node *document.Node) {
 }
 
 func argvOf(values ...*document.Node) []string {
-	var argv []string
-	for _, value := range values {
-		for _, word := range listOf(value) {
-			argv = append(argv, word.Text)
-		}
-	}
-	return argv
+	return collect.Map(collect.Flat(values, listOf), func(word *document.Node) string { return word.Text })
 }
 
 // describeHandler returns what a reviewer reads beside the digest.
@@ -247,21 +238,15 @@ func occasion(site hookSite) string {
 	if site.matcher != "" {
 		calls = "each matching tool call"
 	}
-	switch site.event {
-	case "PreToolUse":
-		return "before " + calls + ", which it can approve, rewrite or block"
-	case "PermissionRequest":
-		return "in place of a permission prompt, which it can answer"
-	case "PostToolUse":
-		return "after " + calls
-	case "SessionStart":
-		return "as soon as a session starts"
-	case "UserPromptSubmit":
-		return "on each prompt"
-	case "Stop":
-		return "whenever the agent finishes"
+	occasions := map[string]string{
+		"PreToolUse":        "before " + calls + ", which it can approve, rewrite or block",
+		"PermissionRequest": "in place of a permission prompt, which it can answer",
+		"PostToolUse":       "after " + calls,
+		"SessionStart":      "as soon as a session starts",
+		"UserPromptSubmit":  "on each prompt",
+		"Stop":              "whenever the agent finishes",
 	}
-	return "without asking"
+	return cmp.Or(occasions[site.event], "without asking")
 }
 
 func isEmpty(node *document.Node) bool {

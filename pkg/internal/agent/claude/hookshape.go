@@ -15,7 +15,7 @@ type hookTypes struct {
 	Types          map[string]*shape
 }
 
-var hookData = sync.OnceValue(func() hookTypes { return decode[hookTypes](embedded("claude-hooks.yml")) })
+var hookData = sync.OnceValue(func() *hookTypes { return document.Embedded[hookTypes]("claude-hooks.yml") })
 
 func isEvent(name string) bool {
 	return canBlockCalls(name) || slices.Contains(hookData().Events, name)

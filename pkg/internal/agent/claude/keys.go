@@ -10,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 	"github.com/permgate/permgate/policies"
 )
@@ -61,7 +62,7 @@ type keyTable struct {
 
 var settingKeys = sync.OnceValue(func() keyTable {
 	table := keyTable{entries: make(map[string]func() *key, 512)}
-	data := embedded("claude-settings.yml")
+	data, _ := policies.Files.ReadFile("claude-settings.yml") // embedded
 	for len(data) > 0 {
 		length := 0
 		for line := range bytes.Lines(data) {
@@ -74,7 +75,7 @@ var settingKeys = sync.OnceValue(func() keyTable {
 		data = data[length:]
 		if name, body, found := bytes.Cut(entry, []byte(":")); found && entry[0] != '#' {
 			table.names = append(table.names, string(name))
-			table.entries[string(name)] = sync.OnceValue(func() *key { return decode[*key](body) })
+			table.entries[string(name)] = sync.OnceValue(func() *key { return decodeKey(body) })
 		}
 	}
 	return table
@@ -127,16 +128,12 @@ func nearlyEqual(a, b string) bool {
 
 // roleOf returns what one value or element does, and the values that are looser.
 func (k *key) roleOf(value string) (found role, looser []string) {
-	for i, c := range k.Values {
-		if !slices.Contains(c.Is, value) {
-			continue
+	if i := slices.IndexFunc(k.Values, func(c choice) bool { return slices.Contains(c.Is, value) }); i >= 0 {
+		looser = k.Values[i].Is
+		if !k.Unordered {
+			looser = collect.Flat(k.Values[i:], func(c choice) []string { return c.Is })
 		}
-		for j, other := range k.Values[i:] {
-			if j == 0 || !k.Unordered {
-				looser = append(looser, other.Is...)
-			}
-		}
-		return c.role, slices.DeleteFunc(looser, func(other string) bool { return other == value })
+		return k.Values[i].role, collect.Where(looser, func(other string) bool { return other != value })
 	}
 	if k.Class == "" || k.When != "" && k.When != value {
 		return role{Class: harmless}, nil
@@ -149,17 +146,8 @@ func (k *key) restricts() bool {
 	return k.Class == guards || k.Class == limits || len(k.Values) > 0 && k.Values[0].Class == guards
 }
 
-func embedded(name string) []byte {
-	data, err := policies.Files.ReadFile(name)
-	if err != nil {
-		panic(err)
-	}
-	return data
-}
-
-// decode reads embedded data, all of which a test decodes.
-func decode[T any](data []byte) T {
-	var value T
+// decodeKey reads one embedded entry, each of which a test decodes.
+func decodeKey(data []byte) (value *key) {
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&value); err != nil {

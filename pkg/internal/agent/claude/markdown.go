@@ -12,6 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/frontmatter"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
@@ -106,9 +107,7 @@ func (m markdown) readMode(at keyPath, value *document.Node) {
 	}
 	item := setting(at, value, cmp.Or(found.Effect, "is a mode that permgate does not know, so it may grant anything"))
 	item.Tier = found.Tier
-	for _, mode := range looser {
-		item.StricterThan = append(item.StricterThan, document.Quote(mode))
-	}
+	item.StricterThan = collect.Map(looser, document.Quote)
 	m.add(item)
 }
 

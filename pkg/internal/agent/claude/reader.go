@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/policy"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -35,26 +36,16 @@ func (Reader) Owns(name string) bool { return locate(name).kind != unowned }
 
 // Read returns a File for each path. Each folder with a .claude is a configuration of its own.
 func (Reader) Read(source agent.Source, paths []string) []*agent.File {
-	files := make([]*agent.File, len(paths))
-	byDir := map[string]*configuration{}
-	var configurations []*configuration
-	for i, name := range paths {
-		r := newReading(source, name, locate(name))
-		c := byDir[r.file.Dir]
-		if c == nil {
-			c = &configuration{source: source, dir: r.file.Dir}
-			byDir[c.dir], configurations = c, append(configurations, c)
-		}
-		if files[i] = r.file; r.kind == settingsFile {
-			c.settings = append(c.settings, r)
-		} else {
-			c.others = append(c.others, r)
-		}
-	}
-	for _, c := range configurations {
+	readings := collect.Map(paths, func(name string) *reading { return newReading(source, name, locate(name)) })
+	dirOf := func(r *reading) string { return r.dir }
+	byDir := collect.Groups(readings, dirOf)
+	for _, first := range collect.UniqueBy(readings, dirOf) {
+		c := configuration{source: source, dir: first.dir}
+		c.settings = collect.Where(byDir[c.dir], func(r *reading) bool { return r.kind == settingsFile })
+		c.others = collect.Where(byDir[c.dir], func(r *reading) bool { return r.kind != settingsFile })
 		c.read()
 	}
-	return files
+	return collect.Map(readings, func(r *reading) *agent.File { return r.file })
 }
 
 // configuration is what a client that starts in dir loads.
@@ -139,11 +130,8 @@ func (c *configuration) config(own *reading, plainSkills []string) eval.Config {
 			continue // where own is loaded at all, it takes this one's place
 		case !r.isExactlyNamed():
 			// Only some systems load it, so its guards cannot be relied on.
-			for _, written := range r.file.Rules {
-				if written.Verdict == agent.Allow {
-					config.Rules = append(config.Rules, written)
-				}
-			}
+			allows := collect.Where(r.file.Rules, func(written agent.Rule) bool { return written.Verdict == agent.Allow })
+			config.Rules = append(config.Rules, allows...)
 			continue
 		}
 		permissions := r.file.Document.Root.Get("permissions")

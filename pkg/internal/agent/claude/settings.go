@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,13 +17,11 @@ const dropsFile = "Claude Code drops the whole file, deny rules included"
 // readSettings reads a settings file's root, which is nil if there is none.
 func (r *reading) readSettings(root *document.Node) {
 	r.file.Lists = map[agent.Verdict]finding.Span{}
+	permissions := root.Member("permissions")
 	for list := agent.Allow; list <= agent.Deny; list++ {
 		r.file.Lists[list] = document.Start(r.file.Path)
-		if permissions := root.Member("permissions"); permissions.Key != nil {
-			r.file.Lists[list] = permissions.Key.Span
-			if own := permissions.Value.Member(list.String()); own.Key != nil {
-				r.file.Lists[list] = own.Key.Span
-			}
+		if nearest := cmp.Or(permissions.Value.Member(list.String()).Key, permissions.Key); nearest != nil {
+			r.file.Lists[list] = nearest.Span
 		}
 	}
 	if root == nil {

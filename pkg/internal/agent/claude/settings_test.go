@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
 // A token that no scanner takes for a real one while it is in two parts.
@@ -220,7 +221,7 @@ func TestOwns(t *testing.T) {
 }
 
 func TestEmbeddedData(t *testing.T) {
-	whole := decode[map[string]*key](embedded("claude-settings.yml"))
+	whole := *document.Embedded[map[string]*key]("claude-settings.yml")
 	if len(whole) != len(settingKeys().names) {
 		t.Errorf("the index has %d keys, the file %d", len(settingKeys().names), len(whole))
 	}

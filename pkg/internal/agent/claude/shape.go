@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -192,10 +194,7 @@ func isScalar(name string, value *document.Node) bool {
 
 // String names the type as a message would.
 func (s *shape) String() string {
-	var choices []string
-	for _, name := range s.scalars {
-		choices = append(choices, scalarName(name))
-	}
+	choices := collect.Map(s.scalars, scalarName)
 	for _, choice := range s.anyOf {
 		choices = append(choices, choice.String())
 	}
@@ -217,8 +216,5 @@ func scalarName(name string) string {
 		"prefix": `a name with "*" only at its end`, "number": "a number", "0": "0", "positive": "a number above 0", "fraction": "a number above 0 and up to 1",
 		"integer": "a whole number", "count": "a whole number above 0", "port": "a port number",
 	}
-	if words, known := names[name]; known {
-		return words
-	}
-	return strconv.Quote(name)
+	return cmp.Or(names[name], strconv.Quote(name))
 }

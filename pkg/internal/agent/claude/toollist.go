@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 )
@@ -23,7 +24,7 @@ func (m markdown) readToolList(member document.Member, verdict agent.Verdict) {
 			continue
 		}
 		cursor := value.Start
-		for _, piece := range piecesOf(value.Str()) {
+		for _, piece := range collect.Map(rule.SplitFlat(value.Str()), unwrapped) {
 			// YAML may have folded or unescaped it; then the value's own place must do.
 			const slack = 200
 			span := value.Span
@@ -31,7 +32,7 @@ func (m markdown) readToolList(member document.Member, verdict agent.Verdict) {
 				cursor += at + len(piece)
 				span = doc.Span(cursor-len(piece), cursor)
 			}
-			if isRuleText(piece) {
+			if piece != "" && isRuleText(piece) {
 				m.addRule(piece, verdict, span)
 			}
 		}
@@ -41,15 +42,9 @@ func (m markdown) readToolList(member document.Member, verdict agent.Verdict) {
 	}
 }
 
-// piecesOf splits a list that is written as one string, also one in brackets that YAML could not read.
-func piecesOf(list string) []string {
-	var pieces []string
-	for _, piece := range rule.SplitFlat(list) {
-		if text := strings.TrimFunc(piece.Text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("[]\"'\uFEFF", r) }); text != "" {
-			pieces = append(pieces, text)
-		}
-	}
-	return pieces
+// unwrapped returns a piece without quotes, or the brackets of a list that YAML could not read.
+func unwrapped(piece rule.Piece) string {
+	return strings.TrimFunc(piece.Text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("[]\"'\uFEFF", r) })
 }
 
 // isRuleText passes over the words and marks of a comment or a YAML indicator. No tool is named like them.
@@ -67,10 +62,7 @@ func (m markdown) readAsText(key *document.Node, known []agent.Rule) {
 	if trimmed := strings.TrimSpace(line); trimmed == "" || !strings.Contains(line, "#") && !strings.ContainsAny(trimmed[:1], "&!") {
 		return
 	}
-	seen := map[string]bool{}
-	for _, r := range known {
-		seen[r.Text] = true
-	}
+	seen := collect.Set(known, func(r agent.Rule) string { return r.Text })
 	for _, piece := range rule.SplitFlat(line) {
 		text := strings.TrimSpace(piece.Text)
 		if parsed := rule.Parse(text, agent.Allow); !seen[text] && parsed.Kind != rule.Ignored && (parsed.Dead == nil || parsed.Specifier != "") {

@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
 )
@@ -40,13 +41,12 @@ func (r *reading) readValues(k *key, at keyPath, name, value *document.Node) {
 	if k.Worst != "" {
 		v.worst = regexp.MustCompile(k.Worst)
 	}
-	switch {
-	case k.Type.each != nil && value.Is(document.Object):
-		for _, entry := range value.LiveFields() {
-			v.read(at.with(entry.Key.Text), entry.Value, k.Type.each)
-		}
-	default:
+	if k.Type.each == nil || !value.Is(document.Object) {
 		v.read(at, value, &k.Type)
+		return
+	}
+	for _, entry := range value.LiveFields() {
+		v.read(at.with(entry.Key.Text), entry.Value, k.Type.each)
 	}
 }
 
@@ -141,9 +141,7 @@ func (v valueReader) rate(item *agent.Item, value *document.Node) {
 	case "version":
 		looser = earlierPatches(value.Str())
 	}
-	for _, other := range looser {
-		item.StricterThan = append(item.StricterThan, document.Quote(other))
-	}
+	item.StricterThan = append(item.StricterThan, collect.Map(looser, document.Quote)...)
 }
 
 // reachOf says why a path is among the worst, or returns "".
