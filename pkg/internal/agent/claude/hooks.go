@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -183,6 +184,34 @@ func (r *reading) addHook(site hookSite, handler *document.Node) {
 	}
 	item.Effect += " " + occasion(site)
 	r.add(item)
+}
+
+// covers returns the Item.Covers of a blocking hook: the same handler, for some of its tools.
+func (site hookSite) covers(own agent.Identity, handler *document.Node) func(agent.Identity) bool {
+	tools := matcherNames(site.matcher)
+	return func(other agent.Identity) bool {
+		if other.Event != own.Event || other.Run != own.Run {
+			return false
+		}
+		if site.matcher != "" {
+			names := matcherNames(other.Matcher)
+			if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(tools, name) }) {
+				return false
+			}
+		}
+		narrower := site
+		narrower.matcher = other.Matcher
+		return narrower.digest(handler) == other.Digest
+	}
+}
+
+// matcherNames returns the tools that a matcher lists, or nil for a regular expression.
+func matcherNames(matcher string) []string {
+	if !rule.IsWord(matcher, "_- ,|") {
+		return nil
+	}
+	names := strings.FieldsFunc(matcher, func(char rune) bool { return char == '|' || char == ',' })
+	return collect.Map(names, strings.TrimSpace)
 }
 
 const hooksOff = "disableAllHooks"

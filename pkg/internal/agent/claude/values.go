@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"encoding/json"
 	"errors"
 	"path"
 	"regexp"
@@ -115,6 +116,27 @@ func (v valueReader) readOne(at keyPath, value *document.Node, want *shape) (ite
 	}
 	v.add(item)
 	return item, true
+}
+
+// covers returns the Item.Covers of a guard that closes a path or hosts, or nil.
+func (v valueReader) covers(key, closed string) func(agent.Identity) bool {
+	var enclosing func(string) []string
+	switch {
+	case v.key.Holds == "hosts" && strings.Count(closed, ".") >= 2: // the sandbox takes no broader pattern
+		enclosing = enclosingHosts
+	case v.key.Holds != "paths" || strings.ContainsAny(closed, "*?[{"):
+		return nil
+	case strings.HasSuffix(key, "Read") && v.file.Document.Root.Get("sandbox", "filesystem", "allowRead") != nil:
+		return nil // it could reopen the folder, where it did not reopen the path inside
+	default:
+		enclosing = enclosingFolders
+	}
+	shared := strings.Trim(document.Quote(closed), `"*/`)
+	return func(other agent.Identity) bool {
+		var value string
+		return other.Key == key && strings.Contains(other.Value, shared) &&
+			json.Unmarshal([]byte(other.Value), &value) == nil && slices.Contains(enclosing(value), closed)
+	}
 }
 
 // rate adds what follows from the path, host or version that a value holds.
