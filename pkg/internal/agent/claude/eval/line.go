@@ -301,7 +301,8 @@ func (r *lineReader) redirects(c *command, s *syntax.Stmt) {
 			r.giveUp("it has a redirect that the client does not follow")
 		default:
 			reads := node.Op == syntax.RdrIn || node.Op == syntax.DplIn
-			c.redirects = append(c.redirects, access{word: target, reads: reads, writes: !reads, changing: !reads, redirected: true})
+			use := access{word: target, reads: reads, writes: !reads, changing: !reads, redirected: true}
+			c.redirects = append(c.redirects, use)
 		}
 	}
 }

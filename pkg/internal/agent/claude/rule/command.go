@@ -40,11 +40,7 @@ func (r *Rule) setWildcard(text string) {
 	pieces := strings.SplitN(text, "/**/", mostGlobstars+1)
 	spellings := pieces[:1:1]
 	for _, piece := range pieces[1:] {
-		var longer []string
-		for _, start := range spellings {
-			longer = append(longer, start+"/*/"+piece, start+"/"+piece)
-		}
-		spellings = longer
+		spellings = collect.Flat(spellings, func(s string) []string { return []string{s + "/*/" + piece, s + "/" + piece} })
 	}
 	r.Patterns = collect.Unique(collect.Map(spellings, stars))
 }

@@ -80,15 +80,9 @@ const subcommandPrograms = " aws az cargo docker gcloud gh git go helm kubectl n
 
 // hasEarlyColonStar finds git push:* --force, and leaves npm run test:* --watch and scp host:* . alone.
 func hasEarlyColonStar(text string) bool {
-	at := max(strings.Index(text, ":* "), strings.Index(text, ":*|"))
-	if at <= 0 {
-		return false
-	}
+	at := max(strings.Index(text, ":* "), strings.Index(text, ":*|"), 0)
 	words := strings.Fields(text[:at])
-	if len(words) <= 1 {
-		return len(words) == 1
-	}
-	return len(words) == 2 && wordlist.Has(subcommandPrograms+"chmod rm ", words[0]) && words[1] != "*"
+	return len(words) == 1 || len(words) == 2 && wordlist.Has(subcommandPrograms+"chmod rm ", words[0]) && words[1] != "*"
 }
 
 // reviewOperators finds wildcard rules that span commands. The client splits a
