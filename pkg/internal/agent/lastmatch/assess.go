@@ -7,6 +7,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -21,11 +22,7 @@ type rated struct {
 // Assess rates this file's allow rules that decide some call, and the default where it runs any command.
 func (p *policy) Assess() ([]agent.Assessment, error) {
 	a := analysis{p, newSearch()}
-	var assessments []agent.Assessment
-	for _, r := range a.rateAll() {
-		assessments = append(assessments, r.Assessment)
-	}
-	return answer(a.search, assessments)
+	return answer(a.search, collect.Map(a.rateAll(), func(r *rated) agent.Assessment { return r.Assessment }))
 }
 
 func (a analysis) rateAll() []*rated {
@@ -149,16 +146,14 @@ func (a analysis) rateCommands(table *Table, rule *Rule) *rated {
 
 // withoutImplied drops x beside x *, which matches it too.
 func withoutImplied(patterns []string) []string {
-	return slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return slices.Contains(patterns, pattern+" *") })
+	return collect.Where(patterns, func(pattern string) bool { return !slices.Contains(patterns, pattern+" *") })
 }
 
 // spellDenies returns patterns as rules that stand beside this one.
 func (r *Rule) spellDenies(patterns []string) []string {
-	var rules []string
-	for _, pattern := range withoutImplied(patterns) {
-		rules = append(rules, agent.OrderedRule{Agent: r.Agent, Tool: r.Tool, Pattern: pattern}.String())
-	}
-	return rules
+	return collect.Map(withoutImplied(patterns), func(pattern string) string {
+		return agent.OrderedRule{Agent: r.Agent, Tool: r.Tool, Pattern: pattern}.String()
+	})
 }
 
 // rateValues rates a rule under a tool other than the shell. won is a value that it wins.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -173,9 +174,5 @@ func overlay[T any](lower, upper []T, key func(T) string, combine func(below, ab
 
 // Rules returns the block's rules in order.
 func (b Block) Rules() []*Rule {
-	var rules []*Rule
-	for _, group := range b {
-		rules = append(rules, group.Rules...)
-	}
-	return rules
+	return collect.Flat(b, func(group Group) []*Rule { return group.Rules })
 }

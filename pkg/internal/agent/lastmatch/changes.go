@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // maxExamples bounds how many of one cause's differences under one tool are tried for the worst example.
@@ -51,10 +52,7 @@ func (p *policy) Changes(before agent.Comparer) ([]agent.Change, error) {
 		}
 		tries[c][d.tool]++
 	})
-	var changes []agent.Change
-	for _, c := range causes {
-		changes = append(changes, best[c].Change)
-	}
+	changes := collect.Map(causes, func(c cause) agent.Change { return best[c].Change })
 	slices.SortStableFunc(changes, func(a, b agent.Change) int { return inFileOrder(a.Span, b.Span) })
 	return answer(s, changes)
 }
@@ -106,10 +104,7 @@ func (b blame) lacks(in *revision, rule *Rule) bool {
 	}
 	layer := in.byPath[rule.Span.File]
 	if b.held[layer] == nil {
-		b.held[layer] = map[identity]bool{}
-		for _, held := range layer.merged().Rules() {
-			b.held[layer][held.identity()] = true
-		}
+		b.held[layer] = collect.Set(layer.merged().Rules(), (*Rule).identity)
 	}
 	return !b.held[layer][rule.identity()]
 }

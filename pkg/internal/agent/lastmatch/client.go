@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -96,11 +97,7 @@ func (c *Client) tool(name string) Tool {
 }
 
 func (c *Client) toolNames() []string {
-	names := make([]string, len(c.Tools))
-	for i, tool := range c.Tools {
-		names[i] = tool.Name
-	}
-	return names
+	return collect.Map(c.Tools, func(tool Tool) string { return tool.Name })
 }
 
 // calls returns calls for which a value is looked up under a tool. The last is of that tool itself.
@@ -130,7 +127,7 @@ func (c *Client) loads(dir string, layer *Layer) bool {
 
 // Stack returns the layers that a session started in dir loads, lowest first.
 func (c *Client) Stack(layers []*Layer, dir string) []*Layer {
-	stack := slices.DeleteFunc(slices.Clone(layers), func(layer *Layer) bool { return !c.loads(dir, layer) })
+	stack := collect.Where(layers, func(layer *Layer) bool { return c.loads(dir, layer) })
 	slices.SortFunc(stack, func(a, b *Layer) int {
 		return cmp.Or(c.Order(c.Locate(a.File.Path), c.Locate(b.File.Path)), strings.Compare(a.File.Path, b.File.Path))
 	})
@@ -151,9 +148,6 @@ func Patterns(texts ...string) []wildcard.Pattern {
 
 // Commands returns the patterns for each of some programs, which spaces separate, followed by arguments.
 func Commands(programs, arguments string) []wildcard.Pattern {
-	var patterns []wildcard.Pattern
-	for program := range strings.FieldsSeq(programs) {
-		patterns = append(patterns, Patterns(program+" "+arguments)...)
-	}
-	return patterns
+	patternsOf := func(program string) []wildcard.Pattern { return Patterns(program + " " + arguments) }
+	return collect.Flat(strings.Fields(programs), patternsOf)
 }

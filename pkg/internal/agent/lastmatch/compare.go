@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // difference is a value of a tool, or an MCP call, to which two revisions give different verdicts.
@@ -36,7 +37,7 @@ func (d difference) sides() (loose, strict side) {
 func (s *search) compare(before, after *revision, layer *Layer, report func(difference)) {
 	for _, dir := range after.dirsLoading(layer) {
 		names := agentsOf(slices.Concat(after.stack(dir), before.stack(dir))...)
-		for _, name := range withoutRepeats(append(names, chosenAgent(after.stack(dir)))) {
+		for _, name := range collect.Unique(append(names, chosenAgent(after.stack(dir)))) {
 			in := session{dir, name}
 			comparison{s, in, before.table(in), after.table(in), report}.run()
 			if s.err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -69,10 +70,9 @@ func denyAfter(doc *document.Document, at place, patterns []string) []byte {
 	} else {
 		lead = colon[1:]
 	}
-	var added []memberText
-	for _, pattern := range patterns {
-		added = append(added, memberText{lead: lead, member: document.Quote(pattern) + colon + action})
-	}
+	added := collect.Map(patterns, func(pattern string) memberText {
+		return memberText{lead: lead, member: document.Quote(pattern) + colon + action}
+	})
 	return o.join(slices.Insert(slices.Clone(o.members), at.index()+1, added...))
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -68,10 +69,7 @@ func merge(stack []*Layer, agentName string) Block {
 
 func (l *Layer) sectionsOf(agentName string) []Section {
 	if l.byAgent == nil {
-		l.byAgent = map[string][]Section{}
-		for _, section := range l.Sections {
-			l.byAgent[section.Agent] = append(l.byAgent[section.Agent], section)
-		}
+		l.byAgent = collect.Groups(l.Sections, func(section Section) string { return section.Agent })
 	}
 	return l.byAgent[agentName]
 }
@@ -86,7 +84,7 @@ func agentsOf(layers ...*Layer) []string {
 			}
 		}
 	}
-	return withoutRepeats(names)
+	return collect.Unique(names)
 }
 
 // chosenAgent returns the agent that a stack's files start a session with, or "".
@@ -102,20 +100,12 @@ func (l *Layer) merged() Block {
 	if l == nil {
 		return nil
 	}
-	var all Block
-	for _, name := range agentsOf(l) {
-		all = append(all, merge([]*Layer{l}, name)...)
-	}
-	return all
+	return collect.Flat(agentsOf(l), func(name string) []Group { return merge([]*Layer{l}, name) })
 }
 
 // written returns every rule of the file, also those that another section replaces.
 func (l *Layer) written() []*Rule {
-	var rules []*Rule
-	for _, section := range l.Sections {
-		rules = append(rules, section.Block.Rules()...)
-	}
-	return rules
+	return collect.Flat(l.Sections, func(section Section) []*Rule { return section.Block.Rules() })
 }
 
 // toolSpan locates the key of a tool among one agent's rules.

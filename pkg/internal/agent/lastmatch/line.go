@@ -32,8 +32,8 @@ func ParseLine(text string) *Line {
 	for range maxReparses {
 		file, err := shell.Parse(string(source))
 		if err != nil {
-			var syntaxError syntax.ParseError
-			if !errors.As(err, &syntaxError) || int(syntaxError.Pos.Offset()) >= len(source) {
+			syntaxError, isPlaced := errors.AsType[syntax.ParseError](err)
+			if !isPlaced || int(syntaxError.Pos.Offset()) >= len(source) {
 				break
 			}
 			source = source[:syntaxError.Pos.Offset()]

@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -32,11 +33,7 @@ func (d *Defect) about(subject string, at finding.Span) *Defect {
 // Lint finds this file's dead, shadowed and redundant rules.
 func (p *policy) Lint() ([]agent.Problem, error) {
 	a := analysis{p, newSearch()}
-	var problems []agent.Problem
-	for _, defect := range a.defects() {
-		problems = append(problems, defect.Problem)
-	}
-	return answer(a.search, problems)
+	return answer(a.search, collect.Map(a.defects(), func(d *Defect) agent.Problem { return d.Problem }))
 }
 
 // linter looks at the rules of one section.

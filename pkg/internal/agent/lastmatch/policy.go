@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Policy is what a Client gives each file that can hold rules.
@@ -40,12 +41,10 @@ func (p *policy) ownTable(agentName string) *Table {
 
 // Patterns returns the calls of the client's own tools that a rule matches.
 func (p *policy) Patterns(rule agent.Rule) []agent.Pattern {
-	var patterns []agent.Pattern
-	for _, tool := range toolsMatching(rule.Ordered.Tool, p.client.toolNames()) {
+	return collect.Map(toolsMatching(rule.Ordered.Tool, p.client.toolNames()), func(tool string) agent.Pattern {
 		inputs := p.client.Compile(tool, &Rule{OrderedRule: *rule.Ordered})
-		patterns = append(patterns, agent.Pattern{Kind: p.client.tool(tool).Kind, Tool: tool, Inputs: inputs})
-	}
-	return patterns
+		return agent.Pattern{Kind: p.client.tool(tool).Kind, Tool: tool, Inputs: inputs}
+	})
 }
 
 // Decide returns the verdict for the agent that the file defines, or else for the one that a session starts with.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -111,10 +112,7 @@ func (r *Reading) Beside(relative string) (name string, inside bool) {
 
 // Runs ties an item to the repository files that a command, given as a list of words, executes.
 func (r *Reading) Runs(item *agent.Item, command *document.Node) {
-	var argv []string
-	for _, word := range command.Elements() {
-		argv = append(argv, word.Text)
-	}
+	argv := collect.Map(command.Elements(), func(word *document.Node) string { return word.Text })
 	if len(argv) > 0 {
 		r.Source.Runs(r.File, item, argv...)
 	}

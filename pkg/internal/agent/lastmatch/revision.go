@@ -5,6 +5,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -80,7 +81,7 @@ func (r *revision) dirsLoading(layer *Layer) []string {
 			dirs = append(dirs, other.File.Dir)
 		}
 	}
-	return withoutRepeats(dirs)
+	return collect.Unique(dirs)
 }
 
 // meetsMap reports whether another file that is loaded with layer gives the tool a map of patterns.
@@ -88,15 +89,5 @@ func (r *revision) meetsMap(layer *Layer, tool string) bool {
 	return slices.ContainsFunc(r.withMap[tool], func(other *Layer) bool {
 		sameAgent := layer.Agent == "" || other.Agent == "" || layer.Agent == other.Agent
 		return other != layer && sameAgent && (r.client.loads(layer.File.Dir, other) || r.client.loads(other.File.Dir, layer))
-	})
-}
-
-// withoutRepeats keeps the first of equal names, in place.
-func withoutRepeats(names []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(names, func(name string) bool {
-		repeated := seen[name]
-		seen[name] = true
-		return repeated
 	})
 }

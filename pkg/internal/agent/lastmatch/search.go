@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -128,15 +129,11 @@ func (s *search) witnessLazily(all, none []wildcard.Pattern) (string, bool) {
 		if !found {
 			return "", false
 		}
-		known := len(active)
-		for _, pattern := range none {
-			if pattern.Match(witness) {
-				active = append(active, pattern)
-			}
-		}
-		if len(active) == known {
+		spoilers := collect.Where(none, func(pattern wildcard.Pattern) bool { return pattern.Match(witness) })
+		if len(spoilers) == 0 {
 			return witness, true
 		}
+		active = append(active, spoilers...)
 	}
 	return s.witness(all, none)
 }
@@ -177,27 +174,17 @@ func (s *search) distinctTools(client *Client, keys []wildcard.Pattern) []string
 			wild = append(wild, key)
 		}
 	}
-	names = withoutRepeats(names)
-	others := toolClass{none: []wildcard.Pattern{wildcard.Literal("")}}
-	for _, name := range names {
-		others.none = append(others.none, wildcard.Literal(name))
-	}
+	names = collect.Unique(names)
+	others := toolClass{none: collect.Map(append([]string{""}, names...), wildcard.Literal)}
 	classes := []toolClass{others}
 	slices.SortFunc(wild, func(a, b wildcard.Pattern) int { return strings.Compare(a.String(), b.String()) })
 	for _, key := range slices.Compact(wild) {
-		var parts []toolClass
-		for _, class := range classes {
-			parts = append(parts, s.split(class, key)...)
-		}
+		classes = collect.Flat(classes, func(class toolClass) []toolClass { return s.split(class, key) })
 		if s.err != nil {
 			return nil
 		}
-		classes = parts
 	}
-	for _, class := range classes {
-		names = append(names, class.name)
-	}
-	return names
+	return append(names, collect.Map(classes, func(class toolClass) string { return class.name })...)
 }
 
 // split divides a class into the names that match a key and the rest, and leaves out an empty part.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -41,9 +42,7 @@ func (r *revision) rulesOf(layer *Layer) []agent.Rule {
 func (r *revision) storedRules(layer *Layer) []agent.OrderedRule {
 	rules, known := r.stored[layer.File.Path]
 	if !known {
-		for _, rule := range r.rulesOf(layer) {
-			rules = append(rules, *rule.Ordered)
-		}
+		rules = collect.Map(r.rulesOf(layer), func(rule agent.Rule) agent.OrderedRule { return *rule.Ordered })
 		r.stored[layer.File.Path] = rules
 	}
 	return rules
@@ -67,11 +66,8 @@ func (l *Layer) withStored(rules []agent.OrderedRule) *Layer {
 		group.Rules = append(group.Rules, &Rule{OrderedRule: rule, Span: start})
 		agents, blocks[rule.Agent] = append(agents, rule.Agent), block
 	}
-	var sections []Section
-	for _, name := range withoutRepeats(agents) {
-		sections = append(sections, Section{Agent: name, Block: blocks[name]})
-	}
-	return l.withSections(sections)
+	section := func(name string) Section { return Section{Agent: name, Block: blocks[name]} }
+	return l.withSections(collect.Map(collect.Unique(agents), section))
 }
 
 // WithReviewed returns the policy with the rules of every file replaced.
@@ -97,14 +93,8 @@ func (p *policy) WithReviewed(reviewed func(path string) []agent.OrderedRule) ag
 // masked returns the revision without its secrets, as a manifest would hold it, for comparing with one.
 func (r *revision) masked() *revision {
 	if r.maskedCopy == nil {
-		layers := make([]*Layer, len(r.layers))
-		for i, layer := range r.layers {
-			layers[i] = layer.withSections(slices.Clone(layer.Sections))
-			for j, section := range layer.Sections {
-				layers[i].Sections[j] = section.masked()
-			}
-		}
-		r.maskedCopy = r.with(layers)
+		mask := func(layer *Layer) *Layer { return layer.withSections(collect.Map(layer.Sections, Section.masked)) }
+		r.maskedCopy = r.with(collect.Map(r.layers, mask))
 		r.maskedCopy.maskedCopy = r.maskedCopy
 	}
 	return r.maskedCopy

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -144,8 +145,7 @@ func toolsMatching(key string, names []string) []string {
 	if !strings.ContainsAny(key, "*?") {
 		return []string{key}
 	}
-	keys := agent.Pattern{Inputs: Patterns(key)}
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !keys.Holds(name) })
+	return collect.Where(names, agent.Pattern{Inputs: Patterns(key)}.Holds)
 }
 
 // patternSet finds the rules whose patterns concern a value or another pattern.
