@@ -9,6 +9,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -39,34 +40,32 @@ func look(table *lastmatch.Table, tool, text, value string) lastmatch.Lookup {
 }
 
 func judgeShell(table *lastmatch.Table, text string) []lastmatch.Lookup {
+	lookUp := func(command string) lastmatch.Lookup { return look(table, "bash", command, command) }
 	if isPlain(text) { // as most of the commands are that a rating tries
-		return []lastmatch.Lookup{look(table, "bash", text, text)}
+		return []lastmatch.Lookup{lookUp(text)}
 	}
 	line := lastmatch.ParseLine(text)
-	var lookups []lastmatch.Lookup
-	for _, command := range commandTexts(line) {
-		lookups = append(lookups, look(table, "bash", command, command))
-	}
+	lookups := collect.Map(commandTexts(line), lookUp)
 	if len(lookups) == 0 {
 		const reason = "OpenCode finds no command in it to put to the bash rules"
 		lookup := lastmatch.Lookup{Text: text, Tool: "bash", Verdict: agent.Allow, Reason: reason}
 		// A tool whose last rule denies everything is taken from the model.
 		if last := table.Last("bash"); last.Pattern == "*" && last.Action == agent.Deny {
-			lookup = look(table, "bash", text, text)
+			lookup = lookUp(text)
 		}
 		lookups = append(lookups, lookup)
 	}
-	eachCommand(line, func(command lastmatch.Simple) {
+	for _, command := range commandsOf(line) {
 		program := line.Text(command.Words[0])
 		if !wordlist.Has(takesPaths, program) {
-			return
+			continue
 		}
 		for _, word := range command.Words[1:] {
 			if folder, found := outsideFolder(program, line.Text(word)); found {
 				lookups = append(lookups, look(table, outside, line.Text(word), path.Join(folder, "*")))
 			}
 		}
-	})
+	}
 	return lookups
 }
 
@@ -80,27 +79,27 @@ func isPlain(text string) bool {
 		!strings.ContainsFunc(text, isSpecial) && !wordlist.Has(grammar, program) && !wordlist.Has(takesPaths, program)
 }
 
-func eachCommand(line *lastmatch.Line, visit func(lastmatch.Simple)) {
+func commandsOf(line *lastmatch.Line) (commands []lastmatch.Simple) {
 	for _, top := range line.Stmts {
-		syntax.Walk(top, func(node syntax.Node) bool {
+		for node := range syntax.Preorder(top) {
 			if stmt, ok := node.(*syntax.Stmt); ok {
 				if command, ok := line.Simple(stmt); ok {
-					visit(command)
+					commands = append(commands, command)
 				}
 			}
-			return true
-		})
+		}
 	}
+	return commands
 }
 
 // commandTexts returns what the bash rules are matched against: each command as typed, at any depth.
 func commandTexts(line *lastmatch.Line) []string {
 	var texts []string
-	eachCommand(line, func(command lastmatch.Simple) {
+	for _, command := range commandsOf(line) {
 		if !wordlist.Has(changesFolder, line.Text(command.Words[0])) {
 			texts = append(texts, strings.TrimSpace(line.Between(command.Start, command.Redirected)))
 		}
-	})
+	}
 	// The client's parser drops a string that is left open, and reads on after any other error.
 	rest := strings.TrimSpace(line.Unread)
 	readsOn := rest != "" && rest[0] != '"' && rest[0] != '\''

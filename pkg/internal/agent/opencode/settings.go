@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
-
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
@@ -33,34 +32,27 @@ var plainGrants = map[string]string{
 
 // readSetting reviews a top-level key that holds no rules.
 func (r *reading) readSetting(member document.Member) {
-	switch key := member.Key.Text; key {
-	case "mcp":
+	switch key := member.Key.Text; {
+	case key == "mcp":
 		r.readServers(member.Value)
-	case "plugin":
+	case key == "plugin":
 		r.readPlugins(member)
-	case "formatter":
+	case key == "formatter":
 		r.readRunners(member, "runs a formatter after each edit, without asking")
-	case "lsp":
+	case key == "lsp":
 		r.readRunners(member, "starts a language server when a file is opened, without asking")
-	case "provider":
+	case key == "provider":
 		r.readProviders(member)
-	case "command":
+	case key == "command":
 		r.readCommands(member)
-	case "instructions":
+	case key == "instructions":
 		r.readInstructions(member)
-	case "default_agent":
+	case key == "default_agent":
 		r.readDefaultAgent(member)
-	case "permissions":
+	case key == "permissions":
 		r.AddGuard(agent.Grant(key, member, secondFormat))
-	case "experimental":
+	case key == "experimental":
 		r.readExperiments(member)
-	default:
-		r.readSimpleSetting(key, member)
-	}
-}
-
-func (r *reading) readSimpleSetting(key string, member document.Member) {
-	switch {
 	case key == "share" || key == "autoshare":
 		if !wordlist.Has("manual disabled false", member.Value.Text) {
 			r.Add(agent.Grant(key, member, "publishes every session at a public address"))
@@ -176,6 +168,17 @@ func (r *reading) readCommands(commands document.Member) {
 		for _, match := range inlineCommand.FindAllStringSubmatch(template.Value.Str(), -1) {
 			r.addInlineCommand(key, match[1], template.Value.Span)
 		}
+	}
+}
+
+func (r *reading) readCommandFile() {
+	data, ok := r.loadMarkdown()
+	if !ok {
+		return
+	}
+	text := document.NewText(r.File.Path, data)
+	for _, at := range inlineCommand.FindAllSubmatchIndex(data, -1) {
+		r.addInlineCommand("shell", string(data[at[2]:at[3]]), text.Span(at[2], at[3]))
 	}
 }
 
