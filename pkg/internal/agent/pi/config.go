@@ -125,12 +125,8 @@ func isDenyWithReason(value *document.Node) bool {
 }
 
 func hasOnlyShortReason(deny *document.Node) bool {
-	for _, field := range deny.Fields() {
-		if !wordlist.Has("action reason", field.Key.Text) {
-			return false
-		}
-	}
-	return len(utf16.Encode([]rune(deny.Get("reason").Str()))) <= maxReason
+	isOther := func(field document.Member) bool { return !wordlist.Has("action reason", field.Key.Text) }
+	return !slices.ContainsFunc(deny.Fields(), isOther) && len(utf16.Encode([]rune(deny.Get("reason").Str()))) <= maxReason
 }
 
 // setRules gives the file its rules. The top-level * goes first, where it acts, and without a map, which the extension ignores.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -59,7 +60,9 @@ func judgeShell(table *lastmatch.Table, text string) []lastmatch.Lookup {
 	default:
 		lookups = []lastmatch.Lookup{{Text: text, Tool: "bash", Verdict: agent.Ask, Reason: "pi finds no command in it, and asks"}}
 	}
-	return append(lookups, judgeArguments(table, line)...)
+	arguments := argumentWalker{line: line, table: table}
+	arguments.sequence(line.Stmts, agent.Root)
+	return append(lookups, arguments.lookups...)
 }
 
 func withoutComments(text string) string {
@@ -121,10 +124,7 @@ func (s *splitter) statement(stmt *syntax.Stmt, negation syntax.Pos) (swallows b
 }
 
 func (s *splitter) command(stmt *syntax.Stmt, command lastmatch.Simple) {
-	words := make([]string, len(command.Words))
-	for i, word := range command.Words {
-		words[i] = s.line.Text(word)
-	}
+	words := collect.Map(command.Words, func(word *syntax.Word) string { return s.line.Text(word) })
 	start := command.Words[0].Pos()
 	if len(stmt.Redirs) > 0 && start.After(stmt.Redirs[0].Pos()) {
 		// The parser takes a leading redirect for the program, so nothing counts as a wrapper.

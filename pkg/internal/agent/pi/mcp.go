@@ -6,6 +6,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
@@ -50,11 +51,8 @@ func mcpCalls(rules []*lastmatch.Rule) []agent.Call {
 		return nil
 	}
 	inputs = append(inputs, pairs(distinct(append(servers, "x")), distinct(append(tools, "x")))...)
-	var calls []agent.Call
-	for _, input := range distinct(inputs) {
-		calls = append(calls, agent.Call{Kind: agent.MCP, Tool: "mcp", Input: input})
-	}
-	return calls
+	call := func(input string) agent.Call { return agent.Call{Kind: agent.MCP, Tool: "mcp", Input: input} }
+	return collect.Map(distinct(inputs), call)
 }
 
 // pairs returns each server:tool or, if they are too many, those with x, which stands for any other name.

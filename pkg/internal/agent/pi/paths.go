@@ -38,13 +38,7 @@ func (f file) isOutside() bool {
 	return !agent.Inside(agent.Root, f.absolute) && !wordlist.Has("/dev/null /dev/stdin /dev/stdout /dev/stderr", f.absolute)
 }
 
-// judgeArguments puts what looks like a path in a command line to the two path gates.
-func judgeArguments(table *lastmatch.Table, line *lastmatch.Line) []lastmatch.Lookup {
-	w := argumentWalker{line: line, table: table}
-	w.sequence(line.Stmts, agent.Root)
-	return w.lookups
-}
-
+// argumentWalker puts what looks like a path in a command line to the two path gates.
 type argumentWalker struct {
 	line    *lastmatch.Line
 	table   *lastmatch.Table

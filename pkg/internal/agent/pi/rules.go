@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
@@ -121,11 +122,8 @@ func deadCommand(rule *lastmatch.Rule) *lastmatch.Dead {
 		reason := "allows nothing: pi asks for " + program + " whatever the rules say"
 		return &lastmatch.Dead{Reason: reason, Fix: `write "ask", or delete it`}
 	}
-	return lastmatch.DeadCommand(rule, func(line *lastmatch.Line) (texts []string) {
-		for _, u := range unitsOf(line) {
-			texts = append(texts, u.text)
-		}
-		return texts
+	return lastmatch.DeadCommand(rule, func(line *lastmatch.Line) []string {
+		return collect.Map(unitsOf(line), func(u unit) string { return u.text })
 	})
 }
 

@@ -20,9 +20,6 @@ const harmlessSettings = "$schema lastChangelogVersion defaultProvider defaultMo
 // readSettings reviews pi's own settings, which load code and shape every shell command.
 func (r reading) readSettings() {
 	root := r.Source.LoadJSON(r.File, document.JSON, "pi ignores the file")
-	if root == nil {
-		return
-	}
 	r.File.ReportSecrets(root)
 	for _, member := range lastmatch.Members(root) {
 		switch key, value := member.Key.Text, member.Value; {
