@@ -41,20 +41,9 @@ func (s *server) checkApprovals() {
 			})
 		}
 	}
-	if entry := s.allowedByGemini(s.item.Name); entry != nil {
+	if entry := s.allowed[s.item.Name]; entry != nil {
 		s.approve(&document.Node{Text: "mcp.allowed", Span: entry.Span}, []string{mcpname.Every})
 	}
-}
-
-// allowedByGemini returns the server's entry in mcp.allowed, which approves its tools as well as its start.
-func (r *reading) allowedByGemini(name string) *document.Node {
-	if r.allowed == nil {
-		r.allowed = map[string]*document.Node{}
-		for _, entry := range r.root.Get("mcp", "allowed").Elements() {
-			r.allowed[entry.Str()] = entry
-		}
-	}
-	return r.allowed[name]
 }
 
 func (s *server) approve(key *document.Node, tools []string) {

@@ -1,7 +1,9 @@
 package mcp
 
 import (
+	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -48,13 +50,8 @@ func Locate(name string) (client, dir string, ok bool) {
 
 // projectOf returns the project of a file in folder. A plugin's servers run in the project that holds the plugin.
 func projectOf(folder string) string {
-	parts := strings.Split(folder, "/")
-	for i, part := range parts {
-		if strings.EqualFold(part, ".claude") {
-			return path.Clean(strings.Join(parts[:i], "/"))
-		}
-	}
-	return path.Clean(folder)
+	above, _, _ := agent.Below(folder, ".claude")
+	return path.Clean(cmp.Or(above, folder))
 }
 
 // switchedOff reports whether a server says that it is off, and whether this
@@ -67,4 +64,43 @@ func (r *reading) switchedOff(server *document.Node) (claimed, obeyed bool) {
 	}
 	claimed = says[agent.Disabled] || says[agent.Enabled]
 	return claimed, says[r.dialect.Off] || claimed && r.file.Agent == AnyClient
+}
+
+// enabledElsewhere reports whether another layer may switch a disabled server back on. OpenCode,
+// Codex and Zed merge a server's keys across files, so the disabled definition would then be what runs.
+func (r *reading) enabledElsewhere(name string) bool {
+	layers := r.layers()
+	// The search is by text, so anything that could spell the name counts, and so does too much to search.
+	const mostSearched = 64 << 20
+	r.searched += len(layers)
+	if r.searched > mostSearched {
+		return true
+	}
+	return slices.ContainsFunc([]string{name, `\u`, `\U`, `\x`, `\/`, "{file:"}, func(text string) bool {
+		return layers != "" && strings.Contains(layers, text)
+	})
+}
+
+// otherLayers returns the text of the client's other files that could enable a server.
+func (r *reading) otherLayers() string {
+	wanted, key := r.dialect.MergedFiles, r.dialect.MergedKey
+	if len(wanted) == 0 {
+		return ""
+	}
+	var layers strings.Builder
+	for _, name := range r.source.Files.Paths() {
+		if !slices.ContainsFunc(wanted, func(base string) bool { return strings.EqualFold(base, path.Base(name)) }) {
+			continue
+		}
+		data, _ := r.source.Files.Read(name) // one that cannot be read fails by itself
+		text := string(data)
+		count := strings.Count(text, key) + strings.Count(strings.ToLower(text), `\u00`)
+		if name == r.file.Path && (!r.dialect.MergesItself || count < 2) {
+			continue
+		}
+		if count > 0 && (strings.Contains(text, "true") || strings.Contains(text, "{file:") || strings.Contains(text, "{env:")) {
+			layers.WriteString(text)
+		}
+	}
+	return layers.String()
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
@@ -16,13 +17,6 @@ import (
 type word struct {
 	text string
 	span finding.Span
-}
-
-// command is what a local server starts.
-type command struct {
-	words []word
-	// text is for a reviewer to read.
-	text string
 }
 
 // commandNodes returns the program and its arguments in each client's shape.
@@ -41,22 +35,21 @@ func commandNodes(server *document.Node) []*document.Node {
 	return slices.Concat(nodes, server.Get("args").Elements())
 }
 
-func commandOf(server *document.Node) command {
-	var result command
+// commandOf returns what a local server starts, and the same as a line for a reviewer to read.
+func commandOf(server *document.Node) (words []word, line string) {
 	var texts []string
 	for i, node := range commandNodes(server) {
 		if i == 0 && holdsArguments(node.Text) {
-			result.words, texts = split(word{node.Text, node.Span}), []string{node.Text}
+			words, texts = split(word{node.Text, node.Span}), []string{node.Text}
 			continue
 		}
 		text := node.Text
 		if text == "" || strings.ContainsAny(text, " \t\r\n'\"") {
 			text = shell.Quote(text)
 		}
-		result.words, texts = append(result.words, word{node.Text, node.Span}), append(texts, text)
+		words, texts = append(words, word{node.Text, node.Span}), append(texts, text)
 	}
-	result.text = strings.Join(texts, " ")
-	return result
+	return words, strings.Join(texts, " ")
 }
 
 // holdsArguments tells a whole command line, which some clients split, from a path with a space in it.
@@ -68,7 +61,8 @@ func holdsArguments(text string) bool {
 // startsServers reports whether a program is a shell, a package runner or a container engine.
 func startsServers(program word) bool {
 	name := programName(program.text)
-	return isShell(name) || isRunner(name)
+	isRunner := func(r runner) bool { return r.program == name }
+	return isShell(name) || isEngine(name) || slices.ContainsFunc(runners[:], isRunner)
 }
 
 // split cuts a line at white space outside quotes. It keeps backslashes, which are Windows paths here.
@@ -95,13 +89,7 @@ func split(line word) []word {
 	return words
 }
 
-func texts(words []word) []string {
-	result := make([]string, len(words))
-	for i, w := range words {
-		result[i] = w.text
-	}
-	return result
-}
+func texts(words []word) []string { return collect.Map(words, func(w word) string { return w.text }) }
 
 // programName drops the folder, the letter case and the Windows extension.
 func programName(text string) string {
@@ -209,7 +197,8 @@ func afterFlags(args []word, valued string) []word {
 
 // inspectArguments finds the paths and URLs that a program is given.
 func (s *server) inspectArguments(program string, args []word) {
-	bridge := isBridge(program)
+	// A bridge relays a remote server to a client that only starts local ones.
+	bridge := wordlist.Has("mcp-remote mcp-proxy supergateway", program)
 	flag := ""
 	for _, arg := range args {
 		value := arg

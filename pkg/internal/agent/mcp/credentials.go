@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -31,18 +32,9 @@ func withReferences(definition *document.Node) *document.Node {
 	return definition
 }
 
-func (s *server) checkName(key *document.Node) {
-	if matches := secret.Find(key.Text); len(matches) > 0 {
-		s.reportLiteral(matches[0].Name, key)
-	}
-}
-
 // checkSecrets reports the literal credentials, and lists those of a live server by name.
 func (s *server) checkSecrets(live bool) {
-	onCommandLine := map[*document.Node]bool{}
-	for _, node := range commandNodes(s.raw) {
-		onCommandLine[node] = live
-	}
+	onCommandLine := collect.Set(commandNodes(s.raw), func(node *document.Node) *document.Node { return node })
 	// A variable's or header's name tells a reader more than the token's format does.
 	names := map[*document.Node]string{}
 	for _, member := range slices.Concat(variablesOf(s.raw), headersOf(s.raw)) {
@@ -51,18 +43,15 @@ func (s *server) checkSecrets(live bool) {
 		}
 	}
 	literal := map[string]bool{}
-	var last *document.Node
-	for _, leak := range secret.InTree(s.raw) {
-		if leak.Node == last {
-			continue
-		}
-		last, leak.Name = leak.Node, cmp.Or(names[leak.Node], leak.Name)
+	sameNode := func(a, b secret.Leak) bool { return a.Node == b.Node }
+	for _, leak := range slices.CompactFunc(secret.InTree(s.raw), sameNode) {
+		leak.Name = cmp.Or(names[leak.Node], leak.Name)
 		if name, _, assigns := strings.Cut(leak.Node.Text[:leak.Start], "="); assigns && !strings.ContainsAny(name, " :/") && secret.IsName(name) {
 			leak.Name = name
 		}
 		s.reportLiteral(leak.Name, leak.Node)
 		risk := agent.PlaintextSecret
-		if onCommandLine[leak.Node] {
+		if live && onCommandLine[leak.Node] {
 			risk = agent.MCPTokenInArgs
 			s.report(risk, leak.Node.Span, "a credential ("+leak.Name+") on the command line of "+s.subject+" shows in the process list",
 				`pass it in "env", as a reference to a variable`)

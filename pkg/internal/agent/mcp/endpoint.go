@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
@@ -16,13 +17,9 @@ var urlKeys = [...]string{"url", "serverUrl", "httpUrl", "tcp"}
 func urlsOf(server *document.Node) []*document.Node {
 	var urls []*document.Node
 	for _, key := range urlKeys {
-		for _, url := range []*document.Node{server.Get(key), server.Get("transport", key)} {
-			if url.Str() != "" {
-				urls = append(urls, url)
-			}
-		}
+		urls = append(urls, server.Get(key), server.Get("transport", key))
 	}
-	return urls
+	return collect.Where(urls, func(url *document.Node) bool { return url.Str() != "" })
 }
 
 // endpoint is a URL without the parts that may hold a credential.
@@ -83,17 +80,6 @@ func (s *server) reachURL(value word) bool {
 	return ok
 }
 
-// isBridge recognises the programs that relay a remote server to a client that only starts local ones.
-func isBridge(program string) bool {
-	return wordlist.Has("mcp-remote mcp-proxy supergateway", program)
-}
-
-func (s *server) checkRemote() {
-	for _, url := range urlsOf(s.masked) {
-		s.checkEndpoint(word{url.Text, url.Span}, false)
-	}
-}
-
 // declaresAuth reports whether a key or header of the definition authenticates the client.
 func (s *server) declaresAuth() bool {
 	for key := range strings.FieldsSeq("oauth auth authProviderType headersHelper http_headers_helper bearer_token_env_var bearer_token env_http_headers") {
@@ -111,8 +97,13 @@ func headersOf(server *document.Node) []document.Member {
 }
 
 func namesAuthentication(text string) bool {
+	return mentions(text, "auth bearer token key secret cookie password signature "+strings.ToLower(secret.Placeholder))
+}
+
+// mentions reports whether text, in lower case, holds any of the parts that white space separates.
+func mentions(text, parts string) bool {
 	text = strings.ToLower(text)
-	for part := range strings.FieldsSeq("auth bearer token key secret cookie password signature " + strings.ToLower(secret.Placeholder)) {
+	for part := range strings.FieldsSeq(parts) {
 		if strings.Contains(text, part) {
 			return true
 		}

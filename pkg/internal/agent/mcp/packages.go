@@ -2,18 +2,19 @@ package mcp
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // runner is a program that downloads a package and runs it.
 type runner struct {
-	// words are the program and its subcommands.
-	words    string
-	registry registry
+	program, subcommands string
+	registry             registry
 	// names holds the flags that name the package in place of the first operand,
 	// extras those that add packages, and valued the others that take a value.
 	names, extras, valued string
@@ -40,30 +41,21 @@ const (
 )
 
 var runners = [...]runner{
-	{words: "npx", names: "-p --package", valued: npmValued},
-	{words: "pnpx", names: "--package", valued: npmValued},
-	{words: "bunx", names: "-p --package", valued: npmValued},
-	{words: "bun x", names: "-p --package", valued: npmValued},
-	{words: "npm exec", names: "--package", valued: npmValued},
-	{words: "npm x", names: "--package", valued: npmValued},
-	{words: "pnpm dlx", names: "--package", valued: npmValued},
-	{words: "yarn dlx", names: "-p --package", valued: npmValued},
-	{words: "uvx", registry: pypi, names: "--from", extras: "--with -w", valued: uvValued},
-	{words: "uv tool run", registry: pypi, names: "--from", extras: "--with -w", valued: uvValued},
-	{words: "uv run", registry: pypi, extras: "--with -w", valued: uvValued, local: true},
-	{words: "pipx run", registry: pypi, names: "--spec", extras: "--with", valued: uvValued},
-	{words: "deno run", registry: deno, valued: "-c --config --import-map --lock"},
-	{words: "go run", registry: goModules, valued: "-C -tags -ldflags"},
-	{words: "dnx", registry: nuget, valued: "--source --add-source --configfile"},
-}
-
-func isRunner(program string) bool {
-	for _, r := range runners {
-		if first, _, _ := strings.Cut(r.words, " "); first == program {
-			return true
-		}
-	}
-	return isEngine(program)
+	{program: "npx", names: "-p --package", valued: npmValued},
+	{program: "pnpx", names: "--package", valued: npmValued},
+	{program: "bunx", names: "-p --package", valued: npmValued},
+	{program: "bun", subcommands: "x", names: "-p --package", valued: npmValued},
+	{program: "npm", subcommands: "exec", names: "--package", valued: npmValued},
+	{program: "npm", subcommands: "x", names: "--package", valued: npmValued},
+	{program: "pnpm", subcommands: "dlx", names: "--package", valued: npmValued},
+	{program: "yarn", subcommands: "dlx", names: "-p --package", valued: npmValued},
+	{program: "uvx", registry: pypi, names: "--from", extras: "--with -w", valued: uvValued},
+	{program: "uv", subcommands: "tool run", registry: pypi, names: "--from", extras: "--with -w", valued: uvValued},
+	{program: "uv", subcommands: "run", registry: pypi, extras: "--with -w", valued: uvValued, local: true},
+	{program: "pipx", subcommands: "run", registry: pypi, names: "--spec", extras: "--with", valued: uvValued},
+	{program: "deno", subcommands: "run", registry: deno, valued: "-c --config --import-map --lock"},
+	{program: "go", subcommands: "run", registry: goModules, valued: "-C -tags -ldflags"},
+	{program: "dnx", registry: nuget, valued: "--source --add-source --configfile"},
 }
 
 // invocation is a runner's command line, taken apart.
@@ -76,11 +68,10 @@ type invocation struct {
 
 // parse reads args, if they start with the runner's subcommands. Flags may come before each of those.
 func (r runner) parse(program string, args []word) (call invocation, ok bool) {
-	words := strings.Fields(r.words)
-	if words[0] != program {
+	if r.program != program {
 		return call, false
 	}
-	subcommands, named := words[1:], r.local
+	subcommands, named := strings.Fields(r.subcommands), r.local
 	for ; len(args) > 0; args = args[1:] {
 		arg := args[0]
 		flag, text, joined := strings.Cut(arg.text, "=")
@@ -122,7 +113,7 @@ func (s *server) inspectPackages(program string, args []word) (name string, rest
 		for _, spec := range call.packages {
 			var version string
 			name, version = r.registry.cut(withDefaults(spec.text))
-			installed := call.offline || version == "" && r.registry == npm && !strings.HasSuffix(r.words, "dlx") && program != "pnpx" && s.dependsOn(name)
+			installed := call.offline || version == "" && r.registry == npm && r.subcommands != "dlx" && program != "pnpx" && s.dependsOn(name)
 			if installed || r.registry.exact(name, version) {
 				s.reach(agent.RunsPackage, spec.text, "")
 				continue
@@ -152,20 +143,13 @@ func (r *reading) dependenciesIn(dir string) map[string]bool {
 	if names, known := r.dependencies[dir]; known {
 		return names
 	}
-	if r.dependencies == nil {
-		r.dependencies = map[string]map[string]bool{}
-	}
-	names := map[string]bool{}
-	r.dependencies[dir] = names
+	var members []document.Member
 	data, _ := r.source.Files.Read(path.Join(dir, "package.json")) // without one, nothing is pinned by it
 	if doc, err := document.ParseJSON("package.json", data, document.JSON); err == nil {
-		for _, key := range []string{"dependencies", "devDependencies"} {
-			for _, member := range doc.Root.Get(key).Fields() {
-				names[member.Key.Text] = true
-			}
-		}
+		members = slices.Concat(doc.Root.Get("dependencies").Fields(), doc.Root.Get("devDependencies").Fields())
 	}
-	return names
+	r.dependencies[dir] = collect.Set(members, func(member document.Member) string { return member.Key.Text })
+	return r.dependencies[dir]
 }
 
 // serves reports whether spec is fetched, unlike a local file.
@@ -227,12 +211,8 @@ func (r registry) exact(name, version string) bool {
 // isRelease reports whether text starts with at least that many numbers and is not a range.
 func isRelease(text string, numbers int) bool {
 	parts := strings.SplitN(strings.TrimPrefix(text, "v"), ".", numbers)
-	for _, part := range parts {
-		if part == "" || part[0] < '0' || part[0] > '9' {
-			return false
-		}
-	}
-	return len(parts) == numbers && !strings.ContainsAny(text, "*|<>, $")
+	isNoNumber := func(part string) bool { return part == "" || part[0] < '0' || part[0] > '9' }
+	return len(parts) == numbers && !slices.ContainsFunc(parts, isNoNumber) && !strings.ContainsAny(text, "*|<>, $")
 }
 
 func isCommit(text string) bool {

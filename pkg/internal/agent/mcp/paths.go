@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
@@ -38,22 +39,13 @@ func (s *server) checkSettings() {
 }
 
 func variablesOf(server *document.Node) []document.Member {
-	var variables []document.Member
-	for _, env := range []*document.Node{server.Get("env"), server.Get("environment"), server.Get("command", "env")} {
-		variables = append(variables, env.Fields()...)
-	}
-	return variables
+	return slices.Concat(server.Get("env").Fields(), server.Get("environment").Fields(), server.Get("command", "env").Fields())
 }
 
 // helpersOf returns the command lines that a client runs to get a server's headers.
 func helpersOf(server *document.Node) []string {
-	var helpers []string
-	for _, key := range []string{"headersHelper", "http_headers_helper"} {
-		if helper := server.Get(key).Str(); helper != "" {
-			helpers = append(helpers, helper)
-		}
-	}
-	return helpers
+	helpers := []string{server.Get("headersHelper").Str(), server.Get("http_headers_helper").Str()}
+	return collect.Where(helpers, func(helper string) bool { return helper != "" })
 }
 
 func (s *server) inspectVariable(name string, value word) {
@@ -69,13 +61,7 @@ func (s *server) inspectVariable(name string, value word) {
 
 // namesRoute reports whether a flag or variable takes the path of a URL, in which "/" is not the disk.
 func namesRoute(name string) bool {
-	name = strings.ToLower(name)
-	for part := range strings.FieldsSeq("url route endpoint prefix http sse-path sse_path separator delimiter vhost") {
-		if strings.Contains(name, part) {
-			return true
-		}
-	}
-	return false
+	return mentions(name, "url route endpoint prefix http sse-path sse_path separator delimiter vhost")
 }
 
 // inspectPaths inspects a value that may be a path, or a list of them.

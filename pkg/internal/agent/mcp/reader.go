@@ -9,6 +9,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
@@ -102,10 +103,7 @@ func addRest(file *agent.File, rest *document.Node) {
 	if len(rest.Members) == 0 {
 		return
 	}
-	keys := make([]string, len(rest.Members))
-	for i, member := range rest.Members {
-		keys[i] = secret.Mask(member.Key.Text)
-	}
+	keys := collect.Map(rest.Members, func(member document.Member) string { return secret.Mask(member.Key.Text) })
 	file.Items = append(file.Items, agent.Item{
 		Identity: agent.Identity{Kind: agent.Content, Digest: digest.Value(rest)},
 		Span:     rest.Members[0].Key.Span,

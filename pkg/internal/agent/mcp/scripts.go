@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
 )
@@ -128,8 +129,8 @@ func (s *server) follow(t Tracer) {
 	raw, masked := startedBy(s.raw), startedBy(s.masked)
 	t.Args(raw, masked)
 	// The client fills in ${NAME:-default} from its own environment, which may lack what the follower knows.
-	if defaults := allDefaults(raw); !slices.Equal(defaults, raw) {
-		t.Args(defaults, allDefaults(masked))
+	if defaults := collect.Map(raw, withDefaults); !slices.Equal(defaults, raw) {
+		t.Args(defaults, collect.Map(masked, withDefaults))
 	}
 	if nodes := commandNodes(s.masked); len(nodes) > 0 && holdsArguments(nodes[0].Text) {
 		// A client that does not split the command takes it for a path with spaces.
@@ -162,21 +163,13 @@ func (s *server) follow(t Tracer) {
 	t.Finish()
 }
 
-func allDefaults(argv []string) []string {
-	filled := make([]string, len(argv))
-	for i, arg := range argv {
-		filled[i] = withDefaults(arg)
-	}
-	return filled
-}
-
 // startedBy returns a server's command without "cmd /c", and with Windows paths as the repository spells them.
 func startedBy(server *document.Node) []string {
-	words := commandOf(server).words
+	words, _ := commandOf(server)
 	if len(words) > 0 && programName(words[0].text) == "cmd" {
 		if inner := afterCmdSwitch(words[1:]); len(inner) > 0 {
 			words = inner
-			if line := slashed(strings.Join(texts(inner), " ")); strings.ContainsAny(line, "&|") {
+			if line := slashed(joined(inner).text); strings.ContainsAny(line, "&|") {
 				return []string{"sh", "-c", line}
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -42,22 +43,30 @@ type reading struct {
 	root     *document.Node
 	follower *script.Follower
 	names    map[string]int
-	// Each of these is built when it is first needed.
+	// allowed holds the entries of Gemini's mcp.allowed, which approve a server's tools as well as its start.
+	allowed map[string]*document.Node
+	// Each of these is filled when it is first needed.
 	inputs       map[string]*document.Node
-	allowed      map[string]*document.Node
 	dependencies map[string]map[string]bool
-	layers       *string
+	layers       func() string
 	// searched counts the bytes of layers that have been looked through.
 	searched int
 }
 
 func newReading(source agent.Source, file *agent.File, pluginRoot string) *reading {
-	r := &reading{source: source, file: file, dialect: source.Agents.Named(file.Agent).Servers, follower: NewFollower(source, file), names: map[string]int{}}
+	r := &reading{
+		source: source, file: file, dialect: source.Agents.Named(file.Agent).Servers, follower: NewFollower(source, file),
+		names: map[string]int{}, allowed: map[string]*document.Node{}, dependencies: map[string]map[string]bool{},
+	}
+	r.layers = sync.OnceValue(r.otherLayers)
 	if pluginRoot != "" {
 		r.follower.Folders["CLAUDE_PLUGIN_ROOT"] = pluginRoot
 	}
 	if file.Document != nil {
 		r.root = file.Document.Root
+	}
+	for _, entry := range r.root.Get("mcp", "allowed").Elements() {
+		r.allowed[entry.Str()] = entry
 	}
 	for _, item := range file.Items {
 		if item.Kind == agent.Server {
@@ -130,7 +139,9 @@ func (r *reading) add(key, definition *document.Node) {
 		s.item.Name = r.distinct(s.item.Name)
 	}
 	s.subject = s.item.Subject(r.file.Path)
-	s.checkName(key)
+	if matches := secret.Find(key.Text); len(matches) > 0 {
+		s.reportLiteral(matches[0].Name, key)
+	}
 	if off || !s.checkShape() {
 		s.checkSecrets(false)
 		return
@@ -139,14 +150,16 @@ func (r *reading) add(key, definition *document.Node) {
 	s.dir = tracer.Dirs[0]
 	s.item.Digest = digest.Value(s.reviewed())
 
-	command := commandOf(s.masked)
-	s.inspect(command.words)
-	s.checkRemote()
+	words, command := commandOf(s.masked)
+	s.inspect(words)
+	for _, url := range urlsOf(s.masked) {
+		s.checkEndpoint(word{url.Text, url.Span}, false)
+	}
 	s.checkSettings()
 	s.checkSecrets(true)
 	s.checkApprovals()
 	s.follow(tracer)
-	s.describe(command.text)
+	s.describe(command)
 	s.item.Effect += caveat
 	r.file.Items = append(r.file.Items, s.item)
 }
@@ -202,6 +215,50 @@ func (s *server) reviewed() *document.Node {
 		return &document.Node{Kind: document.Array, Items: append([]*document.Node{&definition}, inputs...)}
 	}
 	return &definition
+}
+
+// usedInputs returns a digest for each of VS Code's inputs whose default or command can end up in the server's definition.
+func (s *server) usedInputs() []*document.Node {
+	var ids []string
+	s.raw.EachString(false, func(node *document.Node) {
+		for _, rest := range strings.Split(node.Text, "${input:")[1:] {
+			id, _, _ := strings.Cut(rest, "}")
+			ids = append(ids, id)
+		}
+	})
+
+	if len(ids) > 0 && s.inputs == nil {
+		s.inputs = map[string]*document.Node{}
+		byID := map[string][]*document.Node{}
+		collectInputs(s.root, byID)
+		for id, inputs := range byID {
+			s.inputs[id] = &document.Node{Kind: document.String, Text: digest.Value(&document.Node{Kind: document.Array, Items: inputs})}
+		}
+	}
+	slices.Sort(ids)
+	var used []*document.Node
+	for _, id := range slices.Compact(ids) {
+		if sum := s.inputs[id]; sum != nil {
+			used = append(used, sum)
+		}
+	}
+	return used
+}
+
+// collectInputs looks at any depth, because settings, workspaces and dev containers each nest the list differently.
+func collectInputs(node *document.Node, byID map[string][]*document.Node) {
+	for _, member := range node.Fields() {
+		if member.Key.Text != "inputs" && member.Key.Text != "mcp.inputs" {
+			collectInputs(member.Value, byID)
+			continue
+		}
+		for _, input := range member.Value.Elements() {
+			// What a person types is theirs. Only a value that the file supplies needs review.
+			if id := input.Get("id").Str(); len(without(input, "id", "type", "description", "password").Members) > 0 {
+				byID[id] = append(byID[id], without(input, "description"))
+			}
+		}
+	}
 }
 
 func (s *server) describe(command string) {

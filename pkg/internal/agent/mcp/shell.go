@@ -6,6 +6,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
@@ -60,11 +61,7 @@ func (s *server) inspectLine(code word) {
 		for _, assignment := range command.Assignments {
 			s.inspectVariable(assignment.Name, word{assignment.Value.Value, code.span})
 		}
-		words := make([]word, len(command.Words))
-		for i, value := range command.Values() {
-			words[i] = word{value, code.span}
-		}
-		s.inspectStep(words)
+		s.inspectStep(collect.Map(command.Values(), func(value string) word { return word{value, code.span} }))
 	}
 }
 
