@@ -130,38 +130,28 @@ func combine(operator string, left, right *Node) *Node {
 // precedence is 0 for what is not a binary operator. Levels that make no
 // difference to a path or a command are merged.
 func precedence(t *token, python bool) int {
-	if t.kind != operatorToken && t.kind != nameToken {
+	foreign := []string{"or", "and", "is", "not", "@"} // the other language's operators
+	if python {
+		foreign = []string{"instanceof"}
+	}
+	if t.kind != operatorToken && t.kind != nameToken || slices.Contains(foreign, t.text) {
 		return 0
 	}
-	level, exists := 0, true
 	switch t.text {
-	case "or":
-		level, exists = 1, python
-	case "||", "??":
-		level = 1
-	case "and":
-		level, exists = 2, python
-	case "&&":
-		level = 2
-	case "is", "not":
-		level, exists = 3, python
-	case "instanceof":
-		level, exists = 3, !python
-	case "in", "==", "!=", "===", "!==", "<", ">", "<=", ">=":
-		level = 3
+	case "or", "||", "??":
+		return 1
+	case "and", "&&":
+		return 2
+	case "is", "not", "instanceof", "in", "==", "!=", "===", "!==", "<", ">", "<=", ">=":
+		return 3
 	case "|", "&", "^", "<<", ">>", ">>>":
-		level = 4
+		return 4
 	case "+", "-":
-		level = 5
-	case "@":
-		level, exists = 6, python
-	case "*", "/", "%", "//", "**":
-		level = 6
+		return 5
+	case "@", "*", "/", "%", "//", "**":
+		return 6
 	}
-	if !exists {
-		return 0
-	}
-	return level
+	return 0
 }
 
 // operation reads operands and operators, up to a condition or an assignment.
@@ -250,8 +240,13 @@ func single(offset int, nodes []*Node) *Node {
 }
 
 func (p *parser) primary() *Node {
-	if made := p.functionOrClass(); made != nil {
-		return made
+	if p.python && p.peek(0).is("lambda") {
+		return p.lambda()
+	}
+	if !p.python {
+		if made := p.javaScriptCallable(); made != nil {
+			return made
+		}
 	}
 	switch t := p.peek(0); t.kind {
 	case nameToken:
@@ -274,13 +269,6 @@ func (p *parser) primary() *Node {
 		}
 		return node(Opaque, t.offset)
 	}
-}
-
-func (p *parser) functionOrClass() *Node {
-	if p.python {
-		return p.lambda()
-	}
-	return p.javaScriptCallable()
 }
 
 // text reads a string or template, and in Python those that follow it.
@@ -335,9 +323,7 @@ func (p *parser) items() []*Node {
 		default:
 			items = append(items, p.expression())
 		}
-		if p.at == start {
-			p.at++
-		}
+		p.at = max(p.at, start+1) // always advance
 	}
 	return items
 }

@@ -20,9 +20,7 @@ func (p *parser) statements() *Node {
 		case statement.Kind != Opaque || len(statement.Kids) > 0:
 			body = append(body, statement)
 		}
-		if p.at == start {
-			p.at++
-		}
+		p.at = max(p.at, start+1) // always advance
 	}
 	return node(Scope, offset, append(hoisted, body...)...)
 }
@@ -72,11 +70,9 @@ func (p *parser) statement() *Node {
 	case after.opens("(") && p.accept("if", "while", "switch"):
 		return node(Block, t.offset, p.group(p.next()), node(Branch, t.offset, p.statement()))
 	case t.is("function") || t.is("class") || t.is("async") && after.is("function"):
-		made := p.javaScriptCallable()
-		if made == nil {
-			break
+		if made := p.javaScriptCallable(); made != nil {
+			return node(Declare, t.offset, named(Name, t.offset, made.Text), made)
 		}
-		return node(Declare, t.offset, named(Name, t.offset, made.Text), made)
 	}
 	value := p.expression()
 	if p.accept("of") {

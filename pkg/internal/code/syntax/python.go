@@ -96,9 +96,7 @@ func (p *parser) header() []*Node {
 		if !p.accept(",") {
 			items = append(items, p.alias(p.expression()))
 		}
-		if p.at == start {
-			p.at++
-		}
+		p.at = max(p.at, start+1) // always advance
 	}
 	return items
 }
@@ -141,9 +139,7 @@ func (p *parser) simpleStatements() []*Node {
 		if !p.done() && !p.accept(";") {
 			p.report(p.peek(0).offset, "the statement is not valid Python")
 		}
-		if p.at == start {
-			p.at++
-		}
+		p.at = max(p.at, start+1) // always advance
 	}
 	return body
 }
@@ -272,10 +268,7 @@ func (p *parser) pythonParameters(annotated bool) *Node {
 }
 
 func (p *parser) lambda() *Node {
-	offset := p.peek(0).offset
-	if !p.accept("lambda") {
-		return nil
-	}
+	offset := p.next().offset
 	parameters := p.pythonParameters(false)
 	p.accept(":")
 	return node(Function, offset, parameters, node(Return, offset, p.expression()))

@@ -87,14 +87,8 @@ func (n *nester) finish() []token {
 }
 
 func opener(closer byte) string {
-	switch closer {
-	case ')':
-		return "("
-	case ']':
-		return "["
-	default:
-		return "{"
-	}
+	i := strings.IndexByte(")]}", closer)
+	return "([{"[i : i+1]
 }
 
 // unescape decodes a string literal's body. Python keeps the backslash of an

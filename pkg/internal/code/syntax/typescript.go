@@ -17,11 +17,10 @@ func (p *parser) skipJavaScriptSuffix() bool {
 		return true
 	default:
 		p.skipTypeArguments()
-		if p.at > start && p.peek(0).opens("(") {
-			return true
+		if !p.peek(0).opens("(") {
+			p.at = start
 		}
-		p.at = start
-		return false
+		return p.at > start
 	}
 }
 
