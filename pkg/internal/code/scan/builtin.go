@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/code/syntax"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // result computes what an entry returns, or nil where it does not say.
@@ -132,9 +133,7 @@ func (in *interpreter) textMethod(receiver term, name string, args arguments, fi
 			return nil, false
 		}
 		words := list()
-		for word := range strings.FieldsSeq(receiver.text) {
-			words[0].push(text(word))
-		}
+		words[0].push(collect.Map(strings.Fields(receiver.text), text)...)
 		return words, true
 	case "join":
 		return in.join(spread(first), same), true

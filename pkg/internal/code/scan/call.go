@@ -7,6 +7,8 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/code/syntax"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 type arguments struct {
@@ -23,12 +25,8 @@ type keyword struct {
 }
 
 func (a arguments) keyword(name string) (value, bool) {
-	for _, keyword := range a.keywords {
-		if keyword.name == name {
-			return keyword.value, true
-		}
-	}
-	return nil, false
+	given, found := collect.First(a.keywords, func(k keyword) bool { return k.name == name })
+	return given.value, found
 }
 
 // at returns a positional argument, or nil.
@@ -53,36 +51,6 @@ func (a arguments) option(name string) (value, bool) {
 		}
 	}
 	return found, exists
-}
-
-// pick returns the argument that s selects, or nil where the call has none.
-func (a arguments) pick(s selector) value {
-	obscured := a.open
-	for _, c := range s {
-		switch {
-		case c.word == "self":
-			return text(a.self)
-		case c.word != "":
-			if v, found := a.option(c.word); found {
-				return v.orUnknown()
-			}
-		case c.position < 0 && a.open && s[0].position >= 0:
-			return unknown()
-		case c.position < 0:
-			return text(c.text)
-		case c.position >= len(a.positional):
-		case c.rest:
-			return list(a.positional[c.position:]...)
-		case len(a.positional[c.position]) == 1 && a.positional[c.position][0].kind >= objectTerm:
-			obscured = true // options or a callback
-		default:
-			return a.positional[c.position].orUnknown()
-		}
-	}
-	if obscured && len(s) > 0 && s[0].position >= 0 {
-		return unknown()
-	}
-	return nil
 }
 
 func (in *interpreter) arguments(nodes []*syntax.Node, s *scope) arguments {
@@ -177,6 +145,56 @@ func (in *interpreter) guessRead(function string, args arguments, n *syntax.Node
 	}
 }
 
+// listed returns the entry of a library's function, leaving out methods that are known by their name alone.
+func (in *interpreter) listed(t term) *entry {
+	if t.kind != namedTerm || strings.HasPrefix(t.name, "*.") {
+		return nil
+	}
+	return in.library.calls[t.name]
+}
+
+// handOver records what a library's function reaches when it is given to an unlisted one, as
+// in map(open, names) or Thread(target=os.remove, args=(name,)). What follows it is taken for its arguments.
+func (in *interpreter) handOver(taker string, args arguments, n *syntax.Node) {
+	if wordlist.Has("isinstance issubclass callable hasattr cast type print", taker) {
+		return
+	}
+	give := func(functions value, rest []value) {
+		for _, function := range functions {
+			if known := in.listed(function); known != nil {
+				in.apply(known, arguments{positional: rest, keywords: args.keywords, open: args.open || len(rest) == 0, self: function.self}, n)
+			}
+		}
+	}
+	for i, argument := range args.positional {
+		give(argument, args.positional[i+1:])
+	}
+	var packed []value
+	if tuple, given := args.keyword("args"); given {
+		packed = spread(tuple)
+	}
+	for _, keyword := range args.keywords {
+		give(keyword.value, packed)
+	}
+}
+
+// borrow follows JavaScript's call, apply and bind on a library's function.
+func (in *interpreter) borrow(function term, method string, args arguments, n *syntax.Node) (result value, handled bool) {
+	if in.language != JavaScript || in.listed(function) == nil {
+		return nil, false
+	}
+	args.positional = args.positional[min(1, len(args.positional)):] // this
+	switch {
+	case method == "bind" && len(args.positional) == 0:
+		return value{function}, true
+	case method == "apply" && len(args.positional) > 0:
+		args.positional = spread(args.positional[0])
+	case method != "call" && method != "bind":
+		return nil, false
+	}
+	return in.invoke(value{function}, args, n), true
+}
+
 // calledOn reports whether n calls a method of something whose name holds one of the words.
 func calledOn(n *syntax.Node, names words) bool {
 	callee := n.Kids[0]
@@ -196,11 +214,11 @@ func (in *interpreter) apply(e *entry, args arguments, n *syntax.Node) value {
 	files(permission.Read, e.Read)
 	files(permission.Write, e.Write)
 	files(permission.Delete, e.Delete)
-	modes := args.pick(e.Mode)
-	if slices.ContainsFunc(modes, modeReads) {
+	reads, writes := modeAllows(args.pick(e.Mode))
+	if reads {
 		files(permission.Read, e.Open)
 	}
-	if slices.ContainsFunc(modes, modeWrites) {
+	if writes {
 		files(permission.Write, e.Open)
 	}
 	for _, address := range args.pick(e.Connect) {
@@ -230,37 +248,15 @@ func (in *interpreter) apply(e *entry, args arguments, n *syntax.Node) value {
 	return in.result(e, args, n)
 }
 
-// targets returns the texts of v and of its items, leaving out descriptors and open files.
-func targets(v value) (texts []string) {
-	for _, t := range v {
-		items := value{t}
-		if t.kind == listTerm {
-			items = items.elements().orUnknown()
-		}
-		for _, item := range items {
-			if item.kind != numberTerm && item.name != handleType {
-				texts = append(texts, item.text)
-			}
-		}
+// modeAllows says what opening a file in any of the modes allows. An unknown mode allows both.
+func modeAllows(modes value) (reads, writes bool) {
+	for _, mode := range modes {
+		// This drops the compression from tarfile's r:xz and r|xz.
+		letters, _, _ := strings.Cut(strings.ReplaceAll(mode.text, "|", ":"), ":")
+		reads = reads || strings.Contains(letters, "+") || !strings.ContainsAny(letters, "wax")
+		writes = writes || strings.ContainsAny(letters, "wax+") || !strings.Contains(letters, "r")
 	}
-	return texts
-}
-
-// modeReads and modeWrites say what opening a file in a mode allows. An unknown mode allows both.
-func modeReads(mode term) bool {
-	letters := modeLetters(mode)
-	return strings.Contains(letters, "+") || !strings.ContainsAny(letters, "wax")
-}
-
-func modeWrites(mode term) bool {
-	letters := modeLetters(mode)
-	return strings.ContainsAny(letters, "wax+") || !strings.Contains(letters, "r")
-}
-
-// modeLetters drops the compression from tarfile's r:xz and r|xz.
-func modeLetters(mode term) string {
-	letters, _, _ := strings.Cut(strings.ReplaceAll(mode.text, "|", ":"), ":")
-	return letters
+	return reads, writes
 }
 
 func (in *interpreter) connect(address term, args arguments, at site) {
@@ -298,10 +294,8 @@ func (in *interpreter) spawn(command term, extra value, n *syntax.Node) {
 	case len(words) == 0:
 		in.site(n).start(permission.Unknown)
 	case len(words) == 1 || slices.ContainsFunc(words[0], func(t term) bool { return strings.Contains(t.text, " ") }):
-		for _, line := range in.join(words, text(" ")) {
-			in.scan(Shell, line.text, where)
-		}
+		in.embedded(Shell, in.join(words, text(" ")), where)
 	case in.affords(commandLine(words), where):
-		newShell(in.scanner, where).command(invocation{words: words})
+		newShell(in.scanner, where).command(invocation{words: words, line: commandLine(words)})
 	}
 }

@@ -80,6 +80,36 @@ func (s *selector) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// pick returns the argument that s selects, or nil where the call has none.
+func (a arguments) pick(s selector) value {
+	obscured := a.open
+	for _, c := range s {
+		switch {
+		case c.word == "self":
+			return text(a.self)
+		case c.word != "":
+			if v, found := a.option(c.word); found {
+				return v.orUnknown()
+			}
+		case c.position < 0 && a.open && s[0].position >= 0:
+			return unknown()
+		case c.position < 0:
+			return text(c.text)
+		case c.position >= len(a.positional):
+		case c.rest:
+			return list(a.positional[c.position:]...)
+		case len(a.positional[c.position]) == 1 && a.positional[c.position][0].kind >= objectTerm:
+			obscured = true // options or a callback
+		default:
+			return a.positional[c.position].orUnknown()
+		}
+	}
+	if obscured && len(s) > 0 && s[0].position >= 0 {
+		return unknown()
+	}
+	return nil
+}
+
 var (
 	pythonLibrary     = sync.OnceValue(func() *library { return loadLibrary(Python) })
 	javaScriptLibrary = sync.OnceValue(func() *library { return loadLibrary(JavaScript) })

@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/code/syntax"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 func (in *interpreter) isEnvironment(t term) bool {
@@ -114,9 +115,5 @@ func (in *interpreter) index(v, keys value, n *syntax.Node) value {
 }
 
 func fieldValues(object term) value {
-	var values []value
-	for _, key := range object.keys {
-		values = append(values, object.fields[key])
-	}
-	return list(values...)
+	return list(collect.Map(object.keys, func(key string) value { return object.fields[key] })...)
 }

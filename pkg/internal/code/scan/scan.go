@@ -133,6 +133,12 @@ func (s *scanner) scan(language Language, source string, where place) {
 	}
 }
 
+func (s *scanner) embedded(language Language, code value, where place) {
+	for _, source := range code {
+		s.scan(language, source.text, where)
+	}
+}
+
 // affords reports whether code in a string can still be scanned, and records it as unknown if not.
 func (s *scanner) affords(source string, where place) bool {
 	s.embeddable -= len(source) + embeddingCost
@@ -214,5 +220,8 @@ func (s site) connect(text string) {
 func (s site) start(program string) { s.record(permission.Process, permission.Execute, program) }
 
 func (s site) variable(level permission.Level, name string) {
-	s.record(permission.Environment, level, nameTarget(name))
+	if strings.Trim(name, hole) == "" {
+		name = permission.Unknown
+	}
+	s.record(permission.Environment, level, starred(name))
 }

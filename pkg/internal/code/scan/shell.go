@@ -49,11 +49,9 @@ func (sh *shellScanner) site(n syntax.Node) site {
 
 func (sh *shellScanner) script(source string) {
 	sh.statements(sh.parse(source))
-	for progress := true; progress; {
-		progress = false
+	for slices.ContainsFunc(sh.declared, func(f *shellFunction) bool { return !f.called }) {
 		for _, f := range slices.Backward(sh.declared) {
 			if !f.called {
-				progress = true
 				sh.enter(f, unknown())
 			}
 		}
@@ -125,7 +123,11 @@ func (sh *shellScanner) statement(statement *syntax.Stmt) value {
 	sh.redirects(statement.Redirs, "")
 	switch command := statement.Cmd.(type) {
 	case *syntax.BinaryCmd:
-		return sh.chain(command)
+		first := sh.statement(command.X)
+		if command.Op == syntax.OrStmt {
+			return first.or(sh.maybe(command.Y))
+		}
+		return sh.maybe(command.Y)
 	case *syntax.Block:
 		return sh.statements(command.Stmts)
 	case *syntax.Subshell:
@@ -159,14 +161,6 @@ func (sh *shellScanner) statement(statement *syntax.Stmt) value {
 		sh.expansions(command)
 	}
 	return nil
-}
-
-func (sh *shellScanner) chain(command *syntax.BinaryCmd) value {
-	first := sh.statement(command.X)
-	if command.Op == syntax.OrStmt {
-		return first.or(sh.maybe(command.Y))
-	}
-	return sh.maybe(command.Y)
 }
 
 // expansions evaluates the words and statements in a node that has no other effect.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // parsedArguments is a command line sorted by what the program does with it.
@@ -123,12 +124,6 @@ func (sh *shellScanner) arguments(known *program, run invocation, at site) {
 	}
 }
 
-func (sh *shellScanner) embedded(language Language, code value, where place) {
-	for _, source := range code {
-		sh.scan(language, source.text, where)
-	}
-}
-
 func (sh *shellScanner) operands(known *program, parsed parsedArguments, at site) {
 	roles, operands := known.Operands, parsed.operands
 	switch {
@@ -202,8 +197,8 @@ func (sh *shellScanner) subcommand(known *program, operands []value, at site) {
 	if len(operands) == 0 || !known.Online.has(only(operands[0])) {
 		return
 	}
-	addresses := slices.DeleteFunc(slices.Clone(list(operands...).elements()), func(t term) bool {
-		return !isURL(t.text) && !strings.HasPrefix(t.text, "git@")
+	addresses := collect.Where(list(operands...).elements(), func(t term) bool {
+		return isURL(t.text) || strings.HasPrefix(t.text, "git@")
 	})
 	for _, address := range addresses.orUnknown() {
 		if !isURL(address.text) {

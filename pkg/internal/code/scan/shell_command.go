@@ -1,11 +1,12 @@
 package scan
 
 import (
-	"slices"
+	"cmp"
 	"strconv"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -48,9 +49,6 @@ func commandLine(words []value) string {
 
 // command records what a command reaches, and returns what it prints where that is a path.
 func (sh *shellScanner) command(run invocation) (output value) {
-	if run.line == "" {
-		run.line = commandLine(run.words)
-	}
 	at := site{scanner: sh.scanner, offset: sh.where.at(run.offset), command: run.line}
 	for i, first := range run.words[0].orUnknown() {
 		if i > 0 && !sh.spend(len(run.words)) {
@@ -61,14 +59,11 @@ func (sh *shellScanner) command(run invocation) (output value) {
 			continue
 		}
 		name := programName(first.text)
-		known := shellTable().find(name)
-		incidental := known != nil && known.Utility && !sh.where.spawned || inSkill(name)
+		known := cmp.Or(shellTable().find(name), &program{Wrapper: true}) // one that is not listed may run another
+		incidental := known.Utility && !sh.where.spawned || inSkill(name)
 		sh.add(Access{Permission: permission.Running(name), Command: run.line, Incidental: incidental}, at.offset)
 
-		wrapped := (known == nil || known.Wrapper) && name != "eval" && sh.wrapped(name, run, at)
-		if known == nil {
-			known = &program{}
-		}
+		wrapped := known.Wrapper && name != "eval" && sh.wrapped(name, run, at)
 		if !wrapped || known.Expression {
 			sh.arguments(known, run, at)
 			output = output.or(sh.builtin(name, run, at))
@@ -134,7 +129,7 @@ func (sh *shellScanner) wrapped(name string, outer invocation, at site) bool {
 
 // builtin follows the commands that change the shell's state or print a path.
 func (sh *shellScanner) builtin(name string, run invocation, at site) value {
-	operands := slices.DeleteFunc(slices.Clone(run.words[1:]), func(word value) bool { return strings.HasPrefix(only(word), "-") })
+	operands := collect.Where(run.words[1:], func(word value) bool { return !strings.HasPrefix(only(word), "-") })
 	first := unknown()
 	if len(operands) > 0 {
 		first = operands[0]

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
@@ -85,11 +86,8 @@ func (sh *shellScanner) part(part syntax.WordPart, context string) value {
 		if context != unquoted || !strings.Contains(literal, ",") || strings.Count(literal, "{") != 1 || !strings.Contains(literal, "}") {
 			return text(literal)
 		}
-		var alternatives value
-		for _, alternative := range expandBraces(literal[:min(len(literal), maxText)]) {
-			alternatives = alternatives.or(text(alternative))
-		}
-		return alternatives
+		alternatives := expandBraces(literal[:min(len(literal), maxText)])
+		return list(collect.Map(alternatives, text)...).elements()
 	case *syntax.SglQuoted:
 		return text(part.Value)
 	case *syntax.DblQuoted:

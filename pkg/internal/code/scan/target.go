@@ -19,6 +19,22 @@ func starred(text string) string {
 	return strings.ReplaceAll(text, hole, "*")
 }
 
+// targets returns the texts of v and of its items, leaving out descriptors and open files.
+func targets(v value) (texts []string) {
+	for _, t := range v {
+		items := value{t}
+		if t.kind == listTerm {
+			items = items.elements().orUnknown()
+		}
+		for _, item := range items {
+			if item.kind != numberTerm && item.name != handleType {
+				texts = append(texts, item.text)
+			}
+		}
+	}
+	return texts
+}
+
 func pathTarget(text string) string {
 	if strings.Trim(text, hole+`/\.*`) == "" && strings.HasPrefix(text, hole) {
 		return permission.Unknown
@@ -56,13 +72,6 @@ func hostTarget(text string) string {
 		return permission.Unknown
 	}
 	return starred(host)
-}
-
-func nameTarget(text string) string {
-	if strings.Trim(text, hole) == "" {
-		return permission.Unknown
-	}
-	return starred(text)
 }
 
 // variableValue returns the folder that a well-known variable names, or a hole.
