@@ -8,6 +8,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/code/scan"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // maxComparisons bounds declarations times accesses. Declarations past it cover nothing.
@@ -50,14 +51,8 @@ type comparison struct {
 func compare(skill *Skill) *comparison {
 	c := &comparison{Skill: skill}
 	covered, implied := make([]bool, len(c.accesses)), make([]bool, len(c.accesses))
-	seen := map[permission.Permission]bool{}
-	for _, d := range c.declared {
-		key := permission.Permission{Resource: d.Resource, Level: d.Level, Path: d.Path}
-		if seen[key] {
-			continue
-		}
-		seen[key] = true
-		if len(seen)*len(c.accesses) > maxComparisons {
+	for _, d := range collect.UniqueBy(c.declared, declaration.withoutReason) {
+		if (len(c.judged)+1)*len(c.accesses) > maxComparisons {
 			c.truncated = true
 			break
 		}
@@ -86,6 +81,10 @@ func compare(skill *Skill) *comparison {
 		}
 	}
 	return c
+}
+
+func (d declaration) withoutReason() permission.Permission {
+	return permission.Permission{Resource: d.Resource, Level: d.Level, Path: d.Path}
 }
 
 func (d declaration) coversCommand(access scan.Access) bool {
@@ -173,10 +172,7 @@ func wordsOf(text string) []string {
 // mentions reports whether the instructions hold a word.
 func (c *comparison) mentions(word string) bool {
 	if c.words == nil {
-		c.words = map[string]bool{}
-		for _, word := range wordsOf(c.instructions) {
-			c.words[word] = true
-		}
+		c.words = collect.Set(wordsOf(c.instructions), func(word string) string { return word })
 	}
 	return c.words[word]
 }

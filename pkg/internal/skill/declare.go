@@ -1,12 +1,15 @@
 package skill
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/notation"
 	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -50,7 +53,7 @@ func (s *Skill) declare(front *document.Node) {
 	for _, item := range list.Elements() {
 		var d decoder
 		if p := d.permission(item); d.err != nil {
-			s.invalid = append(s.invalid, d.err)
+			s.invalid = append(s.invalid, placed(s.file, d.err))
 		} else {
 			s.declared = append(s.declared, declaration{Permission: p, span: item.Span})
 		}
@@ -58,13 +61,9 @@ func (s *Skill) declare(front *document.Node) {
 }
 
 // stringsOf returns a string, or the strings of a list.
-func stringsOf(node *document.Node) (found []*document.Node) {
-	for _, item := range append([]*document.Node{node}, node.Elements()...) {
-		if item.Str() != "" {
-			found = append(found, item)
-		}
-	}
-	return found
+func stringsOf(node *document.Node) []*document.Node {
+	items := append([]*document.Node{node}, node.Elements()...)
+	return collect.Where(items, func(item *document.Node) bool { return item.Str() != "" })
 }
 
 // permissionOf returns the permission that an entry of allowed-tools stands for.
@@ -112,6 +111,25 @@ func pathPattern(specifier string) string {
 		return "**/" + specifier
 	}
 	return specifier
+}
+
+// entry returns p as an entry of a permissions list, valid as both JSON and YAML.
+func entry(p permission.Permission) string {
+	return fmt.Sprintf(`{"resource_type": "%s", "access_level": "%s", "resource_path": %s}`, p.Resource, p.Level, document.Quote(secret.Mask(p.Path)))
+}
+
+// name returns the declaration as its author would know it.
+func (d declaration) name() string {
+	return cmp.Or(d.rule, d.String())
+}
+
+// replacement returns narrower in the declaration's own format.
+func (j judged) replacement() string {
+	spell := entry
+	if j.format == allowedTools {
+		spell = ruleFor
+	}
+	return strings.Join(collect.Map(j.narrower, spell), ", ")
 }
 
 // ruleFor returns the entry of allowed-tools that permits p and no more, or "" if there is none.

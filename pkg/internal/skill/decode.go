@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // decoder reads the fields of a document strictly. It keeps the first error, so that its caller looks only once.
-type decoder struct{ err *document.Error }
+type decoder struct{ err error }
 
 func invalid(node *document.Node, format string, args ...any) *document.Error {
 	return &document.Error{Span: node.Span, Message: fmt.Sprintf(format, args...)}
@@ -101,11 +102,8 @@ func (d *decoder) permission(node *document.Node) permission.Permission {
 	}.Classified()
 }
 
-func (d *decoder) permissions(object *document.Node, key string) (list []permission.Permission) {
-	for _, item := range d.expect(object.Get(key), key, document.Array).Elements() {
-		list = append(list, d.permission(item))
-	}
-	return list
+func (d *decoder) permissions(object *document.Node, key string) []permission.Permission {
+	return collect.Map(d.expect(object.Get(key), key, document.Array).Elements(), d.permission)
 }
 
 func choice[T ~string](d *decoder, object *document.Node, key string, valid []T) T {
@@ -114,10 +112,7 @@ func choice[T ~string](d *decoder, object *document.Node, key string, valid []T)
 	if slices.Contains(valid, chosen) {
 		return chosen
 	}
-	var names []string
-	for _, name := range valid {
-		names = append(names, string(name))
-	}
+	names := collect.Map(valid, func(name T) string { return string(name) })
 	if value == nil {
 		d.fail(object, "%s is missing: use one of %s", key, strings.Join(names, ", "))
 	} else {

@@ -76,9 +76,9 @@ func (d *decoder) language(request *document.Node) scan.Language {
 
 func (d *decoder) context(node *document.Node) risk.Context {
 	d.keys(node, "context", "skill_age_days", "author_trust", "permission_count")
-	context := risk.Context{AgeDays: d.number(node, "skill_age_days", math.MaxInt32), Trust: d.number(node, "author_trust", 1)}
-	if count := d.number(node, "permission_count", math.MaxInt32); count != nil {
-		context.Permissions = int(*count)
+	return risk.Context{
+		AgeDays:     d.number(node, "skill_age_days", math.MaxInt32),
+		Trust:       d.number(node, "author_trust", 1),
+		Permissions: int(d.amount(node, "permission_count", 0)),
 	}
-	return context
 }

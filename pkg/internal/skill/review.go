@@ -7,6 +7,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/code/scan"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -48,24 +49,11 @@ func Review(source agent.Source, file *agent.File) []agent.Problem {
 
 // undeclared gives one problem for each credential or memory file, and one for each other resource.
 func undeclared(skill *Skill, accesses []scan.Access) []agent.Problem {
-	var subjects []string
-	groups := map[string][]scan.Access{}
-	for _, access := range accesses {
-		subject := string(access.Resource)
-		if access.Resource.IsSensitive() {
-			subject += ":" + secret.Mask(access.Path) // paths that differ only in a secret are one subject
-		}
-		if groups[subject] == nil {
-			subjects = append(subjects, subject)
-		}
-		groups[subject] = append(groups[subject], access)
-	}
 	var problems []agent.Problem
-	for _, subject := range subjects {
-		first, distinct := groups[subject][0], map[permission.Permission]bool{}
-		for _, access := range groups[subject] {
-			distinct[access.Permission] = true
-		}
+	groups := collect.Groups(accesses, subjectOf)
+	for _, first := range collect.UniqueBy(accesses, subjectOf) {
+		subject := subjectOf(first)
+		distinct := collect.Set(groups[subject], func(access scan.Access) permission.Permission { return access.Permission })
 		problem := agent.Problem{
 			Kind: agent.SkillUndeclaredAccess, Span: first.Span, Subject: subject, Quiet: !first.Resource.IsSensitive(),
 			Message: fmt.Sprintf("%s is in the code of skill %s, which does not declare it", first.Permission, skill.ID),
@@ -80,6 +68,13 @@ func undeclared(skill *Skill, accesses []scan.Access) []agent.Problem {
 		problems = append(problems, problem)
 	}
 	return problems
+}
+
+func subjectOf(access scan.Access) string {
+	if access.Resource.IsSensitive() {
+		return string(access.Resource) + ":" + secret.Mask(access.Path) // paths that differ only in a secret are one subject
+	}
+	return string(access.Resource)
 }
 
 func overPrivileged(skill *Skill, j judged) agent.Problem {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"slices"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/skill/sandbox"
 )
@@ -45,10 +45,7 @@ func (r *Run) ReadRequest(name string, data []byte) error {
 	for _, item := range d.expect(actions, "actions_taken", document.Array).Elements() {
 		r.actions = append(r.actions, sandbox.Action{Permission: d.permission(item), File: item.Span.File, Line: item.Span.Line})
 	}
-	if d.err != nil {
-		return d.err
-	}
-	return nil
+	return d.err
 }
 
 // ReadPolicy replaces the request's policy with one of its own, or with the output of permgate skill sandbox.
@@ -111,8 +108,8 @@ func (d *decoder) policy(node *document.Node, skillID string) sandbox.Policy {
 
 // pick returns the policy of skillID, or else the only one.
 func (d *decoder) pick(skills *document.Node, skillID string) *document.Node {
-	matches := slices.DeleteFunc(slices.Clone(skills.Elements()), func(policy *document.Node) bool {
-		return skillID != "" && policy.Get("skill_id").Str() != skillID
+	matches := collect.Where(skills.Elements(), func(policy *document.Node) bool {
+		return skillID == "" || policy.Get("skill_id").Str() == skillID
 	})
 	if len(matches) != 1 {
 		d.fail(skills, "%d policies match: name one skill with skill_id or --skill", len(matches))
