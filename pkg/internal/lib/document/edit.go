@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Edit replaces the bytes of a JSON document from Start up to End.
@@ -16,8 +18,7 @@ type Edit struct {
 
 // Apply returns the file with edits made, which must not overlap. Every other byte stays as it was.
 func (d *Document) Apply(edits ...Edit) []byte {
-	edits = slices.Clone(edits)
-	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(a.Start, b.Start) })
+	edits = slices.SortedStableFunc(slices.Values(edits), func(a, b Edit) int { return cmp.Compare(a.Start, b.Start) })
 	var out bytes.Buffer
 	done := 0
 	for _, edit := range edits {
@@ -57,7 +58,7 @@ func (d *Document) Append(keys, texts []string) ([]Edit, error) {
 		}
 		style = d.layoutIn(node, style)
 		if depth == len(keys) {
-			return d.insert(node, style, quoted(texts)), nil
+			return d.insert(node, style, collect.Map(texts, Quote)), nil
 		}
 		if node.Get(keys[depth]) == nil {
 			return d.insert(node, style, []string{style.member(keys[depth:], texts)}), nil
@@ -118,35 +119,30 @@ func (d *Document) indentAt(offset int) string {
 // insert adds entries after a container's last one.
 func (d *Document) insert(container *Node, style layout, entries []string) []Edit {
 	text, closer := style.join(entries), container.End-1
+	at := len(bytes.TrimRight(d.Data[:closer], " \t\r\n"))
 	_, end, found := lastEntry(container)
-	if !found {
-		at := len(bytes.TrimRight(d.Data[:closer], " \t\r\n"))
-		if style.inline {
-			return []Edit{{Start: container.Start + 1, End: container.Start + 1, Text: text}}
-		}
+	switch {
+	case !found && style.inline:
+		return []Edit{{Start: container.Start + 1, End: container.Start + 1, Text: text}}
+	case !found:
 		return []Edit{{Start: at, End: closer, Text: text + style.newline + d.indentAt(container.Start)}}
-	}
-	if style.inline {
+	case style.inline:
 		return []Edit{{Start: end, End: end, Text: "," + style.space + text}}
-	}
 	// A comment after the last entry stays with it, and a trailing comma stays the custom.
-	at, trailingComma := d.trailer(end, closer)
-	if trailingComma {
+	case hasComma(d.Data[end:closer]):
 		return []Edit{{Start: at, End: at, Text: text + ","}}
 	}
 	return []Edit{{Start: end, End: end, Text: ","}, {Start: at, End: at, Text: text}}
 }
 
-// trailer returns where the comma and comments between start and end stop.
-func (d *Document) trailer(start, end int) (stop int, comma bool) {
-	for at := start; at < end; at++ {
-		if length := commentLength(d.Data[at:end]); length > 0 {
-			at += length - 1
-		} else if d.Data[at] == ',' {
-			comma = true
+// hasComma reports whether data holds a comma outside its comments.
+func hasComma(data []byte) bool {
+	for at := 0; at < len(data); at += max(commentLength(data[at:]), 1) {
+		if data[at] == ',' {
+			return true
 		}
 	}
-	return len(bytes.TrimRight(d.Data[:end], " \t\r\n")), comma
+	return false
 }
 
 func (l layout) join(entries []string) string {
@@ -160,7 +156,7 @@ func (l layout) join(entries []string) string {
 func (l layout) member(keys, texts []string) string {
 	inner := l
 	inner.indent += l.unit
-	opener, entries, closer := "[", quoted(texts), "]"
+	opener, entries, closer := "[", collect.Map(texts, Quote), "]"
 	if len(keys) > 1 {
 		opener, entries, closer = "{", []string{inner.member(keys[1:], texts)}, "}"
 	}
@@ -168,12 +164,4 @@ func (l layout) member(keys, texts []string) string {
 		closer = l.newline + l.indent + closer
 	}
 	return Quote(keys[0]) + ":" + l.space + opener + inner.join(entries) + closer
-}
-
-func quoted(texts []string) []string {
-	entries := make([]string, len(texts))
-	for i, text := range texts {
-		entries[i] = Quote(text)
-	}
-	return entries
 }

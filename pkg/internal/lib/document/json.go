@@ -96,15 +96,12 @@ func scanJSON(text *Text, data []byte, dialect Dialect) error {
 
 func loneCR(line []byte) int { return bytes.IndexByte(bytes.TrimRight(line, "\r\n"), '\r') }
 
+var commentClosers = map[string]string{"//": "\n", "/*": "*/"}
+
 // commentLength returns the length of the comment that data starts with, or 0.
 func commentLength(data []byte) int {
-	var closer string
-	switch {
-	case bytes.HasPrefix(data, []byte("//")):
-		closer = "\n"
-	case bytes.HasPrefix(data, []byte("/*")):
-		closer = "*/"
-	default:
+	closer, opened := commentClosers[string(data[:min(len(data), 2)])]
+	if !opened {
 		return 0
 	}
 	end := bytes.Index(data[2:], []byte(closer))
@@ -156,7 +153,7 @@ func (d *Document) fromJSON(value *hujson.Value) *Node {
 		for i := range v.Members {
 			node.Members = append(node.Members, Member{d.fromJSON(&v.Members[i].Name), d.fromJSON(&v.Members[i].Value)})
 		}
-		d.Repeated = append(d.Repeated, repeatedKeys(node.Members)...)
+		d.Repeated = append(d.Repeated, RepeatedKeys(node.Members)...)
 	case *hujson.Array:
 		node.Kind = Array
 		for i := range v.Elements {

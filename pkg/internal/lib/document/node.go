@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Kind is a node's JSON type.
@@ -50,11 +51,9 @@ func (n *Node) IsTrue() bool { return n.Is(Bool) && n.Text == "true" }
 
 // Member returns the last member with that key, as JavaScript would; both parts are nil if there is none.
 func (n *Node) Member(key string) Member {
-	if n != nil {
-		for _, member := range slices.Backward(n.Members) {
-			if member.Key.Text == key {
-				return member
-			}
+	for _, member := range slices.Backward(n.Fields()) {
+		if member.Key.Text == key {
+			return member
 		}
 	}
 	return Member{}
@@ -92,46 +91,41 @@ func (n *Node) Fields() []Member {
 	return n.Members
 }
 
+// EachString visits the strings at and below n in file order, and the keys too if withKeys is set.
+func (n *Node) EachString(withKeys bool, visit func(*Node)) {
+	if n.Is(String) {
+		visit(n)
+	}
+	for _, element := range n.Elements() {
+		element.EachString(withKeys, visit)
+	}
+	for _, member := range n.Fields() {
+		if withKeys {
+			visit(member.Key)
+		}
+		member.Value.EachString(withKeys, visit)
+	}
+}
+
 // Canonical returns the value as JSON with sorted keys and no white space.
 // Digests and stored manifests depend on these exact bytes.
 func (n *Node) Canonical() string {
-	var out strings.Builder
-	n.writeCanonical(&out)
-	return out.String()
-}
-
-func (n *Node) writeCanonical(out *strings.Builder) {
 	switch {
 	case n == nil || n.Kind == Null:
-		out.WriteString("null")
+		return "null"
 	case n.Kind == String:
-		out.WriteString(Quote(n.Text))
+		return Quote(n.Text)
 	case n.Kind == Number:
-		out.WriteString(canonicalNumber(n.Text))
+		return canonicalNumber(n.Text)
 	case n.Kind == Array:
-		out.WriteByte('[')
-		for i, item := range n.Items {
-			if i > 0 {
-				out.WriteByte(',')
-			}
-			item.writeCanonical(out)
-		}
-		out.WriteByte(']')
+		return "[" + strings.Join(collect.Map(n.Items, (*Node).Canonical), ",") + "]"
 	case n.Kind == Object:
 		members := slices.Clone(n.Members)
 		slices.SortStableFunc(members, func(a, b Member) int { return strings.Compare(a.Key.Text, b.Key.Text) })
-		out.WriteByte('{')
-		for i, member := range members {
-			if i > 0 {
-				out.WriteByte(',')
-			}
-			out.WriteString(Quote(member.Key.Text) + ":")
-			member.Value.writeCanonical(out)
-		}
-		out.WriteByte('}')
-	default:
-		out.WriteString(n.Text)
+		pairs := collect.Map(members, func(m Member) string { return Quote(m.Key.Text) + ":" + m.Value.Canonical() })
+		return "{" + strings.Join(pairs, ",") + "}"
 	}
+	return n.Text
 }
 
 func canonicalNumber(text string) string {
@@ -162,11 +156,8 @@ func Quote(text string) string {
 	return out.String()
 }
 
-// repeatedKeys returns the keys of members that an earlier member has too.
-func repeatedKeys(members []Member) []*Node {
-	if len(members) < 2 {
-		return nil
-	}
+// RepeatedKeys returns the keys of members that an earlier member has too.
+func RepeatedKeys(members []Member) []*Node {
 	var repeated []*Node
 	seen := make(map[string]bool, len(members))
 	for _, member := range members {
@@ -180,19 +171,9 @@ func repeatedKeys(members []Member) []*Node {
 
 // LiveFields returns an object's members without those that a later one of the same key replaces.
 func (n *Node) LiveFields() []Member {
-	members := n.Fields()
-	last := make(map[string]int, len(members))
-	for i, member := range members {
-		last[member.Key.Text] = i
-	}
-	if len(last) == len(members) {
-		return members
-	}
-	var live []Member
-	for i, member := range members {
-		if last[member.Key.Text] == i {
-			live = append(live, member)
-		}
-	}
+	members := slices.Clone(n.Fields())
+	slices.Reverse(members)
+	live := collect.UniqueBy(members, func(member Member) string { return member.Key.Text })
+	slices.Reverse(live)
 	return live
 }

@@ -1,7 +1,6 @@
 package document
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,9 +27,7 @@ func ParseTOML(path string, data []byte) (*Document, error) {
 		return nil, err
 	}
 	input := slices.Clip(slices.Clone(data))
-	if bytes.HasPrefix(input, []byte(byteOrderMark)) {
-		copy(input, "   ") // blanking the mark keeps offsets
-	}
+	copy(input, "   "[:b.text.lineStarts[0]]) // blanking a byte order mark keeps offsets
 	var parser unstable.Parser
 	parser.Reset(input)
 	root := &Node{Kind: Object, Span: Start(path)}
@@ -48,11 +45,10 @@ func ParseTOML(path string, data []byte) (*Document, error) {
 	}
 	if err := parser.Error(); err != nil {
 		offset := len(data)
-		var located *unstable.ParserError
-		if errors.As(err, &located) && len(located.Highlight) > 0 {
+		if located, ok := errors.AsType[*unstable.ParserError](err); ok && len(located.Highlight) > 0 {
 			offset = cap(input) - cap(located.Highlight)
 		}
-		return nil, &Error{Span: b.text.Span(offset, offset+1), Message: "invalid TOML"}
+		return nil, b.text.errorAt(offset, "invalid TOML")
 	}
 	return &Document{Text: b.text, Root: root}, nil
 }

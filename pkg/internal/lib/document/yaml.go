@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Aliases may expand to this many values, or bytes of text, in one document.
@@ -179,14 +181,11 @@ func (r *yamlReader) fillMembers(node *Node, source *yaml.Node, children []*Node
 			node.Members = append(node.Members, Member{key, value})
 		}
 	}
-	r.doc.Repeated = append(r.doc.Repeated, repeatedKeys(node.Members)...)
+	r.doc.Repeated = append(r.doc.Repeated, RepeatedKeys(node.Members)...)
 	if len(merged) == 0 {
 		return nil
 	}
-	taken := map[string]bool{}
-	for _, member := range node.Members {
-		taken[member.Key.Text] = true
-	}
+	taken := collect.Set(node.Members, func(member Member) string { return member.Key.Text })
 	for _, from := range merged {
 		if from.Kind != Object {
 			return r.doc.errorAt(from.Start, "<< merges only mappings")
