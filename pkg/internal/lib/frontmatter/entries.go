@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -24,10 +25,7 @@ func (f *File) addEntries() error {
 	if len(entries) > maxEntries {
 		return limitError(doc, entries[maxEntries], "%d keys", maxEntries)
 	}
-	known := map[int]bool{}
-	for _, member := range root.Members {
-		known[member.Key.Start] = true
-	}
+	known := collect.Set(root.Members, func(member document.Member) int { return member.Key.Start })
 	mended := document.NewText(doc.Path, mend(doc.Data[:root.End], root.Start))
 	values := 0
 	for _, entry := range entries {
@@ -45,22 +43,13 @@ func (f *File) addEntries() error {
 		if values += place(alone.Root, doc.Text); values > maxValues {
 			return limitError(doc, entry, "%d values", maxValues)
 		}
-		for _, member := range alone.Root.Members {
-			if !known[member.Key.Start] {
-				root.Members = append(root.Members, member)
-			}
-		}
+		added := collect.Where(alone.Root.Members, func(member document.Member) bool { return !known[member.Key.Start] })
+		root.Members = append(root.Members, added...)
 		doc.Repeated = append(doc.Repeated, alone.Repeated...)
 	}
 
 	slices.SortStableFunc(root.Members, func(a, b document.Member) int { return a.Key.Start - b.Key.Start })
-	seen := map[string]bool{}
-	for _, member := range root.Members {
-		if seen[member.Key.Text] {
-			doc.Repeated = append(doc.Repeated, member.Key)
-		}
-		seen[member.Key.Text] = true
-	}
+	doc.Repeated = append(doc.Repeated, document.RepeatedKeys(root.Members)...)
 	slices.SortStableFunc(doc.Repeated, func(a, b *document.Node) int { return a.Start - b.Start })
 	doc.Repeated = slices.CompactFunc(doc.Repeated, func(a, b *document.Node) bool { return a.Start == b.Start })
 	return nil

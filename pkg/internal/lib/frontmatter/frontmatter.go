@@ -113,15 +113,11 @@ func isPlain(yaml []byte) bool {
 		if value = bytes.TrimSpace(value); len(value) == 0 {
 			continue
 		}
-		switch first := value[0]; first {
-		case '"', '\'':
-			if bytes.Count(value, value[:1]) != 2 || value[len(value)-1] != first {
-				return false
-			}
-		default:
-			if !isWordByte(first) || first == '-' {
-				return false
-			}
+		first := value[0]
+		quoted := (first == '"' || first == '\'') && bytes.Count(value, value[:1]) == 2 && value[len(value)-1] == first
+		word := isWordRune(rune(first)) && first != '-'
+		if !quoted && !word {
+			return false
 		}
 	}
 	return true
@@ -129,16 +125,13 @@ func isPlain(yaml []byte) bool {
 
 // keyLength returns the length of the unquoted key that line starts with, or 0.
 func keyLength(line []byte) int {
-	n := 0
-	for n < len(line) && isWordByte(line[n]) {
-		n++
-	}
+	n := len(line) - len(bytes.TrimLeftFunc(line, isWordRune))
 	if n == len(line) || line[n] != ':' || n+1 < len(line) && line[n+1] > ' ' {
 		return 0
 	}
 	return n
 }
 
-func isWordByte(b byte) bool {
-	return b == '-' || b == '_' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
+func isWordRune(r rune) bool {
+	return r == '-' || r == '_' || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z'
 }
