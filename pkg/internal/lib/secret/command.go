@@ -3,7 +3,11 @@ package secret
 import "strings"
 
 // command follows the words of one command, because -p is a password to some programs and a port to others.
-type command struct{ program, previous string }
+type command struct {
+	program, previous string
+	// letter is that of the program's short password flag, or 0.
+	letter byte
+}
 
 // option is a word that introduces a credential.
 type option struct {
@@ -25,18 +29,24 @@ func (c *command) next(word string) option {
 		return c.flag(word)
 	}
 	switch word {
-	case "curl", "sshpass", "redis-cli", "sqlcmd", "mongo", "mongosh", "mongodump", "mongorestore":
-		c.program = word
+	case "curl":
+		c.program, c.letter = word, 'u'
+	case "redis-cli":
+		c.program, c.letter = word, 'a'
+	case "sqlcmd":
+		c.program, c.letter = word, 'P'
+	case "sshpass", "mongo", "mongosh", "mongodump", "mongorestore":
+		c.program, c.letter = word, 'p'
 	case "mysql", "mysqldump", "mysqladmin", "mariadb", "mariadb-dump":
-		c.program = "mysql"
+		c.program, c.letter = "mysql", 'p'
 	case "psql", "pg_dump", "pg_restore", "createdb", "createuser", "dropdb":
-		c.program = "psql"
+		c.program, c.letter = "psql", 0
 	case "ssh", "scp", "sftp", "rsync":
-		c.program = ""
+		c.program, c.letter = "", 0
 	case "login":
 		switch previous {
 		case "docker", "podman", "registry", "az", "oc", "cf":
-			c.program = word
+			c.program, c.letter = word, 'p'
 		}
 	case "Bearer":
 		return option{name: "bearer token", level: weak}
@@ -63,14 +73,13 @@ func (c *command) flag(word string) option {
 		}
 		return option{name: word, level: level}
 	}
-	letter := passwordFlag(c.program)
-	if letter == 'u' && word[len(word)-1] == 'u' && strings.Trim(word[1:], "sSfLkiv") == "u" {
+	if c.letter == 'u' && word[len(word)-1] == 'u' && strings.Trim(word[1:], "sSfLkiv") == "u" {
 		word = "-u" // the end of a cluster, as in -su
 	}
-	if word[1] != letter {
+	if word[1] != c.letter {
 		return option{name: word, level: min(nameStrength(word), guarded)}
 	}
-	found := option{name: c.program + " " + word[:2], level: password, pair: letter == 'u', attaches: true}
+	found := option{name: c.program + " " + word[:2], level: password, pair: c.letter == 'u', attaches: true}
 	switch word {
 	case "-print", "-print0", "-printf", "-prune", "-perm", "-path": // find, in a folder named like the program
 		return option{}
@@ -82,20 +91,4 @@ func (c *command) flag(word string) option {
 		found.attached = 2
 	}
 	return found
-}
-
-// passwordFlag returns the letter of the program's short password flag, or 0.
-func passwordFlag(program string) byte {
-	switch program {
-	case "", "psql":
-		return 0
-	case "curl":
-		return 'u'
-	case "redis-cli":
-		return 'a'
-	case "sqlcmd":
-		return 'P'
-	default:
-		return 'p'
-	}
 }

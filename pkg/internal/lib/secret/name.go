@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // strength says how readily a name makes its value a secret.
 type strength int
@@ -21,15 +24,11 @@ const longestName = 100
 
 // IsName reports whether a variable, flag, header or key is named like a credential.
 func IsName(name string) bool {
-	switch nameStrength(name) {
-	case unrelated:
-		return false
-	case weak:
-		rest, last := cutLastWord(name)
-		return !strings.EqualFold(last, "key") || isUpperSnake(rest)
-	default:
-		return true
+	if level := nameStrength(name); level != weak {
+		return level != unrelated
 	}
+	rest, last := cutLastWord(name)
+	return !strings.EqualFold(last, "key") || isUpperSnake(rest)
 }
 
 // nameStrength judges a name by its last word, which is the noun: API_TOKEN is a token, TOKEN_FILE a file.
@@ -40,7 +39,7 @@ func nameStrength(name string) strength {
 	var nounBuffer, qualifierBuffer [longestName]byte
 	rest, last := cutLastWord(name)
 	noun := lower(nounBuffer[:0], last)
-	for rest != "" && isVariant(string(noun)) {
+	for rest != "" && slices.Contains(variants, string(noun)) {
 		rest, last = cutLastWord(rest)
 		noun = lower(nounBuffer[:0], last)
 	}
@@ -50,12 +49,12 @@ func nameStrength(name string) strength {
 	}
 	_, before := cutLastWord(rest)
 	qualifier := string(lower(qualifierBuffer[:0], before))
-	if !isPlainName(name) || isHarmlessQualifier(qualifier) || isSwitch(name) {
+	if !all(name, isNameByte) || slices.Contains(harmlessQualifiers, qualifier) || isSwitch(name) {
 		return unrelated
 	}
 	switch string(noun) {
 	case "key":
-		if isSecretKeyQualifier(qualifier) {
+		if slices.Contains(secretKeyQualifiers, qualifier) {
 			return token
 		}
 	case "pwd", "pw", "pass", "pat":
@@ -92,32 +91,18 @@ func nounStrength(noun string) strength {
 	return unrelated
 }
 
-// isVariant reports whether a last word only tells one credential from its siblings: API_KEY_PROD.
-func isVariant(word string) bool {
-	switch word {
-	case "", "v", "value", "prod", "production", "staging", "dev", "live", "b", "base":
-		return true
-	}
-	return false
+// variants are last words that only tell one credential from its siblings: API_KEY_PROD.
+var variants = []string{"", "v", "value", "prod", "production", "staging", "dev", "live", "b", "base"}
+
+var secretKeyQualifiers = []string{
+	"api", "access", "secret", "private", "auth", "license", "master", "encryption", "subscription", "admin", "role",
 }
 
-func isSecretKeyQualifier(word string) bool {
-	switch word {
-	case "api", "access", "secret", "private", "auth", "license", "master", "encryption", "subscription", "admin", "role":
-		return true
-	}
-	return false
-}
-
-func isHarmlessQualifier(word string) bool {
-	switch word {
-	case "public", "pub", "publishable", "anon", "site", "cache", "partition", "sort", "primary", "foreign", "idempotency",
-		"project", "object", "s", "row", "issue", "host", "gpg", "recv", "kms", // keys that name or locate something
-		"page", "next", "continuation", "starting", "sync", "eos", "bos", "pad", "unk", "stop", "per", // tokens of paging and of models
-		"first", "second", "single", "multi", "render", "must", "should", "existing", "pull":
-		return true
-	}
-	return false
+var harmlessQualifiers = []string{
+	"public", "pub", "publishable", "anon", "site", "cache", "partition", "sort", "primary", "foreign", "idempotency",
+	"project", "object", "s", "row", "issue", "host", "gpg", "recv", "kms", // keys that name or locate something
+	"page", "next", "continuation", "starting", "sync", "eos", "bos", "pad", "unk", "stop", "per", // tokens of paging and of models
+	"first", "second", "single", "multi", "render", "must", "should", "existing", "pull",
 }
 
 // isSwitch reports whether the name starts with a verb that makes it a setting about a credential: --no-password.
@@ -127,12 +112,10 @@ func isSwitch(name string) bool {
 	for end < len(name) && isLetter(name[end]) && (end == 0 || !isUpper(name[end]) || isUpper(name[end-1])) {
 		end++
 	}
-	switch strings.ToLower(name[:end]) {
-	case "no", "use", "has", "is", "with", "without", "require", "skip", "enable", "disable", "allow", "ask", "prompt",
-		"show", "print", "get", "generate", "reset", "rotate", "max", "min":
-		return end < len(name)
-	}
-	return false
+	return end < len(name) && slices.Contains([]string{
+		"no", "use", "has", "is", "with", "without", "require", "skip", "enable", "disable", "allow", "ask", "prompt",
+		"show", "print", "get", "generate", "reset", "rotate", "max", "min",
+	}, strings.ToLower(name[:end]))
 }
 
 // cutLastWord splits off the last word of a snake, kebab, dotted or camel case name, less trailing digits.
@@ -161,8 +144,6 @@ func lower(buffer []byte, letters string) []byte {
 	}
 	return buffer
 }
-
-func isPlainName(name string) bool { return all(name, isNameByte) }
 
 func isUpperSnake(name string) bool {
 	return strings.Contains(name, "_") && all(name, func(c byte) bool { return isUpper(c) || isDigit(c) || c == '_' })

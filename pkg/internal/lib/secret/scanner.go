@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // scanner makes one pass over a text, word by word.
 type scanner struct {
@@ -15,18 +18,13 @@ type scanner struct {
 	taken int
 }
 
-func (s *scanner) result() []Match { return merge(s.matches) }
-
 func (s *scanner) scan() {
 	text := s.text
 	for i := 0; i < len(text); {
 		c := text[i]
 		switch {
 		case isNameByte(c):
-			end := i + 1
-			for end < len(text) && isNameByte(text[end]) {
-				end++
-			}
+			end := skip(text, i+1, isNameByte)
 			s.word(i, end)
 			i = end
 			continue
@@ -115,12 +113,9 @@ func (s *scanner) assignment(start, end int) {
 }
 
 func isHeader(name string) bool {
-	return strings.HasPrefix(name, "X-") || strings.HasPrefix(name, "x-") || name == "PRIVATE-TOKEN" || isAuthorization(name)
-}
-
-func isAuthorization(name string) bool {
 	_, last := cutLastWord(name)
-	return strings.EqualFold(last, "authorization") || strings.EqualFold(last, "auth")
+	authorizes := strings.EqualFold(last, "authorization") || strings.EqualFold(last, "auth")
+	return authorizes || strings.HasPrefix(name, "X-") || strings.HasPrefix(name, "x-") || name == "PRIVATE-TOKEN"
 }
 
 // fillsLine reports whether a name and its one-word value have a line to themselves, as in YAML.
@@ -174,12 +169,11 @@ func (s *scanner) value(from int, name string, level strength) {
 // afterScheme skips the "Bearer " of a header's value.
 func afterScheme(text string, start int) int {
 	end := skip(text, start, isLetter)
-	if isBlank(at(text, end)) {
-		for _, scheme := range []string{"bearer", "basic", "token", "bot", "apikey"} {
-			if after := skip(text, end, isBlank); strings.EqualFold(text[start:end], scheme) && at(text, after) != '-' {
-				return after
-			}
-		}
+	after := skip(text, end, isBlank)
+	schemes := []string{"bearer", "basic", "token", "bot", "apikey"}
+	isScheme := func(scheme string) bool { return strings.EqualFold(text[start:end], scheme) }
+	if after > end && at(text, after) != '-' && slices.ContainsFunc(schemes, isScheme) {
+		return after
 	}
 	return start
 }

@@ -27,7 +27,7 @@ type Match struct {
 func Find(text string) []Match {
 	s := scanner{text: text}
 	s.scan()
-	return s.result()
+	return merge(s.matches)
 }
 
 // Mask returns text with each secret replaced by Placeholder. Masking it again changes nothing.
@@ -57,14 +57,11 @@ func replace(text string, matches []Match) string {
 
 // merge orders matches and joins those that overlap.
 func merge(matches []Match) []Match {
-	if len(matches) < 2 {
-		return matches
-	}
 	slices.SortStableFunc(matches, func(a, b Match) int { return a.Start - b.Start })
-	merged := matches[:1]
-	for _, match := range matches[1:] {
-		if last := &merged[len(merged)-1]; match.Start <= last.End {
-			last.End = max(last.End, match.End)
+	merged := matches[:0]
+	for _, match := range matches {
+		if last := len(merged) - 1; last >= 0 && match.Start <= merged[last].End {
+			merged[last].End = max(merged[last].End, match.End)
 		} else {
 			merged = append(merged, match)
 		}

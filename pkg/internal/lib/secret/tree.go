@@ -2,9 +2,9 @@ package secret
 
 import (
 	"path"
-	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -27,29 +27,23 @@ func MaskTree(root *document.Node) *document.Node {
 	if len(leaks) == 0 {
 		return root
 	}
-	matches := map[*document.Node][]Match{}
-	for _, leak := range leaks {
-		// A YAML alias can bring one node here twice.
-		matches[leak.Node] = append(matches[leak.Node], leak.Match)
-	}
-	return masked(root, matches)
+	// A YAML alias can bring one node here twice.
+	return masked(root, collect.Groups(leaks, func(leak Leak) *document.Node { return leak.Node }))
 }
 
-func masked(node *document.Node, matches map[*document.Node][]Match) *document.Node {
+func masked(node *document.Node, leaks map[*document.Node][]Leak) *document.Node {
 	if node == nil {
 		return nil
 	}
 	clone := *node
-	if found := matches[node]; found != nil {
-		clone.Kind, clone.Text = document.String, Mask(replace(node.Text, merge(slices.Clone(found))))
+	if found := leaks[node]; found != nil {
+		matches := collect.Map(found, func(leak Leak) Match { return leak.Match })
+		clone.Kind, clone.Text = document.String, Mask(replace(node.Text, merge(matches)))
 	}
-	clone.Items, clone.Members = slices.Clone(node.Items), slices.Clone(node.Members)
-	for i, item := range node.Items {
-		clone.Items[i] = masked(item, matches)
-	}
-	for i, member := range node.Members {
-		clone.Members[i] = document.Member{Key: masked(member.Key, matches), Value: masked(member.Value, matches)}
-	}
+	clone.Items = collect.Map(node.Items, func(item *document.Node) *document.Node { return masked(item, leaks) })
+	clone.Members = collect.Map(node.Members, func(member document.Member) document.Member {
+		return document.Member{Key: masked(member.Key, leaks), Value: masked(member.Value, leaks)}
+	})
 	return &clone
 }
 
@@ -128,7 +122,7 @@ func (w *walker) scalar(node *document.Node, under option) {
 		s.taken = 0
 		s.judge(start, len(s.text), "bearer token", guarded)
 	}
-	for _, match := range s.result() {
+	for _, match := range merge(s.matches) {
 		w.leaks = append(w.leaks, Leak{Node: node, Match: match})
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // judged bounds how much of a value decides what it is, which keeps scanning linear.
@@ -50,13 +52,9 @@ func isReference(value string) bool {
 }
 
 func isLocation(value string) bool {
-	for _, prefix := range []string{"./", "../", "~/", `.\`, `..\`, `~\`} {
-		if strings.HasPrefix(value, prefix) {
-			return true
-		}
-	}
-	switch path.Ext(value) {
-	case ".json", ".pem", ".key", ".txt", ".env", ".yml", ".yaml", ".toml", ".p12", ".p8", ".pub", ".sh", ".js", ".py":
+	starts := func(prefix string) bool { return strings.HasPrefix(value, prefix) }
+	relative := slices.ContainsFunc([]string{"./", "../", "~/", `.\`, `..\`, `~\`}, starts)
+	if relative || wordlist.Has(".json .pem .key .txt .env .yml .yaml .toml .p12 .p8 .pub .sh .js .py", path.Ext(value)) {
 		return true
 	}
 	if strings.Contains(value, "://") || isLetter(value[0]) && at(value, 1) == ':' && (at(value, 2) == '\\' || at(value, 2) == '/') {
