@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Command is one simple command. It has no words where it only assigns or redirects.
@@ -54,28 +56,18 @@ func (c Command) Name() string {
 
 // Values returns the value of each word.
 func (c Command) Values() []string {
-	values := make([]string, len(c.Words))
-	for i, word := range c.Words {
-		values[i] = word.Value
-	}
-	return values
+	return collect.Map(c.Words, func(word Word) string { return word.Value })
 }
 
 // FromWords returns the command made of words, as when a wrapper runs its arguments.
 func FromWords(words []Word) Command {
-	texts := make([]string, len(words))
-	for i, word := range words {
-		texts[i] = word.Text
-	}
+	texts := collect.Map(words, func(word Word) string { return word.Text })
 	return Command{Text: strings.Join(texts, " "), Words: words}
 }
 
 // FromArgs returns the command that runs argv without a shell.
 func FromArgs(argv []string) Command {
-	words := make([]Word, len(argv))
-	for i, arg := range argv {
-		words[i] = Word{Text: Quote(arg), Value: arg, Literal: true}
-	}
+	words := collect.Map(argv, func(arg string) Word { return Word{Text: Quote(arg), Value: arg, Literal: true} })
 	return FromWords(words)
 }
 
@@ -173,18 +165,14 @@ func (c *collector) simple(s *syntax.Stmt, in scope) int {
 	command := Command{Offset: int(s.Pos().Offset()), Piped: in.piped, Substituted: in.substituted}
 	switch node := s.Cmd.(type) {
 	case *syntax.CallExpr:
-		for _, assign := range node.Assigns {
-			command.Assignments = append(command.Assignments, c.assignment(assign))
-		}
+		command.Assignments = collect.Map(node.Assigns, c.assignment)
 		command.Words = slices.Grow(command.Words, len(node.Args))
 		for _, arg := range node.Args {
 			command.Words = append(command.Words, c.word(arg))
 		}
 	case *syntax.DeclClause:
-		command.Words = []Word{{Text: node.Variant.Value, Value: node.Variant.Value, Literal: true}}
-		for _, assign := range node.Args {
-			command.Words = append(command.Words, c.declared(assign))
-		}
+		keyword := Word{Text: node.Variant.Value, Value: node.Variant.Value, Literal: true}
+		command.Words = append([]Word{keyword}, collect.Map(node.Args, c.declared)...)
 	}
 	if s.Cmd != nil {
 		command.Text, command.Offset = c.text(s.Cmd), int(s.Cmd.Pos().Offset())
@@ -217,11 +205,10 @@ func (c *collector) declared(assign *syntax.Assign) Word {
 	parts := c.assignment(assign)
 	word := parts.Value
 	word.Text = c.text(assign)
-	if assign.Naked {
-		word.Value = parts.Name + word.Value
-	} else {
-		word.Value = parts.Name + "=" + word.Value
+	if !assign.Naked {
+		parts.Name += "="
 	}
+	word.Value = parts.Name + word.Value
 	return word
 }
 

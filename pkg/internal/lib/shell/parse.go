@@ -79,27 +79,23 @@ func Parse(line string) (file *syntax.File, err error) {
 }
 
 func tooDeep(file *syntax.File) bool {
-	var nests []bool
-	depth, deepest := 0, 0
+	depths, deepest := []int{0}, 0
 	syntax.Walk(file, func(node syntax.Node) bool {
-		nested := false
+		depth := depths[len(depths)-1]
 		switch node := node.(type) {
 		case nil:
-			if nests[len(nests)-1] {
-				depth--
-			}
-			nests = nests[:len(nests)-1]
+			depths = depths[:len(depths)-1]
 			return true
 		case *syntax.Stmt:
-			_, nested = node.Cmd.(*syntax.IfClause) // not each IfClause, since an elif is one too
+			if _, isIf := node.Cmd.(*syntax.IfClause); isIf { // not each IfClause, since an elif is one too
+				depth++
+			}
 		case *syntax.Subshell, *syntax.Block, *syntax.CmdSubst, *syntax.ProcSubst, *syntax.ParamExp, *syntax.ArithmExp,
 			*syntax.ParenArithm, *syntax.ParenTest, *syntax.WhileClause, *syntax.ForClause, *syntax.CaseClause:
-			nested = true
-		}
-		if nests = append(nests, nested); nested {
 			depth++
-			deepest = max(deepest, depth)
 		}
+		depths = append(depths, depth)
+		deepest = max(deepest, depth)
 		return true
 	})
 	return deepest > maxDepth

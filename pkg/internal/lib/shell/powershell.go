@@ -2,6 +2,7 @@ package shell
 
 import (
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -109,18 +110,13 @@ func (r *powerShellReader) statement(depth int) (Command, error) {
 
 // isExpression reports whether a statement only computes a value or steers the commands in its brackets.
 func isExpression(words []Word) bool {
-	for _, word := range words {
-		if callsMethod(word.Text) {
-			return false
-		}
+	if slices.ContainsFunc(words, func(word Word) bool { return callsMethod(word.Text) }) {
+		return false
 	}
 	first := words[0].Text
 	keyword, _, _ := strings.Cut(strings.ToLower(first), "(")
-	switch keyword {
-	case "if", "else", "elseif", "for", "foreach", "while", "try", "catch", "finally":
-		return true
-	}
-	return strings.IndexAny(first, `$'"({@[-`) == 0 || strings.Trim(first, "0123456789.") == "" && first != "."
+	steers := slices.Contains([]string{"if", "else", "elseif", "for", "foreach", "while", "try", "catch", "finally"}, keyword)
+	return steers || strings.IndexAny(first, `$'"({@[-`) == 0 || strings.Trim(first, "0123456789.") == "" && first != "."
 }
 
 // callsMethod recognises $file.Delete(), [IO.File]::Delete($path) and (Get-Item a).Delete().

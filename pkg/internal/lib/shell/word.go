@@ -89,10 +89,7 @@ func hasGlob(text string) bool {
 		case '*', '?':
 			return true
 		case '[':
-			if strings.Contains(text[i:], "]") {
-				return true
-			}
-			return strings.ContainsAny(text[i:], "*?")
+			return strings.ContainsAny(text[i:], "]*?")
 		}
 	}
 	return false
@@ -113,6 +110,9 @@ func Unescape(text, only string) string {
 	return value.String()
 }
 
+// hexDigits says how many digits may follow each letter.
+var hexDigits = map[byte]int{'x': 2, 'u': 4, 'U': 8}
+
 // decodeEscapes reads the inside of $'...'.
 func decodeEscapes(text string) string {
 	const letters, bytes = `abeEfnrtv\'"?`, "\a\b\x1b\x1b\f\n\r\t\v\\'\"?"
@@ -127,16 +127,9 @@ func decodeEscapes(text string) string {
 			i++
 			continue
 		}
-		from, width, base := i+2, 0, 16
-		switch text[i+1] {
-		case 'x':
-			width = 2
-		case 'u':
-			width = 4
-		case 'U':
-			width = 8
-		default:
-			from, width, base = i+1, 3, 8
+		from, width, base := i+1, 3, 8
+		if digits, isHex := hexDigits[text[i+1]]; isHex {
+			from, width, base = i+2, digits, 16
 		}
 		code, size := leadingNumber(text[from:min(from+width, len(text))], base)
 		switch {
@@ -166,11 +159,8 @@ func leadingNumber(text string, base int) (number uint64, size int) {
 // Quote returns word so that a shell reads it as one argument, on one line and
 // without control characters. It uses single quotes where it can, and none where none are needed.
 func Quote(word string) string {
-	plain := func(r rune) bool {
-		return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-./:,+@%", r))
-	}
 	switch {
-	case word != "" && !syntax.IsKeyword(word) && !strings.ContainsFunc(word, func(r rune) bool { return !plain(r) }):
+	case word != "" && !syntax.IsKeyword(word) && !strings.ContainsFunc(word, isSpecial) && !strings.ContainsAny(word, " =~"):
 		return word
 	case utf8.ValidString(word) && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsPrint(r) }):
 		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
