@@ -1,8 +1,8 @@
 package pathset
 
 import (
+	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
@@ -91,11 +91,4 @@ func (s *Set) Contains(path string, budget *wildcard.Budget) (bool, error) {
 }
 
 // isPath reports whether every segment is a name.
-func isPath(path string) bool {
-	for segment := range strings.SplitSeq(path, "/") {
-		if segment == "" || segment == "." || segment == ".." {
-			return false
-		}
-	}
-	return true
-}
+func isPath(path string) bool { return path != "." && fs.ValidPath(path) }

@@ -3,9 +3,9 @@ package pathset
 import (
 	"encoding/binary"
 	"slices"
-	"strings"
 	"unicode"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -67,10 +67,7 @@ func (s *search) fits(path string) (bool, error) {
 }
 
 func (s *search) run() (string, bool, error) {
-	first := &state{}
-	for _, set := range s.sets {
-		first.progress = append(first.progress, set.start())
-	}
+	first := &state{progress: collect.Map(s.sets, (*Set).start)}
 	for queue := []*state{first}; len(queue) > 0; queue = queue[1:] {
 		current, cost := queue[0], stateCost
 		if s.accepts(current) {
@@ -187,9 +184,6 @@ func (s *state) text() string {
 	for ; s.parent != nil; s = s.parent {
 		chars = append(chars, s.added)
 	}
-	var path strings.Builder
-	for _, char := range slices.Backward(chars) {
-		path.WriteRune(char)
-	}
-	return path.String()
+	slices.Reverse(chars)
+	return string(chars)
 }

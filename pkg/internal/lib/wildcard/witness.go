@@ -110,10 +110,8 @@ func (s *search) run() (string, bool, error) {
 	for i := range s.none {
 		first.excluded = s.reach(first.excluded, place{i, 0})
 	}
-	s.queue = []*state{first}
-	for len(s.queue) > 0 {
+	for s.queue = []*state{first}; len(s.queue) > 0; s.queue = s.queue[1:] {
 		current := s.queue[0]
-		s.queue = s.queue[1:]
 		if err := s.budget.Spend(stateCost + 10*len(current.excluded)); err != nil {
 			return "", false, err
 		}
@@ -126,12 +124,8 @@ func (s *search) run() (string, bool, error) {
 }
 
 func (s *search) accepts(current *state) bool {
-	for i, at := range current.at {
-		if at < len(s.all[i].text) {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(current.excluded, func(p place) bool { return p.at == len(s.none[p.pattern].text) })
+	finished := slices.EqualFunc(current.at, s.all, func(at int, p Pattern) bool { return at == len(p.text) })
+	return finished && !slices.ContainsFunc(current.excluded, func(p place) bool { return p.at == len(s.none[p.pattern].text) })
 }
 
 // expand queues the states one move away: leaving a *, or adding the one character that all can take.
