@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"html"
 	"io"
 	"strings"
 	"unicode"
@@ -32,12 +33,9 @@ func Visible(text string) string {
 	var out strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
-		switch {
-		case r == utf8.RuneError && size == 1:
-			fmt.Fprintf(&out, `\x%02x`, text[0])
-		case hidden(r):
-			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
-		default:
+		if hidden(r) || r == utf8.RuneError && size == 1 {
+			out.WriteString(strings.Trim(fmt.Sprintf("%+q", text[:size]), `"`))
+		} else {
 			out.WriteRune(r)
 		}
 		text = text[size:]
@@ -59,12 +57,8 @@ func Markdown(text string) string {
 	var out strings.Builder
 	for i, r := range text {
 		switch {
-		case r == '<':
-			out.WriteString("&lt;")
-		case r == '>':
-			out.WriteString("&gt;")
-		case r == '&':
-			out.WriteString("&amp;")
+		case r == '<', r == '>', r == '&':
+			out.WriteString(html.EscapeString(string(r)))
 		case r == '@':
 			out.WriteString("@&#8203;") // a mention is found after entities and escapes are resolved
 		case strings.ContainsRune("\\`*_[]|~#$!", r),

@@ -4,16 +4,19 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
 // secretTable is policies/secret-paths.yml, which explains its keys.
 type secretTable struct {
-	Kinds []struct {
-		What, Examples      string
-		Home, Names, System foldedEndings
-	}
+	Kinds             []secretKind
 	Public, Committed foldedEndings
+}
+
+type secretKind struct {
+	What, Examples      string
+	Home, Names, System foldedEndings
 }
 
 var secrets = sync.OnceValue(func() *secretTable { return document.Embedded[secretTable]("secret-paths.yml") })
@@ -58,11 +61,7 @@ func Sample(glob string) string {
 
 // SecretExamples returns real files that hold secrets, the best known first.
 func SecretExamples() []string {
-	var examples []string
-	for _, kind := range secrets().Kinds {
-		examples = append(examples, strings.Fields(kind.Examples)...)
-	}
-	return examples
+	return collect.Flat(secrets().Kinds, func(kind secretKind) []string { return strings.Fields(kind.Examples) })
 }
 
 // SecretPlaces returns where secrets are usually kept: paths from ~/ and globs from ./.

@@ -4,6 +4,7 @@ package phrase
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // Plural returns a count with its noun.
@@ -16,13 +17,10 @@ func Plural(count int, noun string) string {
 
 // Clip shortens text to a number of characters.
 func Clip(text string, most int) string {
-	if len(text) <= most {
+	if utf8.RuneCountInString(text) <= most {
 		return text
 	}
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-3]) + "..."
-	}
-	return text
+	return string([]rune(text)[:most-3]) + "..."
 }
 
 // Enumerate lists the first few of names for a message, and counts the rest.
