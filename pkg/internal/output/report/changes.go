@@ -3,10 +3,10 @@ package report
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 )
 
@@ -18,7 +18,7 @@ func byDirection(changes []diff.Change, write func(title string, direction diff.
 		title     string
 		direction diff.Direction
 	}{{"Newly allowed", diff.Wider}, {"Newly stopped", diff.Narrower}} {
-		if own := slices.DeleteFunc(slices.Clone(changes), func(c diff.Change) bool { return c.Direction != group.direction }); len(own) > 0 {
+		if own := collect.Where(changes, func(c diff.Change) bool { return c.Direction == group.direction }); len(own) > 0 {
 			write(group.title, group.direction, own)
 		}
 	}

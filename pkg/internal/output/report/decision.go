@@ -6,6 +6,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 )
 
@@ -64,14 +65,12 @@ func DecisionJSON(w io.Writer, decision agent.Decision) error {
 	}
 	parts := make([]partJSON, len(decision.Parts))
 	for i, part := range decision.Parts {
-		parts[i] = partJSON{Text: part.Text, Tier: part.Tier, Reason: part.Reason, Matches: []ruleJSON{}}
+		parts[i] = partJSON{Text: part.Text, Tier: part.Tier, Reason: part.Reason}
 		if part.Rule != nil {
 			parts[i].ruleJSON = cite(*part.Rule)
 		}
 		parts[i].Verdict = part.Verdict
-		for _, match := range part.Matches {
-			parts[i].Matches = append(parts[i].Matches, cite(match))
-		}
+		parts[i].Matches = append([]ruleJSON{}, collect.Map(part.Matches, cite)...)
 	}
 	return escape.WriteJSON(w, struct {
 		Version int           `json:"version"`

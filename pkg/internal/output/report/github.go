@@ -9,6 +9,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
@@ -44,10 +45,7 @@ func GitHub(w io.Writer, r *engine.Result, options Options) {
 
 // annotationText keeps within GitHub's 4,096 characters without losing the last line, which says what to do.
 func annotationText(found engine.Finding) string {
-	lines := append([]string{found.Message}, details(found)...)
-	for i, line := range lines {
-		lines[i] = escape.Terminal(line)
-	}
+	lines := collect.Map(append([]string{found.Message}, details(found)...), escape.Terminal)
 	last := phrase.Clip(lines[len(lines)-1], 2000)
 	if len(lines) == 1 {
 		return last
@@ -61,9 +59,6 @@ func GitHubFailure(w io.Writer, message string, at finding.Span) {
 	if at.File != "" {
 		fields["file"], fields["line"], fields["col"] = escape.Terminal(at.File), strconv.Itoa(at.Line), strconv.Itoa(at.Column)
 	}
-	lines := strings.Split(message, "\n")
-	for i, line := range lines {
-		lines[i] = escape.Terminal(line)
-	}
+	lines := collect.Map(strings.Split(message, "\n"), escape.Terminal)
 	githubactions.New(githubactions.WithWriter(w)).IssueCommand(&githubactions.Command{Name: "error", Properties: fields, Message: strings.Join(lines, "\n")})
 }

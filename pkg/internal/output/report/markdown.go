@@ -3,11 +3,11 @@ package report
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/output/graph"
@@ -57,7 +57,7 @@ func Markdown(w io.Writer, r *engine.Result, options Options) {
 	}
 
 	section := func(wanted func(engine.Finding) bool) []engine.Finding {
-		return worstFirst(slices.DeleteFunc(slices.Clone(r.Findings), func(found engine.Finding) bool { return !wanted(found) }))
+		return worstFirst(collect.Where(r.Findings, wanted))
 	}
 	if findings := section(r.Prominent); len(findings) > 0 {
 		p.findings(findings, options)
@@ -85,13 +85,8 @@ func (p *page) findings(findings []engine.Finding, options Options) {
 		if found.Example != "" {
 			what = append(what, "Example: "+code(found.Example))
 		}
-		for _, note := range found.Notes {
-			what = append(what, prose(note))
-		}
-		todo := []string{withCommand(found.Fix)}
-		for _, rule := range found.Deny {
-			todo = append(todo, code(rule))
-		}
+		what = append(what, collect.Map(found.Notes, prose)...)
+		todo := append([]string{withCommand(found.Fix)}, collect.Map(found.Deny, code)...)
 		place := code(fmt.Sprintf("%s:%d", workspacePath(found, options), found.Line))
 		return []string{found.Severity.String() + "<br>" + code(found.Check), place, strings.Join(what, "<br>"), strings.Join(todo, "<br>")}
 	})

@@ -2,7 +2,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +12,9 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/engine/diff"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
 
@@ -23,8 +28,25 @@ type Options struct {
 	Version string
 }
 
+// JSONVersion is the version of every command's JSON.
+const JSONVersion = 1
+
+// JSON writes a report with all its findings.
+func JSON(w io.Writer, r *engine.Result) error {
+	return escape.WriteJSON(w, struct {
+		Version  int              `json:"version"`
+		Passed   bool             `json:"passed"`
+		Findings []engine.Finding `json:"findings"`
+		Files    int              `json:"files"`
+		Excluded int              `json:"excluded"`
+		Accepted int              `json:"accepted"`
+		Changes  []diff.Change    `json:"changes,omitzero"`
+		Remarks  []string         `json:"remarks,omitempty"`
+	}{JSONVersion, r.Passed, r.Findings, r.Files, r.Excluded, r.Accepted, r.Changes, r.Remarks})
+}
+
 func shown(r *engine.Result, verbose bool) []engine.Finding {
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(found engine.Finding) bool { return !verbose && !r.Prominent(found) })
+	return collect.Where(r.Findings, func(found engine.Finding) bool { return verbose || r.Prominent(found) })
 }
 
 // worstFirst orders findings of one severity by tier.
@@ -36,10 +58,7 @@ func worstFirst(findings []engine.Finding) []engine.Finding {
 		return tier.Tier(*found.Tier).Rank()
 	}
 	slices.SortStableFunc(findings, func(a, b engine.Finding) int {
-		if a.Severity != b.Severity {
-			return int(b.Severity - a.Severity)
-		}
-		return rank(b) - rank(a)
+		return cmp.Or(int(b.Severity-a.Severity), rank(b)-rank(a))
 	})
 	return findings
 }

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -28,10 +27,6 @@ func (o Options) paint(style, text string) string {
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
-func styleOf(severity finding.Severity) string {
-	return [...]string{finding.Notice: cyan, finding.Warning: yellow, finding.Error: red}[severity]
-}
-
 // Text writes a report for a terminal.
 func Text(w io.Writer, r *engine.Result, options Options) {
 	for _, found := range shown(r, options.Verbose) {
@@ -50,7 +45,7 @@ func Text(w io.Writer, r *engine.Result, options Options) {
 
 // TextFinding writes one finding with its source line.
 func TextFinding(w io.Writer, found engine.Finding, options Options) {
-	style := styleOf(found.Severity)
+	style := [...]string{finding.Notice: cyan, finding.Warning: yellow, finding.Error: red}[found.Severity]
 	place := escape.Terminal(fmt.Sprintf("%s:%d:%d:", found.File, found.Line, found.Column))
 	fmt.Fprintf(w, "%s %s %s [%s]\n", options.paint(bold, place), options.paint(style, found.Severity.String()+":"), escape.Terminal(found.Message), found.Check)
 	if excerpt := found.Source; excerpt != nil {
@@ -58,7 +53,7 @@ func TextFinding(w io.Writer, found engine.Finding, options Options) {
 		printed := func(text string) string { return escape.Terminal("| " + strings.ReplaceAll(text, "\t", " ")) }
 		start := utf8.RuneCountInString(printed(excerpt.Before))
 		width := max(utf8.RuneCountInString(printed(excerpt.Before+excerpt.Marked))-start, 1)
-		number := fmt.Sprintf("%5s", strconv.Itoa(found.Line))
+		number := fmt.Sprintf("%5d", found.Line)
 		fmt.Fprintf(w, "%s %s\n", number, printed(excerpt.Before+excerpt.Marked+excerpt.After))
 		fmt.Fprintf(w, "%*s |%*s%s\n", len(number), "", start-1, "", options.paint(style, strings.Repeat("^", width)))
 	}
