@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -79,17 +80,6 @@ func (v *advisor) assess(pattern *Pattern, r *row) {
 	}
 }
 
-// missing returns those of the deny rules that the settings lack.
-func (v *advisor) missing(deny []string) []string {
-	return slices.DeleteFunc(slices.Clone(deny), func(text string) bool {
-		return slices.ContainsFunc(v.guards, func(r agent.Rule) bool { return r.Verdict == agent.Deny && r.Text == text })
-	})
-}
-
 func asRules(texts []string, list agent.Verdict) []agent.Rule {
-	rules := make([]agent.Rule, len(texts))
-	for i, text := range texts {
-		rules[i] = agent.Rule{Text: text, Verdict: list}
-	}
-	return rules
+	return collect.Map(texts, func(text string) agent.Rule { return agent.Rule{Text: text, Verdict: list} })
 }

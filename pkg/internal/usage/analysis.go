@@ -2,6 +2,7 @@ package usage
 
 import (
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -124,7 +125,9 @@ func (a *Analysis) place(judged *judgement) outcome {
 			continue
 		}
 		a.complete(found, seen.step)
-		result.rows = appendNew(result.rows, found)
+		if !slices.Contains(result.rows, found) {
+			result.rows = append(result.rows, found)
+		}
 	}
 	if !whole {
 		return result
@@ -150,7 +153,7 @@ func (a *Analysis) complete(r *row, command *step) {
 	}
 	r.fits = r.fits || a.fits(r.pattern, *command)
 	if command.Tier == tier.Destructive && r.deny == nil {
-		r.deny = a.denies(command.tool, secret.Mask(command.source))
+		r.deny = append([]string{}, a.denies(command.tool, secret.Mask(command.source))...) // not nil, so they are sought once
 	}
 }
 

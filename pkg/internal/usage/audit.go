@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -105,13 +106,11 @@ func (a *Audit) add(call *Call) {
 
 // Result returns what the logs read so far show.
 func (a *Audit) Result() Result {
-	result := Result{Destructive: slices.Clone(a.uses), Skipped: a.reader.Skipped}
-	for _, r := range a.examiner.rules {
-		if tool, watched := a.examiner.watched[r.Text]; watched && r.Verdict == agent.Allow && a.tools[tool] && !a.used[r.Text] {
-			result.Unused = append(result.Unused, r)
-		}
-	}
-	return result
+	unused := collect.Where(a.examiner.listed(agent.Allow), func(r agent.Rule) bool {
+		tool, watched := a.examiner.watched[r.Text]
+		return watched && a.tools[tool] && !a.used[r.Text]
+	})
+	return Result{Destructive: slices.Clone(a.uses), Unused: unused, Skipped: a.reader.Skipped}
 }
 
 // shorten masks text, then cuts it to a length that suits a report.

@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -44,7 +45,6 @@ type examiner struct {
 	settings
 	// watched gives the tool of each allow rule that a log can show to be unused.
 	watched map[string]string
-	denied  map[string]bool
 	// outlines asks for evidence.outline, which takes a second reading of each command.
 	outlines bool
 	cache    memo[*evidence]
@@ -52,17 +52,12 @@ type examiner struct {
 }
 
 func newExaminer(files []*agent.File, catalogue *tier.Catalogue) *examiner {
-	x := &examiner{settings: rootSettings(files, catalogue), watched: map[string]string{}, denied: map[string]bool{}}
-	for _, r := range x.rules {
-		switch r.Verdict {
-		case agent.Deny:
-			x.denied[r.Text] = true
-		case agent.Allow:
-			// A dead rule has its own finding. Secrets and home folders are kept out of logs, so their rules cannot be seen to match.
-			personal := strings.Contains(r.Text, "/home/") || strings.Contains(r.Text, "Users") || strings.Contains(r.Text, "/root/")
-			if parsed := rule.Parse(r.Text, agent.Allow); parsed.Dead == nil && !personal && secret.Mask(r.Text) == r.Text {
-				x.watched[r.Text] = parsed.Tool
-			}
+	x := &examiner{settings: rootSettings(files, catalogue), watched: map[string]string{}}
+	for _, r := range x.listed(agent.Allow) {
+		// A dead rule has its own finding. Secrets and home folders are kept out of logs, so their rules cannot be seen to match.
+		personal := strings.Contains(r.Text, "/home/") || strings.Contains(r.Text, "Users") || strings.Contains(r.Text, "/root/")
+		if parsed := rule.Parse(r.Text, agent.Allow); parsed.Dead == nil && !personal && secret.Mask(r.Text) == r.Text {
+			x.watched[r.Text] = parsed.Tool
 		}
 	}
 	return x
@@ -140,12 +135,9 @@ func (x *examiner) examine(call agent.Call) *evidence {
 func (x *examiner) causes(call agent.Call, steps []step) []cause {
 	var causes []cause
 	add := func(subject, line string, rating tier.Rating) {
-		c := cause{subject: subject, reason: rating.Reason}
-		c.deny = slices.DeleteFunc(x.denies(call.Tool, line), func(text string) bool { return x.denied[text] })
+		c := cause{subject: subject, reason: rating.Reason, deny: x.missing(x.denies(call.Tool, line))}
 		c.key = c.reason + "\x00" + cmp.Or(strings.Join(c.deny, "\x00"), subject)
-		if !slices.ContainsFunc(causes, func(other cause) bool { return other.key == c.key }) {
-			causes = append(causes, c)
-		}
+		causes = append(causes, c)
 	}
 	for _, s := range steps {
 		if s.Tier == tier.Destructive {
@@ -155,5 +147,5 @@ func (x *examiner) causes(call agent.Call, steps []step) []cause {
 	if len(causes) == 0 { // only the commands together are destructive
 		add(ruleTool(call.Tool), call.Input, x.rate(call.Tool, call.Input))
 	}
-	return causes
+	return collect.UniqueBy(causes, func(c cause) string { return c.key })
 }

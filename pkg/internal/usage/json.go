@@ -131,6 +131,8 @@ func valueEnd(data []byte, at int) int {
 	return -1
 }
 
+var controls = [...]byte{'n': '\n', 't': '\t', 'r': '\r', 'b': '\b', 'f': '\f'}
+
 // unquote returns the content of a string value, or nil for any other value. It
 // decodes into buffer where there are escapes, and drops an escape that was cut off.
 func unquote(value []byte, buffer *[]byte) []byte {
@@ -151,16 +153,8 @@ func unquote(value []byte, buffer *[]byte) []byte {
 			break
 		}
 		switch c := value[i]; c {
-		case 'n':
-			out = append(out, '\n')
-		case 't':
-			out = append(out, '\t')
-		case 'r':
-			out = append(out, '\r')
-		case 'b':
-			out = append(out, '\b')
-		case 'f':
-			out = append(out, '\f')
+		case 'n', 't', 'r', 'b', 'f':
+			out = append(out, controls[c])
 		case 'u':
 			r := codeUnit(value[i-1:])
 			i += 4

@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
@@ -23,11 +24,8 @@ func (s settings) commandPattern(next step) string {
 
 // fits reports whether a pattern matches the step. It does not where options stand between the words that it keeps.
 func (s settings) fits(pattern string, next step) bool {
-	words := s.unwrapped(next.Command).Words
-	texts, values := make([]string, len(words)), make([]string, len(words))
-	for i, word := range words {
-		texts[i], values[i] = word.Text, word.Value
-	}
+	command := s.unwrapped(next.Command)
+	texts, values := collect.Map(command.Words, func(word shell.Word) string { return word.Text }), command.Values()
 	return slices.ContainsFunc(rule.Parse(pattern, agent.Allow).Patterns, func(p wildcard.Pattern) bool {
 		return next.tool == "PowerShell" || p.Match(strings.Join(texts, " ")) || p.Match(strings.Join(values, " "))
 	})
@@ -67,19 +65,18 @@ func (s settings) denies(tool, line string) []string {
 	for _, pattern := range s.catalogueFor(tool).Denies(line) {
 		general := strings.NewReplacer("*~/", "*/", "~/", "*/").Replace(paths.ReplaceHomes(pattern, "~"))
 		if edits, parsed := commandEdits(general, ""); !strings.Contains(line, pattern) || parsed && len(edits) == 0 {
-			patterns = appendNew(patterns, general)
+			patterns = append(patterns, general)
 		}
 	}
-	return spell(ruleTool(tool), patterns)
+	return spell(ruleTool(tool), collect.Unique(patterns))
 }
 
 func spell(tool string, patterns []string) []string {
-	rules := make([]string, len(patterns))
-	for i, pattern := range patterns {
-		rules[i] = rule.Spell(tool, pattern)
-	}
-	return rules
+	return collect.Map(patterns, func(pattern string) string { return rule.Spell(tool, pattern) })
 }
+
+// ownerSegments says how many segments after the first name whose an endpoint is.
+var ownerSegments = map[string]int{"repos": 2, "orgs": 1, "users": 1}
 
 // endpointPattern keeps the kind of endpoint that gh api reads, and leaves out whose it is.
 func endpointPattern(next step) string {
@@ -101,14 +98,8 @@ func endpointPattern(next step) string {
 	route, _, _ := strings.Cut(words[0].Value, "?")
 	route, rooted := strings.CutPrefix(route, "/")
 	segments := strings.Split(route, "/")
-	kept, owner := segments[0], 0
-	switch kept {
-	case "repos":
-		owner = 2
-	case "orgs", "users":
-		owner = 1
-	}
-	rest := segments[1:]
+	kept, rest := segments[0], segments[1:]
+	owner := ownerSegments[kept]
 	if owner > 0 && len(rest) > owner {
 		kept, rest = kept+"/*/"+rest[owner], rest[owner+1:]
 	}

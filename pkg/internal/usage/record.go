@@ -14,10 +14,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
-const (
-	longestSummary = 2000
-	unknown        = "unknown"
-)
+const longestSummary = 2000
 
 // hookLine is one line of the hook log. Its fields are promised for ever.
 type hookLine struct {
@@ -26,7 +23,7 @@ type hookLine struct {
 }
 
 func (line hookLine) String() string {
-	field := func(text string) string { return document.Quote(cmp.Or(text, unknown)) }
+	field := func(text string) string { return document.Quote(cmp.Or(text, "unknown")) }
 	return `{"ts":"` + line.time.UTC().Format(time.RFC3339) + `","session_id":` + field(line.session) + `,"tool":` + field(line.tool) +
 		`,"input_summary":` + field(line.summary) + `,"cwd":` + field(line.cwd) + `,"permission_mode":` + field(line.mode) + "}\n"
 }
@@ -77,9 +74,6 @@ func summarize(input []byte, first string) string {
 
 // shortEscapes respells the common control characters of JSON text, which are many in a command.
 func shortEscapes(json string) string {
-	if !strings.Contains(json, `\u000`) {
-		return json
-	}
 	return strings.NewReplacer(`\\`, `\\`, `\u000a`, `\n`, `\u0009`, `\t`).Replace(json)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
@@ -253,10 +254,7 @@ func wordChoices(word, project string, prose bool) []string {
 	if choices[0] == value {
 		return nil
 	}
-	for i := range choices {
-		choices[i] = flag + choices[i]
-	}
-	return choices
+	return collect.Map(choices, func(choice string) string { return flag + choice })
 }
 
 // pathChoices returns a path or a plain word without its home folder and ids, then with more and more of them.
@@ -277,12 +275,7 @@ func pathChoices(path, project string) []string {
 // withoutIDs replaces numbers, hashes and UUIDs, and leaves names such as base64 and k8s.
 func withoutIDs(text string) string {
 	return idPattern().ReplaceAllStringFunc(text, func(word string) string {
-		digits := 0
-		for _, r := range word {
-			if unicode.IsDigit(r) {
-				digits++
-			}
-		}
+		digits := len(collect.Where([]rune(word), unicode.IsDigit))
 		isHash := len(word) >= 7 && strings.Trim(strings.ToLower(word), "0123456789abcdef-") == ""
 		if isHash || digits > 3 || digits == len(word) && digits > 1 || len(word) >= 16 {
 			return "1"

@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
 
@@ -100,14 +101,7 @@ func (a *Analysis) Report(reader *Reader, options ReportOptions) Report {
 	if !a.first.IsZero() {
 		report.FirstDate, report.LastDate = a.first.UTC().Format(time.DateOnly), a.last.UTC().Format(time.DateOnly)
 	}
-	for _, r := range a.rules {
-		switch r.Verdict {
-		case agent.Allow:
-			report.AllowRules++
-		case agent.Deny:
-			report.DenyRules++
-		}
-	}
+	report.AllowRules, report.DenyRules = len(a.listed(agent.Allow)), len(a.listed(agent.Deny))
 	a.listPatterns(&report, options)
 	for _, r := range a.compounds.sorted() {
 		if r.count > 0 && !options.isRare(r) && (options.ShowCovered || r.status != Covered && !r.needless) {
@@ -160,16 +154,17 @@ func (a *Analysis) listPatterns(report *Report, options ReportOptions) {
 			advisor.advise(&pattern, r)
 		}
 		if pattern.Proposed {
-			report.Allow = appendNew(report.Allow, pattern.Pattern)
+			report.Allow = append(report.Allow, pattern.Pattern)
 		}
 		if pattern.Proposed || r.tier == tier.Destructive && !r.asks() {
-			report.Deny = appendNew(report.Deny, pattern.Deny...)
+			report.Deny = append(report.Deny, pattern.Deny...)
 		}
 		report.Patterns = append(report.Patterns, pattern)
 	}
 	report.CoveredPatterns = len(covered)
-	a.noteCollateral(report, rows)
 	slices.Sort(report.Allow)
+	report.Allow, report.Deny = slices.Compact(report.Allow), append([]string{}, collect.Unique(report.Deny)...)
+	a.noteCollateral(report, rows)
 	if advisor.assessed > mostAssessed {
 		report.Notes = append(report.Notes, fmt.Sprintf("only the first %d new patterns were checked for what else they admit, and no others are proposed", mostAssessed))
 	}
@@ -222,13 +217,4 @@ func (r *row) shown() Pattern {
 		Pattern: r.pattern, Tier: r.tier, Count: r.count, Example: r.example, Status: r.status,
 		Rule: r.rule, Reason: r.reason, Partial: r.partial,
 	}
-}
-
-func appendNew[T comparable](list []T, values ...T) []T {
-	for _, value := range values {
-		if !slices.Contains(list, value) {
-			list = append(list, value)
-		}
-	}
-	return list
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -110,16 +111,9 @@ func (s *Sample) Result(reader *Reader) (Sampled, error) {
 	if len(s.causes) > mostCauses {
 		return result, fmt.Errorf("the log exceeds the limit of %d kinds of tier-4 command", mostCauses)
 	}
-	chosen := map[candidate]bool{}
-	for _, group := range []map[string][]candidate{s.facts, s.outlines} {
-		for _, kept := range group {
-			for _, c := range kept {
-				chosen[c] = true
-			}
-		}
-	}
+	kept := slices.AppendSeq(slices.Collect(maps.Values(s.facts)), maps.Values(s.outlines))
 	lines := map[string]bool{}
-	for c := range chosen {
+	for _, c := range collect.Unique(slices.Concat(kept...)) {
 		summary := summaryOf(mainField(c.Tool), s.examiner.reduce(c.Call, c.project))
 		lines[hookLine{time: time.Unix(0, 0), tool: secret.Mask(c.Tool), summary: summary}.String()] = true
 	}

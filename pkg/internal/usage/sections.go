@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
@@ -24,28 +25,28 @@ type section struct {
 // sections returns the tables that have rows.
 func (r Report) sections() []section {
 	newIn := func(t tier.Tier) []Pattern {
-		return r.where(func(p Pattern) bool { return p.Tier == t && p.Status == New })
+		return collect.Where(r.Patterns, func(p Pattern) bool { return p.Tier == t && p.Status == New })
 	}
-	destructive := func(p Pattern) bool {
+	isDestructive := func(p Pattern) bool {
 		return p.Tier == tier.Destructive && (p.Status == New || p.Status == Covered && !p.Partial)
 	}
+	destructive := collect.Where(r.Patterns, isDestructive)
+	covered := collect.Where(r.Patterns, func(p Pattern) bool { return p.Status == Covered && !isDestructive(p) })
+	denied := collect.Where(r.Patterns, func(p Pattern) bool { return p.Status == Denied })
+	reason := func(p Pattern) string { return p.Reason }
 	rule := func(p Pattern) string { return p.Rule }
 	sections := []section{
 		{title: "Tier 1: read only", patterns: newIn(tier.ReadOnly)},
 		{title: "Tier 2: the workspace's scripts, builds and tests", patterns: newIn(tier.Workspace)},
 		{title: "Tier 3: writes, to review before allowing", patterns: newIn(tier.Write)},
-		{title: "Tier 4: destructive, for the deny list", extra: "Why", cell: func(p Pattern) string { return p.Reason }, patterns: r.where(destructive)},
+		{title: "Tier 4: destructive, for the deny list", extra: "Why", cell: reason, patterns: destructive},
 		{title: "Unclassified: to review by hand", patterns: newIn(tier.Unclassified)},
 		{title: "Compound commands: to review by hand", extra: "Tier", cell: func(p Pattern) string { return tierName(p.Tier) }, patterns: r.Compound},
 		{title: "Refused: never proposed", patterns: r.Refused},
-		{title: "Already covered", extra: "Allow rule", cell: rule, code: true, patterns: r.where(func(p Pattern) bool { return p.Status == Covered && !destructive(p) })},
-		{title: "Denied", extra: "Deny rule", cell: rule, code: true, patterns: r.where(func(p Pattern) bool { return p.Status == Denied })},
+		{title: "Already covered", extra: "Allow rule", cell: rule, code: true, patterns: covered},
+		{title: "Denied", extra: "Deny rule", cell: rule, code: true, patterns: denied},
 	}
 	return slices.DeleteFunc(sections, func(s section) bool { return len(s.patterns) == 0 })
-}
-
-func (r Report) where(wanted func(Pattern) bool) []Pattern {
-	return slices.DeleteFunc(slices.Clone(r.Patterns), func(p Pattern) bool { return !wanted(p) })
 }
 
 func tierName(t tier.Tier) string {
@@ -83,23 +84,16 @@ func (p Pattern) remarks(text, code func(string) string) []string {
 		remarks = append(remarks, text(p.Note))
 	}
 	if len(p.Deny) > 0 {
-		rules := make([]string, len(p.Deny))
-		for i, deny := range p.Deny {
-			rules[i] = code(deny)
-		}
-		remarks = append(remarks, "deny: "+strings.Join(rules, ", "))
+		remarks = append(remarks, "deny: "+strings.Join(collect.Map(p.Deny, code), ", "))
 	}
 	return remarks
 }
 
 // summary returns the closing sentences.
 func (r Report) summary() []string {
-	patterns, tiers := map[string]bool{}, map[tier.Tier]bool{}
-	for _, pattern := range r.Patterns {
-		if pattern.Status == New {
-			patterns[pattern.Pattern], tiers[pattern.Tier] = true, true
-		}
-	}
+	fresh := collect.Where(r.Patterns, func(p Pattern) bool { return p.Status == New })
+	patterns := collect.Set(fresh, func(p Pattern) string { return p.Pattern })
+	tiers := collect.Set(fresh, func(p Pattern) tier.Tier { return p.Tier })
 	delete(tiers, tier.Unclassified)
 	found := phrase.Plural(len(patterns), "new pattern")
 	if len(tiers) > 0 {
@@ -140,35 +134,26 @@ type snippet struct {
 }
 
 func (r Report) snippets() []snippet {
-	settings := snippet{where: `"permissions" in .claude/settings.json`, language: "json"}
-	manifest := snippet{where: ".permgate.yml", language: "yaml"}
-	for _, list := range []struct {
-		name  string
-		rules []string
-	}{{"allow", r.Allow}, {"deny", r.Deny}} {
-		if len(list.rules) == 0 {
-			continue
+	var members, manifest []string
+	add := func(name string, rules []string) {
+		if len(rules) > 0 {
+			quoted := collect.Map(rules, document.Quote)
+			members = append(members, fmt.Sprintf("%q: [\n  %s\n]", name, strings.Join(quoted, ",\n  ")))
+			manifest = slices.Concat(manifest, []string{name + ":"}, collect.Map(rules, yamlItem))
 		}
-		if last := len(settings.lines) - 1; last >= 0 {
-			settings.lines[last] += ","
-		}
-		settings.lines, manifest.lines = append(settings.lines, `"`+list.name+`": [`), append(manifest.lines, list.name+":")
-		for i, text := range list.rules {
-			quoted := document.Quote(text)
-			if !strings.ContainsAny(text, "#'\"\\") && !strings.Contains(text, ": ") {
-				manifest.lines = append(manifest.lines, "  - "+text)
-			} else {
-				manifest.lines = append(manifest.lines, "  - "+quoted)
-			}
-			if i < len(list.rules)-1 {
-				quoted += ","
-			}
-			settings.lines = append(settings.lines, "  "+quoted)
-		}
-		settings.lines = append(settings.lines, "]")
 	}
-	if settings.lines == nil {
+	add("allow", r.Allow)
+	add("deny", r.Deny)
+	if members == nil {
 		return nil
 	}
-	return []snippet{settings, manifest}
+	settings := strings.Split(strings.Join(members, ",\n"), "\n") // a quoted rule holds no line break
+	return []snippet{{`"permissions" in .claude/settings.json`, "json", settings}, {".permgate.yml", "yaml", manifest}}
+}
+
+func yamlItem(text string) string {
+	if strings.ContainsAny(text, "#'\"\\") || strings.Contains(text, ": ") {
+		text = document.Quote(text)
+	}
+	return "  - " + text
 }

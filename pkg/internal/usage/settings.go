@@ -5,6 +5,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -13,6 +14,8 @@ type settings struct {
 	rules     []agent.Rule
 	decide    func(agent.Call) agent.Decision
 	catalogue *tier.Catalogue
+	// denied holds the text of each deny rule.
+	denied map[string]bool
 	// broken lists the files that the client would not load.
 	broken []string
 }
@@ -32,10 +35,20 @@ func rootSettings(files []*agent.File, catalogue *tier.Catalogue) settings {
 			s.decide = file.Policy.Decide
 		}
 	}
+	s.denied = collect.Set(s.listed(agent.Deny), func(r agent.Rule) string { return r.Text })
 	if s.decide == nil {
 		s.decide = eval.New(eval.Config{Rules: s.rules}, catalogue).Decide
 	}
 	return s
+}
+
+func (s settings) listed(list agent.Verdict) []agent.Rule {
+	return collect.Where(s.rules, func(r agent.Rule) bool { return r.Verdict == list })
+}
+
+// missing returns those of the deny rules that the settings lack.
+func (s settings) missing(deny []string) []string {
+	return collect.Where(deny, func(text string) bool { return !s.denied[text] })
 }
 
 // denial returns the deny rule that stops a call, or nil. A mode that refuses unlisted calls is not one.
