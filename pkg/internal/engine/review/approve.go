@@ -9,6 +9,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -124,21 +125,15 @@ func (r *recorder) annotate(file *File, q Request) error {
 // findRows returns the one file that a subject names something in, and those
 // rows. It returns no rows where the subject is the file's own path.
 func findRows(files []*File, subject string) (*File, []*Row, error) {
-	var holding, pending []*File
 	found := map[*File][]*Row{}
 	for _, file := range files {
-		rows := file.rowsMeaning(subject)
-		if grants := slices.DeleteFunc(slices.Clone(rows), func(row *Row) bool { return !row.Grants }); len(grants) > 0 {
-			rows = grants
-		}
-		found[file] = rows
-		if len(rows) > 0 || file.Key() == subject && !file.Absent {
-			holding = append(holding, file)
-		}
-		if slices.ContainsFunc(rows, (*Row).Pending) {
-			pending = append(pending, file)
+		found[file] = file.rowsMeaning(subject)
+		if grants := collect.Where(found[file], func(row *Row) bool { return row.Grants }); len(grants) > 0 {
+			found[file] = grants
 		}
 	}
+	holding := collect.Where(files, func(file *File) bool { return len(found[file]) > 0 || file.Key() == subject && !file.Absent })
+	pending := collect.Where(files, func(file *File) bool { return slices.ContainsFunc(found[file], (*Row).Pending) })
 	if len(pending) == 1 {
 		holding = pending
 	}
@@ -152,10 +147,7 @@ func unambiguous(files []*File, subject string) error {
 	if len(files) == 1 {
 		return nil
 	}
-	var paths []string
-	for _, file := range files {
-		paths = append(paths, file.Key())
-	}
+	paths := collect.Map(files, (*File).Key)
 	return fmt.Errorf("%s is in %s; choose one with --file", subject, strings.Join(paths, " and "))
 }
 
@@ -164,11 +156,7 @@ func (f *File) rowsMeaning(subject string) []*Row {
 	rows := f.RowsNamed(subject)
 	if policy := f.ListPolicy(); policy != nil && len(rows) == 0 {
 		key := listKey(policy, subject, agent.Allow)
-		for _, row := range f.Rows {
-			if row.Key == key {
-				rows = append(rows, row)
-			}
-		}
+		return collect.Where(f.Rows, func(row *Row) bool { return row.Key == key })
 	}
 	return rows
 }
@@ -181,7 +169,7 @@ func (l *Ledger) Drop(q Request) (outcome Outcome, stillLive []Step, err error) 
 		return Outcome{}, nil, err
 	}
 	r := l.recorder()
-	ordered := map[*File]map[string]bool{}
+	ordered := map[*File][]*manifest.Entry{}
 	for _, subject := range q.Subjects {
 		file, entries, err := findGuards(files, secret.Mask(subject))
 		if err != nil {
@@ -191,10 +179,7 @@ func (l *Ledger) Drop(q Request) (outcome Outcome, stillLive []Step, err error) 
 			r.note(Dropped, file, entry.Subject())
 			switch missing := file.lacks(entry); {
 			case missing && file.ListPolicy() == nil && entry.Section == manifest.Rules:
-				if ordered[file] == nil {
-					ordered[file] = map[string]bool{}
-				}
-				ordered[file][entry.Subject()] = true
+				ordered[file] = append(ordered[file], entry)
 			case missing:
 				r.retire(file, entry)
 			default:
@@ -205,7 +190,7 @@ func (l *Ledger) Drop(q Request) (outcome Outcome, stillLive []Step, err error) 
 	}
 	for _, file := range files {
 		if ordered[file] != nil {
-			r.setRules(file, file.rulesWith(ordered[file]))
+			r.setRules(file, file.rulesWith(collect.Set(ordered[file], (*manifest.Entry).Subject)))
 		}
 	}
 	outcome, err = r.outcome()
@@ -225,13 +210,8 @@ func (r *recorder) retire(file *File, entry *manifest.Entry) {
 
 // Retirable returns the missing guards that the manifest alone requires.
 func (f *File) Retirable() []*manifest.Entry {
-	var entries []*manifest.Entry
-	for _, missing := range f.Missing {
-		if missing.Demands == nil {
-			entries = append(entries, missing.Entry)
-		}
-	}
-	return entries
+	own := collect.Where(f.Missing, func(m Missing) bool { return m.Demands == nil })
+	return collect.Map(own, func(m Missing) *manifest.Entry { return m.Entry })
 }
 
 func (f *File) lacks(entry *manifest.Entry) bool {
@@ -241,7 +221,7 @@ func (f *File) lacks(entry *manifest.Entry) bool {
 // findGuards returns the guard entries that a subject names, preferring those that are
 // missing. A file's path names all that are missing from it, and none that is in force.
 func findGuards(files []*File, subject string) (*File, []*manifest.Entry, error) {
-	var holding, lacking []*File
+	var lacking []*File
 	found := map[*File][]*manifest.Entry{}
 	for _, file := range files {
 		if file.Key() == subject {
@@ -250,20 +230,15 @@ func findGuards(files []*File, subject string) (*File, []*manifest.Entry, error)
 			}
 			return nil, nil, fmt.Errorf("%s lacks no guard that the manifest lists; name each one to retire", subject)
 		}
-		for _, entry := range file.Entries {
+		found[file] = collect.Where(file.Entries, func(entry *manifest.Entry) bool {
 			respelt := manifest.Entry{Section: entry.Section, Rule: subject}
-			if IsGuard(entry) && (entry.Subject() == subject || entry.List() != 0 && file.KeyOf(entry) == file.KeyOf(&respelt)) {
-				found[file] = append(found[file], entry)
-			}
-		}
-		if len(found[file]) > 0 {
-			holding = append(holding, file)
-		}
-		if slices.ContainsFunc(found[file], file.lacks) {
-			lacking = append(lacking, file)
-			found[file] = slices.DeleteFunc(found[file], func(entry *manifest.Entry) bool { return !file.lacks(entry) })
+			return IsGuard(entry) && (entry.Subject() == subject || entry.List() != 0 && file.KeyOf(entry) == file.KeyOf(&respelt))
+		})
+		if missing := collect.Where(found[file], file.lacks); len(missing) > 0 {
+			found[file], lacking = missing, append(lacking, file)
 		}
 	}
+	holding := collect.Where(files, func(file *File) bool { return len(found[file]) > 0 })
 	if len(lacking) == 1 {
 		holding = lacking
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -24,7 +25,7 @@ type Terms struct {
 
 // Policy returns the demands that come from an organisation's policy.
 func (t Terms) Policy() []manifest.Demands {
-	return slices.DeleteFunc(slices.Clone(t.Demands), func(d manifest.Demands) bool { return !d.Binding })
+	return collect.Where(t.Demands, func(d manifest.Demands) bool { return d.Binding })
 }
 
 // Compare holds files against terms. Once ctx ends, each remaining file gets its error.
@@ -49,10 +50,10 @@ func (l *Ledger) compare(f *File) {
 	// What is not a list is reviewed in order, which needs no help from its agent. No rule escapes both.
 	if lists := f.ListPolicy(); lists != nil {
 		f.fail(f.compareLists(lists, l.digests))
-		f.addUnmatched(f.entriesIn(manifest.Rules))
+		f.addUnmatched(f.EntriesIn(manifest.Rules))
 	} else {
 		f.fail(f.compareOrdered(l.reviewed))
-		f.addUnmatched(f.entriesIn(manifest.Allow, manifest.Ask, manifest.Deny))
+		f.addUnmatched(f.EntriesIn(manifest.Allow, manifest.Ask, manifest.Deny))
 	}
 	f.compareItems(l.digests)
 	if f.GuardsMoot() {
@@ -81,14 +82,9 @@ func (f *File) releaseGuards() {
 
 func (f *File) fail(err error) { f.Err = cmp.Or(f.Err, err) }
 
-func (f *File) entriesIn(sections ...manifest.Section) []*manifest.Entry {
-	var entries []*manifest.Entry
-	for _, entry := range f.Entries {
-		if slices.Contains(sections, entry.Section) {
-			entries = append(entries, entry)
-		}
-	}
-	return entries
+// EntriesIn returns the file's entries under those sections.
+func (f *File) EntriesIn(sections ...manifest.Section) []*manifest.Entry {
+	return collect.Where(f.Entries, func(entry *manifest.Entry) bool { return slices.Contains(sections, entry.Section) })
 }
 
 // addUnmatched takes entries that nothing live answers to: a guard is missing, and an approval stale.

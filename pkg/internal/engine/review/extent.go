@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -17,7 +18,7 @@ func (f *File) RowsAround(place finding.Span) []*Row {
 		return nil
 	}
 	if f.byStart == nil {
-		f.byStart = groupBy(f.Rows, func(row *Row) position { return startOf(row.Span) })
+		f.byStart = collect.Groups(f.Rows, func(row *Row) position { return startOf(row.Span) })
 	}
 	for _, node := range slices.Backward(nodesAround(f.Document.Root, f.Document.Offset(place.Line, place.Column))) {
 		if rows := f.byStart[startOf(node.Span)]; len(rows) > 0 {

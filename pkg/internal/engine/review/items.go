@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -41,8 +42,8 @@ func keyPath(dotted string) []string {
 }
 
 func (f *File) compareItems(digests ScriptDigest) {
-	entries := f.entriesIn(manifest.Settings, manifest.Hooks, manifest.Servers, manifest.Whole)
-	byKey := groupBy(entries, f.KeyOf)
+	entries := f.EntriesIn(manifest.Settings, manifest.Hooks, manifest.Servers, manifest.Whole)
+	byKey := collect.Groups(entries, f.KeyOf)
 	met := map[*manifest.Entry]bool{}
 	var rows []*Row
 	for i := range f.Items {
@@ -140,9 +141,7 @@ func (f *File) holdsWithoutItem(entry *manifest.Entry, values map[string]map[str
 	if values[entry.Key] == nil {
 		values[entry.Key] = map[string]bool{}
 		if value := f.Document.Root.Get(keyPath(entry.Key)...); value != nil {
-			for _, node := range append([]*document.Node{value}, value.Elements()...) {
-				values[entry.Key][node.Canonical()] = true
-			}
+			values[entry.Key] = collect.Set(append([]*document.Node{value}, value.Elements()...), (*document.Node).Canonical)
 		}
 	}
 	return values[entry.Key][entry.Value]
@@ -151,9 +150,9 @@ func (f *File) holdsWithoutItem(entry *manifest.Entry, values map[string]map[str
 // pairEdited marks an unrecorded grant as Changed where one entry describes its
 // earlier form, so that an edit is one finding. It returns the entries left over.
 func pairEdited(rows []*Row, entries []*manifest.Entry) []*manifest.Entry {
-	unrecorded := slices.DeleteFunc(slices.Clone(rows), func(row *Row) bool { return !row.Grants || row.State != Unrecorded })
-	edited := groupBy(unrecorded, func(row *Row) string { return stableKey(row.Item.Identity) })
-	earlier := groupBy(entries, func(entry *manifest.Entry) string { return stableKey(entry.Identity) })
+	unrecorded := collect.Where(rows, func(row *Row) bool { return row.Grants && row.State == Unrecorded })
+	edited := collect.Groups(unrecorded, func(row *Row) string { return stableKey(row.Item.Identity) })
+	earlier := collect.Groups(entries, func(entry *manifest.Entry) string { return stableKey(entry.Identity) })
 	return slices.DeleteFunc(entries, func(entry *manifest.Entry) bool {
 		key := stableKey(entry.Identity)
 		if len(edited[key]) != 1 || len(earlier[key]) != 1 {

@@ -9,6 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Ledger is the outcome for every agent file, in the inventory's order.
@@ -145,7 +146,7 @@ func (l *Ledger) File(key string) *File { return l.byKey[key] }
 // RowsNamed returns the rows with a subject.
 func (f *File) RowsNamed(subject string) []*Row {
 	if f.bySubject == nil {
-		f.bySubject = groupBy(f.Rows, func(row *Row) string { return row.Subject })
+		f.bySubject = collect.Groups(f.Rows, func(row *Row) string { return row.Subject })
 	}
 	return f.bySubject[subject]
 }
@@ -156,14 +157,4 @@ func (f *File) Whole() *manifest.Entry {
 		return f.Entries[n-1]
 	}
 	return nil
-}
-
-// groupBy keeps the order of the values that share a key.
-func groupBy[K comparable, V any](values []V, keyOf func(V) K) map[K][]V {
-	groups := make(map[K][]V, len(values))
-	for _, value := range values {
-		key := keyOf(value)
-		groups[key] = append(groups[key], value)
-	}
-	return groups
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -48,7 +49,7 @@ func listKey(policy agent.ListPolicy, rule string, list agent.Verdict) string {
 }
 
 func (f *File) compareLists(policy agent.ListPolicy, digests ScriptDigest) error {
-	entries := f.entriesIn(manifest.Allow, manifest.Ask, manifest.Deny)
+	entries := f.EntriesIn(manifest.Allow, manifest.Ask, manifest.Deny)
 	keys := make([]string, len(entries))
 	byKey := make(map[string][]*manifest.Entry, len(entries))
 	for i, entry := range entries {
@@ -76,7 +77,7 @@ func (f *File) compareLists(policy agent.ListPolicy, digests ScriptDigest) error
 	if err := f.cover(policy, digests); err != nil {
 		return err
 	}
-	if err := f.addGaps(policy, f.entriesIn(manifest.Ask, manifest.Deny)); err != nil {
+	if err := f.addGaps(policy, f.EntriesIn(manifest.Ask, manifest.Deny)); err != nil {
 		return err
 	}
 	return f.weighExceptions(policy)
@@ -84,28 +85,20 @@ func (f *File) compareLists(policy agent.ListPolicy, digests ScriptDigest) error
 
 // cover passes the unrecorded allow rules below tier 4 that approved ones prove to hold.
 func (f *File) cover(policy agent.ListPolicy, digests ScriptDigest) error {
-	var rows []*Row
-	var rules []string
-	for _, row := range f.Rows {
+	rows := collect.Where(f.Rows, func(row *Row) bool {
 		belowTier4 := row.Assessment != nil && row.Assessment.Tier != tier.Destructive
-		if row.State == Unrecorded && row.Rule.Verdict == agent.Allow && belowTier4 {
-			rows, rules = append(rows, row), append(rules, row.Subject)
-		}
-	}
+		return row.State == Unrecorded && row.Rule.Verdict == agent.Allow && belowTier4
+	})
 	if len(rows) == 0 {
 		return nil
 	}
-	var entries []*manifest.Entry
-	var approved []string
-	for _, entry := range f.entriesIn(manifest.Allow) {
-		if len(changedScripts(entry, nil, digests)) == 0 {
-			entries, approved = append(entries, entry), append(approved, entry.Subject())
-		}
-	}
+	unchanged := func(entry *manifest.Entry) bool { return len(changedScripts(entry, nil, digests)) == 0 }
+	entries := collect.Where(f.EntriesIn(manifest.Allow), unchanged)
 	if len(entries) == 0 {
 		return nil
 	}
-	coverage, err := policy.Coverage(rules, approved)
+	rules := collect.Map(rows, func(row *Row) string { return row.Subject })
+	coverage, err := policy.Coverage(rules, collect.Map(entries, (*manifest.Entry).Subject))
 	if err != nil {
 		return err
 	}
@@ -119,11 +112,9 @@ func (f *File) cover(policy agent.ListPolicy, digests ScriptDigest) error {
 
 // AsRules returns ask and deny entries as the rules that they require.
 func AsRules(guards []*manifest.Entry) []agent.Rule {
-	rules := make([]agent.Rule, len(guards))
-	for i, entry := range guards {
-		rules[i] = agent.Rule{Text: entry.Subject(), Verdict: entry.List(), Span: entry.Span}
-	}
-	return rules
+	return collect.Map(guards, func(entry *manifest.Entry) agent.Rule {
+		return agent.Rule{Text: entry.Subject(), Verdict: entry.List(), Span: entry.Span}
+	})
 }
 
 func (f *File) addGaps(policy agent.ListPolicy, guards []*manifest.Entry) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -19,13 +20,8 @@ func orderedKey(rule agent.OrderedRule) string {
 func (l *Ledger) reviewed(key string) []agent.OrderedRule { return orderedRules(l.entries[key]) }
 
 func orderedRules(entries []*manifest.Entry) []agent.OrderedRule {
-	var rules []agent.OrderedRule
-	for _, entry := range entries {
-		if entry.Section == manifest.Rules {
-			rules = append(rules, entry.Ordered)
-		}
-	}
-	return rules
+	stored := collect.Where(entries, func(entry *manifest.Entry) bool { return entry.Section == manifest.Rules })
+	return collect.Map(stored, func(entry *manifest.Entry) agent.OrderedRule { return entry.Ordered })
 }
 
 // ReviewChanges returns the calls that the ledger's reviewed rules for a file
@@ -40,8 +36,8 @@ func (l *Ledger) ReviewChanges(file *File, earlier *Ledger) ([]agent.Change, err
 
 // compareOrdered judges by effect: a row is pending where some call is, or may be, looser than under the reviewed rules.
 func (f *File) compareOrdered(reviewed func(key string) []agent.OrderedRule) error {
-	entries := f.entriesIn(manifest.Rules)
-	byKey := groupBy(entries, f.KeyOf)
+	entries := f.EntriesIn(manifest.Rules)
+	byKey := collect.Groups(entries, f.KeyOf)
 	live := map[string]bool{}
 	for _, row := range f.Rows {
 		if row.Rule.Ordered == nil {
@@ -68,13 +64,9 @@ func (f *File) compareOrdered(reviewed func(key string) []agent.OrderedRule) err
 			f.addLoosening(&changes[i], entries)
 		}
 	}
-	if f.loosened(nil) {
-		return nil
-	}
-	for _, entry := range entries {
-		if !live[orderedKey(entry.Ordered)] && !IsGuard(entry) {
-			f.Stale = append(f.Stale, entry)
-		}
+	if !f.loosened(nil) {
+		gone := func(entry *manifest.Entry) bool { return !live[orderedKey(entry.Ordered)] && !IsGuard(entry) }
+		f.Stale = append(f.Stale, collect.Where(entries, gone)...)
 	}
 	return nil
 }
@@ -88,10 +80,10 @@ func (f *File) addLoosening(change *agent.Change, entries []*manifest.Entry) {
 		return
 	}
 	isItsGuard := func(entry *manifest.Entry) bool { return IsGuard(entry) && entry.Subject() == subject }
-	if i := slices.IndexFunc(entries, isItsGuard); i >= 0 {
-		missing := Missing{Entry: entries[i], Span: change.Span, Example: change.Example, Now: change.After}
+	if guard, found := collect.First(entries, isItsGuard); found {
+		missing := Missing{Entry: guard, Span: change.Span, Example: change.Example, Now: change.After}
 		if f.Absent {
-			missing.Span = entries[i].Span
+			missing.Span = guard.Span
 		}
 		f.Missing = append(f.Missing, missing)
 		return
