@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 func coveredGrant(facts *Facts) []hit {
@@ -12,10 +14,7 @@ func coveredGrant(facts *Facts) []hit {
 		if row.State != review.Covered {
 			return hit{}, false
 		}
-		var broader []string
-		for _, entry := range row.Entries {
-			broader = append(broader, entry.Subject())
-		}
+		broader := collect.Map(row.Entries, (*manifest.Entry).Subject)
 		found := aboutRow(file, row)
 		found.Message = fmt.Sprintf("%s has no entry, but allows nothing beyond the approved %s", row.Subject, strings.Join(broader, " and "))
 		found.remedy = facts.approve(file, row.Subject, nil)

@@ -33,7 +33,8 @@ type Facts struct {
 	// NoCommands asks for remedies that work without a repository or a manifest.
 	NoCommands bool
 
-	sharedSubjects map[string]bool
+	// filesWith counts the files that each subject stands in.
+	filesWith map[string]int
 }
 
 // Exposure is a path that should be private and is not.

@@ -4,14 +4,15 @@ import (
 	"fmt"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 func destructiveUses(facts *Facts) []hit {
-	var hits []hit
-	for _, use := range facts.Used {
+	return collect.Map(facts.Used, func(use Use) hit {
 		found := hit{Finding: finding.Finding{
-			Span: use.Span, Subject: use.Subject, Example: use.Command, Tier: tierOf(tier.Destructive), Deny: use.Deny,
+			Span: use.Span, Subject: use.Subject, Example: use.Command, Tier: new(int(tier.Destructive)), Deny: use.Deny,
 			Message: "an agent tried a command that " + use.Reason + ", and no deny rule stops it",
 			Fix:     "no deny rule can single it out; keep it out of the allow list, so that the client asks",
 		}}
@@ -24,19 +25,16 @@ func destructiveUses(facts *Facts) []hit {
 		if len(use.Deny) > 1 {
 			found.Fix += ", with the rules for its other spellings"
 		}
-		hits = append(hits, found)
-	}
-	return hits
+		return found
+	})
 }
 
 func unusedAllow(facts *Facts) []hit {
 	remedy := say("remove the rule and run ").then(facts.command("prune")).say("; or refresh the sample with permgate sample")
-	var hits []hit
-	for _, rule := range facts.Unused {
-		hits = append(hits, hit{file: facts.Ledger.File(rule.Span.File), remedy: remedy, Finding: finding.Finding{
+	return collect.Map(facts.Unused, func(rule agent.Rule) hit {
+		return hit{file: facts.Ledger.File(rule.Span.File), remedy: remedy, Finding: finding.Finding{
 			Span: rule.Span, Subject: rule.Text,
 			Message: rule.Text + " matches none of the log sample's " + rule.Tool + " calls",
-		}})
-	}
-	return hits
+		}}
+	})
 }

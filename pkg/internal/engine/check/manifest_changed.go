@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -74,11 +75,7 @@ func (c *fileChange) hits(m *manifest.Manifest) []hit {
 	c.entries()
 	c.droppedGuards(m)
 	c.unrecordedGuards()
-	hits := make([]hit, len(c.found))
-	for i, found := range c.found {
-		hits[i] = *found
-	}
-	return hits
+	return collect.Map(c.found, func(found *hit) hit { return *found })
 }
 
 func (c *fileChange) isTold(key string) bool {
@@ -114,10 +111,7 @@ func rowsByKey(file *review.File) map[string]*review.Row {
 // approvals finds the grants that pass only because of this change, or because of an approval that had lapsed.
 func (c *fileChange) approvals() {
 	now, then := rowsByKey(c.now), rowsByKey(c.then)
-	stale := map[*manifest.Entry]bool{}
-	for _, entry := range c.then.Stale {
-		stale[entry] = true
-	}
+	stale := collect.Set(c.then.Stale, func(entry *manifest.Entry) *manifest.Entry { return entry })
 	for _, row := range c.unapproved.Rows {
 		current := now[row.Key]
 		_, widens := c.wider[[2]string{c.now.Key(), row.Subject}]
@@ -146,14 +140,8 @@ func (c *fileChange) approvals() {
 
 // entries finds approvals given ahead of their grant, and entries whose review is looser.
 func (c *fileChange) entries() {
-	before := map[string][]*manifest.Entry{}
-	for _, entry := range c.then.Entries {
-		before[c.now.KeyOf(entry)] = append(before[c.now.KeyOf(entry)], entry)
-	}
-	stale := map[*manifest.Entry]bool{}
-	for _, entry := range c.now.Stale {
-		stale[entry] = true
-	}
+	before := collect.Groups(c.then.Entries, c.now.KeyOf)
+	stale := collect.Set(c.now.Stale, func(entry *manifest.Entry) *manifest.Entry { return entry })
 	unapproved := rowsByKey(c.unapproved)
 	for _, entry := range c.now.Entries {
 		key := c.now.KeyOf(entry)
@@ -177,28 +165,22 @@ func (c *fileChange) entries() {
 
 // looserReview says how an entry is looser than all its earlier forms, or returns "".
 func looserReview(entry *manifest.Entry, earlier []*manifest.Entry) string {
-	all := func(holds func(old *manifest.Entry) bool) bool {
-		return !slices.ContainsFunc(earlier, func(old *manifest.Entry) bool { return !holds(old) })
-	}
 	var ways []string
 	for _, check := range entry.Accept {
-		if all(func(old *manifest.Entry) bool { return !slices.Contains(old.Accept, check) }) {
+		if !slices.ContainsFunc(earlier, func(old *manifest.Entry) bool { return slices.Contains(old.Accept, check) }) {
 			ways = append(ways, "accepts "+check)
 		}
 	}
-	if len(earlier) == 0 {
-		return strings.Join(ways, " and ")
+	lastsAsLong := func(old *manifest.Entry) bool {
+		return old.Expires.IsZero() || !entry.Expires.IsZero() && !entry.Expires.After(old.Expires)
 	}
-	if all(func(old *manifest.Entry) bool {
-		return !old.Expires.IsZero() && (entry.Expires.IsZero() || entry.Expires.After(old.Expires))
-	}) {
+	if len(earlier) > 0 && !slices.ContainsFunc(earlier, lastsAsLong) {
 		ways = append(ways, "extends the approval")
 	}
-	if all(func(old *manifest.Entry) bool {
-		return slices.ContainsFunc(old.Scripts, func(script agent.Script) bool {
-			return !slices.ContainsFunc(entry.Scripts, func(kept agent.Script) bool { return kept.Path == script.Path })
-		})
-	}) {
+	watched := collect.Set(entry.Scripts, func(script agent.Script) string { return script.Path })
+	dropped := func(script agent.Script) bool { return !watched[script.Path] }
+	keepsScripts := func(old *manifest.Entry) bool { return !slices.ContainsFunc(old.Scripts, dropped) }
+	if len(earlier) > 0 && !slices.ContainsFunc(earlier, keepsScripts) {
 		ways = append(ways, "stops watching a script")
 	}
 	return strings.Join(ways, " and ")
@@ -216,7 +198,7 @@ func (c *fileChange) droppedGuards(m *manifest.Manifest) {
 			found := loosening(anchor(missing.Entry), missing.Entry.Subject(), fmt.Sprintf("this change drops the guard %s from %s", guardName(missing.Entry), c.now.Key()))
 			found.Example = missing.Example.Example()
 			if change, widens := c.wider[[2]string{c.now.Key(), found.Subject}]; widens && change.Tier != nil {
-				found.Tier = tierOf(*change.Tier)
+				found.Tier = new(int(*change.Tier))
 			}
 			c.tell(key, found)
 		}
@@ -229,18 +211,15 @@ func (c *fileChange) droppedGuards(m *manifest.Manifest) {
 		found.Example = example.Example()
 		c.tell(c.now.KeyOf(entry), found)
 	}
-	required := listedGuards(c.then)
-	for _, gap := range unmet(review.AsRules(required), review.AsRules(listedGuards(c.now))) {
+	required, held := c.then.EntriesIn(manifest.Ask, manifest.Deny), c.now.EntriesIn(manifest.Ask, manifest.Deny)
+	for _, gap := range unmet(review.AsRules(required), review.AsRules(held)) {
 		if !c.explains(gap.Exception) {
 			stops(required[gap.Required], gap.Example)
 		}
 	}
 	// Any other guard that is still in force was dropped only if what meets it is no longer recorded.
 	now := rowsByKey(c.now)
-	kept := map[string]bool{}
-	for _, entry := range c.now.Entries {
-		kept[c.now.KeyOf(entry)] = kept[c.now.KeyOf(entry)] || review.IsGuard(entry)
-	}
+	kept := collect.Set(collect.Where(c.now.Entries, review.IsGuard), c.now.KeyOf)
 	unrecorded := map[string]bool{} // by a setting's key or a hook's event; "" for ordered rules
 	for _, row := range c.now.Rows {
 		if row.Guards && !slices.ContainsFunc(row.Entries, review.IsGuard) {
@@ -256,11 +235,6 @@ func (c *fileChange) droppedGuards(m *manifest.Manifest) {
 	}
 }
 
-// listedGuards returns a file's entries under ask and deny.
-func listedGuards(file *review.File) []*manifest.Entry {
-	return slices.DeleteFunc(slices.Clone(file.Entries), func(entry *manifest.Entry) bool { return entry.List() <= agent.Allow })
-}
-
 // unrecordedGuards finds the removed guards that neither manifest knew of.
 func (c *fileChange) unrecordedGuards() {
 	for _, row := range c.then.Rows {
@@ -269,7 +243,7 @@ func (c *fileChange) unrecordedGuards() {
 		if row.Guards && !recorded && widens {
 			found := loosening(change.Span, row.Subject, fmt.Sprintf("this change removes or weakens the guard %s, which the manifest never recorded", row.Subject))
 			if found.Example = change.Call(); change.Tier != nil {
-				found.Tier = tierOf(*change.Tier)
+				found.Tier = new(int(*change.Tier))
 			}
 			if c.now.Absent {
 				found.Span = document.Start(c.now.Path)
@@ -277,4 +251,24 @@ func (c *fileChange) unrecordedGuards() {
 			c.tell(row.Key, found)
 		}
 	}
+}
+
+// loosenedOrder is the part of manifest-changed that compares a file's reviewed
+// rules where the last match wins, since moving one adds no entry and drops none.
+func loosenedOrder(facts *Facts, file *review.File, told []hit) []hit {
+	changes, err := facts.Ledger.ReviewChanges(file, facts.Base.Ledger)
+	span := facts.Manifest.SectionSpan(file.Key(), manifest.Rules)
+	if err != nil {
+		return []hit{loosening(span, file.Key(), fmt.Sprintf("this change edits the reviewed rules of %s, and they cannot be compared: %v", file.Key(), err))}
+	}
+	var hits []hit
+	for _, change := range changes {
+		subject := secret.Mask(change.Subject)
+		if change.Wider() && !slices.ContainsFunc(told, func(found hit) bool { return found.Subject == subject }) {
+			found := loosening(span, subject, fmt.Sprintf("this change moves or edits %s among the reviewed rules of %s, which %s", subject, file.Key(), loosens(change)))
+			found.Tier, found.Example = new(int(change.Tier)), change.Example.Example()
+			hits = append(hits, found)
+		}
+	}
+	return hits
 }

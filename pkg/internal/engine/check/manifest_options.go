@@ -6,8 +6,12 @@ import (
 	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/notation"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -23,14 +27,15 @@ func loosenedOptions(facts *Facts) []hit {
 	thenDemands := slices.DeleteFunc(slices.Clone(facts.Base.Demands), func(old manifest.Demands) bool {
 		gone := !slices.ContainsFunc(facts.Demands, func(d manifest.Demands) bool { return d.Name == old.Name })
 		if gone {
-			add(now.KeySpan("extends"), old.Name, "stops extending %s, and so drops its demands", old.Name)
+			add(now.Document.KeySpan("extends"), old.Name, "stops extending %s, and so drops its demands", old.Name)
 		}
 		return gone
 	})
 	hits = append(hits, droppedDemands(facts, thenDemands)...)
 	for _, check := range All() {
 		if before, after := levelOf(check, then, thenDemands, false), levelOf(check, now, facts.Demands, false); after < before {
-			add(cmp.Or(now.Checks[check.Name].Span, now.KeySpan("checks")), check.Name, "lowers %s from %s to %s", check.Name, before, cmp.Or(after.String(), "off"))
+			span := now.Document.KeySpan("checks", check.Name)
+			add(span, check.Name, "lowers %s from %s to %s", check.Name, before, cmp.Or(after.String(), "off"))
 		}
 	}
 	for _, glob := range now.Exclude {
@@ -45,11 +50,74 @@ func loosenedOptions(facts *Facts) []hit {
 	}
 	for _, old := range then.Tiers {
 		if old.Tier == tier.Destructive && !slices.ContainsFunc(now.Tiers, func(entry manifest.TierEntry) bool { return entry.Command == old.Command }) {
-			add(now.KeySpan("tiers"), old.Command, "stops rating %s as tier 4", old.Command)
+			add(now.Document.KeySpan("tiers"), old.Command, "stops rating %s as tier 4", old.Command)
 		}
 	}
 	if then.Log.Value != "" && now.Log.Value != then.Log.Value {
 		add(cmp.Or(now.Log.Span, document.Start(now.Document.Path)), then.Log.Value, "stops checking the log sample %s", then.Log.Value)
 	}
 	return hits
+}
+
+// droppedDemands is the part of manifest-changed that concerns never, ignored and
+// the guards of extended files. before holds the base's that are still extended.
+func droppedDemands(facts *Facts, before []manifest.Demands) []hit {
+	after := append([]manifest.Demands{{Manifest: facts.Manifest}}, facts.Demands...)
+	never := collect.Flat(after, neverRules)
+	paths := collect.Flat(after, func(source manifest.Demands) []manifest.Text { return source.Ignored })
+	ignored := collect.Set(paths, func(path manifest.Text) string { return path.Value })
+
+	var hits []hit
+	for _, old := range append([]manifest.Demands{{Manifest: facts.Base.Manifest}}, before...) {
+		if old.Preset || old.Binding {
+			continue // the same in both revisions
+		}
+		source := after[slices.IndexFunc(after, func(d manifest.Demands) bool { return d.Name == old.Name })]
+		removed := func(key, value string, gap agent.Gap) {
+			found := loosening(source.Document.KeySpan(key), value, "this change removes or weakens "+value+" under "+key)
+			found.Example = gap.Example.Example()
+			hits = append(hits, found)
+		}
+		for _, gap := range unmet(neverRules(old), never) {
+			removed("never", old.Never[gap.Required].Text, gap)
+		}
+		for _, path := range old.Ignored {
+			if !ignored[path.Value] && !ignored[path.Value+"/"] {
+				removed("ignored", path.Value, agent.Gap{})
+			}
+		}
+		if old.Name == "" {
+			continue // its guards are compared file by file
+		}
+		guards := review.AsRules(old.Entries)
+		gaps := unmet(guards, review.AsRules(source.Entries))
+		for _, other := range facts.Demands {
+			if len(gaps) > 0 && other.Name != old.Name && !other.Binding {
+				still := collect.Set(unmet(guards, review.AsRules(other.Entries)), func(gap agent.Gap) int { return gap.Required })
+				gaps = collect.Where(gaps, func(gap agent.Gap) bool { return still[gap.Required] })
+			}
+		}
+		for _, gap := range gaps {
+			removed(guards[gap.Required].Verdict.String(), guards[gap.Required].Text, gap)
+		}
+	}
+	return hits
+}
+
+func neverRules(source manifest.Demands) []agent.Rule {
+	return collect.Map(source.Never, func(never agent.Demand) agent.Rule {
+		return agent.Rule{Text: never.Text, Verdict: agent.Deny, Span: never.Span}
+	})
+}
+
+// unmet counts every guard as unmet where the lists are too intricate to compare.
+func unmet(required, held []agent.Rule) []agent.Gap {
+	gaps, err := notation.Unmet(required, held)
+	if err != nil {
+		gaps = make([]agent.Gap, len(required))
+		for i := range gaps {
+			gaps[i].Required = i
+		}
+	}
+	return gaps
 }

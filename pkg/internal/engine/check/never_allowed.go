@@ -6,9 +6,7 @@ import (
 	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
-	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
-	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 )
 
@@ -25,11 +23,12 @@ func neverAllowed(facts *Facts) []hit {
 		reported := map[finding.Span]bool{}
 		for _, source := range sources {
 			for _, never := range source.Never {
-				breaches, err := breachesIn(file.File, never, facts.Catalogue)
-				if err != nil {
+				byRules, rulesErr := prove.Breaches(file.File, never, facts.Catalogue)
+				byServers, serversErr := prove.ServerBreaches(file.File, never)
+				if err := cmp.Or(rulesErr, serversErr); err != nil {
 					hits = append(hits, incomplete(file, err))
 				}
-				for _, breach := range breaches {
+				for _, breach := range append(byRules, byServers...) {
 					if reported[breach.Rule.Span] {
 						continue
 					}
@@ -48,10 +47,4 @@ func neverAllowed(facts *Facts) []hit {
 		}
 	}
 	return hits
-}
-
-func breachesIn(file *agent.File, never agent.Demand, catalogue *tier.Catalogue) ([]agent.Breach, error) {
-	byRules, rulesErr := prove.Breaches(file, never, catalogue)
-	byServers, serversErr := prove.ServerBreaches(file, never)
-	return append(byRules, byServers...), cmp.Or(rulesErr, serversErr)
 }

@@ -2,11 +2,11 @@ package check
 
 import (
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 func notIgnored(facts *Facts) []hit {
-	var hits []hit
-	for _, exposed := range facts.Exposed {
+	return collect.Map(facts.Exposed, func(exposed Exposure) hit {
 		found := hit{binding: exposed.Binding, Finding: finding.Finding{
 			Span: exposed.Span, Subject: exposed.Value,
 			Message: exposed.Value + " must stay out of git, but no .gitignore rule ignores it",
@@ -16,7 +16,6 @@ func notIgnored(facts *Facts) []hit {
 			found.Message = exposed.Value + " must stay out of git, but " + exposed.Tracked + " is tracked"
 			found.remedy = Remedy{{Text: "revoke any credential in it, ignore it, and run: "}, {Command: []string{"git", "rm", "-r", "--cached", "--", exposed.Value}}}
 		}
-		hits = append(hits, found)
-	}
-	return hits
+		return found
+	})
 }

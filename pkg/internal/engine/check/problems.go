@@ -11,15 +11,14 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
 // problemHits gathers what readers and policies found, by check.
 func problemHits(ctx context.Context, facts *Facts) map[agent.ProblemKind][]hit {
-	quietAnyway := map[agent.ProblemKind]bool{}
-	for _, check := range All() {
-		quietAnyway[agent.ProblemKind(check.Name)] = check.Severity == notice
-	}
+	notices := collect.Where(All(), func(check Check) bool { return check.Severity == notice })
+	quietAnyway := collect.Set(notices, func(check Check) agent.ProblemKind { return agent.ProblemKind(check.Name) })
 	hits := map[agent.ProblemKind][]hit{}
 	add := func(file *review.File, problem agent.Problem) {
 		found := hit{file: file, binding: problem.Kind == agent.Invalid, Finding: finding.Finding{
@@ -29,7 +28,7 @@ func problemHits(ctx context.Context, facts *Facts) map[agent.ProblemKind][]hit 
 			found.Subject = cmp.Or(found.Subject, file.Path)
 		}
 		if problem.Tier != nil {
-			found.Tier = tierOf(*problem.Tier)
+			found.Tier = new(int(*problem.Tier))
 		}
 		if problem.Quiet && !quietAnyway[problem.Kind] {
 			found.atMost = notice

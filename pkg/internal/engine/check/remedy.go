@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -22,13 +23,7 @@ type Phrase struct {
 func (r Remedy) String() string {
 	var text strings.Builder
 	for _, phrase := range r {
-		text.WriteString(phrase.Text)
-		for i, word := range phrase.Command {
-			if i > 0 {
-				text.WriteByte(' ')
-			}
-			text.WriteString(shell.Quote(word))
-		}
+		text.WriteString(phrase.Text + strings.Join(collect.Map(phrase.Command, shell.Quote), " "))
 	}
 	return text.String()
 }
@@ -67,24 +62,15 @@ func (f *Facts) fix(file *review.File, flags ...string) Remedy {
 
 // shared reports whether a subject stands in more than one file.
 func (f *Facts) shared(subject string) bool {
-	if f.sharedSubjects == nil {
-		f.sharedSubjects = map[string]bool{}
-		first := map[string]*review.File{}
+	if f.filesWith == nil {
+		f.filesWith = map[string]int{}
 		for _, file := range f.Ledger.Files {
-			see := func(name string) {
-				if earlier, seen := first[name]; !seen {
-					first[name] = file
-				} else if earlier != file {
-					f.sharedSubjects[name] = true
-				}
-			}
-			for _, row := range file.Rows {
-				see(row.Subject)
-			}
-			for _, missing := range file.Missing {
-				see(missing.Entry.Subject())
+			live := collect.Map(file.Rows, func(row *review.Row) string { return row.Subject })
+			gone := collect.Map(file.Missing, func(missing review.Missing) string { return missing.Entry.Subject() })
+			for _, name := range collect.Unique(append(live, gone...)) {
+				f.filesWith[name]++
 			}
 		}
 	}
-	return f.sharedSubjects[subject]
+	return f.filesWith[subject] > 1
 }

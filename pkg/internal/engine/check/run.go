@@ -8,7 +8,6 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
@@ -100,12 +99,12 @@ func levelOf(check Check, m *manifest.Manifest, demands []manifest.Demands, only
 		level = manifest.Off
 	} else if m != nil {
 		if set, found := m.Checks[check.Name]; found {
-			level = set.Severity
+			level = set
 		}
 	}
 	for _, demand := range demands {
 		if demand.Binding || !onlyBinding {
-			level = max(level, demand.Checks[check.Name].Severity)
+			level = max(level, demand.Checks[check.Name])
 		}
 	}
 	return level
@@ -135,16 +134,11 @@ func (h hit) accepted() bool {
 	})
 }
 
-func tierOf(t tier.Tier) *int {
-	number := int(t)
-	return &number
-}
-
 // aboutRow starts a hit on a live rule or item, with its tier and an example where it has them.
 func aboutRow(file *review.File, row *review.Row) hit {
 	found := hit{file: file, row: row, Finding: finding.Finding{Span: row.Span, Subject: row.Subject}}
 	if rated, has := row.Tier(); has && !row.Excepts {
-		found.Tier = tierOf(rated)
+		found.Tier = new(int(rated))
 	}
 	if row.Loosens != nil && !row.Loosens.Assumed {
 		found.Example = row.Loosens.Example.Example()

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -37,19 +38,14 @@ func destructiveGrants(facts *Facts) []hit {
 
 // hasRiskFinding reports whether an mcp check already says what makes a server dangerous.
 func hasRiskFinding(item *agent.Item) bool {
-	for _, capability := range item.Reach {
-		if capability.Risk != "" && capability.Risk != agent.MCPNoAuth {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(item.Reach, func(c agent.Capability) bool { return c.Risk != "" && c.Risk != agent.MCPNoAuth })
 }
 
 func destructiveRule(facts *Facts, file *review.File, rated agent.Assessment) hit {
 	subject := secret.Mask(rated.Rule.Text)
 	found := hit{file: file, Finding: finding.Finding{
 		Span: rated.Rule.Span, Subject: subject, Message: subject + " " + rated.Effect,
-		Tier: tierOf(rated.Tier), Example: rated.Example.Example(), Notes: rated.Notes, Deny: rated.Deny,
+		Tier: new(int(rated.Tier)), Example: rated.Example.Example(), Notes: rated.Notes, Deny: rated.Deny,
 	}}
 	found.Fix = cmp.Or(rated.Advice, `narrow the rule, or move it to "ask"`)
 	switch {

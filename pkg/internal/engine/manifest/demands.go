@@ -2,10 +2,12 @@ package manifest
 
 import (
 	"fmt"
+	"io/fs"
 	"path"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/policies"
 )
@@ -70,9 +72,5 @@ func resolve(ref Text, read func(path string) ([]byte, error)) (Demands, error) 
 
 func presetNames() []string {
 	files, _ := policies.Files.ReadDir("presets") // embedded
-	names := make([]string, len(files))
-	for i, file := range files {
-		names[i] = strings.TrimSuffix(file.Name(), ".yml")
-	}
-	return names
+	return collect.Map(files, func(file fs.DirEntry) string { return strings.TrimSuffix(file.Name(), ".yml") })
 }

@@ -1,10 +1,11 @@
 package manifest
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Editor collects changes to a manifest's entries. It writes them so that
@@ -28,25 +29,17 @@ func keyOf(entry *Entry) listKey { return listKey{entry.File, entry.Section} }
 
 // Edit starts a change.
 func (m *Manifest) Edit() *Editor {
-	e := &Editor{manifest: m, lists: map[listKey][]*Entry{}, origin: map[*Entry]*Entry{}, removed: map[*Entry]bool{}}
+	e := &Editor{manifest: m, lists: collect.Groups(m.Entries, keyOf), origin: map[*Entry]*Entry{}, removed: map[*Entry]bool{}}
 	for _, entry := range m.Entries {
-		e.lists[keyOf(entry)] = append(e.lists[keyOf(entry)], entry)
 		e.origin[entry] = entry
 	}
 	return e
 }
 
-func (e *Editor) touch(entry *Entry) listKey {
-	key := keyOf(entry)
-	if n := len(e.touched); n == 0 || e.touched[n-1] != key {
-		e.touched = append(e.touched, key)
-	}
-	return key
-}
-
 // Add puts entry in front of before, or at the end of its section if before is nil.
 func (e *Editor) Add(entry, before *Entry) {
-	key := e.touch(entry)
+	key := keyOf(entry)
+	e.touched = append(e.touched, key)
 	at := len(e.lists[key])
 	if before != nil {
 		if i := e.position(before); i >= 0 {
@@ -59,7 +52,8 @@ func (e *Editor) Add(entry, before *Entry) {
 // Replace rewrites old in place, keeping its comments.
 func (e *Editor) Replace(old, updated *Entry) {
 	if i := e.position(old); i >= 0 && fingerprint(old) != fingerprint(updated) {
-		key := e.touch(old)
+		key := keyOf(old)
+		e.touched = append(e.touched, key)
 		e.origin[updated] = e.origin[e.lists[key][i]]
 		e.lists[key][i] = updated
 	}
@@ -67,7 +61,7 @@ func (e *Editor) Replace(old, updated *Entry) {
 
 // Remove deletes an entry. Comments on lines of their own stay.
 func (e *Editor) Remove(entry *Entry) {
-	e.touch(entry)
+	e.touched = append(e.touched, keyOf(entry))
 	e.removed[entry] = true
 }
 
@@ -79,13 +73,10 @@ func (e *Editor) position(entry *Entry) int {
 	return slices.IndexFunc(list, func(other *Entry) bool { return other == entry || e.origin[other] == entry })
 }
 
-// Changed reports whether there is anything to write.
-func (e *Editor) Changed() bool { return len(e.touched) > 0 }
-
 // Result returns the changed manifest. It is parsed from the new text and
 // compared with the entries intended, so an edit never loses or gains one.
 func (e *Editor) Result() (*Manifest, error) {
-	if !e.Changed() {
+	if len(e.touched) == 0 {
 		return e.manifest, nil
 	}
 	for key, list := range e.lists {
@@ -110,6 +101,9 @@ func (e *Editor) Result() (*Manifest, error) {
 	return nil, fmt.Errorf("cannot edit %s: %w", e.manifest.Document.Path, err)
 }
 
+// otherKeys hold what no edit may change.
+var otherKeys = []string{"version", "extends", "never", "ignored", "log", "exclude", "tiers", "checks"}
+
 func (e *Editor) matches(result *Manifest) bool {
 	total := 0
 	for _, list := range e.lists {
@@ -121,19 +115,13 @@ func (e *Editor) matches(result *Manifest) bool {
 			return false
 		}
 	}
-	return total == len(result.Entries) && bytes.Equal(otherKeys(e.manifest), otherKeys(result))
+	differs := func(key string) bool {
+		return e.manifest.Document.Root.Get(key).Canonical() != result.Document.Root.Get(key).Canonical()
+	}
+	return total == len(result.Entries) && !slices.ContainsFunc(otherKeys, differs)
 }
 
 func fingerprint(entry *Entry) string {
 	return fmt.Sprintf("%q %q %q %d %q %t %q %q %q %d", entry.Rule, entry.Identity, entry.Ordered.String(), entry.Ordered.Action,
 		entry.File, entry.Guard, entry.Scripts, entry.Reason, entry.Accept, entry.Expires.Unix())
-}
-
-// otherKeys spells out what no edit may change.
-func otherKeys(m *Manifest) []byte {
-	var out []byte
-	for _, key := range []string{"version", "extends", "never", "ignored", "log", "exclude", "tiers", "checks"} {
-		out = append(out, m.Document.Root.Get(key).Canonical()...)
-	}
-	return out
 }

@@ -7,6 +7,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 )
@@ -57,10 +58,7 @@ func fieldsOf(entry *Entry) []field {
 		}
 	}
 	if len(entry.Accept) > 0 {
-		accept = &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-		for _, check := range entry.Accept {
-			accept.Content = append(accept.Content, text(check))
-		}
+		accept = &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, Content: collect.Map(entry.Accept, text)}
 	}
 	if !entry.Expires.IsZero() {
 		expires = &yaml.Node{Kind: yaml.ScalarNode, Value: entry.Expires.Format(time.DateOnly)}
@@ -114,10 +112,7 @@ func fromDocument(value *document.Node) *yaml.Node {
 	case document.String:
 		return text(value.Text)
 	case document.Array:
-		node.Kind = yaml.SequenceNode
-		for _, item := range value.Items {
-			node.Content = append(node.Content, fromDocument(item))
-		}
+		node.Kind, node.Content = yaml.SequenceNode, collect.Map(value.Items, fromDocument)
 	case document.Object:
 		node.Kind = yaml.MappingNode
 		for _, member := range value.Members {

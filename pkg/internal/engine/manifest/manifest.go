@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -36,7 +37,8 @@ type Manifest struct {
 	Log     Text
 	Exclude []Text
 	Tiers   []TierEntry
-	Checks  map[string]Level
+	// Checks holds the severity that the file gives a check, which may be Off.
+	Checks map[string]finding.Severity
 }
 
 // Text is a string and where it stands.
@@ -49,12 +51,6 @@ type Text struct {
 type TierEntry struct {
 	tier.Entry
 	Span finding.Span
-}
-
-// Level is the severity that a file gives a check; Off silences it.
-type Level struct {
-	Severity finding.Severity
-	Span     finding.Span
 }
 
 // Off is the severity of a check that does not report.
@@ -76,24 +72,17 @@ const (
 	Whole Section = ""
 )
 
-var listSections = []Section{Allow, Ask, Deny, Settings, Hooks, Servers, Rules}
+var (
+	listSections = []Section{Allow, Ask, Deny, Settings, Hooks, Servers, Rules}
+	itemSections = map[agent.ItemKind]Section{agent.Setting: Settings, agent.Hook: Hooks, agent.Server: Servers}
+	verdicts     = map[Section]agent.Verdict{Allow: agent.Allow, Ask: agent.Ask, Deny: agent.Deny}
+)
 
 // ListOf returns the section for the rules of a verdict's list.
 func ListOf(verdict agent.Verdict) Section { return Section(verdict.String()) }
 
-// SectionOf returns the section for a kind of item.
-func SectionOf(kind agent.ItemKind) Section {
-	switch kind {
-	case agent.Setting:
-		return Settings
-	case agent.Hook:
-		return Hooks
-	case agent.Server:
-		return Servers
-	default:
-		return Whole
-	}
-}
+// SectionOf returns the section for a kind of item, which is Whole for one without a list.
+func SectionOf(kind agent.ItemKind) Section { return itemSections[kind] }
 
 // Entry is one reviewed grant or required guard.
 type Entry struct {
@@ -127,18 +116,7 @@ type Review struct {
 }
 
 // List returns the verdict of the list that a rule entry belongs to, or 0.
-func (e *Entry) List() agent.Verdict {
-	switch e.Section {
-	case Allow:
-		return agent.Allow
-	case Ask:
-		return agent.Ask
-	case Deny:
-		return agent.Deny
-	default:
-		return 0
-	}
-}
+func (e *Entry) List() agent.Verdict { return verdicts[e.Section] }
 
 // Subject returns the name that findings show and approve takes.
 func (e *Entry) Subject() string {
@@ -154,11 +132,7 @@ func (e *Entry) Subject() string {
 
 // ByFile groups the entries by the file that they describe.
 func (m *Manifest) ByFile() map[string][]*Entry {
-	groups := map[string][]*Entry{}
-	for _, entry := range m.Entries {
-		groups[entry.File] = append(groups[entry.File], entry)
-	}
-	return groups
+	return collect.Groups(m.Entries, func(entry *Entry) string { return entry.File })
 }
 
 // New returns a manifest that approves nothing.
@@ -170,15 +144,10 @@ const template = `# yaml-language-server: $schema=https://raw.githubusercontent.
 version: 1
 `
 
-// KeySpan locates the deepest of some nested keys that exists, or the start of the file.
-func (m *Manifest) KeySpan(keys ...string) finding.Span {
-	return m.Document.KeySpan(keys...)
-}
-
 // SectionSpan locates a file's section, or the nearest thing that exists.
 func (m *Manifest) SectionSpan(file string, section Section) finding.Span {
 	if file == MainFile {
-		return m.KeySpan(string(section))
+		return m.Document.KeySpan(string(section))
 	}
-	return m.KeySpan("files", file, string(section))
+	return m.Document.KeySpan("files", file, string(section))
 }

@@ -12,9 +12,11 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/notation"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -68,10 +70,7 @@ func (d *decoder) err() error {
 		return cmp.Or(a.Span.Line-b.Span.Line, a.Span.Column-b.Span.Column, strings.Compare(a.Message, b.Message))
 	})
 	defects := slices.CompactFunc(d.defects, func(a, b *document.Error) bool { return *a == *b })
-	var all []error
-	for _, defect := range defects[:min(len(defects), most)] {
-		all = append(all, defect)
-	}
+	all := collect.Map(defects[:min(len(defects), most)], func(defect *document.Error) error { return defect })
 	if len(defects) > most {
 		all = append(all, fmt.Errorf("and %d more", len(defects)-most))
 	}
@@ -96,8 +95,9 @@ func (d *decoder) checkOutline(doc *document.Document) {
 func (d *decoder) manifest(doc *document.Document) *Manifest {
 	root := doc.Root
 	m := &Manifest{
-		Document: doc, Entries: d.block(MainFile, root), Checks: map[string]Level{},
-		Extends: texts(root.Get("extends")), Never: d.never(root.Get("never")), Exclude: texts(root.Get("exclude")),
+		Document: doc, Entries: d.block(MainFile, root), Checks: map[string]finding.Severity{},
+		Extends: texts(root.Get("extends")), Exclude: texts(root.Get("exclude")),
+		Never: collect.Map(root.Get("never").Elements(), d.never),
 	}
 	for _, file := range root.Get("files").Fields() {
 		switch name := file.Key.Text; {
@@ -129,33 +129,25 @@ func (d *decoder) manifest(doc *document.Document) *Manifest {
 		m.Tiers = append(m.Tiers, TierEntry{entry, node.Span})
 	}
 	for _, check := range root.Get("checks").Fields() {
-		level := Level{Severity: Off, Span: check.Key.Span}
-		_ = level.Severity.UnmarshalText([]byte(check.Value.Text)) // "off" is the one other value that the schema allows
+		level := Off
+		_ = level.UnmarshalText([]byte(check.Value.Text)) // "off" is the one other value that the schema allows
 		m.Checks[check.Key.Text] = level
 	}
 	return m
 }
 
 func texts(list *document.Node) []Text {
-	var all []Text
-	for _, node := range list.Elements() {
-		all = append(all, Text{Value: node.Text, Span: node.Span})
-	}
-	return all
+	return collect.Map(list.Elements(), func(node *document.Node) Text { return Text{Value: node.Text, Span: node.Span} })
 }
 
-func (d *decoder) never(list *document.Node) []agent.Demand {
-	var demands []agent.Demand
-	for _, node := range list.Elements() {
-		rule := cmp.Or(node.Get("rule"), node)
-		demand, err := notation.Never(rule.Text, rule.Span)
-		if err != nil {
-			d.fail(rule, "%v", err)
-		}
-		demand.Reason = node.Get("reason").Str()
-		demands = append(demands, demand)
+func (d *decoder) never(node *document.Node) agent.Demand {
+	rule := cmp.Or(node.Get("rule"), node)
+	demand, err := notation.Never(rule.Text, rule.Span)
+	if err != nil {
+		d.fail(rule, "%v", err)
 	}
-	return demands
+	demand.Reason = node.Get("reason").Str()
+	return demand
 }
 
 // path returns a node's path in its clean spelling, which must stay inside the repository.
@@ -202,9 +194,7 @@ func (d *decoder) entry(file string, section Section, index int, node *document.
 		entry.Identity = agent.Identity{Kind: agent.Content, Digest: text("digest")}
 	}
 	entry.Guard, entry.Reason = node.Get("guard").IsTrue(), text("reason")
-	for _, check := range node.Get("accept").Elements() {
-		entry.Accept = append(entry.Accept, check.Text)
-	}
+	entry.Accept = collect.Map(node.Get("accept").Elements(), func(check *document.Node) string { return check.Text })
 	if expires := node.Get("expires"); expires != nil {
 		var err error
 		if entry.Expires, err = ParseDate(expires.Text); err != nil {

@@ -1,10 +1,10 @@
 package manifest
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/url"
 	"slices"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/policies"
 )
@@ -28,14 +29,9 @@ const (
 
 var schemas = sync.OnceValue(func() map[schemaName]*jsonschema.Schema {
 	const address = "permgate:///manifest.schema.json"
-	data, err := policies.Files.ReadFile("manifest.schema.json")
 	compiler := jsonschema.NewCompiler()
-	if err == nil {
-		err = compiler.AddResource(address, bytes.NewReader(data))
-	}
-	if err != nil {
-		panic(err) // the schema is part of the program
-	}
+	compiler.LoadURL = func(string) (io.ReadCloser, error) { return policies.Files.Open("manifest.schema.json") }
+	// Compiling cannot fail, as the schema is part of the program.
 	return map[schemaName]*jsonschema.Schema{
 		manifestSchema: compiler.MustCompile(address),
 		policySchema:   compiler.MustCompile(address + string(policySchema)),
@@ -46,9 +42,8 @@ var schemas = sync.OnceValue(func() map[schemaName]*jsonschema.Schema {
 func Warm() { schemas() }
 
 func (d *decoder) validate(root *document.Node, against schemaName) {
-	schema := schemas()[against]
-	var invalid *jsonschema.ValidationError
-	if err := schema.Validate(plainValue(root)); errors.As(err, &invalid) {
+	err := schemas()[against].Validate(plainValue(root))
+	if invalid, found := errors.AsType[*jsonschema.ValidationError](err); found {
 		d.explain(invalid, root, against)
 	} else if err != nil {
 		d.fail(root, "%v", err)
@@ -65,11 +60,7 @@ func plainValue(node *document.Node) any {
 		}
 		return object
 	case document.Array:
-		list := make([]any, len(node.Items))
-		for i, item := range node.Items {
-			list[i] = plainValue(item)
-		}
-		return list
+		return collect.Map(node.Items, plainValue)
 	case document.String:
 		return node.Text
 	case document.Number:
@@ -193,10 +184,7 @@ func (d *decoder) wrongType(node *document.Node, name, wanted string) {
 }
 
 func (d *decoder) wrongChoice(node *document.Node, name string, allowed []any) {
-	var choices []string
-	for _, choice := range allowed {
-		choices = append(choices, fmt.Sprint(choice))
-	}
+	choices := collect.Map(allowed, func(choice any) string { return fmt.Sprint(choice) })
 	check, _ := strconv.Unquote(name)
 	switch guess := nearest(node.Text, choices); {
 	case slices.Equal(choices, []string{"error"}):

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // writeMethod is a way to write an edit, from the one that disturbs least.
@@ -41,13 +43,9 @@ func (e *Editor) write(method writeMethod) ([]byte, error) {
 	if method != spliceLines {
 		t.expand(t.root)
 	}
-	done := map[listKey]bool{}
-	for _, key := range e.touched {
-		if !done[key] {
-			done[key] = true
-			if err := e.apply(t, key); err != nil {
-				return nil, err
-			}
+	for _, key := range collect.Unique(e.touched) {
+		if err := e.apply(t, key); err != nil {
+			return nil, err
 		}
 	}
 	if method == rewriteAll {
@@ -236,9 +234,6 @@ func bareCopy(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
-	copied := &yaml.Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value}
-	for _, child := range node.Content {
-		copied.Content = append(copied.Content, bareCopy(child))
-	}
-	return copied
+	content := collect.Map(node.Content, bareCopy)
+	return &yaml.Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value, Content: content}
 }
