@@ -22,14 +22,14 @@ type rated struct {
 // Assess rates this file's allow rules that decide some call, and the default where it runs any command.
 func (p *policy) Assess() ([]agent.Assessment, error) {
 	a := analysis{p, newSearch()}
-	return answer(a.search, collect.Map(a.rateAll(), func(r *rated) agent.Assessment { return r.Assessment }))
+	return wildcard.Answer(a.Budget, collect.Map(a.rateAll(), func(r *rated) agent.Assessment { return r.Assessment }))
 }
 
 func (a analysis) rateAll() []*rated {
 	common, catchAll := a.ownTable(""), a.catchAll()
 	var all []*rated
 	for _, rule := range a.own.merged().Rules() {
-		if rule.Action != agent.Allow || a.err != nil {
+		if rule.Action != agent.Allow || !a.Lasts() {
 			continue
 		}
 		r := a.rateRule(rule)
@@ -68,7 +68,7 @@ func (p *policy) catchAll() *Rule {
 
 // rateDefault rates the built-in allow, if this file answers for it and it reaches tier 4.
 func (a analysis) rateDefault() []*rated {
-	if !a.client.AllowsByDefault || a.defaultOwner() != a.own || a.err != nil {
+	if !a.client.AllowsByDefault || a.defaultOwner() != a.own || !a.Lasts() {
 		return nil
 	}
 	common := a.ownTable("")
@@ -83,7 +83,7 @@ func (a analysis) rateDefault() []*rated {
 // rateRule returns a rule's worst rating under any tool, or nil if it never wins.
 func (a analysis) rateRule(rule *Rule) (worst *rated) {
 	if a.tables[session{a.own.File.Dir, rule.Agent}] == nil {
-		a.spend(searchCost * len(a.ownTable(rule.Agent).rules))
+		a.Spend(searchCost * len(a.ownTable(rule.Agent).rules))
 	}
 	table := a.ownTable(rule.Agent)
 	tools := toolsMatching(rule.Tool, a.client.toolNames())
@@ -102,7 +102,7 @@ func (a analysis) rateRule(rule *Rule) (worst *rated) {
 		var r *rated
 		if tool == Shell {
 			if grant.patterns[0].Prefix() == "" {
-				a.spend(catalogueCost)
+				a.Spend(catalogueCost)
 			}
 			r = a.rateCommands(table, rule)
 		} else {
@@ -118,10 +118,10 @@ func (a analysis) rateRule(rule *Rule) (worst *rated) {
 // rateCommands rates a rule by the shell commands that it allows.
 func (a analysis) rateCommands(table *Table, rule *Rule) *rated {
 	commands := agent.Pattern{Kind: agent.Shell, Tool: Shell, Inputs: a.client.Compile(Shell, rule)}
-	cost := matchCost * table.rulesFor(Shell).set.mostAlike
+	cost := matchCost * table.rulesFor(Shell).set.index.Crowd
 	assessment, reach := prove.Grant{
 		Catalogue: a.catalogue,
-		Approves:  func(call agent.Call) bool { return a.spend(cost) && table.allowsThrough(rule, call) },
+		Approves:  func(call agent.Call) bool { return a.Spend(cost) && table.allowsThrough(rule, call) },
 		Deny:      rule.spellDenies,
 	}.Commands(commands)
 	r := &rated{Assessment: assessment, rule: rule}

@@ -21,7 +21,7 @@ func (p *policy) Breaches(demand agent.Demand) ([]agent.Breach, error) {
 		for _, forbidden := range a.forbiddenValues(demand, table) {
 			for _, grant := range table.rulesFor(forbidden.Tool).rules {
 				blamed := p.blamedFor(grant.Rule)
-				if a.err != nil || grant.verdict != agent.Allow || grant.ignored || reported[blamed.Text] {
+				if !a.Lasts() || grant.verdict != agent.Allow || grant.ignored || reported[blamed.Text] {
 					continue
 				}
 				if call, found := a.ownBreach(name, grant, forbidden); found {
@@ -29,8 +29,8 @@ func (p *policy) Breaches(demand agent.Demand) ([]agent.Breach, error) {
 				}
 			}
 		}
-		if a.err != nil {
-			return nil, a.err
+		if !a.Lasts() {
+			return nil, wildcard.ErrBudget
 		}
 	}
 	return breaches, nil

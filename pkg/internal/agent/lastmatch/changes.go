@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // maxExamples bounds how many of one cause's differences under one tool are tried for the worst example.
@@ -54,7 +55,7 @@ func (p *policy) Changes(before agent.Comparer) ([]agent.Change, error) {
 	})
 	changes := collect.Map(causes, func(c cause) agent.Change { return best[c].Change })
 	slices.SortStableFunc(changes, func(a, b agent.Change) int { return inFileOrder(a.Span, b.Span) })
-	return answer(s, changes)
+	return wildcard.Answer(s.Budget, changes)
 }
 
 func inFileOrder(a, b finding.Span) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) }

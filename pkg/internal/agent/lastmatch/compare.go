@@ -40,7 +40,7 @@ func (s *search) compare(before, after *revision, layer *Layer, report func(diff
 		for _, name := range collect.Unique(append(names, chosenAgent(after.stack(dir)))) {
 			in := session{dir, name}
 			comparison{s, in, before.table(in), after.table(in), report}.run()
-			if s.err != nil {
+			if !s.Lasts() {
 				return
 			}
 		}
@@ -56,7 +56,7 @@ type comparison struct {
 }
 
 func (c comparison) run() {
-	if !c.spend(searchCost*(len(c.before.rules)+len(c.after.rules))) || sameRules(c.before.rules, c.after.rules) {
+	if !c.Spend(searchCost*(len(c.before.rules)+len(c.after.rules))) || sameRules(c.before.rules, c.after.rules) {
 		return
 	}
 	client := c.after.client
@@ -70,7 +70,7 @@ func (c comparison) run() {
 				c.comparePair(was, now)
 			}
 		}
-		if c.err != nil {
+		if !c.Lasts() {
 			return
 		}
 	}
@@ -85,7 +85,7 @@ func sameRules(a, b []*Rule) bool {
 
 func (c comparison) compareCalls(calls []agent.Call) {
 	for _, call := range calls {
-		if !c.spend(searchCost + c.before.rulesFor(MCP).set.mostAlike + c.after.rulesFor(MCP).set.mostAlike) {
+		if !c.Spend(searchCost + c.before.rulesFor(MCP).set.index.Crowd + c.after.rulesFor(MCP).set.index.Crowd) {
 			return
 		}
 		if was, now := c.before.decide(call), c.after.decide(call); was.Verdict != now.Verdict {

@@ -33,7 +33,7 @@ func (a analysis) exampleOf(d difference) example {
 	}
 	tool := a.client.tool(d.tool)
 	values := []string{d.value}
-	if a.spend(examplesCost) {
+	if a.Spend(examplesCost) {
 		values = a.valuesFor(d)
 	}
 	for _, value := range values {
@@ -57,7 +57,7 @@ func (p *policy) change(call agent.Call, was, now agent.Verdict) agent.Change {
 // sameWinners reports whether a difference's two rules also win another value.
 func (s *search) sameWinners(d difference, value string) bool {
 	old, live := d.was.table.rulesFor(d.tool), d.now.table.rulesFor(d.tool)
-	return s.spend(matchCost*(old.set.mostAlike+live.set.mostAlike)) &&
+	return s.Spend(matchCost*(old.set.index.Crowd+live.set.index.Crowd)) &&
 		old.winner(value) == d.was.rule && live.winner(value) == d.now.rule
 }
 

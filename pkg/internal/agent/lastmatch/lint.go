@@ -9,6 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // Defect is a dead, shadowed or redundant rule, with what a repair needs.
@@ -33,7 +34,7 @@ func (d *Defect) about(subject string, at finding.Span) *Defect {
 // Lint finds this file's dead, shadowed and redundant rules.
 func (p *policy) Lint() ([]agent.Problem, error) {
 	a := analysis{p, newSearch()}
-	return answer(a.search, collect.Map(a.defects(), func(d *Defect) agent.Problem { return d.Problem }))
+	return wildcard.Answer(a.Budget, collect.Map(a.defects(), func(d *Defect) agent.Problem { return d.Problem }))
 }
 
 // linter looks at the rules of one section.
@@ -48,18 +49,18 @@ type linter struct {
 func (a analysis) defects() []*Defect {
 	defects := slices.Clone(a.own.skipped)
 	for _, section := range a.own.Sections {
-		if len(section.Block) == 0 || a.err != nil {
+		if len(section.Block) == 0 || !a.Lasts() {
 			continue
 		}
 		table := a.ownTable(section.Agent)
-		a.spend(searchCost * len(table.rules))
+		a.Spend(searchCost * len(table.rules))
 		l := linter{a, table, a.distinctTools(a.client, table.toolKeys.patterns), map[*Rule]bool{}}
 		for _, rule := range section.Block.Rules() {
 			if defect := l.lint(rule); defect != nil {
 				defect.rule = rule
 				defects = append(defects, defect.about(rule.String(), rule.Span))
 			}
-			if a.err != nil {
+			if !a.Lasts() {
 				return nil
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // step is one edit that a repair may make.
@@ -33,11 +34,11 @@ func (p *policy) Repair(data []byte, wishes agent.Wishes) (agent.Repair, error) 
 	for current := p.withContent(data); current != nil; {
 		current = analysis{current, s}.advance(&repair, wishes)
 	}
-	if s.err != nil {
+	if !s.Lasts() {
 		if repair.Data == nil {
-			return agent.Repair{}, s.err
+			return agent.Repair{}, wildcard.ErrBudget
 		}
-		repair.Left = []string{"the " + s.err.Error() + "; run fix again for the rest"}
+		repair.Left = []string{"the " + wildcard.ErrBudget.Error() + "; run fix again for the rest"}
 	}
 	return repair, nil
 }
@@ -70,11 +71,11 @@ func (p *policy) withContent(data []byte) *policy {
 
 // try returns the policy after a step, or nil if the step does not do its job or widens access.
 func (a analysis) try(s step) *policy {
-	if s.edit == nil || a.err != nil {
+	if s.edit == nil || !a.Lasts() {
 		return nil
 	}
 	data := s.edit()
-	if data == nil || !a.spend(len(data)) {
+	if data == nil || !a.Spend(len(data)) {
 		return nil
 	}
 	next := a.withContent(data)
@@ -87,7 +88,7 @@ func (a analysis) try(s step) *policy {
 		stillShadowed := func(d *Defect) bool { return d.shadowedBy != nil && d.rule.identity() == s.moved.identity() }
 		failed = slices.ContainsFunc(analysis{next, a.search}.defects(), stillShadowed)
 	}
-	if failed || a.err != nil {
+	if failed || !a.Lasts() {
 		return nil
 	}
 	return next

@@ -1,7 +1,6 @@
 package lastmatch
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -18,34 +17,9 @@ const (
 )
 
 // search is the work on one question, within one budget.
-// Once err is set it finds nothing more, and its results must be thrown away.
-type search struct {
-	budget *wildcard.Budget
-	err    error
-}
+type search struct{ *wildcard.Budget }
 
-func newSearch() *search { return &search{budget: wildcard.NewBudget()} }
-
-// spend charges the budget, and reports whether the search may go on.
-func (s *search) spend(steps int) bool {
-	s.err = cmp.Or(s.err, s.budget.Spend(steps))
-	return s.err == nil
-}
-
-// answer returns what a search found, or only its error if it gave up.
-func answer[T any](s *search, found []T) ([]T, error) {
-	if s.err != nil {
-		return nil, s.err
-	}
-	return found, nil
-}
-
-func (s *search) witness(all, none []wildcard.Pattern) (witness string, found bool) {
-	if s.err == nil {
-		witness, found, s.err = wildcard.Witness(all, none, s.budget)
-	}
-	return witness, found
-}
+func newSearch() *search { return &search{wildcard.NewBudget()} }
 
 // query asks for a value of one tool that meets every condition, and matches all of all and none of none.
 type query struct {
@@ -90,7 +64,7 @@ func (s *search) choose(q query, open []condition) (string, bool) {
 
 // findChosen answers a query whose all holds a pattern of each condition's rule.
 func (s *search) findChosen(q query) (string, bool) {
-	if s.err != nil {
+	if !s.Lasts() {
 		return "", false
 	}
 	// The longest prefix overlaps the fewest rules, and gives the most telling witness.
@@ -101,9 +75,11 @@ func (s *search) findChosen(q query) (string, bool) {
 	for _, c := range q.conditions {
 		list := c.rule.list
 		// Where one search for each rule is already too much, there is no use in starting.
-		s.err = cmp.Or(s.err, wildcard.NewBudget().Spend(len(list.rules)*list.set.mostAlike))
+		if cost := len(list.rules) * list.set.index.Crowd; !wildcard.NewBudget().Spend(cost) {
+			s.Spend(cost)
+		}
 		near := list.set.index.Near(all[0])
-		s.spend(searchCost + len(near) + list.set.mostAlike)
+		s.Spend(searchCost + len(near) + list.set.index.Crowd)
 		for _, i := range near {
 			if later := list.rules[list.set.owners[i]]; later.at > c.rule.at && !later.ignored && !c.leaveOut(later) {
 				none = append(none, list.set.patterns[i])
@@ -119,13 +95,13 @@ func (s *search) findChosen(q query) (string, bool) {
 	return s.witnessLazily(all, none)
 }
 
-// witnessLazily is witness, taking in a pattern of none only once it
+// witnessLazily is Witness, taking in a pattern of none only once it
 // has spoilt a witness. Few ever do, and a search costs more with each one.
 func (s *search) witnessLazily(all, none []wildcard.Pattern) (string, bool) {
 	const mostRounds = 16
 	var active []wildcard.Pattern
 	for range mostRounds {
-		witness, found := s.witness(all, active)
+		witness, found := s.Witness(all, active)
 		if !found {
 			return "", false
 		}
@@ -135,12 +111,12 @@ func (s *search) witnessLazily(all, none []wildcard.Pattern) (string, bool) {
 		}
 		active = append(active, spoilers...)
 	}
-	return s.witness(all, none)
+	return s.Witness(all, none)
 }
 
 // overlapping returns those of a list's rules that may share a value with a rule, in order.
 func (s *search) overlapping(list *toolRules, rule *toolRule) []*toolRule {
-	if s.err != nil {
+	if !s.Lasts() {
 		return nil
 	}
 	var rules []*toolRule
@@ -152,7 +128,7 @@ func (s *search) overlapping(list *toolRules, rule *toolRule) []*toolRule {
 		}
 	}
 	slices.SortFunc(rules, func(a, b *toolRule) int { return a.at - b.at })
-	s.spend(len(rules) + list.set.mostAlike)
+	s.Spend(len(rules) + list.set.index.Crowd)
 	return slices.Compact(rules)
 }
 
@@ -180,7 +156,7 @@ func (s *search) distinctTools(client *Client, keys []wildcard.Pattern) []string
 	slices.SortFunc(wild, func(a, b wildcard.Pattern) int { return strings.Compare(a.String(), b.String()) })
 	for _, key := range slices.Compact(wild) {
 		classes = collect.Flat(classes, func(class toolClass) []toolClass { return s.split(class, key) })
-		if s.err != nil {
+		if !s.Lasts() {
 			return nil
 		}
 	}
@@ -190,16 +166,16 @@ func (s *search) distinctTools(client *Client, keys []wildcard.Pattern) []string
 // split divides a class into the names that match a key and the rest, and leaves out an empty part.
 func (s *search) split(class toolClass, key wildcard.Pattern) []toolClass {
 	all := append(slices.Clip(class.all), key)
-	inside, found := s.witness(all, class.none)
+	inside, found := s.Witness(all, class.none)
 	if !found {
 		return []toolClass{class}
 	}
 	parts := []toolClass{{inside, all, class.none}}
 	none := append(slices.Clip(class.none), key)
-	if outside, found := s.witness(class.all, none); found {
+	if outside, found := s.Witness(class.all, none); found {
 		parts = append(parts, toolClass{outside, class.all, none})
 	}
 	// Each class is later analysed as a tool, and their number can double with each key.
-	s.spend(searchCost * len(none))
+	s.Spend(searchCost * len(none))
 	return parts
 }

@@ -122,7 +122,7 @@ func (r *revision) losesOrderWhenStored(layer *Layer) bool {
 	}
 	s, differs := newSearch(), false
 	s.compare(r.replacing(layer.withStored(r.storedRules(layer))), r, layer, func(difference) { differs = true })
-	return differs || s.err != nil
+	return differs || !s.Lasts()
 }
 
 // outOfTurn reports whether the section takes or holds a place in the merge that stored rules do not record.

@@ -154,18 +154,12 @@ type patternSet struct {
 	// owners holds the place of each pattern's rule.
 	owners []int
 	index  *wildcard.Index
-	// mostAlike is the most patterns that share one literal prefix. The index cannot
-	// tell those apart, so it is about how many one lookup has to try.
-	mostAlike int
 }
 
 func newPatternSet[R any](rules []R, patternsOf func(R) []wildcard.Pattern) (s patternSet) {
-	alike := map[string]int{}
 	for owner, rule := range rules {
 		for _, pattern := range patternsOf(rule) {
 			s.patterns, s.owners = append(s.patterns, pattern), append(s.owners, owner)
-			alike[pattern.Prefix()]++
-			s.mostAlike = max(s.mostAlike, alike[pattern.Prefix()])
 		}
 	}
 	s.index = wildcard.NewIndex(s.patterns)

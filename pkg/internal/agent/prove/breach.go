@@ -21,7 +21,7 @@ func (s *search) breaches(demand agent.Demand) ([]agent.Breach, error) {
 			breaches = append(breaches, agent.Breach{Rule: rule, Example: call})
 		}
 	}
-	return breaches, s.err
+	return wildcard.Answer(s.Budget, breaches)
 }
 
 func (s *search) ruleBreach(rule agent.Rule, demand agent.Demand) (agent.Call, bool) {

@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -13,22 +12,19 @@ import (
 )
 
 // search finds examples with nothing but a Policy's Decide and Patterns.
-// Once err is set, its results must be thrown away.
 type search struct {
 	file      *agent.File
 	catalogue *tier.Catalogue
-	budget    *wildcard.Budget
-	err       error
+	*wildcard.Budget
 }
 
 func newSearch(file *agent.File, catalogue *tier.Catalogue) *search {
-	return &search{file: file, catalogue: catalogue, budget: wildcard.NewBudget()}
+	return &search{file, catalogue, wildcard.NewBudget()}
 }
 
 // decide charges for a call as if the client tried every rule.
 func (s *search) decide(call agent.Call) agent.Decision {
-	s.err = cmp.Or(s.err, s.budget.Spend(len(call.Input)+len(s.file.Rules)))
-	if s.err != nil {
+	if !s.Spend(len(call.Input) + len(s.file.Rules)) {
 		return agent.Decision{}
 	}
 	return s.file.Policy.Decide(call)
@@ -68,9 +64,8 @@ func (s *search) allowed(grant, wanted agent.Pattern) (agent.Call, bool) {
 func (s *search) pastGuards(grant agent.Pattern, all []wildcard.Pattern) (agent.Call, bool) {
 	// Clients trim a command, so one with stray spaces would be taken for another.
 	none := []wildcard.Pattern{wildcard.Literal(""), wildcard.Stars(" *"), wildcard.Stars("* ")}
-	for s.err == nil {
-		input, found, err := wildcard.Witness(all, none, s.budget)
-		s.err = err
+	for s.Lasts() {
+		input, found := s.Witness(all, none)
 		if !found {
 			break
 		}
@@ -122,7 +117,7 @@ func (s *search) assess() ([]agent.Assessment, error) {
 			assessments = append(assessments, worst)
 		}
 	}
-	return assessments, s.err
+	return wildcard.Answer(s.Budget, assessments)
 }
 
 // rate returns the worst of a pattern's calls that the client allows.

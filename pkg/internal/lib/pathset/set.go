@@ -80,8 +80,8 @@ func (s *Set) holds(now progress, dir bool) bool {
 func (s *Set) Contains(path string, budget *wildcard.Budget) (bool, error) {
 	now := s.start()
 	for _, char := range path {
-		if err := budget.Spend(now.cost()); err != nil {
-			return false, err
+		if !budget.Spend(now.cost()) {
+			return false, wildcard.ErrBudget
 		}
 		if now = s.step(now, char); now.inside || now.hopeless() {
 			break

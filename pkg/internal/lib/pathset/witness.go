@@ -77,8 +77,8 @@ func (s *search) run() (string, bool, error) {
 			cost += 3 * p.cost()
 		}
 		for _, char := range s.alphabet(current) {
-			if err := s.budget.Spend(cost); err != nil {
-				return "", false, err
+			if !s.budget.Spend(cost) {
+				return "", false, wildcard.ErrBudget
 			}
 			if next := s.advance(current, char); next != nil && s.isNew(next) {
 				queue = append(queue, next)

@@ -10,6 +10,9 @@ import (
 // pattern, without trying each one. Results are ascending positions in the
 // slice that it was built from.
 type Index struct {
+	// Crowd is the most patterns that share one prefix, and so about how many a look-up may have to try.
+	Crowd int
+
 	patterns []Pattern
 	byPrefix map[string][]int
 	prefixes []string // sorted
@@ -26,6 +29,7 @@ func NewIndex(patterns []Pattern) *Index {
 			index.lengths = append(index.lengths, len(prefix))
 		}
 		index.byPrefix[prefix] = append(index.byPrefix[prefix], i)
+		index.Crowd = max(index.Crowd, len(index.byPrefix[prefix]))
 	}
 	slices.Sort(index.prefixes)
 	slices.Sort(index.lengths)
@@ -69,4 +73,39 @@ func (x *Index) keep(positions []int, wanted func(Pattern) bool) []int {
 	positions = slices.DeleteFunc(positions, func(i int) bool { return !wanted(x.patterns[i]) })
 	slices.Sort(positions)
 	return positions
+}
+
+// PieceIndex files numbered patterns, each under one short piece of text that all its matches hold.
+type PieceIndex map[string][]int
+
+const pieceLength = 4
+
+// Add files a pattern under the rarest piece of its literal parts. One with none long enough is always a candidate.
+func (x PieceIndex) Add(number int, literals []string) {
+	rarest := ""
+	for _, text := range literals {
+		for end := pieceLength; end <= len(text); end++ {
+			if piece := text[end-pieceLength : end]; rarest == "" || len(x[piece]) <= len(x[rarest]) {
+				rarest = piece
+			}
+		}
+	}
+	x[rarest] = append(x[rarest], number)
+}
+
+// Candidates returns the numbers of the patterns that may match text, in order.
+func (x PieceIndex) Candidates(text string) []int {
+	var pieces []string
+	for end := pieceLength; end <= len(text) && len(x) > 0; end++ {
+		if piece := text[end-pieceLength : end]; x[piece] != nil {
+			pieces = append(pieces, piece)
+		}
+	}
+	slices.Sort(pieces)
+	numbers := slices.Clone(x[""])
+	for _, piece := range slices.Compact(pieces) {
+		numbers = append(numbers, x[piece]...)
+	}
+	slices.Sort(numbers)
+	return numbers
 }

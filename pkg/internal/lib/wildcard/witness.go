@@ -14,8 +14,8 @@ func Witness(all, none []Pattern, budget *Budget) (witness string, found bool, e
 	if len(all) == 0 {
 		all = []Pattern{Any}
 	}
-	if err := budget.Spend(len(all) * (len(all) + len(none))); err != nil {
-		return "", false, err
+	if !budget.Spend(len(all) * (len(all) + len(none))) {
+		return "", false, ErrBudget
 	}
 	for i, pattern := range all {
 		if slices.ContainsFunc(all[:i], func(other Pattern) bool { return !mayOverlap(pattern, other) }) {
@@ -112,8 +112,8 @@ func (s *search) run() (string, bool, error) {
 	}
 	for s.queue = []*state{first}; len(s.queue) > 0; s.queue = s.queue[1:] {
 		current := s.queue[0]
-		if err := s.budget.Spend(stateCost + 10*len(current.excluded)); err != nil {
-			return "", false, err
+		if !s.budget.Spend(stateCost + 10*len(current.excluded)) {
+			return "", false, ErrBudget
 		}
 		if s.accepts(current) {
 			return current.text(), true, nil

@@ -7,12 +7,13 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // pathIndex finds the path rules that may match a path.
 type pathIndex struct {
 	rules   []*ListedRule
-	byPiece PieceIndex
+	byPiece wildcard.PieceIndex
 }
 
 func (x *pathIndex) add(r *ListedRule) {
@@ -25,7 +26,7 @@ func (x *pathIndex) add(r *ListedRule) {
 		literals = append(literals, name[:max(start, 0)], name[end+1:])
 	}
 	if x.byPiece == nil {
-		x.byPiece = PieceIndex{}
+		x.byPiece = wildcard.PieceIndex{}
 	}
 	x.byPiece.Add(len(x.rules), literals)
 	x.rules = append(x.rules, r)

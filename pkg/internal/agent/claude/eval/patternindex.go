@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -17,7 +16,7 @@ type patternIndex struct {
 	owners []*ListedRule
 
 	build   sync.Once
-	byPiece PieceIndex
+	byPiece wildcard.PieceIndex
 	byStart *wildcard.Index
 	// startOwners has the rule of each of byStart's patterns.
 	startOwners []*ListedRule
@@ -41,7 +40,7 @@ func (x *patternIndex) fileAll() {
 	for _, p := range x.patterns {
 		sharing[p.Prefix()]++
 	}
-	x.byPiece = PieceIndex{}
+	x.byPiece = wildcard.PieceIndex{}
 	var rest []wildcard.Pattern
 	for i, p := range x.patterns {
 		if sharing[p.Prefix()] > SmallCrowd {
@@ -71,39 +70,4 @@ func (x *patternIndex) matching(text string) matches {
 		}
 	}
 	return found
-}
-
-// PieceIndex files numbered patterns, each under one short piece of text that all its matches hold.
-type PieceIndex map[string][]int
-
-const pieceLength = 4
-
-// Add files a pattern under the rarest piece of its literal parts. One with none long enough is always a candidate.
-func (x PieceIndex) Add(number int, literals []string) {
-	rarest := ""
-	for _, text := range literals {
-		for end := pieceLength; end <= len(text); end++ {
-			if piece := text[end-pieceLength : end]; rarest == "" || len(x[piece]) <= len(x[rarest]) {
-				rarest = piece
-			}
-		}
-	}
-	x[rarest] = append(x[rarest], number)
-}
-
-// Candidates returns the numbers of the patterns that may match text, in order.
-func (x PieceIndex) Candidates(text string) []int {
-	var pieces []string
-	for end := pieceLength; end <= len(text) && len(x) > 0; end++ {
-		if piece := text[end-pieceLength : end]; x[piece] != nil {
-			pieces = append(pieces, piece)
-		}
-	}
-	slices.Sort(pieces)
-	numbers := slices.Clone(x[""])
-	for _, piece := range slices.Compact(pieces) {
-		numbers = append(numbers, x[piece]...)
-	}
-	slices.Sort(numbers)
-	return numbers
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/parallel"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 const (
@@ -53,12 +54,12 @@ func (p *Policy) assessShare(allows ruleList) ([]agent.Assessment, error) {
 	for i, allow := range allows {
 		if first, repeated := firstAt[allow.identity()]; repeated {
 			assessments[i] = assessments[first]
-		} else if a.err == nil {
+		} else if a.Lasts() {
 			assessments[i], firstAt[allow.identity()] = a.assess(allow), i
 		}
 		assessments[i].Rule = allow.Source
 	}
-	return finish(a.search, assessments)
+	return wildcard.Answer(a.Budget, assessments)
 }
 
 func (a *assessor) assess(allow *listed) agent.Assessment {
@@ -107,7 +108,7 @@ func (a *assessor) rateByCalls(allow *listed) agent.Assessment {
 func (a *assessor) rateByText(allow *listed, byCalls tier.Tier) tier.Rating {
 	switch {
 	case allow.Kind == rule.Command && byCalls == tier.Unclassified:
-		unguarded := func(command string) bool { return a.spend(callCost) && a.isUnguarded(rule.Call(allow.Tool, command)) }
+		unguarded := func(command string) bool { return a.Spend(callCost) && a.isUnguarded(rule.Call(allow.Tool, command)) }
 		return a.catalogueFor(allow.Tool).Admits(allow.Patterns, unguarded).Rating
 	case allow.isEditPath() && byCalls <= tier.ReadOnly && a.overridingGuards(allow, a.guards()) == nil:
 		return a.rateNamedPath(allow)
@@ -137,7 +138,7 @@ func (a *assessor) grant(approves callTest) prove.Grant {
 	return prove.Grant{Catalogue: a.catalogue, Approves: func(call agent.Call) bool {
 		answer, known := answers[call]
 		if !known {
-			answer = a.spend(callCost) && approves(call)
+			answer = a.Spend(callCost) && approves(call)
 			answers[call] = answer
 		}
 		return answer
@@ -146,7 +147,7 @@ func (a *assessor) grant(approves callTest) prove.Grant {
 
 // othersMayApprove reports whether the mode or another rule may approve a command of allow that allow itself does not.
 func (a *assessor) othersMayApprove(allow *listed) bool {
-	if a.config.Mode == "acceptEdits" || a.rules().index(allow.regions[0].space).crowd > eval.SmallCrowd {
+	if a.config.Mode == "acceptEdits" || a.rules().index(allow.regions[0].space).byStart.Crowd > eval.SmallCrowd {
 		return true // in a crowd, it is quicker to assume so than to look
 	}
 	others := a.rules().where(func(r *listed) bool {

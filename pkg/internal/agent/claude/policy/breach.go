@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // Breaches implements agent.Solver.
@@ -23,7 +24,7 @@ func (p *Policy) Breaches(demand agent.Demand) ([]agent.Breach, error) {
 	for _, target := range targets {
 		breaches = slices.Concat(breaches, s.ruleBreaches(target), s.settingBreaches(target))
 	}
-	return finish(s, collect.UniqueBy(breaches, func(breach agent.Breach) agent.Rule { return breach.Rule }))
+	return wildcard.Answer(s.Budget, collect.UniqueBy(breaches, func(breach agent.Breach) agent.Rule { return breach.Rule }))
 }
 
 // forbiddenBy reads a demand as a deny rule. A miswritten one also forbids what it was meant to.
@@ -130,7 +131,7 @@ func (s *search) runsAny(line string, test callTest) bool {
 	for range mostWrappers {
 		level = collect.Flat(level, s.catalogue.Inner)
 		for _, command := range level {
-			if s.spend(callCost+len(command.Text)) && test(bash(command.Text)) {
+			if s.Spend(callCost+len(command.Text)) && test(bash(command.Text)) {
 				return true
 			}
 		}
@@ -160,7 +161,7 @@ func (s *search) settingBreaches(target *listed) []agent.Breach {
 		try("permissions.defaultMode", mode, s.approvedOnlyWith(with, without), added...)
 	}
 	for _, directory := range s.setting("permissions", "additionalDirectories").Elements() {
-		if directory.Is(document.String) && s.spend(callCost) {
+		if directory.Is(document.String) && s.Spend(callCost) {
 			with := eval.Config{AdditionalDirectories: []string{directory.Text}}
 			try("permissions.additionalDirectories", directory, s.approvedOnlyWith(with, eval.Config{}), directory.Text)
 		}

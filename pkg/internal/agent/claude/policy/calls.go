@@ -21,7 +21,7 @@ type calls = iter.Seq[agent.Call]
 func (s *search) firstCall(test callTest, sources ...calls) (agent.Call, bool) {
 	for _, source := range sources {
 		for call := range source {
-			if !s.spend(callCost + len(call.Input)) {
+			if !s.Spend(callCost + len(call.Input)) {
 				return agent.Call{}, false
 			}
 			if test(call) {
@@ -37,7 +37,7 @@ func (s *search) realistic(r *listed) calls {
 	return func(yield func(agent.Call) bool) {
 		for _, reg := range collect.UniqueBy(r.regions, func(reg *region) space { return reg.space }) {
 			for _, input := range s.realisticInputs(reg) {
-				if !s.spend(callCost) || !yield(rule.Call(reg.tool, input)) {
+				if !s.Spend(callCost) || !yield(rule.Call(reg.tool, input)) {
 					return
 				}
 			}

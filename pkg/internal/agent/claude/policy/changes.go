@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // Changes implements agent.Comparer.
@@ -101,7 +102,7 @@ func (c *comparison) differences(isNewer bool) ([]difference, error) {
 			all = append(all, difference{r, isNewer, call})
 		}
 	}
-	return finish(c.search, all)
+	return wildcard.Answer(c.Budget, all)
 }
 
 // changedRules returns this file's rules that do something and have no equal on the other side.
@@ -207,7 +208,7 @@ func (c *comparison) disguisedThere(guard *listed) calls {
 // takenBack returns a call that r decides here, and that the other side's negation takes back from it.
 func (c *comparison) takenBack(r, negation *listed) (agent.Call, bool) {
 	isSame := func(own *listed) bool { return own.meaning == negation.meaning }
-	if !c.spend(len(r.negations.rules)) || slices.ContainsFunc(r.negations.rules, isSame) {
+	if !c.Spend(len(r.negations.rules)) || slices.ContainsFunc(r.negations.rules, isSame) {
 		return agent.Call{}, false
 	}
 	named := func(reg *region) []*region { return []*region{negation.namedPaths(reg.space)} }

@@ -91,14 +91,13 @@ func (s *search) disguises(allow, target *listed, samples []string) []agent.Call
 func (s *search) endingIn(target *listed, pattern wildcard.Pattern) []agent.Call {
 	var ending []agent.Call
 	start := pattern.Prefix()
-	for at := 1; at <= len(start) && s.spend(1); at++ {
-		if !strings.ContainsRune(` /"'`, rune(start[at-1])) || !s.spend(len(start)) {
+	for at := 1; at <= len(start) && s.Spend(1); at++ {
+		if !strings.ContainsRune(` /"'`, rune(start[at-1])) || !s.Spend(len(start)) {
 			continue
 		}
 		for _, end := range target.commandPatterns() {
 			both := []wildcard.Pattern{pattern, wildcard.Join(wildcard.Literal(start[:at]), end)}
-			command, found, err := wildcard.Witness(both, straySpaces(), s.budget)
-			if s.check(err) && found {
+			if command, found := s.Witness(both, straySpaces()); found {
 				ending = append(ending, bash(command))
 			}
 		}

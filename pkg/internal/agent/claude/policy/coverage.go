@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // Coverage implements agent.ListPolicy.
@@ -24,7 +25,7 @@ func (p *Policy) Coverage(rules, approved []string) ([][]int, error) {
 		approvals := s.approvalsFor(p.parse(agent.Allow, text)[0], among)
 		coverage[i] = collect.Map(approvals, func(r *listed) int { return r.Position })
 	}
-	return finish(s, coverage)
+	return wildcard.Answer(s.Budget, coverage)
 }
 
 func (s *search) approvalsFor(allow *listed, approved selection) ruleList {

@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/pathset"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // Gaps implements agent.ListPolicy.
@@ -22,7 +23,7 @@ func (p *Policy) Gaps(required []agent.Rule) ([]agent.Gap, error) {
 	g.masked = sync.OnceValue(g.maskLive)
 	gaps := append(g.unmet(), g.overridden()...)
 	slices.SortStableFunc(gaps, func(a, b agent.Gap) int { return a.Required - b.Required })
-	return finish(g.search, slices.CompactFunc(gaps, func(a, b agent.Gap) bool { return a.Required == b.Required }))
+	return wildcard.Answer(g.Budget, slices.CompactFunc(gaps, func(a, b agent.Gap) bool { return a.Required == b.Required }))
 }
 
 // parseRequired reads rules as the lines of one file, numbered from 0,
@@ -83,7 +84,7 @@ func (g *gapFinder) overridden() []agent.Gap {
 			was, now = g.clientWith(g.required...), g.clientWith(g.masked().all...)
 		}
 		call, _ := g.masked().all[i].spelledOut()
-		if !g.spend(callCost) || now.Verdict(call) == agent.Deny {
+		if !g.Spend(callCost) || now.Verdict(call) == agent.Deny {
 			continue
 		}
 		for _, deciding := range decidingRules(was, call) {
@@ -159,7 +160,7 @@ func (s *search) getsPast(in space, guards selection, stopsCommand callTest) cal
 
 // negationInside returns the negation of live that takes back part of guard, or nil.
 func (s *search) negationInside(guard *listed, live *ruleSet) *listed {
-	if guard.Kind != rule.File || !slices.ContainsFunc(live.all, (*listed).isNegation) || !s.spend(len(live.all)) {
+	if guard.Kind != rule.File || !slices.ContainsFunc(live.all, (*listed).isNegation) || !s.Spend(len(live.all)) {
 		return nil
 	}
 	asStrict := live.atLeast(guard.List)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -64,10 +65,8 @@ type spaceIndex struct {
 	build sync.Once
 	// byStart has a text region's pattern, and the literal start of a path region.
 	byStart *wildcard.Index
-	// crowd is the most regions that share a start, which a look-up by start may have to try one by one.
-	crowd int
 	// byPiece serves paths and large crowds.
-	byPiece eval.PieceIndex
+	byPiece wildcard.PieceIndex
 }
 
 // index returns the index of a space, or nil if no rule lies in it.
@@ -80,17 +79,11 @@ func (s *ruleSet) index(in space) *spaceIndex {
 }
 
 func (x *spaceIndex) fileAll() {
-	outlines, sharing := make([]wildcard.Pattern, len(x.regions)), map[string]int{}
-	for i, reg := range x.regions {
-		outlines[i] = reg.outline()
-		sharing[outlines[i].Prefix()]++
-		x.crowd = max(x.crowd, sharing[outlines[i].Prefix()])
-	}
-	x.byStart = wildcard.NewIndex(outlines)
-	if x.regions[0].kind.isText() && x.crowd <= eval.SmallCrowd {
+	x.byStart = wildcard.NewIndex(collect.Map(x.regions, (*region).outline))
+	if x.regions[0].kind.isText() && x.byStart.Crowd <= eval.SmallCrowd {
 		return
 	}
-	x.byPiece = eval.PieceIndex{}
+	x.byPiece = wildcard.PieceIndex{}
 	for i, reg := range x.regions {
 		x.byPiece.Add(i, reg.literals())
 	}
@@ -137,7 +130,7 @@ func (s *search) candidates(x *spaceIndex, in space, input string) []int {
 		input = strings.ToLower(input)
 	}
 	positions := x.byPiece.Candidates(input)
-	if !s.spend(len(input) + len(positions)) {
+	if !s.Spend(len(input) + len(positions)) {
 		return nil
 	}
 	return positions
@@ -146,12 +139,12 @@ func (s *search) candidates(x *spaceIndex, in space, input string) []int {
 // regionsNear returns the regions of the selected rules that may overlap reg.
 func (s *search) regionsNear(reg *region, among selection) []*region {
 	x := among.set.index(reg.space)
-	if x == nil || !s.spend(x.crowd) {
+	if x == nil || !s.Spend(x.byStart.Crowd) {
 		return nil
 	}
 	var regions []*region
 	positions := x.byStart.Near(reg.outline())
-	s.spend(len(positions))
+	s.Spend(len(positions))
 	for _, i := range positions {
 		if among.has(x.regions[i].owner) {
 			regions = append(regions, x.regions[i])

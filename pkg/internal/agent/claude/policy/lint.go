@@ -9,6 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // linter finds at most one problem for each rule.
@@ -36,7 +37,7 @@ func (p *Policy) Lint() ([]agent.Problem, error) {
 		}
 	}
 	slices.Reverse(problems)
-	return finish(l.search, slices.Concat(problems, clutterProblem(own), mcp.RuleProblems(p.file)))
+	return wildcard.Answer(l.Budget, slices.Concat(problems, clutterProblem(own), mcp.RuleProblems(p.file)))
 }
 
 // clutterProblem reports all the rules that do nothing and mislead nobody as one problem.
@@ -62,7 +63,7 @@ func clutterProblem(rules ruleList) []agent.Problem {
 
 func (l *linter) lint(r *listed) *agent.Problem {
 	switch {
-	case l.err != nil, r.isQuietlyDead():
+	case !l.Lasts(), r.isQuietlyDead():
 		return nil
 	case r.Dead != nil:
 		return l.dead(r)
@@ -168,7 +169,7 @@ func (l *linter) shadowed(r *listed) *agent.Problem {
 // It asks the client, since a guard sees through wrappers, quotes and chains.
 func (l *linter) guardOnExact(allow *listed, guards selection) ruleList {
 	call := rule.Call(allow.Tool, allow.Specifier)
-	if !l.spend(callCost) || !l.rules().hasGuards || l.client.Allows(call) {
+	if !l.Spend(callCost) || !l.rules().hasGuards || l.client.Allows(call) {
 		return nil
 	}
 	for _, deciding := range l.withRegions(eval.Parse(decidingRules(l.client, call))) {

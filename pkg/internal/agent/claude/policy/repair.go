@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // repairer carries a repair through its steps. Each step judges the result of the last.
@@ -139,8 +140,8 @@ func (r *repairer) mendDeadGuards() error {
 			added = append(added, spellings...)
 		}
 	}
-	if s.err != nil {
-		return s.err
+	if !s.Lasts() {
+		return wildcard.ErrBudget
 	}
 	replaced, err := r.edited(edits)
 	if err != nil {
@@ -210,7 +211,7 @@ func (d *draft) wouldWiden(rules ruleList) (bool, error) {
 		asStrict := next.rules().where(func(r *listed) bool { return r.List >= guard.List && next.owns(r) })
 		return guard.isGuard() && guard.Kind == rule.File && !guard.isNegation() && s.cover(guard.regions, asStrict) == nil
 	})
-	return widens, s.err
+	return wildcard.Answer(s.Budget, widens)
 }
 
 // suggestion is the deny rules that belong beside an allow rule.
@@ -267,8 +268,8 @@ func (r *repairer) adopt(suggestions []suggestion) (err error) {
 	}
 	s := r.newSearch()
 	needed := s.neededDenies(texts)
-	if s.err != nil {
-		return s.err
+	if !s.Lasts() {
+		return wildcard.ErrBudget
 	}
 	for _, deny := range needed {
 		r.done("added %s to deny, for %s", deny.Text, cause[deny.Text])

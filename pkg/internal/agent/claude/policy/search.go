@@ -1,19 +1,16 @@
 package policy
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/lib/pathset"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-// search is one question put to a policy, with its work budget. Once err is
-// set, every answer is empty and the result must be thrown away.
+// search is one question put to a policy, with its work budget.
 type search struct {
 	*Policy
-	budget *wildcard.Budget
-	err    error
+	*wildcard.Budget
 }
 
 const (
@@ -23,34 +20,18 @@ const (
 )
 
 func (p *Policy) newSearch() *search {
-	s := &search{Policy: p, budget: wildcard.NewBudget()}
+	s := &search{p, wildcard.NewBudget()}
 	// The budget is there to stop what grows faster than the file, so each rule adds its own share.
-	s.spend(-callsPerRule * callCost * len(p.config.Rules))
+	s.Spend(-callsPerRule * callCost * len(p.config.Rules))
 	return s
-}
-
-// spend reports whether the budget lasts.
-func (s *search) spend(steps int) bool { return s.check(s.budget.Spend(steps)) }
-
-func (s *search) check(err error) bool {
-	s.err = cmp.Or(s.err, err)
-	return s.err == nil
-}
-
-// finish returns result, unless the budget ran out on the way to it.
-func finish[T any](s *search, result []T) ([]T, error) {
-	if s.err != nil {
-		return nil, s.err
-	}
-	return result, nil
 }
 
 func (s *search) holds(reg *region, input string) bool {
 	if reg.kind.isText() {
-		return s.spend(len(input)) && reg.text.Match(input)
+		return s.Spend(len(input)) && reg.text.Match(input)
 	}
-	held, err := reg.paths.Contains(input, s.budget)
-	return s.check(err) && held
+	held, err := reg.paths.Contains(input, s.Budget)
+	return err == nil && held
 }
 
 // filler stands in an input where any text would do. Only a wildcard matches it.
@@ -62,14 +43,14 @@ const filler = string(pathset.Filler)
 // does not grow with the rules that have no bearing.
 func (s *search) uncovered(within []*region, excluded ...selection) (input string, cover ruleList, found bool) {
 	var outside []*region
-	for s.err == nil {
+	for s.Lasts() {
 		input, found = s.witness(within, outside)
 		if !found {
 			break
 		}
 		holder := s.regionHolding(within[0].space, input, excluded...)
 		if holder == nil {
-			return s.readable(input, within, excluded), nil, s.err == nil
+			return s.readable(input, within, excluded), nil, s.Lasts()
 		}
 		outside, cover = append(outside, holder), append(cover, holder.owner)
 	}
@@ -78,21 +59,19 @@ func (s *search) uncovered(within []*region, excluded ...selection) (input strin
 
 // witness returns an input that lies in each of within and in none of outside.
 func (s *search) witness(within, outside []*region) (input string, found bool) {
-	var err error
 	allTexts, allPaths := setsOf(within)
 	noTexts, noPaths := setsOf(outside)
 	switch {
 	case !within[0].kind.isText():
-		input, found, err = pathset.Witness(allPaths, noPaths, s.budget)
+		input, found, _ = pathset.Witness(allPaths, noPaths, s.Budget) // the budget keeps the error
+		return input, found
 	case len(within) > 1:
-		input, found, err = wildcard.Witness(allTexts, append(noTexts, straySpaces()...), s.budget)
+		return s.Witness(allTexts, append(noTexts, straySpaces()...))
 	case len(outside) > 0:
-		input, found, err = wildcard.Witness(allTexts, noTexts, s.budget)
-	default:
-		// Only a wildcard matches the filler, so a rule that holds this input holds the whole region.
-		return within[0].text.Fill(filler), true
+		return s.Witness(allTexts, noTexts)
 	}
-	return input, s.check(err) && found
+	// Only a wildcard matches the filler, so a rule that holds this input holds the whole region.
+	return within[0].text.Fill(filler), true
 }
 
 func setsOf(regions []*region) (texts []wildcard.Pattern, paths []*pathset.Set) {
