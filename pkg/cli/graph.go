@@ -29,29 +29,25 @@ configuration of any client, known by its name or its shape. Secrets are shown b
 	command.Flags().StringArrayVar(&request.Roots, "file-root", nil, "add a `DIR` that the client exposes to its servers")
 	format := formatFlag(command, "text", "mermaid", "dot", "json", "html")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		drawn, err := a.buildGraph(args, request)
+		request.Dir = a.dir
+		if len(args) > 0 {
+			name, data, err := a.input(args[0]).Read(a.dir)
+			if err != nil {
+				return err
+			}
+			request.Loose = &agent.Loose{Name: name, Data: data}
+		}
+		survey, err := engine.Reach(a.ctx, request)
 		if err != nil {
 			return err
 		}
-		return map[string]func(io.Writer) error{
-			"text": drawn.WriteText, "mermaid": drawn.WriteMermaid, "dot": drawn.WriteDOT, "json": drawn.WriteJSON, "html": drawn.WriteHTML,
-		}[*format](a.stdout)
+		g := graph.Build(survey)
+		if *format == "json" {
+			return g.WriteJSON(a.stdout)
+		}
+		writers := map[string]func(io.Writer){"text": g.WriteText, "mermaid": g.WriteMermaid, "dot": g.WriteDOT, "html": g.WriteHTML}
+		writers[*format](a.stdout)
+		return nil
 	}
 	return command
-}
-
-func (a *app) buildGraph(args []string, request engine.SurveyRequest) (*graph.Graph, error) {
-	request.Dir = a.dir
-	if len(args) > 0 {
-		name, data, err := a.input(args[0]).Read(a.dir)
-		if err != nil {
-			return nil, err
-		}
-		request.Loose = &agent.Loose{Name: name, Data: data}
-	}
-	survey, err := engine.Reach(a.ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	return graph.Build(survey), nil
 }

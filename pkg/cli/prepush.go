@@ -18,9 +18,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
-// push is one ref that is being pushed. remote is the commit that it replaces, if any.
-type push struct{ ref, local, remote string }
-
 func prePushCommand(a *app) *cobra.Command {
 	request := engine.CheckRequest{FailOn: finding.Error, Lines: finding.Warning}
 	command := &cobra.Command{
@@ -34,12 +31,13 @@ func prePushCommand(a *app) *cobra.Command {
 			}
 			request.Dir = a.dir
 			var verdict, trouble error
-			pushes = slices.DeleteFunc(pushes, func(p push) bool { return isZeroID(p.local) })
-			for _, p := range collect.UniqueBy(pushes, func(p push) string { return p.local }) {
+			// An id of zeros deletes the ref.
+			pushes = slices.DeleteFunc(pushes, func(p engine.Push) bool { return strings.Trim(p.Local, "0") == "" })
+			for _, p := range collect.UniqueBy(pushes, func(p engine.Push) string { return p.Local }) {
 				if err := a.checkPush(p, request); errors.Is(err, errFindings) {
 					verdict = err
 				} else if err != nil {
-					trouble = errors.Join(trouble, fmt.Errorf("%s: %w", p.ref, err))
+					trouble = errors.Join(trouble, fmt.Errorf("%s: %w", p.Ref, err))
 				}
 			}
 			return cmp.Or(trouble, verdict)
@@ -50,22 +48,20 @@ func prePushCommand(a *app) *cobra.Command {
 	return command
 }
 
-func isZeroID(id string) bool { return strings.Trim(id, "0") == "" }
-
 // pushes reads git's list of refs. The pre-commit framework takes that list itself and passes on only its first.
-func (a *app) pushes() ([]push, error) {
+func (a *app) pushes() ([]engine.Push, error) {
 	if to := os.Getenv("PRE_COMMIT_TO_REF"); to != "" || os.Getenv("PRE_COMMIT") != "" || isTerminal(os.Stdin) {
 		local := cmp.Or(to, os.Getenv("PRE_COMMIT_LOCAL_BRANCH"), "HEAD")
-		return []push{{ref: cmp.Or(os.Getenv("PRE_COMMIT_REMOTE_BRANCH"), local), local: local, remote: os.Getenv("PRE_COMMIT_FROM_REF")}}, nil
+		return []engine.Push{{Ref: cmp.Or(os.Getenv("PRE_COMMIT_REMOTE_BRANCH"), local), Local: local, Remote: os.Getenv("PRE_COMMIT_FROM_REF")}}, nil
 	}
-	var pushes []push
+	var pushes []engine.Push
 	lines := bufio.NewScanner(a.stdin)
 	for number := 1; lines.Scan(); number++ {
 		// The local ref comes as it was typed, and may hold spaces.
 		switch fields := strings.Fields(lines.Text()); {
 		case len(fields) >= 4:
 			last := fields[len(fields)-3:]
-			pushes = append(pushes, push{local: last[0], ref: last[1], remote: last[2]})
+			pushes = append(pushes, engine.Push{Local: last[0], Ref: last[1], Remote: last[2]})
 		case len(fields) > 0:
 			return nil, fmt.Errorf("line %d of standard input is not git's LOCAL-REF LOCAL-ID REMOTE-REF REMOTE-ID", number)
 		}
@@ -74,15 +70,12 @@ func (a *app) pushes() ([]push, error) {
 }
 
 // checkPush prints nothing unless the push brings an error or a new warning.
-func (a *app) checkPush(p push, request engine.CheckRequest) error {
-	if isZeroID(p.remote) {
-		p.remote = ""
-	}
-	commit, result, err := engine.CheckPush(a.ctx, request, engine.Push{Local: p.local, Remote: p.remote})
+func (a *app) checkPush(p engine.Push, request engine.CheckRequest) error {
+	commit, result, err := engine.CheckPush(a.ctx, request, p)
 	if err != nil || result == nil || !slices.ContainsFunc(result.Findings, result.Prominent) {
 		return err
 	}
-	a.say("permgate: %s at %.12s", secret.Mask(p.ref), commit)
+	a.say("permgate: %s at %.12s", secret.Mask(p.Ref), commit)
 	report.Text(a.stdout, result, report.Options{Color: useColor()})
 	if !result.Passed {
 		return errFindings

@@ -36,12 +36,11 @@ func readLogs(ctx context.Context, facts *check.Facts, r *repo.Repository, reque
 	}
 
 	result := audit.Result()
-	facts.Unused = result.Unused
-	for _, use := range result.Destructive {
+	facts.Used, facts.Unused = result.Destructive, result.Unused
+	for i, use := range facts.Used {
 		if inside, ok := repo.Below(r.Root, use.Span.File); ok && r.Root != "" {
-			use.Span.File = inside
+			facts.Used[i].Span.File = inside
 		}
-		facts.Used = append(facts.Used, check.Use(use))
 	}
 	if result.Skipped > 0 {
 		remarks = append(remarks, "skipped "+phrase.Plural(result.Skipped, "unusable line")+" of the log")

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/files/git"
@@ -11,6 +12,7 @@ import (
 
 // Push is one ref that is being pushed.
 type Push struct {
+	Ref string
 	// Local is the revision that is pushed, and Remote the commit that it replaces, if any.
 	Local, Remote string
 }
@@ -29,7 +31,7 @@ func CheckPush(ctx context.Context, request CheckRequest, push Push) (commit str
 		return "", nil, secret.MaskError(err)
 	}
 	var base string
-	if push.Remote != "" {
+	if strings.Trim(push.Remote, "0") != "" { // zeros stand for a new ref
 		base, _ = history.Commit(push.Remote) // not fetched yet, if the push is forced
 	}
 	if base == "" {

@@ -28,7 +28,7 @@ func (sh *shellScanner) fields(words []*syntax.Word) []value {
 		switch {
 		case len(v) == 1 && v[0].kind == listTerm && sh.spend(len(v[0].items)):
 			fields = append(fields, v[0].items...)
-		case len(v) > 0 && isBareVariable(word):
+		case len(v) > 0 && shell.IsOnly[*syntax.ParamExp](word):
 			fields = append(fields, split(v)...)
 		default:
 			fields = append(fields, v.orUnknown())
@@ -50,14 +50,6 @@ func split(v value) []value {
 		}
 	}
 	return fields
-}
-
-func isBareVariable(word *syntax.Word) bool {
-	if word == nil || len(word.Parts) != 1 {
-		return false
-	}
-	_, is := word.Parts[0].(*syntax.ParamExp)
-	return is
 }
 
 func (sh *shellScanner) word(word *syntax.Word) value {

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
 // contentOf starts a value that stands for a file's text, as in "$(cat x)"; the path follows.
@@ -43,7 +44,10 @@ func (w *walker) parts(parts []syntax.WordPart, in *scope, quoted bool) []string
 func (w *walker) part(part syntax.WordPart, in *scope, quoted bool) []string {
 	switch part := part.(type) {
 	case *syntax.Lit:
-		return []string{unescape(part.Value, quoted)}
+		if quoted {
+			return []string{shell.Unescape(part.Value, "$`\"\\")}
+		}
+		return []string{shell.Unescape(part.Value, "")}
 	case *syntax.SglQuoted:
 		return []string{part.Value}
 	case *syntax.DblQuoted:
@@ -68,17 +72,6 @@ func (w *walker) substitutions(node syntax.Node, in *scope) {
 		}
 		return !found
 	})
-}
-
-func unescape(text string, quoted bool) string {
-	var plain strings.Builder
-	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) && (!quoted || strings.IndexByte("$`\"\\", text[i+1]) >= 0) {
-			i++
-		}
-		plain.WriteByte(text[i])
-	}
-	return plain.String()
 }
 
 // document returns the text of a here-document.

@@ -250,7 +250,7 @@ func (w *walker) call(node *syntax.CallExpr, in *scope, stdin input) {
 			switch {
 			case in.args != nil && isAllArguments(node.Args[i].Parts):
 				c.args = append(c.args, in.args...)
-			case isBareVariable(node.Args[i]):
+			case shell.IsOnly[*syntax.ParamExp](node.Args[i]):
 				c.args = append(c.args, strings.Fields(value)...)
 			default:
 				c.args = append(c.args, value)
@@ -275,13 +275,4 @@ func isAllArguments(parts []syntax.WordPart) bool {
 		return part.Param != nil && (part.Param.Value == "@" || part.Param.Value == "*") && part.Slice == nil && !part.Length
 	}
 	return false
-}
-
-// isBareVariable reports whether the shell splits the word's value, as in $RUNNER x.py.
-func isBareVariable(word *syntax.Word) bool {
-	if len(word.Parts) != 1 {
-		return false
-	}
-	_, bare := word.Parts[0].(*syntax.ParamExp)
-	return bare
 }

@@ -3,11 +3,11 @@ package check
 import (
 	"time"
 
-	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/usage"
 )
 
 // Facts is all that the checks know.
@@ -23,7 +23,7 @@ type Facts struct {
 	// Exposed lists the paths under ignored that git tracks or does not ignore.
 	Exposed []Exposure
 	// Used and Unused come from the log sample.
-	Used   []Use
+	Used   []usage.Use
 	Unused []agent.Rule
 	// Base is nil without a base revision.
 	Base *Base
@@ -44,14 +44,6 @@ type Exposure struct {
 	Tracked string
 	// Binding marks a path that a policy lists.
 	Binding bool
-}
-
-// Use is a destructive command in the log sample that no deny rule stops.
-type Use struct {
-	Span                     finding.Span
-	Subject, Command, Reason string
-	Deny                     []string
-	Count                    int
 }
 
 // Base is the revision that a change is compared with.

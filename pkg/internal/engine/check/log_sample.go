@@ -7,10 +7,11 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/usage"
 )
 
 func destructiveUses(facts *Facts) []hit {
-	return collect.Map(facts.Used, func(use Use) hit {
+	return collect.Map(facts.Used, func(use usage.Use) hit {
 		found := hit{Finding: finding.Finding{
 			Span: use.Span, Subject: use.Subject, Example: use.Command, Tier: new(int(tier.Destructive)), Deny: use.Deny,
 			Message: "an agent tried a command that " + use.Reason + ", and no deny rule stops it",

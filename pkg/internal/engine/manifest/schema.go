@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -205,29 +206,11 @@ func nearest(word string, candidates []string) string {
 	best, least := "", min(len(word)/2, 3)+1
 	word = strings.ToLower(word[:min(len(word), 64)])
 	for _, candidate := range candidates {
-		if distance := editDistance(word, candidate); distance < least {
+		if distance := levenshtein.ComputeDistance(word, candidate); distance < least {
 			best, least = candidate, distance
 		}
 	}
 	return best
-}
-
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }
 
 // CheckAccept returns an error unless an entry may accept each of checks.

@@ -185,3 +185,12 @@ func Quote(word string) string {
 	}
 	return quoted.String() + "'"
 }
+
+// IsOnly reports whether a word is a single part of that type, such as a variable outside quotes.
+func IsOnly[T syntax.WordPart](word *syntax.Word) bool {
+	if word == nil || len(word.Parts) != 1 {
+		return false
+	}
+	_, is := word.Parts[0].(T)
+	return is
+}

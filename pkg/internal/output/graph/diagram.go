@@ -33,9 +33,8 @@ func (d *drawn) lines() []string {
 }
 
 // WriteMermaid writes the folded graph as a flowchart. It holds no backtick, so it can stand in a Markdown fence.
-func (g *Graph) WriteMermaid(w io.Writer) error {
-	var out strings.Builder
-	out.WriteString("flowchart LR\n")
+func (g *Graph) WriteMermaid(w io.Writer) {
+	fmt.Fprint(w, "flowchart LR\n")
 	var risky [len(paint)][]string
 	walk(g.drawing(), nil, func(n, parent *drawn) {
 		shape := `("%s")`
@@ -45,26 +44,24 @@ func (g *Graph) WriteMermaid(w io.Writer) error {
 		case serverNode, groupNode:
 			shape = `["%s"]`
 		}
-		fmt.Fprintf(&out, "  %s"+shape+"\n", n.ID, strings.Join(collect.Map(n.lines(), mermaidText), "<br>"))
+		fmt.Fprintf(w, "  %s"+shape+"\n", n.ID, strings.Join(collect.Map(n.lines(), mermaidText), "<br>"))
 		if parent != nil {
-			fmt.Fprintf(&out, "  %s --> %s\n", parent.ID, n.ID)
+			fmt.Fprintf(w, "  %s --> %s\n", parent.ID, n.ID)
 		}
 		if n.Kind != agentNode || len(n.checks) > 0 {
 			risky[n.Risk] = append(risky[n.Risk], n.ID)
 		}
 	})
 	if len(g.agents) == 0 {
-		out.WriteString("  none[\"no servers or rules\"]\n")
+		fmt.Fprint(w, "  none[\"no servers or rules\"]\n")
 	}
 	for severity := finding.Notice; severity <= finding.Error; severity++ {
 		if ids := risky[severity]; len(ids) > 0 {
 			// Mermaid's own style sheet has a class named "error".
-			fmt.Fprintf(&out, "  classDef %sRisk fill:%s,stroke:%s,color:#1f2328\n", severity, paint[severity].fill, paint[severity].stroke)
-			fmt.Fprintf(&out, "  class %s %sRisk\n", strings.Join(ids, ","), severity)
+			fmt.Fprintf(w, "  classDef %sRisk fill:%s,stroke:%s,color:#1f2328\n", severity, paint[severity].fill, paint[severity].stroke)
+			fmt.Fprintf(w, "  class %s %sRisk\n", strings.Join(ids, ","), severity)
 		}
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
 }
 
 // mermaidText keeps only what is plain in Mermaid's grammar, in Markdown and in HTML, and writes the rest as entity codes.
@@ -96,29 +93,26 @@ func mermaidText(text string) string {
 }
 
 // WriteDOT writes the folded graph for Graphviz.
-func (g *Graph) WriteDOT(w io.Writer) error {
-	var out strings.Builder
-	out.WriteString(`digraph permgate {
+func (g *Graph) WriteDOT(w io.Writer) {
+	fmt.Fprint(w, `digraph permgate {
   graph [rankdir=LR, nodesep=0.12, ranksep=0.5];
   node [shape=box, style="rounded,filled", fillcolor="#f6f8fa", color="#8c959f", fontname="Helvetica", fontsize=11, height=0.3];
   edge [color="#8c959f", arrowsize=0.6];
 `)
 	walk(g.drawing(), nil, func(n, parent *drawn) {
-		fmt.Fprintf(&out, `  %s [label="%s"`, n.ID, strings.Join(collect.Map(n.lines(), dotText), `\n`))
+		fmt.Fprintf(w, `  %s [label="%s"`, n.ID, strings.Join(collect.Map(n.lines(), dotText), `\n`))
 		if n.Risk != 0 && (n.Kind != agentNode || len(n.checks) > 0) {
-			fmt.Fprintf(&out, `, fillcolor="%s", color="%s"`, paint[n.Risk].fill, paint[n.Risk].stroke)
+			fmt.Fprintf(w, `, fillcolor="%s", color="%s"`, paint[n.Risk].fill, paint[n.Risk].stroke)
 		}
 		if n.Kind == agentNode {
-			out.WriteString(", penwidth=2")
+			fmt.Fprint(w, ", penwidth=2")
 		}
-		out.WriteString("];\n")
+		fmt.Fprint(w, "];\n")
 		if parent != nil {
-			fmt.Fprintf(&out, "  %s -> %s;\n", parent.ID, n.ID)
+			fmt.Fprintf(w, "  %s -> %s;\n", parent.ID, n.ID)
 		}
 	})
-	out.WriteString("}\n")
-	_, err := io.WriteString(w, out.String())
-	return err
+	fmt.Fprint(w, "}\n")
 }
 
 // dotText escapes for a quoted label, in which Graphviz expands \N and its like, and HTML entities.

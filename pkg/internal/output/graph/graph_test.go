@@ -21,11 +21,9 @@ import (
 
 func TestMain(m *testing.M) { testkit.Main(m) }
 
-func written(t rapid.TB, write func(io.Writer) error) string {
+func written(write func(io.Writer)) string {
 	var out strings.Builder
-	if err := write(&out); err != nil {
-		t.Fatal(err)
-	}
+	write(&out)
 	return out.String()
 }
 
@@ -84,15 +82,19 @@ func TestRisksSurviveFolding(t *testing.T) {
 		t.Fatal(err)
 	}
 	g := Build(survey)
-	if text := written(t, g.WriteText); !strings.Contains(text, "path ~/.ssh  ! mcp-broad-path") || strings.Contains(text, "/srv/p98") {
+	if text := written(g.WriteText); !strings.Contains(text, "path ~/.ssh  ! mcp-broad-path") || strings.Contains(text, "/srv/p98") {
 		t.Errorf("the risk is folded, or nothing is:\n%s", text)
 	}
 	var result struct{ Nodes, Edges []json.RawMessage }
-	full := written(t, g.WriteJSON)
+	full := written(func(w io.Writer) {
+		if err := g.WriteJSON(w); err != nil {
+			t.Fatal(err)
+		}
+	})
 	if err := json.Unmarshal([]byte(full), &result); err != nil || len(result.Nodes) > maxNodes || len(result.Edges) != len(result.Nodes)-1 {
 		t.Errorf("%d nodes, %d edges, %v", len(result.Nodes), len(result.Edges), err)
 	}
-	if !strings.Contains(full, "/srv/p98") || !strings.Contains(written(t, g.WriteHTML), "/srv/p98") {
+	if !strings.Contains(full, "/srv/p98") || !strings.Contains(written(g.WriteHTML), "/srv/p98") {
 		t.Error("JSON or HTML lacks a folded node")
 	}
 }
@@ -128,11 +130,11 @@ func FuzzEscapers(f *testing.F) {
 			Configurations: []engine.Surveyed{{Configuration: agent.Configuration{Agent: name}, Findings: []int{0}, Items: []engine.SurveyedItem{server}}},
 			Findings:       []finding.Finding{{Check: "mcp-shell", Severity: finding.Warning, Span: at, Subject: name, Message: name, Fix: "x" + name}},
 		})
-		lines := strings.Split(written(t, g.WriteText), "\n")
+		lines := strings.Split(written(g.WriteText), "\n")
 		if len(lines) != 9 || escape.Visible(strings.Join(lines, "")) != strings.Join(lines, "") {
 			t.Errorf("text: %q", lines)
 		}
-		if page := written(t, g.WriteHTML); strings.Count(page, "<button") != 3 || strings.Count(page, "<script") != 1 {
+		if page := written(g.WriteHTML); strings.Count(page, "<button") != 3 || strings.Count(page, "<script") != 1 {
 			t.Errorf("HTML: %s", page)
 		}
 	})

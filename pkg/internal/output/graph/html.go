@@ -22,11 +22,10 @@ var (
 )
 
 // WriteHTML writes one page that needs no network. It opens folded, and holds every node.
-func (g *Graph) WriteHTML(w io.Writer) error {
+func (g *Graph) WriteHTML(w io.Writer) {
 	// A browser reads CRLF as LF before it hashes, and a Windows checkout may have embedded either.
 	style, script := strings.ReplaceAll(pageStyle, "\r\n", "\n"), strings.ReplaceAll(pageScript, "\r\n", "\n")
-	var out strings.Builder
-	fmt.Fprintf(&out, `<!doctype html>
+	fmt.Fprintf(w, `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -40,58 +39,56 @@ func (g *Graph) WriteHTML(w io.Writer) error {
 <main>
 `, sourceHash(style), sourceHash(script), style, g.summary())
 	f, root := g.fold()
-	f.writeList(&out, root)
-	out.WriteString(`</main>
+	f.writeList(w, root)
+	fmt.Fprint(w, `</main>
 <aside aria-live="polite" aria-label="Findings" tabindex="0">
 <p id="kind"></p><h2 id="title">All findings</h2><p id="detail"></p><p id="place"></p>
 `)
 	for i, found := range g.findings {
-		fmt.Fprintf(&out, `<article id="f%d" class="%s"><h3><b>%[2]s</b> %s</h3><p>%s</p>`, i, found.Severity, htmlText(found.Check), htmlText(found.Message))
+		fmt.Fprintf(w, `<article id="f%d" class="%s"><h3><b>%[2]s</b> %s</h3><p>%s</p>`, i, found.Severity, htmlText(found.Check), htmlText(found.Message))
 		if found.Example != "" {
-			fmt.Fprintf(&out, "<p><b>Example</b> <code>%s</code></p>", htmlText(found.Example))
+			fmt.Fprintf(w, "<p><b>Example</b> <code>%s</code></p>", htmlText(found.Example))
 		}
 		if found.Fix != "" {
-			fmt.Fprintf(&out, "<p><b>Fix</b> %s</p>", htmlText(found.Fix))
+			fmt.Fprintf(w, "<p><b>Fix</b> %s</p>", htmlText(found.Fix))
 		}
-		fmt.Fprintf(&out, "<footer>%s</footer></article>\n", htmlText(place(found.File, found.Line)))
+		fmt.Fprintf(w, "<footer>%s</footer></article>\n", htmlText(place(found.File, found.Line)))
 	}
-	fmt.Fprintf(&out, "<p id=\"none\"%s>No findings.</p>\n</aside>\n<script>%s</script>\n</body>\n</html>\n", hiddenIf(len(g.findings) > 0), script)
-	_, err := io.WriteString(w, out.String())
-	return err
+	fmt.Fprintf(w, "<p id=\"none\"%s>No findings.</p>\n</aside>\n<script>%s</script>\n</body>\n</html>\n", hiddenIf(len(g.findings) > 0), script)
 }
 
-func (f folding) writeList(out *strings.Builder, parent *node) {
+func (f folding) writeList(w io.Writer, parent *node) {
 	if len(parent.Children) == 0 {
 		return
 	}
-	out.WriteString("<ul>\n")
+	fmt.Fprint(w, "<ul>\n")
 	for _, n := range parent.Children {
 		// Below a hidden node nothing is folded, so that one step shows it whole.
-		fmt.Fprintf(out, "<li%s>", hiddenIf(f.shown[parent] && !f.shown[n]))
-		writeButton(out, n.facts)
-		f.writeList(out, n)
-		out.WriteString("</li>\n")
+		fmt.Fprintf(w, "<li%s>", hiddenIf(f.shown[parent] && !f.shown[n]))
+		writeButton(w, n.facts)
+		f.writeList(w, n)
+		fmt.Fprint(w, "</li>\n")
 	}
 	if more, folded := f.more(parent); folded && f.shown[parent] {
-		out.WriteString(`<li class="fold">`)
-		writeButton(out, more)
-		out.WriteString("</li>\n")
+		fmt.Fprint(w, `<li class="fold">`)
+		writeButton(w, more)
+		fmt.Fprint(w, "</li>\n")
 	}
-	out.WriteString("</ul>")
+	fmt.Fprint(w, "</ul>")
 }
 
-func writeButton(out *strings.Builder, n facts) {
+func writeButton(w io.Writer, n facts) {
 	findings := collect.Map(n.Findings, strconv.Itoa)
-	fmt.Fprintf(out, `<button type="button" id="%s" class="%s" data-findings="%s" data-detail="%s" data-place="%s">`,
+	fmt.Fprintf(w, `<button type="button" id="%s" class="%s" data-findings="%s" data-detail="%s" data-place="%s">`,
 		n.ID, strings.TrimSpace(string(n.Kind)+" "+n.Risk.String()), strings.Join(findings, " "), htmlText(n.Detail), htmlText(place(n.File, n.Line)))
 	if n.Kind != groupNode && n.Kind != moreNode {
-		fmt.Fprintf(out, "<small>%s</small> ", n.Kind)
+		fmt.Fprintf(w, "<small>%s</small> ", n.Kind)
 	}
-	fmt.Fprintf(out, "<span>%s</span>", htmlText(n.Label))
+	fmt.Fprintf(w, "<span>%s</span>", htmlText(n.Label))
 	if len(findings) > 0 {
-		fmt.Fprintf(out, ` <b aria-label="%s, at worst: %s">%d</b>`, phrase.Plural(len(findings), "finding"), n.Risk, len(findings))
+		fmt.Fprintf(w, ` <b aria-label="%s, at worst: %s">%d</b>`, phrase.Plural(len(findings), "finding"), n.Risk, len(findings))
 	}
-	out.WriteString("</button>")
+	fmt.Fprint(w, "</button>")
 }
 
 func hiddenIf(hidden bool) string {

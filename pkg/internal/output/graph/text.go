@@ -9,34 +9,31 @@ import (
 )
 
 // WriteText writes the folded graph as a tree, then every finding.
-func (g *Graph) WriteText(w io.Writer) error {
-	var out strings.Builder
+func (g *Graph) WriteText(w io.Writer) {
 	for _, n := range g.drawing() {
-		writeBranch(&out, n, "", "")
-		out.WriteByte('\n')
+		writeBranch(w, n, "", "")
+		fmt.Fprintln(w)
 	}
 	for _, found := range g.findings {
 		at := place(found.File, found.Line)
 		if found.Line > 0 {
 			at += fmt.Sprintf(":%d", found.Column)
 		}
-		fmt.Fprintln(&out, escape.Terminal(fmt.Sprintf("%s: %s: %s [%s]", at, found.Severity, found.Message, found.Check)))
+		fmt.Fprintln(w, escape.Terminal(fmt.Sprintf("%s: %s: %s [%s]", at, found.Severity, found.Message, found.Check)))
 		if found.Example != "" {
-			fmt.Fprintln(&out, escape.Terminal("  example: "+found.Example))
+			fmt.Fprintln(w, escape.Terminal("  example: "+found.Example))
 		}
 		if found.Fix != "" {
-			fmt.Fprintln(&out, escape.Terminal("  fix: "+found.Fix))
+			fmt.Fprintln(w, escape.Terminal("  fix: "+found.Fix))
 		}
 	}
 	if len(g.findings) > 0 {
-		out.WriteByte('\n')
+		fmt.Fprintln(w)
 	}
-	fmt.Fprintln(&out, g.summary())
-	_, err := io.WriteString(w, out.String())
-	return err
+	fmt.Fprintln(w, g.summary())
 }
 
-func writeBranch(out *strings.Builder, n drawn, branch, indent string) {
+func writeBranch(w io.Writer, n drawn, branch, indent string) {
 	const width = 100
 	line := branch + n.caption(width)
 	if n.Kind == serverNode {
@@ -47,12 +44,12 @@ func writeBranch(out *strings.Builder, n drawn, branch, indent string) {
 	} else if n.Risk != 0 && len(n.children) == 0 {
 		line += "  ! " + n.Risk.String()
 	}
-	fmt.Fprintln(out, escape.Terminal(line))
+	fmt.Fprintln(w, escape.Terminal(line))
 	for i, child := range n.children {
 		if i < len(n.children)-1 {
-			writeBranch(out, child, indent+"├─ ", indent+"│  ")
+			writeBranch(w, child, indent+"├─ ", indent+"│  ")
 		} else {
-			writeBranch(out, child, indent+"└─ ", indent+"   ")
+			writeBranch(w, child, indent+"└─ ", indent+"   ")
 		}
 	}
 }

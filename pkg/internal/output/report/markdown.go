@@ -70,7 +70,7 @@ func Markdown(w io.Writer, r *engine.Result, options Options) {
 	}
 	if r.Reach != nil {
 		var diagram strings.Builder
-		_ = graph.Build(r.Reach).WriteMermaid(&diagram) // a Builder cannot fail
+		graph.Build(r.Reach).WriteMermaid(&diagram)
 		if p.Len()+diagram.Len() < markdownLimit {
 			p.folded("What the agents can reach", func() { fmt.Fprintf(&p, "```mermaid\n%s\n```\n\n", strings.TrimSpace(diagram.String())) })
 		}

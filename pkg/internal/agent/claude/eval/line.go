@@ -220,7 +220,7 @@ func (r *lineReader) simple(s *syntax.Stmt) {
 	case *syntax.DeclClause:
 		c.words = append(c.words, literal(node.Variant.Value))
 		for _, assign := range node.Args {
-			if c.words = append(c.words, r.assignment(assign)); assign.Value != nil && isSubstitution(assign.Value) {
+			if c.words = append(c.words, r.assignment(assign)); assign.Value != nil && shell.IsOnly[*syntax.CmdSubst](assign.Value) {
 				r.giveUp(substitution)
 			}
 		}

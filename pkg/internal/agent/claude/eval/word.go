@@ -99,7 +99,10 @@ func (r *lineReader) part(node syntax.WordPart, w *word, previous string) string
 
 // quoted reads "...". The client follows an expansion there only beside fixed text, which keeps it from becoming a flag.
 func (r *lineReader) quoted(node *syntax.DblQuoted, w *word, previous string) string {
-	hasText := slices.ContainsFunc(node.Parts, is[*syntax.Lit])
+	hasText := slices.ContainsFunc(node.Parts, func(part syntax.WordPart) bool {
+		_, isText := part.(*syntax.Lit)
+		return isText
+	})
 	var value strings.Builder
 	for _, part := range node.Parts {
 		switch part := part.(type) {
@@ -175,7 +178,7 @@ func (r *lineReader) assignment(node *syntax.Assign) word {
 		r.giveUp("it sets an array")
 		r.inside(node)
 	case node.Value == nil:
-	case isSubstitution(node.Value) && !node.Naked:
+	case shell.IsOnly[*syntax.CmdSubst](node.Value) && !node.Naked:
 		w.unknown = true
 		r.inside(node.Value.Parts[0])
 	default:
@@ -186,15 +189,6 @@ func (r *lineReader) assignment(node *syntax.Assign) word {
 		w.value, w.unknown = strings.TrimSuffix(w.text, value.text)+value.value, value.unknown
 	}
 	return w
-}
-
-func isSubstitution(node *syntax.Word) bool {
-	return len(node.Parts) == 1 && is[*syntax.CmdSubst](node.Parts[0])
-}
-
-func is[T syntax.WordPart](part syntax.WordPart) bool {
-	_, ok := part.(T)
-	return ok
 }
 
 func expandsBraces(node *syntax.Word) bool {
