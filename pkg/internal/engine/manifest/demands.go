@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path"
@@ -41,9 +42,7 @@ func (m *Manifest) Extended(read func(path string) ([]byte, error)) ([]Demands, 
 				continue
 			}
 			seen[demands.Name] = true
-			if demands.Via = via; from == m {
-				demands.Via = ref.Span
-			}
+			demands.Via = cmp.Or(via, ref.Span)
 			all = append(all, demands)
 			if err := visit(demands.Manifest, demands.Via); err != nil {
 				return err
@@ -51,7 +50,8 @@ func (m *Manifest) Extended(read func(path string) ([]byte, error)) ([]Demands, 
 		}
 		return nil
 	}
-	return all, visit(m, finding.Span{})
+	err := visit(m, finding.Span{})
+	return all, err
 }
 
 func resolve(ref Text, read func(path string) ([]byte, error)) (Demands, error) {
