@@ -12,8 +12,15 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
+// masked returns a rule as the manifest stores it.
+func masked(rule agent.OrderedRule) agent.OrderedRule {
+	rule.Agent, rule.Tool, rule.Pattern = secret.Mask(rule.Agent), secret.Mask(rule.Tool), secret.Mask(rule.Pattern)
+	return rule
+}
+
 func orderedKey(rule agent.OrderedRule) string {
-	return rule.Action.String() + " " + rule.Agent + "\x00" + rule.Tool + "\x00" + secret.Mask(rule.Pattern)
+	rule = masked(rule)
+	return rule.Action.String() + " " + rule.Agent + "\x00" + rule.Tool + "\x00" + rule.Pattern
 }
 
 // reviewed returns the rules that the manifest stores in order for a file.

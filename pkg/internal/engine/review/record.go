@@ -229,9 +229,7 @@ func (f *File) liveRules() []agent.OrderedRule {
 	var rules []agent.OrderedRule
 	for _, rule := range f.Rules {
 		if rule.Ordered != nil {
-			masked := *rule.Ordered
-			masked.Pattern = secret.Mask(masked.Pattern)
-			rules = append(rules, masked)
+			rules = append(rules, masked(*rule.Ordered))
 		}
 	}
 	return rules

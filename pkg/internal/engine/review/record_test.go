@@ -1,6 +1,7 @@
 package review_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/testkit"
 )
 
@@ -119,5 +121,26 @@ func TestRefusedRequests(t *testing.T) {
 				t.Errorf("got %v, want an error with %q", err, test.want)
 			}
 		})
+	}
+}
+
+func TestASecretInANameIsNotStored(t *testing.T) {
+	const token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+	files := testkit.Files{"opencode.json": `{"permission": {"` + token + `": "deny"},
+		"agent": {"` + token + `": {"permission": {"bash": {"*": "ask", "ls": "allow"}}}}}`}
+	outcome, err := ledgerOf(t, files, "", "").Adopt()
+	if err != nil {
+		t.Fatal(err)
+	}
+	stored := string(outcome.Manifest.Document.Data)
+	if strings.Contains(stored, token) || strings.Count(stored, secret.Placeholder) != 3 {
+		t.Errorf("the manifest is:\n%s", stored)
+	}
+	// Version 1 stored such names as they were.
+	for _, text := range []string{stored, strings.ReplaceAll(stored, secret.Placeholder, token)} {
+		file := ledgerOf(t, files, strings.TrimPrefix(text, "version: 1\n"), "").File("opencode.json")
+		if len(file.Missing) > 0 || slices.ContainsFunc(file.Rows, (*review.Row).Pending) {
+			t.Errorf("these entries do not meet the file:\n%s", text)
+		}
 	}
 }
