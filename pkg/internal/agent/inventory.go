@@ -56,15 +56,8 @@ func (s Source) mayHideGrants(name string) bool {
 func (s Source) Read(keys []string) []*File {
 	paths := collect.Map(keys, s.Agents.pathOf)
 	slices.Sort(paths)
-	owned := map[*Descriptor][]string{}
-	var files []*File
-	for _, name := range slices.Compact(paths) {
-		if owner := s.Agents.Owner(name); owner != nil {
-			owned[owner] = append(owned[owner], name)
-		} else {
-			files = append(files, s.readUnowned(name))
-		}
-	}
+	owned := collect.Groups(slices.Compact(paths), s.Agents.Owner)
+	files := collect.Map(owned[nil], s.readUnowned)
 	for _, d := range s.Agents {
 		if len(owned[d]) > 0 {
 			files = append(files, d.Reader.Read(s, owned[d])...)

@@ -125,11 +125,9 @@ func (id Identity) Subject(file string) string {
 
 // plainValue drops the quotes of a JSON string.
 func plainValue(canonical string) string {
-	var text string
-	if canonical != "null" && json.Unmarshal([]byte(canonical), &text) == nil {
-		return shorten(text)
-	}
-	return shorten(canonical)
+	text := canonical
+	_ = json.Unmarshal([]byte(canonical), &text) // any other value, null too, leaves text as it is
+	return shorten(text)
 }
 
 func shorten(text string) string { return phrase.Clip(text, 80) }

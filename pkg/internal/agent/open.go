@@ -40,11 +40,19 @@ func (s Source) Load(file *File) (data []byte, ok bool) {
 // and returns the root or nil. consequence says what the client does with a
 // file that it cannot parse. A repeated key is a problem, but reading goes on.
 func (s Source) LoadJSON(file *File, dialect document.Dialect, consequence string) *document.Node {
+	parse := func(path string, data []byte) (*document.Document, error) {
+		return document.ParseJSON(path, data, dialect)
+	}
+	return s.LoadWith(file, parse, consequence)
+}
+
+// LoadWith is LoadJSON for the format that parse reads.
+func (s Source) LoadWith(file *File, parse func(string, []byte) (*document.Document, error), consequence string) *document.Node {
 	data, ok := s.Load(file)
 	if !ok {
 		return nil
 	}
-	doc, err := document.ParseJSON(file.Path, data, dialect)
+	doc, err := parse(file.Path, data)
 	if err == nil && doc.Root.Kind != document.Object {
 		err = &document.Error{Span: doc.Root.Span, Message: fmt.Sprintf("the file holds %s, not an object", doc.Root.Kind)}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -33,7 +34,7 @@ func editorOf(client string, kind format) editor {
 			scopes: []string{"stable", "preview", "nightly", "dev", "macos", "linux", "windows"},
 		}
 	}
-	code := editor{
+	return editor{
 		servers: "mcp.servers",
 		prefixes: []string{
 			"mcp.servers", inputsKey, "mcp.sandbox",
@@ -42,14 +43,8 @@ func editorOf(client string, kind format) editor {
 			"roo-cline.allowedCommands", "roo-cline.deniedCommands", "roo-cline.alwaysAllow", "roo-cline.autoApprov", "roo-cline.autoImportSettingsPath",
 			"claudeCode.allowDangerouslySkipPermissions", "claudeCode.initialPermissionMode", "claudeCode.environmentVariables", "claudeCode.claudeProcessWrapper",
 		},
+		scopes: map[format][]string{workspace: {"settings"}, devContainer: {"customizations", "vscode", "settings"}}[kind],
 	}
-	switch kind {
-	case workspace:
-		code.scopes = []string{"settings"}
-	case devContainer:
-		code.scopes = []string{"customizations", "vscode", "settings"}
-	}
-	return code
 }
 
 // readEditor reads a file that is mostly not ours. It says nothing about the rest, broken or not.
@@ -72,14 +67,11 @@ func readEditor(source agent.Source, file *agent.File, kind format) {
 	doc.Repeated = slices.DeleteFunc(doc.Repeated, func(key *document.Node) bool { return !found.relevant[key] })
 	file.Adopt(doc)
 
-	var settings []document.Member
-	for _, member := range found.members {
-		if member.Key.Text == e.servers {
-			mcp.AddServers(source, file, member.Value)
-		} else {
-			settings = append(settings, member)
-		}
+	holdsServers := func(m document.Member) bool { return m.Key.Text == e.servers }
+	for _, member := range collect.Where(found.members, holdsServers) {
+		mcp.AddServers(source, file, member.Value)
 	}
+	settings := slices.DeleteFunc(found.members, holdsServers)
 	file.ReportSecrets(&document.Node{Kind: document.Object, Members: settings})
 	// A server's own digest covers the inputs that it uses.
 	addContent(source, file, slices.DeleteFunc(settings, func(m document.Member) bool { return m.Key.Text == inputsKey }))
@@ -99,7 +91,7 @@ type selection struct {
 	editor
 	// members have their whole dotted path as their key, since editors take {"a": {"b": 1}} for "a.b".
 	members []document.Member
-	// relevant marks the keys at, above and below those members.
+	// relevant marks the keys at, above and below those members, and the strings below them.
 	relevant map[*document.Node]bool
 }
 
@@ -111,7 +103,7 @@ func (s *selection) walk(object *document.Node, parent string) {
 		switch {
 		case slices.ContainsFunc(s.prefixes, func(prefix string) bool { return strings.HasPrefix(key.Text, prefix) }):
 			s.members = append(s.members, document.Member{Key: &key, Value: member.Value})
-			s.markBelow(member.Value)
+			member.Value.EachString(true, func(below *document.Node) { s.relevant[below] = true })
 		case slices.ContainsFunc(s.prefixes, func(prefix string) bool { return strings.HasPrefix(prefix, key.Text+".") }):
 			s.walk(member.Value, key.Text+".")
 		case parent == "" && (slices.Contains(s.scopes, key.Text) || strings.HasPrefix(key.Text, "[")): // "[go]" is a language's scope
@@ -125,15 +117,5 @@ func (s *selection) walk(object *document.Node, parent string) {
 		if holding[member.Key.Text] {
 			s.relevant[member.Key] = true
 		}
-	}
-}
-
-func (s *selection) markBelow(node *document.Node) {
-	for _, item := range node.Items {
-		s.markBelow(item)
-	}
-	for _, member := range node.Members {
-		s.relevant[member.Key] = true
-		s.markBelow(member.Value)
 	}
 }

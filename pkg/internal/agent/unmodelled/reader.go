@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -100,24 +101,22 @@ func cutFolder(folder, suffix string) (project string, ok bool) {
 
 // Read implements agent.Reader.
 func (Reader) Read(source agent.Source, paths []string) []*agent.File {
-	files := make([]*agent.File, len(paths))
-	for i, name := range paths {
+	return collect.Map(paths, func(name string) *agent.File {
 		at, project := locate(name)
 		file := &agent.File{Path: name, Agent: at.agent, Dir: path.Clean(project), Main: true}
-		files[i] = file
 		switch at.format {
 		case editorSettings, workspace, devContainer:
 			readEditor(source, file, at.format)
 		case starlark:
 			readStarlark(source, file)
 		case toml:
-			readSettings(source, file, loadTOML(source, file))
+			readSettings(source, file, source.LoadWith(file, document.ParseTOML, unchecked))
 		default:
 			dialect := document.Dialect{Comments: at.format != strictJSON, TrailingCommas: at.format == lenientJSON}
 			readSettings(source, file, source.LoadJSON(file, dialect, unchecked))
 		}
-	}
-	return files
+		return file
+	})
 }
 
 const unchecked = "what it grants cannot be checked"

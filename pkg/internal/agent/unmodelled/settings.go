@@ -25,16 +25,11 @@ func readSettings(source agent.Source, file *agent.File, root *document.Node) {
 	if root == nil {
 		return
 	}
-	outside := &document.Node{Kind: document.Object}
-	for _, member := range root.Members {
-		if key := member.Key.Text; key == "mcpServers" || key == "mcp_servers" {
-			if root.Get(key) == member.Value {
-				mcp.AddServers(source, file, member.Value)
-			}
-		} else {
-			outside.Members = append(outside.Members, member)
-		}
+	holdsServers := func(m document.Member) bool { return m.Key.Text == "mcpServers" || m.Key.Text == "mcp_servers" }
+	for _, member := range collect.Where(root.LiveFields(), holdsServers) {
+		mcp.AddServers(source, file, member.Value)
 	}
+	outside := &document.Node{Kind: document.Object, Members: slices.DeleteFunc(slices.Clone(root.Members), holdsServers)}
 	file.ReportSecrets(outside)
 	addContent(source, file, slices.DeleteFunc(outside.Members, func(member document.Member) bool {
 		return wordlist.Has("$schema "+cosmetic[file.Agent], member.Key.Text)
@@ -114,19 +109,4 @@ func readStarlark(source agent.Source, file *agent.File) {
 		file.Problems = append(file.Problems, agent.SecretProblem(match.Name, text.Span(match.Start, match.End)))
 	}
 	file.ReviewWhole(sum, "decides which commands codex runs outside its sandbox without asking, and is approved as a whole")
-}
-
-// loadTOML is Source.LoadJSON for TOML.
-func loadTOML(source agent.Source, file *agent.File) *document.Node {
-	data, ok := source.Load(file)
-	if !ok {
-		return nil
-	}
-	doc, err := document.ParseTOML(file.Path, data)
-	if err != nil {
-		file.Reject(err, unchecked)
-		return nil
-	}
-	file.Adopt(doc)
-	return doc.Root
 }
