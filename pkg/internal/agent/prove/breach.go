@@ -9,7 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-func (s *search) breaches(demand agent.Demand) ([]agent.Breach, error) {
+func (s *search) Breaches(demand agent.Demand) ([]agent.Breach, error) {
 	var breaches []agent.Breach
 	for _, rule := range collect.Where(s.file.Rules, agent.Rule.Allows) {
 		if call, found := s.ruleBreach(rule, demand); found {
@@ -66,12 +66,8 @@ func (s *search) defaultBreach(demand agent.Demand) (agent.Call, bool) {
 
 // ServerBreaches returns a call of the demand for each of a file's servers that auto-approves one.
 func ServerBreaches(file *agent.File, demand agent.Demand) ([]agent.Breach, error) {
-	var forbidden []wildcard.Pattern
-	for _, pattern := range demand.Patterns {
-		if pattern.Kind == agent.MCP {
-			forbidden = append(forbidden, pattern.Inputs...)
-		}
-	}
+	ofTools := collect.Where(demand.Patterns, func(pattern agent.Pattern) bool { return pattern.Kind == agent.MCP })
+	forbidden := collect.Flat(ofTools, func(pattern agent.Pattern) []wildcard.Pattern { return pattern.Inputs })
 	var breaches []agent.Breach
 	for _, item := range file.Items {
 		tool, found, err := approvedAmong(item, forbidden)
@@ -88,10 +84,8 @@ func ServerBreaches(file *agent.File, demand agent.Demand) ([]agent.Breach, erro
 
 func approvedAmong(server agent.Item, forbidden []wildcard.Pattern) (tool string, found bool, err error) {
 	budget := wildcard.NewBudget()
-	for _, capability := range server.Reach {
-		if capability.Kind != agent.AutoApproves {
-			continue
-		}
+	approvals := collect.Where(server.Reach, func(c agent.Capability) bool { return c.Kind == agent.AutoApproves })
+	for _, capability := range approvals {
 		name := wildcard.Literal(mcpname.Plain(capability.Name))
 		if capability.Name == agent.EveryTool {
 			name = wildcard.StarsAndMarks("?*")

@@ -94,23 +94,20 @@ func (g Grant) Commands(pattern agent.Pattern) (agent.Assessment, tier.Reach) {
 
 // Worst rates the rule by the worst of calls that it approves. The earliest wins a tie.
 func (g Grant) Worst(calls []agent.Call) (worst agent.Assessment, found bool) {
+	rate := g.Rate
+	if rate == nil {
+		rate = func(call agent.Call) tier.Rating { return Rate(g.Catalogue, call) }
+	}
 	for _, call := range calls {
 		if worst.Tier == tier.Destructive {
 			break
 		}
-		rating := g.rate(call)
+		rating := rate(call)
 		if (!found || rating.Tier.Rank() > worst.Tier.Rank()) && g.Approves(call) {
 			worst, found = Rated(rating, call), true
 		}
 	}
 	return worst, found
-}
-
-func (g Grant) rate(call agent.Call) tier.Rating {
-	if g.Rate != nil {
-		return g.Rate(call)
-	}
-	return Rate(g.Catalogue, call)
 }
 
 // Tool rates a rule for a whole tool or MCP server, given one call that it approves.

@@ -12,30 +12,30 @@ package prove
 import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // Assess rates a file's allow rules, and any default that allows.
 func Assess(file *agent.File, catalogue *tier.Catalogue) ([]agent.Assessment, error) {
-	switch policy := file.Policy.(type) {
-	case nil:
+	if file.Policy == nil {
 		return nil, nil
-	case agent.Solver:
-		return policy.Assess()
-	default:
-		return newSearch(file, catalogue).assess()
 	}
+	return solverOf(file, catalogue).Assess()
 }
 
 // Breaches returns, for each of a file's rules that auto-approves a call of the demand, one such call.
 func Breaches(file *agent.File, demand agent.Demand, catalogue *tier.Catalogue) ([]agent.Breach, error) {
-	switch policy := file.Policy.(type) {
-	case nil:
+	if file.Policy == nil {
 		return nil, nil
-	case agent.Solver:
-		return policy.Breaches(demand)
-	default:
-		return newSearch(file, catalogue).breaches(demand)
 	}
+	return solverOf(file, catalogue).Breaches(demand)
+}
+
+func solverOf(file *agent.File, catalogue *tier.Catalogue) agent.Solver {
+	if solver, able := file.Policy.(agent.Solver); able {
+		return solver
+	}
+	return &search{file, catalogue, wildcard.NewBudget()}
 }
 
 // Lint returns a file's dead, shadowed and redundant rules, if its agent can tell.

@@ -11,15 +11,11 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
-// search finds examples with nothing but a Policy's Decide and Patterns.
+// search is the Solver that finds examples with nothing but a Policy's Decide and Patterns.
 type search struct {
 	file      *agent.File
 	catalogue *tier.Catalogue
 	*wildcard.Budget
-}
-
-func newSearch(file *agent.File, catalogue *tier.Catalogue) *search {
-	return &search{file, catalogue, wildcard.NewBudget()}
 }
 
 // decide charges for a call as if the client tried every rule.
@@ -97,7 +93,7 @@ func (s *search) patternsStopping(decision agent.Decision, input string) []wildc
 	return slices.DeleteFunc(stopping, func(pattern wildcard.Pattern) bool { return !pattern.Match(input) })
 }
 
-func (s *search) assess() ([]agent.Assessment, error) {
+func (s *search) Assess() ([]agent.Assessment, error) {
 	var assessments []agent.Assessment
 	for _, rule := range collect.Where(s.file.Rules, agent.Rule.Allows) {
 		worst, rated := agent.Assessment{Effect: "approves no call that we know of"}, false
@@ -137,14 +133,10 @@ func (s *search) rate(pattern agent.Pattern) (agent.Assessment, bool) {
 	case pattern.Kind == agent.Fetch:
 		return Rated(Rate(s.catalogue, pattern.Call(pattern.Inputs[0].String())), call), true
 	}
-	var calls []agent.Call
-	for _, input := range s.known(pattern) {
-		// Any rule for much of the project takes in a .env, so only secrets outside it are tried.
-		if !agent.Inside(agent.Root, agent.Absolute(agent.Root, input)) {
-			calls = append(calls, pattern.Call(input))
-		}
-	}
-	return grant.Worst(append(calls, call))
+	// Any rule for much of the project takes in a .env, so only secrets outside it are tried.
+	isOutside := func(input string) bool { return !agent.Inside(agent.Root, agent.Absolute(agent.Root, input)) }
+	secrets := collect.Where(s.known(pattern), isOutside)
+	return grant.Worst(append(collect.Map(secrets, pattern.Call), call))
 }
 
 // known returns realistic inputs of a pattern, the worst first.
@@ -154,7 +146,6 @@ func (s *search) known(pattern agent.Pattern) []string {
 		return CatalogueFor(s.catalogue, pattern.Kind).Examples(pattern.Inputs)
 	case pattern.Kind.IsFile():
 		return collect.Where(tier.SensitivePaths(pattern.Kind == agent.Write), pattern.Holds)
-	default:
-		return nil
 	}
+	return nil
 }

@@ -77,27 +77,23 @@ func Align[T comparable](before, after []T) (from []int, kept []bool) {
 
 // longestRise marks a longest rising subsequence of the values that are not negative.
 func longestRise(values []int) []bool {
-	var tails []int
+	// tails[n] is where the best rise of n values ends.
+	tails := []int{-1}
 	previous := make([]int, len(values))
 	for i, value := range values {
 		if value < 0 {
 			continue
 		}
-		length := sort.Search(len(tails), func(j int) bool { return values[tails[j]] >= value })
-		previous[i] = -1
-		if length > 0 {
-			previous[i] = tails[length-1]
-		}
+		length := 1 + sort.Search(len(tails)-1, func(j int) bool { return values[tails[j+1]] >= value })
+		previous[i] = tails[length-1]
 		if length == len(tails) {
 			tails = append(tails, i)
 		}
 		tails[length] = i
 	}
 	marked := make([]bool, len(values))
-	if len(tails) > 0 {
-		for i := tails[len(tails)-1]; i >= 0; i = previous[i] {
-			marked[i] = true
-		}
+	for i := tails[len(tails)-1]; i >= 0; i = previous[i] {
+		marked[i] = true
 	}
 	return marked
 }
