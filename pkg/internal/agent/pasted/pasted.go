@@ -15,9 +15,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
-// AnyClient is the Agent of a configuration whose client is unknown.
-const AnyClient = mcp.AnyClient
-
 // Read returns the inventory of one file, under its own name. Its spans name the path at which it was read.
 func Read(agents agent.Registry, loose agent.Loose, catalogue *tier.Catalogue) ([]*agent.File, error) {
 	at := agents.Recognise(loose)
@@ -45,7 +42,7 @@ func readMixed(source agent.Source, loose agent.Loose) (*agent.File, error) {
 	if !root.Is(document.Object) {
 		return nil, &document.Error{Span: root.Span, Message: fmt.Sprintf("the file holds %s, not an object", root.Kind)}
 	}
-	file := &agent.File{Path: loose.Name, Agent: AnyClient, Dir: ".", Main: true}
+	file := &agent.File{Path: loose.Name, Agent: mcp.AnyClient, Dir: ".", Main: true}
 	if client, _, known := mcp.Locate(loose.Name); known {
 		file.Agent = client
 	} else if root.Get("permissions") != nil {

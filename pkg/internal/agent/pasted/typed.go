@@ -10,11 +10,14 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/agent/notation"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 )
 
 // CommandLine stands for the file of what a user typed.
 const CommandLine = "command line"
+
+var typedAt = finding.Span{File: CommandLine}
 
 // Typed is what a user adds to the files.
 type Typed struct {
@@ -27,12 +30,12 @@ type Typed struct {
 // AddTo returns files with one more, for what was typed, in the first file's configuration.
 // The typed rules act together with the lists of every configuration.
 func (t Typed) AddTo(files []*agent.File, catalogue *tier.Catalogue) []*agent.File {
-	typed := &agent.File{Path: CommandLine, Agent: AnyClient, Dir: ".", Main: true, Rules: t.rules(files)}
+	typed := &agent.File{Path: CommandLine, Agent: mcp.AnyClient, Dir: ".", Main: true, Rules: t.rules(files)}
 	if len(files) > 0 {
 		typed.Agent, typed.Dir, typed.Name = files[0].Agent, files[0].Dir, files[0].Name
 	}
 	for _, root := range t.Roots {
-		if problem, broad := mcp.PathProblem(root, finding.Span{File: CommandLine}); broad {
+		if problem, broad := mcp.PathProblem(root, typedAt); broad {
 			typed.Problems = append(typed.Problems, problem)
 		}
 	}
@@ -62,25 +65,14 @@ func (t Typed) AddTo(files []*agent.File, catalogue *tier.Catalogue) []*agent.Fi
 }
 
 func (t Typed) rules(files []*agent.File) []agent.Rule {
-	servers := map[string]bool{}
-	for _, file := range files {
-		for _, item := range file.Items {
-			if item.Kind == agent.Server {
-				servers[mcpname.Plain(item.Name)] = true
-			}
-		}
+	items := collect.Flat(files, func(file *agent.File) []agent.Item { return file.Items })
+	items = collect.Where(items, func(item agent.Item) bool { return item.Kind == agent.Server })
+	servers := collect.Set(items, func(item agent.Item) string { return mcpname.Plain(item.Name) })
+	listed := func(texts []string, verdict agent.Verdict) []agent.Rule {
+		spellings := collect.Flat(texts, func(text string) []string { return respell(strings.TrimSpace(text), servers) })
+		return collect.Map(spellings, func(text string) agent.Rule { return notation.Rule(text, verdict, typedAt) })
 	}
-	var rules []agent.Rule
-	add := func(texts []string, verdict agent.Verdict) {
-		for _, text := range texts {
-			for _, spelling := range respell(strings.TrimSpace(text), servers) {
-				rules = append(rules, notation.Rule(spelling, verdict, finding.Span{File: CommandLine}))
-			}
-		}
-	}
-	add(t.Allow, agent.Allow)
-	add(t.Deny, agent.Deny)
-	return rules
+	return append(listed(t.Allow, agent.Allow), listed(t.Deny, agent.Deny)...)
 }
 
 // respell turns server.tool, server/tool and a server's bare name into rules. A * for the server means each one.
