@@ -49,10 +49,7 @@ func (s *search) ruleBreaches(target *listed) []agent.Breach {
 	samples, isForbidden := s.sampleCommands(target), s.stoppedBy(target)
 	mayWrap, mayRunIt := target.governs("Bash") && s.onlyProgram(target) == "", s.allowsThatMayRun(target)
 	var breaches []agent.Breach
-	for _, allow := range s.ownRules().where((*listed).isAllow) {
-		if !sharesTool(allow, target) {
-			continue
-		}
+	for _, allow := range s.ownRules().where(func(r *listed) bool { return r.isAllow() && sharesTool(r, target) }) {
 		approves := s.approvedBy(allow)
 		inBoth := s.madeUpInBoth(target.regions, func(*region) []*region { return allow.regions }, s.guards())
 		call, found := s.firstCall(approves, s.lyingIn(allow, realistic), inBoth, s.fromOtherAnchor(allow, madeUp))

@@ -20,12 +20,9 @@ func (p *Policy) Changes(before agent.Comparer) ([]agent.Change, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s can be compared only with another of Claude Code's files", p.file.Path)
 	}
-	added, err := compare(p, old).differences(true)
-	if err != nil {
-		return nil, err
-	}
-	removed, err := compare(old, p).differences(false)
-	if err != nil {
+	added, addedErr := compare(p, old).differences(true)
+	removed, removedErr := compare(old, p).differences(false)
+	if err := cmp.Or(addedErr, removedErr); err != nil {
 		return nil, err
 	}
 	type heading struct {
@@ -107,17 +104,13 @@ func (c *comparison) differences(isNewer bool) ([]difference, error) {
 
 // changedRules returns this file's rules that do something and have no equal on the other side.
 func (c *comparison) changedRules(isNewer bool) ruleList {
-	var changed ruleList
-	seen := collect.Set(c.other.ownRules(), (*listed).identity)
-	for _, r := range c.ownRules() {
+	there := collect.Set(c.other.ownRules(), (*listed).identity)
+	distinct := collect.UniqueBy(c.ownRules(), (*listed).identity)
+	return collect.Where(distinct, func(r *listed) bool {
 		// A dead allow may still approve something, so to add one counts. To delete one does not.
 		isDeletedDeadAllow := !isNewer && r.isAllow() && r.Dead != nil
-		if !seen[r.identity()] && len(r.regions) > 0 && r.role() != agent.Inert && !isDeletedDeadAllow {
-			changed = append(changed, r)
-		}
-		seen[r.identity()] = true
-	}
-	return changed
+		return !there[r.identity()] && len(r.regions) > 0 && r.role() != agent.Inert && !isDeletedDeadAllow
+	})
 }
 
 func (c *comparison) onlyThisSideAsks(denied agent.Call) bool {

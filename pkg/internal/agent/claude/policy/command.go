@@ -74,10 +74,8 @@ func (p *Policy) sampleCommands(r *listed) []string {
 // starting with it: behind a wrapper or an assignment, by its path, or in a
 // chain. samples are commands of target. Each result still has to be checked.
 func (s *search) disguises(allow, target *listed, samples []string) []agent.Call {
-	var found []agent.Call
-	for _, sample := range samples {
-		found = append(found, collect.Map(prove.Disguises(s.catalogue, allow.commandPatterns(), sample), bash)...)
-	}
+	wrapped := collect.Flat(samples, func(c string) []string { return prove.Disguises(s.catalogue, allow.commandPatterns(), c) })
+	found := collect.Map(wrapped, bash)
 	for _, pattern := range allow.commandPatterns() {
 		found = append(found, bash(pattern.Fill("x")))
 		if !pattern.IsLiteral() {

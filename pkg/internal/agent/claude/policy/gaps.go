@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -75,19 +76,17 @@ func (g *gapFinder) unmet() []agent.Gap {
 // overridden returns the gaps that a live ask opens in a required deny whose text is met.
 func (g *gapFinder) overridden() []agent.Gap {
 	var gaps []agent.Gap
-	var was, now *eval.Evaluator
+	was := sync.OnceValue(func() *eval.Evaluator { return g.clientWith(g.required...) })
+	now := sync.OnceValue(func() *eval.Evaluator { return g.clientWith(g.masked().all...) })
 	for i, ask := range g.live {
 		if _, found := g.askWithinDeny(ask); !found {
 			continue
 		}
-		if was == nil {
-			was, now = g.clientWith(g.required...), g.clientWith(g.masked().all...)
-		}
 		call, _ := g.masked().all[i].spelledOut()
-		if !g.Spend(callCost) || now.Verdict(call) == agent.Deny {
+		if !g.Spend(callCost) || now().Verdict(call) == agent.Deny {
 			continue
 		}
-		for _, deciding := range decidingRules(was, call) {
+		for _, deciding := range decidingRules(was(), call) {
 			if guard := g.required[deciding.Span.Line]; guard.isDeny() && guard.Dead == nil {
 				gap := agent.Gap{Required: guard.Position, Example: call, Now: g.client.Verdict(call), Exception: new(ask.Source)}
 				gaps = append(gaps, gap)
@@ -113,10 +112,8 @@ func (p *Policy) newGuardSet(guards ruleList) *guardSet {
 		set.stopsCommand[list] = p.stoppedBy(asStrict...)
 	}
 	highest := pathset.Filler
-	for _, guard := range guards {
-		for _, char := range guard.Text {
-			highest = max(highest, char)
-		}
+	for _, char := range strings.Join(guards.texts(), " ") {
+		highest = max(highest, char)
 	}
 	set.unusedWord = string(highest + 1)
 	return set

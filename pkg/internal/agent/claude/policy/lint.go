@@ -172,12 +172,8 @@ func (l *linter) guardOnExact(allow *listed, guards selection) ruleList {
 	if !l.Spend(callCost) || !l.rules().hasGuards || l.client.Allows(call) {
 		return nil
 	}
-	for _, deciding := range l.withRegions(eval.Parse(decidingRules(l.client, call))) {
-		if guards.has(deciding) {
-			return ruleList{deciding}
-		}
-	}
-	return nil
+	deciding := l.withRegions(eval.Parse(decidingRules(l.client, call))).where(guards.has)
+	return deciding[:min(len(deciding), 1)]
 }
 
 // isProtected reports whether r allows edits only where the client asks regardless.

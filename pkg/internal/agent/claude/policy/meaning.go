@@ -66,9 +66,7 @@ func (r *listed) role() agent.Role {
 		return agent.Granting
 	case r.isNegation():
 		return agent.Excepting
-	case r.Dead == nil:
-		return agent.Guarding
-	case r.Kind == rule.WholeTool && !r.Dead.Quiet:
+	case r.Dead == nil, r.Kind == rule.WholeTool && !r.Dead.Quiet:
 		// A tool that we do not know may be newer than we are, and then its guard works.
 		return agent.Guarding
 	}

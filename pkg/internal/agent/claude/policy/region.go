@@ -88,12 +88,9 @@ func (r *listed) textRegions(in space) []*region {
 var globEscaper = strings.NewReplacer(`\`, `\\`, "?", `\?`, "[", `\[`)
 
 func (p *Policy) hostRegions(r *listed) []*region {
-	var segments []string
+	segments := collect.Map(r.Host.Labels, func(label wildcard.Pattern) string { return globEscaper.Replace(label.String()) })
 	if r.Host.Subdomains {
-		segments = []string{rule.AnyDepth, "*"}
-	}
-	for _, label := range r.Host.Labels {
-		segments = append(segments, globEscaper.Replace(label.String()))
+		segments = append([]string{rule.AnyDepth, "*"}, segments...)
 	}
 	set := &pathset.Set{Glob: pathset.Parse(strings.Join(segments, "/")), Flat: true}
 	regions := []*region{{space: space{r.Tool, hosts}, owner: r, paths: set}}

@@ -9,6 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
@@ -52,8 +53,6 @@ type draft struct {
 	nodes []*document.Node
 }
 
-func listKeys(list agent.Verdict) []string { return []string{"permissions", list.String()} }
-
 // draftOf returns this configuration with data as this file.
 func (p *Policy) draftOf(data []byte) (*draft, error) {
 	doc, err := document.ParseJSON(p.file.Path, data, document.JSON)
@@ -65,7 +64,7 @@ func (p *Policy) draftOf(data []byte) (*draft, error) {
 	config.Rules = slices.DeleteFunc(slices.Clone(config.Rules), func(r agent.Rule) bool { return r.Span.File == file.Path })
 	var nodes []*document.Node
 	for list := agent.Allow; list <= agent.Deny; list++ {
-		for _, node := range doc.Root.Get(listKeys(list)...).Elements() {
+		for _, node := range doc.Root.Get("permissions", list.String()).Elements() {
 			if node.Is(document.String) {
 				config.Rules = append(config.Rules, agent.Rule{Text: node.Text, Verdict: list, Span: node.Span})
 				nodes = append(nodes, node)
@@ -87,7 +86,7 @@ func (d *draft) with(guards ruleList) (*draft, error) {
 	guards = d.withoutOverrides(guards)
 	for _, list := range [...]agent.Verdict{agent.Ask, agent.Deny} {
 		texts := guards.where(func(r *listed) bool { return r.List == list }).texts()
-		edits, err := d.file.Document.Append(listKeys(list), texts)
+		edits, err := d.file.Document.Append([]string{"permissions", list.String()}, texts)
 		if err != nil {
 			return nil, err
 		}
@@ -111,12 +110,7 @@ func (r *repairer) left(format string, args ...any) {
 // something all the same stays beside it, because to drop that would widen.
 func (r *repairer) mendDeadGuards() error {
 	s, own := r.newSearch(), r.ownRules()
-	lastNegation := -1
-	for i, guard := range own {
-		if guard.isNegation() {
-			lastNegation = i
-		}
-	}
+	negations := own.where((*listed).isNegation)
 	var edits []document.Edit
 	var added ruleList
 	planned := map[agent.Rule]bool{}
@@ -128,10 +122,11 @@ func (r *repairer) mendDeadGuards() error {
 				spellings = append(spellings, spelling)
 			}
 		}
+		followsNegations := negations == nil || guard.Position > negations[len(negations)-1].Position
 		switch written := strings.Join(spellings.texts(), " and "); {
 		case spellings == nil:
 		// In place, a later negation could take part of the new rule back.
-		case i > lastNegation && s.isReplaceable(guard):
+		case followsNegations && s.isReplaceable(guard):
 			r.done("replaced %s with %s in %s", guard.Text, written, guard.List)
 			edits = append(edits, document.Replace(r.nodes[i], spellings[0].Text))
 			added = append(added, spellings[1:]...)
@@ -214,54 +209,43 @@ func (d *draft) wouldWiden(rules ruleList) (bool, error) {
 	return wildcard.Answer(s.Budget, widens)
 }
 
-// suggestion is the deny rules that belong beside an allow rule.
-type suggestion struct {
-	allow string
-	deny  []string
-}
-
 // addSuggested adds the deny rules that Assess suggests, and then those for the escapes of the rules that they closed.
 func (r *repairer) addSuggested() error {
 	assessments, err := r.Assess()
 	if err != nil {
 		return err
 	}
-	var closing, forEscapes []suggestion
-	closed := map[string]bool{}
+	var closing []agent.Assessment
 	for _, assessment := range assessments {
 		switch allow := assessment.Rule.Text; {
 		case r.wishes.Leaves(allow, agent.Tier4Allowed):
 		case len(assessment.Deny) > 0:
-			closing = append(closing, suggestion{allow, assessment.Deny})
-			closed[allow] = true
+			closing = append(closing, assessment)
 		case assessment.Tier == tier.Destructive:
 			r.left("%s %s, and %s", allow, assessment.Effect, assessment.Advice)
 		}
 	}
-	if err := r.adopt(closing); err != nil || closing == nil {
+	if err := r.adopt(closing, func(a agent.Assessment) []string { return a.Deny }); err != nil || closing == nil {
 		return err
 	}
 	assessments, err = r.Assess()
 	if err != nil {
 		return err
 	}
-	for _, assessment := range assessments {
-		for _, escape := range assessment.Escapes {
-			if closed[assessment.Rule.Text] {
-				forEscapes = append(forEscapes, suggestion{assessment.Rule.Text, escape.Deny})
-			}
-		}
-	}
-	return r.adopt(forEscapes)
+	closed := collect.Set(closing, func(a agent.Assessment) string { return a.Rule.Text })
+	assessments = collect.Where(assessments, func(a agent.Assessment) bool { return closed[a.Rule.Text] })
+	return r.adopt(assessments, func(a agent.Assessment) []string {
+		return collect.Flat(a.Escapes, func(escape agent.Escape) []string { return escape.Deny })
+	})
 }
 
-func (r *repairer) adopt(suggestions []suggestion) (err error) {
+func (r *repairer) adopt(assessments []agent.Assessment, deniesOf func(agent.Assessment) []string) (err error) {
 	var texts []string
 	cause := map[string]string{}
-	for _, suggested := range suggestions {
-		for _, text := range suggested.deny {
+	for _, assessment := range assessments {
+		for _, text := range deniesOf(assessment) {
 			if cause[text] == "" {
-				cause[text] = suggested.allow
+				cause[text] = assessment.Rule.Text
 				texts = append(texts, text)
 			}
 		}
