@@ -2,7 +2,6 @@ package excerpt
 
 import (
 	"bytes"
-	"slices"
 	"sort"
 	"strings"
 
@@ -13,36 +12,28 @@ import (
 // maskedText is a file's text with the places of its secrets known.
 type maskedText struct {
 	data []byte
-	// hidden holds byte ranges, sorted and apart.
-	hidden [][2]int
+	// hidden is sorted, and no two overlap.
+	hidden []secret.Match
 }
 
 func newMaskedText(doc *document.Document) *maskedText {
-	var ranges [][2]int
-	for _, match := range secret.Find(string(doc.Data)) {
-		ranges = append(ranges, [2]int{match.Start, wordEnd(doc.Data, match.End)})
+	hidden := secret.Find(string(doc.Data))
+	for i, match := range hidden {
+		hidden[i].End = wordEnd(doc.Data, match.End)
 	}
 	if doc.Root != nil {
 		for _, leak := range secret.InTree(doc.Root) {
 			node := leak.Node
 			// Where escapes make the source differ from the text, the whole string is hidden.
 			if at := bytes.Index(doc.Data[node.Start:node.End], []byte(node.Text)); at >= 0 {
-				ranges = append(ranges, [2]int{node.Start + at + leak.Start, wordEnd(doc.Data, node.Start+at+leak.End)})
+				start := node.Start + at
+				hidden = append(hidden, secret.Match{Start: start + leak.Start, End: wordEnd(doc.Data, start+leak.End)})
 			} else {
-				ranges = append(ranges, [2]int{node.Start, node.End})
+				hidden = append(hidden, secret.Match{Start: node.Start, End: node.End})
 			}
 		}
 	}
-	slices.SortFunc(ranges, func(a, b [2]int) int { return a[0] - b[0] })
-	masked := &maskedText{data: doc.Data}
-	for _, next := range ranges {
-		if last := len(masked.hidden) - 1; last >= 0 && next[0] <= masked.hidden[last][1] {
-			masked.hidden[last][1] = max(masked.hidden[last][1], next[1])
-		} else {
-			masked.hidden = append(masked.hidden, next)
-		}
-	}
-	return masked
+	return &maskedText{data: doc.Data, hidden: secret.Merge(hidden)}
 }
 
 // wordEnd extends a secret over what a shell would expand in it, which is part of a password as often as not.
@@ -56,16 +47,16 @@ func wordEnd(data []byte, end int) int {
 // slice returns the text from start up to end. A secret that starts in it becomes the placeholder.
 func (m *maskedText) slice(start, end int) string {
 	var out strings.Builder
-	first := sort.Search(len(m.hidden), func(i int) bool { return m.hidden[i][1] > start })
+	first := sort.Search(len(m.hidden), func(i int) bool { return m.hidden[i].End > start })
 	for _, hidden := range m.hidden[first:] {
-		if hidden[0] >= end {
+		if hidden.Start >= end {
 			break
 		}
-		if hidden[0] >= start {
-			out.Write(m.data[start:hidden[0]])
+		if hidden.Start >= start {
+			out.Write(m.data[start:hidden.Start])
 			out.WriteString(secret.Placeholder)
 		}
-		start = min(hidden[1], end)
+		start = min(hidden.End, end)
 	}
 	out.Write(m.data[start:end])
 	return out.String()

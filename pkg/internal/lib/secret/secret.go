@@ -27,7 +27,7 @@ type Match struct {
 func Find(text string) []Match {
 	s := scanner{text: text}
 	s.scan()
-	return merge(s.matches)
+	return Merge(s.matches)
 }
 
 // Mask returns text with each secret replaced by Placeholder. Masking it again changes nothing.
@@ -55,8 +55,8 @@ func replace(text string, matches []Match) string {
 	return out.String()
 }
 
-// merge orders matches and joins those that overlap.
-func merge(matches []Match) []Match {
+// Merge orders matches and joins those that overlap, in place.
+func Merge(matches []Match) []Match {
 	slices.SortStableFunc(matches, func(a, b Match) int { return a.Start - b.Start })
 	merged := matches[:0]
 	for _, match := range matches {

@@ -38,7 +38,7 @@ func masked(node *document.Node, leaks map[*document.Node][]Leak) *document.Node
 	clone := *node
 	if found := leaks[node]; found != nil {
 		matches := collect.Map(found, func(leak Leak) Match { return leak.Match })
-		clone.Kind, clone.Text = document.String, Mask(replace(node.Text, merge(matches)))
+		clone.Kind, clone.Text = document.String, Mask(replace(node.Text, Merge(matches)))
 	}
 	clone.Items = collect.Map(node.Items, func(item *document.Node) *document.Node { return masked(item, leaks) })
 	clone.Members = collect.Map(node.Members, func(member document.Member) document.Member {
@@ -122,7 +122,7 @@ func (w *walker) scalar(node *document.Node, under option) {
 		s.taken = 0
 		s.judge(start, len(s.text), "bearer token", guarded)
 	}
-	for _, match := range merge(s.matches) {
+	for _, match := range Merge(s.matches) {
 		w.leaks = append(w.leaks, Leak{Node: node, Match: match})
 	}
 }
