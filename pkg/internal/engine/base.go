@@ -111,7 +111,7 @@ func (b *baseRevision) markInherited(ctx context.Context, result *Result, ledger
 		check, file, subject string
 		severity             finding.Severity
 	}
-	findings, facts := result.Findings, factsFrom(b.Repository, ledger, request.Now)
+	findings, facts := result.Findings, factsOf(b.Repository, ledger, request.Now)
 	_, _ = gather(ctx, facts, b.Repository, request) // what the base cannot answer is not inherited
 	// A subject is compared as the manifest stores it, so that a new secret in it is no new finding.
 	had := map[identity]int{}

@@ -106,7 +106,7 @@ func judge(ctx context.Context, head *repo.Repository, base *baseRevision, reque
 	if err := head.NeedManifest(); err != nil {
 		return nil, err
 	}
-	facts := factsOf(ctx, head, request.Now)
+	facts := factsOf(head, head.Ledger(ctx), request.Now)
 	remarks, err := gather(ctx, facts, head, request)
 	if err != nil {
 		return nil, err
@@ -130,11 +130,7 @@ func hasContent(file *agent.File) bool {
 }
 
 // factsOf returns what a revision's own files say, without log, base or git's answers.
-func factsOf(ctx context.Context, r *repo.Repository, now time.Time) *check.Facts {
-	return factsFrom(r, r.Ledger(ctx), now)
-}
-
-func factsFrom(r *repo.Repository, ledger *review.Ledger, now time.Time) *check.Facts {
+func factsOf(r *repo.Repository, ledger *review.Ledger, now time.Time) *check.Facts {
 	facts := &check.Facts{Terms: r.Terms, Ledger: ledger, More: map[string][]agent.Problem{}, Now: now}
 	facts.Hidden = collect.Set(r.Hidden, (*agent.File).Key)
 	if _, prefix := r.TopLevel(); prefix != "." {

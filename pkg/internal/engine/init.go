@@ -64,7 +64,7 @@ func adopt(ctx context.Context, r *repo.Repository) (Adoption, error) {
 		return Adoption{}, err
 	}
 	adopted := r.WithManifest(outcome.Manifest)
-	facts := factsOf(ctx, adopted, time.Now())
+	facts := factsOf(adopted, adopted.Ledger(ctx), time.Now())
 	adoption := Adoption{
 		Manifest:   r.ManifestAt.Path,
 		Grants:     worstFirst(facts.Ledger),

@@ -20,7 +20,7 @@ type Survey struct {
 	Configurations []Surveyed
 	Findings       []finding.Finding
 	// Roots are the file roots that were typed. They belong to the first configuration.
-	Roots []SurveyedRoot
+	Roots []SurveyedItem
 }
 
 // Surveyed is one configuration. Here and below, Findings index the Survey's.
@@ -32,7 +32,7 @@ type Surveyed struct {
 	Rules    []SurveyedRule
 }
 
-// SurveyedItem is a server, or another item that grants.
+// SurveyedItem is a server, another item that grants, or a folder that the client exposes to its servers.
 type SurveyedItem struct {
 	Grant
 	Kind agent.ItemKind
@@ -53,13 +53,6 @@ type SurveyedRule struct {
 	Findings []int
 }
 
-// SurveyedRoot is a folder that the client exposes to its servers.
-type SurveyedRoot struct {
-	Path     string
-	Span     finding.Span
-	Findings []int
-}
-
 // SurveyRequest says what to survey.
 type SurveyRequest struct {
 	Target
@@ -70,25 +63,21 @@ type SurveyRequest struct {
 
 // Reach surveys a repository or a loose file. It needs no manifest, but one sets the findings' severities as for Check.
 func Reach(ctx context.Context, request SurveyRequest) (*Survey, error) {
-	if request.Loose == nil {
-		return reading(ctx, request.Target, nil, func(r *repo.Repository) (*Survey, error) { return survey(ctx, *r, request.Typed) })
+	if request.Loose != nil {
+		request.Target = Target{Tree: Tree{Files: embed.FS{}}, Agents: request.Agents} // a repository without files
 	}
-	request.Target = Target{Tree: Tree{Files: embed.FS{}}, Agents: request.Agents} // a repository without files
-	return reading(ctx, request.Target, nil, func(r *repo.Repository) (*Survey, error) {
-		alone := *r
-		var err error
-		if alone.Inventory, err = pasted.Read(r.Agents, *request.Loose, r.Catalogue); err != nil {
-			return nil, err
+	return reading(ctx, request.Target, nil, func(r *repo.Repository) (_ *Survey, err error) {
+		if request.Loose != nil {
+			r.Inventory, err = pasted.Read(r.Agents, *request.Loose, r.Catalogue)
+			if err != nil {
+				return nil, err
+			}
 		}
-		return survey(ctx, alone, request.Typed)
+		r.Inventory, r.Hidden = request.AddTo(inDrawingOrder(r), r.Catalogue), nil
+		facts := factsOf(r, r.Ledger(ctx), time.Now())
+		facts.NoCommands = true
+		return surveyOf(r, facts.Ledger, check.Run(ctx, facts, check.Risks()), request.Roots...)
 	})
-}
-
-func survey(ctx context.Context, r repo.Repository, typed pasted.Typed) (*Survey, error) {
-	r.Inventory, r.Hidden = typed.AddTo(inDrawingOrder(&r), r.Catalogue), nil
-	facts := factsOf(ctx, &r, time.Now())
-	facts.NoCommands = true
-	return surveyOf(&r, facts.Ledger, check.Run(ctx, facts, check.Risks()), typed.Roots...)
 }
 
 // inDrawingOrder returns the files that are there, by folder and then by agent, with the root and the default agent first.

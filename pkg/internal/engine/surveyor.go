@@ -45,27 +45,26 @@ func surveyOf(r *repo.Repository, ledger *review.Ledger, checked check.Result, r
 		}
 	}
 	files := inDrawingOrder(r)
+	homes := make([]int, len(files)) // the index of each file's configuration
 	// Findings are listed in the order in which they are taken: those on servers and settings, then those on rules.
-	for _, file := range files {
+	for i, file := range files {
 		if last := len(s.Configurations) - 1; last < 0 || s.Configurations[last].Configuration != file.Configuration() {
 			s.Configurations = append(s.Configurations, Surveyed{Configuration: file.Configuration()})
 		}
+		homes[i] = len(s.Configurations) - 1
 		if file.Path != pasted.CommandLine {
-			s.addItems(&s.Configurations[len(s.Configurations)-1], file)
+			s.addItems(&s.Configurations[homes[i]], file)
 		}
 	}
-	at := 0
-	for _, file := range files {
-		if s.Configurations[at].Configuration != file.Configuration() {
-			at++
-		}
-		if err := s.addRules(&s.Configurations[at], ledger.File(file.Key())); err != nil {
+	for i, file := range files {
+		if err := s.addRules(&s.Configurations[homes[i]], ledger.File(file.Key())); err != nil {
 			return nil, err
 		}
 	}
 	for _, root := range roots {
 		span := finding.Span{File: pasted.CommandLine}
-		s.Roots = append(s.Roots, SurveyedRoot{Path: root, Span: span, Findings: s.take(span.File, agent.MCPBroadPath, span, root)})
+		findings := s.take(span.File, agent.MCPBroadPath, span, root)
+		s.Roots = append(s.Roots, SurveyedItem{Grant: Grant{Subject: root, Span: span}, Findings: findings})
 	}
 	return &s.Survey, nil
 }
@@ -126,10 +125,12 @@ func (s *surveyor) addRules(c *Surveyed, file *review.File) error {
 		return fmt.Errorf("%s: %w", file.Key(), file.Err)
 	}
 	surveyed := func(rule agent.Rule) SurveyedRule {
-		return SurveyedRule{
-			Grant:   Grant{Subject: rule.Text, Span: within(file.Path, rule.Span)},
-			Verdict: rule.Verdict, Kind: s.kindOf(file.Agent, rule), Typed: file.Path == pasted.CommandLine,
+		result := SurveyedRule{Grant: Grant{Subject: rule.Text, Span: within(file.Path, rule.Span)}}
+		result.Verdict, result.Typed = rule.Verdict, file.Path == pasted.CommandLine
+		if rule.Tool != "" { // unlike a call, a rule without a tool is not one for the shell
+			result.Kind = s.agents.KindOf(file.Agent, rule.Tool)
 		}
+		return result
 	}
 	wholeServers := make([][]int, len(file.Assessments))
 	for i, rated := range file.Assessments {
@@ -148,12 +149,4 @@ func (s *surveyor) addRules(c *Surveyed, file *review.File) error {
 		}
 	}
 	return nil
-}
-
-// kindOf differs from a call's kind in that a rule without a tool is not one for the shell.
-func (s *surveyor) kindOf(agentName string, rule agent.Rule) agent.CallKind {
-	if rule.Tool == "" {
-		return agent.Other
-	}
-	return s.agents.KindOf(agentName, rule.Tool)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -76,14 +77,10 @@ func unmatched(items, others []agent.Item) []agent.Item {
 }
 
 func describeEdit(old, item agent.Item) string {
-	var edited []string
-	for _, script := range item.Scripts {
-		if !slices.Contains(old.Scripts, script) {
-			edited = append(edited, script.Path)
-		}
-	}
+	edited := collect.Where(item.Scripts, func(script agent.Script) bool { return !slices.Contains(old.Scripts, script) })
+	paths := collect.Map(edited, func(script agent.Script) string { return script.Path })
 	if old.Identity == item.Identity && len(edited) > 0 {
-		return "runs the changed " + strings.Join(edited, ", ")
+		return "runs the changed " + strings.Join(paths, ", ")
 	}
 	return "has changed and " + item.Effect
 }

@@ -42,13 +42,8 @@ func (c *Checkout) Read(terms review.Terms, also ...string) *Repository {
 	} else {
 		wanted = slices.DeleteFunc(wanted, r.Excludes)
 	}
-	for _, file := range r.Source().Read(wanted) {
-		if r.Excludes(file.Path) {
-			r.Hidden = append(r.Hidden, file)
-		} else {
-			r.Inventory = append(r.Inventory, file)
-		}
-	}
+	excluded := collect.Groups(r.Source().Read(wanted), func(file *agent.File) bool { return r.Excludes(file.Path) })
+	r.Inventory, r.Hidden = excluded[false], excluded[true]
 	return r
 }
 

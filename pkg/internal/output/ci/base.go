@@ -15,13 +15,9 @@ import (
 // ErrNoBase means that the event is not a change, such as a scheduled run.
 var ErrNoBase = errors.New("the event has no base commit")
 
-type commitRef struct {
-	SHA string `json:"sha"`
-}
-
 // event is the part of a webhook payload that names commits.
 type event struct {
-	PullRequest *struct{ Base, Head commitRef } `json:"pull_request"`
+	PullRequest *struct{ Base, Head struct{ SHA string } } `json:"pull_request"`
 	MergeGroup  *struct {
 		BaseSHA string `json:"base_sha"`
 	} `json:"merge_group"`

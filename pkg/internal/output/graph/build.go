@@ -2,7 +2,6 @@ package graph
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -20,39 +19,34 @@ type configuration struct {
 	servers map[string][]*node
 }
 
-type builder struct {
-	*Graph
-	configurations []*configuration
-}
-
 // Build lays out the engine's survey.
 func Build(survey *engine.Survey) *Graph {
-	b := &builder{Graph: &Graph{findings: survey.Findings}}
+	g := &Graph{findings: survey.Findings}
+	var all []*configuration
 	// Servers come first, so that a rule finds its server in any configuration.
 	for _, surveyed := range survey.Configurations {
-		c := &configuration{node: newNode(agentNode, labelOf(surveyed.Configuration), "", finding.Span{}), groups: map[string]*node{}, servers: map[string][]*node{}}
-		c.node.Findings = slices.Clone(surveyed.Findings)
+		n := newNode(agentNode, labelOf(surveyed.Configuration), "", finding.Span{}, surveyed.Findings...)
+		c := &configuration{node: n, groups: map[string]*node{}, servers: map[string][]*node{}}
 		for _, item := range surveyed.Items {
-			b.addItem(c, item)
+			g.addItem(c, item)
 		}
-		b.configurations = append(b.configurations, c)
+		all = append(all, c)
 	}
 	for i, surveyed := range survey.Configurations {
 		for _, rule := range surveyed.Rules {
-			b.addRule(b.configurations[i], rule)
+			all[i].addRule(rule, all)
 		}
 	}
 	for _, root := range survey.Roots {
-		n := b.configurations[0].group("file roots", rootRank).add(newNode(kind(agent.UsesPath), root.Path, "", root.Span))
-		n.Findings = slices.Clone(root.Findings)
+		all[0].group("file roots", rootRank).add(newNode(kind(agent.UsesPath), root.Subject, "", root.Span, root.Findings...))
 	}
-	for _, c := range b.configurations {
+	for _, c := range all {
 		if len(c.node.Children) > 0 || len(c.node.Findings) > 0 {
-			b.agents = append(b.agents, c.node)
+			g.agents = append(g.agents, c.node)
 		}
 	}
-	b.finish()
-	return b.Graph
+	g.finish()
+	return g
 }
 
 func labelOf(c agent.Configuration) string {
@@ -80,20 +74,21 @@ func (c *configuration) group(label string, rank int) *node {
 	return c.groups[label]
 }
 
-func (b *builder) addItem(c *configuration, item engine.SurveyedItem) {
+func (g *Graph) addItem(c *configuration, item engine.SurveyedItem) {
+	n := newNode(kind(item.Kind), item.Subject, item.Effect, item.Span, item.Findings...)
+	n.Tier = &item.Tier
 	if item.Kind != agent.Server {
-		n := c.group("settings and hooks", grantRank).add(newNode(kind(item.Kind), item.Subject, item.Effect, item.Span))
-		n.Findings, n.Tier = slices.Clone(item.Findings), &item.Tier
+		c.group("settings and hooks", grantRank).add(n)
 		return
 	}
-	server := c.node.add(newNode(serverNode, item.Name, item.Effect, item.Span))
-	server.Findings, server.Tier, server.rank = slices.Clone(item.Findings), &item.Tier, serverRank
+	server := c.node.add(n)
+	server.Kind, server.Label, server.rank = serverNode, item.Name, serverRank
 	name := mcpname.Plain(item.Name)
 	c.servers[name] = append(c.servers[name], server)
 	for _, capability := range item.Reach {
 		n := server.add(newNode(kind(capability.Kind), capability.Name, "", item.Span))
 		if capability.Risk != "" {
-			n.Findings = b.causedBy(capability, item.Findings)
+			n.Findings = g.causedBy(capability, item.Findings)
 		}
 	}
 	for _, script := range item.Scripts {
@@ -102,11 +97,11 @@ func (b *builder) addItem(c *configuration, item engine.SurveyedItem) {
 }
 
 // causedBy picks, from a server's findings, those that a risky capability raised.
-func (b *builder) causedBy(capability agent.Capability, findings []int) []int {
+func (g *Graph) causedBy(capability agent.Capability, findings []int) []int {
 	const most = 200 // past it, the server alone carries them
 	var named, ofKind []int
 	for _, i := range findings[:min(len(findings), most)] {
-		found := b.findings[i]
+		found := g.findings[i]
 		same := found.Check == string(capability.Risk)
 		switch {
 		case capability.Kind == agent.UsesSecret && strings.Contains(found.Message, "("+capability.Name+")"),
@@ -122,14 +117,13 @@ func (b *builder) causedBy(capability agent.Capability, findings []int) []int {
 	return ofKind
 }
 
-func (b *builder) addRule(c *configuration, rule engine.SurveyedRule) {
-	n := newNode(kind(rule.Verdict.String()), rule.Subject, rule.Effect, rule.Span)
-	n.Findings = slices.Clone(rule.Findings)
+func (c *configuration) addRule(rule engine.SurveyedRule, all []*configuration) {
+	n := newNode(kind(rule.Verdict.String()), rule.Subject, rule.Effect, rule.Span, rule.Findings...)
 	if rule.Verdict == agent.Allow {
 		n.Tier = &rule.Tier
 	}
 	switch {
-	case b.attach(c, rule, n):
+	case c.attach(rule, n, all):
 	case rule.Verdict != agent.Allow:
 		c.group("guards", guardRank).add(n)
 	default:
@@ -145,14 +139,14 @@ func (b *builder) addRule(c *configuration, rule engine.SurveyedRule) {
 }
 
 // attach puts a rule's node under each server that the rule names, and reports whether there is one.
-func (b *builder) attach(c *configuration, rule engine.SurveyedRule, n *node) bool {
+func (c *configuration) attach(rule engine.SurveyedRule, n *node, all []*configuration) bool {
 	name, ok := mcpname.ParseRule(rule.Subject)
 	if !ok {
 		return false
 	}
 	scope := []*configuration{c}
 	if rule.Typed {
-		scope = b.configurations
+		scope = all
 	}
 	attached := false
 	for _, c := range scope {

@@ -54,8 +54,9 @@ type node struct {
 	rank int
 }
 
-func newNode(kind kind, label, detail string, at finding.Span) *node {
-	return &node{facts: facts{Kind: kind, Label: label, Detail: detail, File: at.File, Line: at.Line}}
+func newNode(kind kind, label, detail string, at finding.Span, findings ...int) *node {
+	findings = slices.Clone(findings) // finish sorts them
+	return &node{facts: facts{Kind: kind, Label: label, Detail: detail, File: at.File, Line: at.Line, Findings: findings}}
 }
 
 func (n *node) add(child *node) *node {
@@ -88,18 +89,13 @@ func (g *Graph) finish() {
 
 // summary counts the servers and findings.
 func (g *Graph) summary() string {
-	servers := 0
-	for _, n := range g.agents {
-		servers += len(collect.Where(n.Children, func(child *node) bool { return child.Kind == serverNode }))
-	}
-	parts := []string{phrase.Plural(len(g.agents), "agent"), phrase.Plural(servers, "server")}
-	var bySeverity [finding.Error + 1]int
-	for _, found := range g.findings {
-		bySeverity[found.Severity]++
-	}
+	children := collect.Flat(g.agents, func(n *node) []*node { return n.Children })
+	servers := collect.Where(children, func(n *node) bool { return n.Kind == serverNode })
+	parts := []string{phrase.Plural(len(g.agents), "agent"), phrase.Plural(len(servers), "server")}
+	bySeverity := collect.Groups(g.findings, func(found finding.Finding) finding.Severity { return found.Severity })
 	for severity := finding.Error; severity >= finding.Notice; severity-- {
-		if bySeverity[severity] > 0 {
-			parts = append(parts, phrase.Plural(bySeverity[severity], severity.String()))
+		if count := len(bySeverity[severity]); count > 0 {
+			parts = append(parts, phrase.Plural(count, severity.String()))
 		}
 	}
 	if len(g.findings) == 0 {
@@ -116,13 +112,9 @@ func (g *Graph) checks(n *node) []string {
 			below[i] = true
 		}
 	}
-	var names []string
-	for _, i := range n.Findings {
-		if name := g.findings[i].Check; !below[i] && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
+	own := collect.Where(n.Findings, func(i int) bool { return !below[i] })
+	names := collect.Map(own, func(i int) string { return g.findings[i].Check })
+	return collect.Unique(names)
 }
 
 func place(file string, line int) string {
