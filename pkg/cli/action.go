@@ -42,9 +42,9 @@ func actionCommand(a *app) *cobra.Command {
 
 // actionRun reads the inputs, which action.yml passes with underscores because a shell may drop other names.
 func (a *app) actionRun(action *githubactions.Action) (checkRun, error) {
-	a.dir = action.GetInput("directory")
+	a.target.Dir, a.target.Revision = action.GetInput("directory"), action.GetInput("rev")
+	a.target.Manifest, a.target.Policy = action.GetInput("manifest"), action.GetInput("policy")
 	run := checkRun{format: "github", sarifFile: action.GetInput("sarif_file")}
-	run.Dir, run.Manifest, run.Policy, run.Revision = a.dir, action.GetInput("manifest"), action.GetInput("policy"), action.GetInput("rev")
 	for log := range strings.Lines(action.GetInput("log")) {
 		if log = strings.TrimSpace(log); log != "" {
 			run.Logs = append(run.Logs, log)
@@ -54,7 +54,7 @@ func (a *app) actionRun(action *githubactions.Action) (checkRun, error) {
 	if !slices.Contains(failOnChoices, threshold) {
 		return run, fmt.Errorf("the input fail-on must be one of %s", strings.Join(failOnChoices, ", "))
 	}
-	run.FailOn = failOn(threshold)
+	run.FailOn = failOn[threshold]
 
 	var err error
 	if run.verbose, err = booleanInput(action, "verbose"); err != nil {
@@ -84,7 +84,7 @@ func booleanInput(action *githubactions.Action, name string) (bool, error) {
 
 // findBase fails for a base that was asked for, and goes on without one that is only a guess.
 func (a *app) findBase(run *checkRun, input string) error {
-	root, err := engine.Root(a.dir)
+	root, err := engine.Root(a.target.Dir)
 	if err != nil || input == "none" {
 		return err
 	}
@@ -106,7 +106,7 @@ func (a *app) tellRunner(failure error) {
 	message := secret.Mask(failure.Error())
 	var at finding.Span
 	var located *document.Error
-	if root, err := engine.Root(a.dir); err == nil && errors.As(failure, &located) {
+	if root, err := engine.Root(a.target.Dir); err == nil && errors.As(failure, &located) {
 		at = located.Span
 		at.File = path.Join(ci.Prefix(root), at.File)
 	}

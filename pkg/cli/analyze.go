@@ -19,8 +19,9 @@ A LOG is a file, a folder or - for standard input (default: ~/.claude/tool-use-l
 "permgate record" writes, PreToolUse payloads or Claude Code transcripts, and may be gzipped. No file is changed.`,
 		Example: "  permgate analyze --transcripts\n  permgate analyze --since 2026-05-01 --min-count 5 --format markdown",
 	}
-	source, format := logFlags(command), formatFlag(command, "text", "markdown", "json")
 	var options usage.ReportOptions
+	analyze := logFlags(a, command, func(q engine.LogRequest) (usage.Report, error) { return engine.Analyze(a.ctx, q, options) })
+	format := formatFlag(command, "text", "markdown", "json")
 	command.Flags().IntVar(&options.MinCount, "min-count", 2, "leave out patterns seen fewer times; unless this is given, tier 4 is always listed")
 	command.Flags().BoolVar(&options.ShowCovered, "show-covered", false, "also list the patterns that an allow rule covers")
 	command.RunE = func(_ *cobra.Command, args []string) error {
@@ -30,14 +31,9 @@ A LOG is a file, a folder or - for standard input (default: ~/.claude/tool-use-l
 		if command.Flags().Changed("min-count") {
 			options.MinDestructive = options.MinCount
 		}
-		request, done, err := source.request(a, args)
+		report, err := analyze(args)
 		if err != nil {
 			return err
-		}
-		report, err := engine.Analyze(a.ctx, request, options)
-		done()
-		if err != nil {
-			return withLogAdvice(err)
 		}
 		switch *format {
 		case "json":

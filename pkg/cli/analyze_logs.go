@@ -11,27 +11,24 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine"
 )
 
-// logSource holds the flags that analyze and sample share.
-type logSource struct {
-	since                 string
-	transcripts, thisRepo bool
-}
-
-func logFlags(command *cobra.Command) *logSource {
-	source := &logSource{}
+// logFlags adds the flags that analyze and sample share, and returns the function that runs read on the named logs.
+func logFlags[T any](a *app, command *cobra.Command, read func(engine.LogRequest) (T, error)) func(logs []string) (T, error) {
+	var request engine.LogRequest
 	flags := command.Flags()
-	flags.StringVar(&source.since, "since", "", "leave out calls before this `date`: YYYY-MM-DD in UTC, or an RFC 3339 time")
-	flags.BoolVar(&source.transcripts, "transcripts", false, "read Claude Code's transcripts of this repository")
-	flags.BoolVar(&source.thisRepo, "this-repo", false, "leave out calls that were made outside this repository")
-	return source
-}
-
-// request asks for the logs that args name. Call done before printing anything.
-func (s *logSource) request(a *app, args []string) (request engine.LogRequest, done func(), err error) {
-	request = engine.LogRequest{Target: a.target(engine.Target{}), Logs: args, Stdin: a.stdin, Transcripts: s.transcripts, ThisRepo: s.thisRepo}
-	request.Progress, done = a.progress()
-	request.Since, err = parseSince(s.since)
-	return request, done, err
+	since := flags.String("since", "", "leave out calls before this `date`: YYYY-MM-DD in UTC, or an RFC 3339 time")
+	flags.BoolVar(&request.Transcripts, "transcripts", false, "read Claude Code's transcripts of this repository")
+	flags.BoolVar(&request.ThisRepo, "this-repo", false, "leave out calls that were made outside this repository")
+	return func(logs []string) (result T, err error) {
+		request.Since, err = parseSince(*since)
+		if err != nil {
+			return result, err
+		}
+		show, done := a.progress()
+		defer done()
+		request.Target, request.Logs, request.Stdin, request.Progress = a.target, logs, a.stdin, show
+		result, err = read(request)
+		return result, withLogAdvice(err)
+	}
 }
 
 func parseSince(text string) (time.Time, error) {

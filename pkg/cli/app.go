@@ -21,8 +21,8 @@ type app struct {
 	// stdout is buffered, and Main reports a failed write.
 	stdout io.Writer
 	stderr io.Writer
-	// dir is the value of -C.
-	dir string
+	// target holds the values of -C, --manifest, --policy and --rev.
+	target engine.Target
 }
 
 func isTerminal(file *os.File) bool {
@@ -31,12 +31,6 @@ func isTerminal(file *os.File) bool {
 
 // useColor follows no-color.org.
 func useColor() bool { return os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout) }
-
-// target returns given, in the folder that -C names.
-func (a *app) target(given engine.Target) engine.Target {
-	given.Dir = a.dir
-	return given
-}
 
 // say prints a line that may hold text from the repository.
 func (a *app) say(format string, args ...any) {

@@ -15,7 +15,6 @@ import (
 
 func approveCommand(a *app) *cobra.Command {
 	var (
-		target  engine.Target
 		request review.Request
 		expires string
 		drop    bool
@@ -38,7 +37,7 @@ given an agent file's path, it retires all the guards that are missing from that
 			if drop {
 				record = engine.Drop
 			}
-			recorded, err := record(a.ctx, a.target(target), request)
+			recorded, err := record(a.ctx, a.target, request)
 			if err == nil {
 				a.sayRecorded(recorded, "Nothing to approve.")
 			}
@@ -46,7 +45,7 @@ given an agent file's path, it retires all the guards that are missing from that
 		},
 	}
 	flags := command.Flags()
-	manifestFlag(command, &target.Manifest)
+	a.manifestFlag(command)
 	flags.BoolVar(&request.All, "all", false, "approve every grant that has no entry")
 	flags.StringVar(&request.File, "file", "", "the agent file, where several hold the subject")
 	flags.StringVar(&request.Review.Reason, "reason", "", "why this is acceptable")

@@ -26,9 +26,7 @@ type checkRun struct {
 
 var failOnChoices = []string{"error", "warning", "never"}
 
-func failOn(choice string) finding.Severity {
-	return map[string]finding.Severity{"error": finding.Error, "warning": finding.Warning}[choice]
-}
+var failOn = map[string]finding.Severity{"error": finding.Error, "warning": finding.Warning}
 
 func checkCommand(a *app) *cobra.Command {
 	var run checkRun
@@ -38,25 +36,25 @@ func checkCommand(a *app) *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	flags := command.Flags()
-	manifestFlag(command, &run.Manifest)
-	policyFlag(command, &run.Policy)
+	a.manifestFlag(command)
+	a.policyFlag(command)
 	flags.StringArrayVar(&run.Logs, "log", nil, "a tool-use log, in place of the manifest's sample (repeatable)")
 	flags.StringVar(&run.Base.Revision, "base", "", "a git revision to compare with")
 	flags.BoolVar(&run.ManifestFromBase, "manifest-from-base", false, "judge by the base's manifest, so that approvals must be merged first")
-	flags.StringVar(&run.Revision, "rev", "", "a git revision to check, in place of the work tree")
+	flags.StringVar(&a.target.Revision, "rev", "", "a git revision to check, in place of the work tree")
 	flags.StringVar(&run.sarifFile, "sarif-file", "", "also write SARIF to this file")
 	flags.BoolVarP(&run.verbose, "verbose", "v", false, "also show notices, and warnings that the base had too")
 	threshold := choiceFlag(command, "fail-on", "the lowest severity that fails", failOnChoices...)
 	format := formatFlag(command, "text", "github", "json", "sarif", "markdown")
 	command.RunE = func(*cobra.Command, []string) error {
-		run.Dir, run.FailOn, run.format = a.dir, failOn(*threshold), *format
+		run.FailOn, run.format = failOn[*threshold], *format
 		return a.check(run)
 	}
 	return command
 }
 
 func (a *app) check(run checkRun) error {
-	run.Stdin, run.Reach = a.stdin, run.format == "markdown" || run.format == "github"
+	run.Target, run.Stdin, run.Reach = a.target, a.stdin, run.format == "markdown" || run.format == "github"
 	if run.format == "text" {
 		run.Lines = finding.Warning
 		if run.verbose {
@@ -81,7 +79,7 @@ func (a *app) check(run checkRun) error {
 }
 
 func (a *app) render(result *engine.Result, run checkRun) error {
-	root, err := engine.Root(a.dir)
+	root, err := engine.Root(a.target.Dir)
 	if err != nil {
 		return err
 	}

@@ -13,14 +13,13 @@ import (
 )
 
 func diffCommand(a *app) *cobra.Command {
-	var exitCode bool
 	command := &cobra.Command{
 		Use:   "diff BASE [HEAD]",
 		Short: "Show what is newly allowed and newly stopped, each with an example",
 		Long:  "Show what is newly allowed and newly stopped. BASE and HEAD are git revisions or settings files; HEAD defaults to the work tree.",
 		Args:  cobra.RangeArgs(1, 2),
 	}
-	command.Flags().BoolVar(&exitCode, "exit-code", false, "exit with 1 if anything is newly allowed")
+	exitCode := command.Flags().Bool("exit-code", false, "exit with 1 if anything is newly allowed")
 	format := formatFlag(command, "text", "json", "markdown")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		changes, err := a.compare(args[0], append(args, "")[1])
@@ -35,7 +34,7 @@ func diffCommand(a *app) *cobra.Command {
 		default:
 			report.ChangesText(a.stdout, changes, report.Options{Color: useColor()})
 		}
-		if err == nil && exitCode && diff.Widens(changes) {
+		if err == nil && *exitCode && diff.Widens(changes) {
 			return errFindings
 		}
 		return err
@@ -44,7 +43,7 @@ func diffCommand(a *app) *cobra.Command {
 }
 
 func (a *app) compare(base, head string) ([]diff.Change, error) {
-	target := a.target(engine.Target{})
+	target := a.target
 	if baseFile := a.fileNamed(base); baseFile != "" {
 		difference, err := engine.DiffFiles(a.ctx, target, baseFile, cmp.Or(a.fileNamed(head), head))
 		for i, change := range difference.Changes {
@@ -53,14 +52,14 @@ func (a *app) compare(base, head string) ([]diff.Change, error) {
 		return difference.Changes, err
 	}
 	target.Revision = head
-	difference, err := engine.Diff(a.ctx, target, engine.Tree{Dir: a.dir, Revision: base})
+	difference, err := engine.Diff(a.ctx, target, engine.Tree{Dir: a.target.Dir, Revision: base})
 	a.warn(difference.Defects)
 	return difference.Changes, err
 }
 
 // fileNamed returns the path of the file that an argument names, or "" for a revision.
 func (a *app) fileNamed(argument string) string {
-	for _, candidate := range []string{filepath.Join(a.dir, argument), argument} {
+	for _, candidate := range []string{filepath.Join(a.target.Dir, argument), argument} {
 		if info, err := os.Stat(candidate); err == nil && !info.IsDir() && argument != "" {
 			return candidate
 		}

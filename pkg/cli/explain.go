@@ -11,7 +11,7 @@ import (
 )
 
 func explainCommand(a *app) *cobra.Command {
-	var tool, file string
+	var question engine.Question
 	command := &cobra.Command{
 		Use:   "explain [flags] -- INPUT",
 		Short: "Show the verdict on a call, part by part",
@@ -20,15 +20,16 @@ func explainCommand(a *app) *cobra.Command {
   permgate explain --agent opencode -- git push`,
 	}
 	name := choiceFlag(command, "agent", "the agent whose client decides", engine.Agents()...)
-	command.Flags().StringVar(&tool, "tool", "", "the tool that is called (default: the shell)")
-	command.Flags().StringVar(&file, "file", "", "judge with this agent file in force, such as a skill or nested settings")
+	flags := command.Flags()
+	flags.StringVar(&question.Tool, "tool", "", "the tool that is called (default: the shell)")
+	flags.StringVar(&question.File, "file", "", "judge with this agent file in force, such as a skill or nested settings")
 	format := formatFlag(command, "text", "json")
 	command.RunE = func(_ *cobra.Command, input []string) error {
-		if tool == "" && strings.TrimSpace(strings.Join(input, "")) == "" {
+		question.Agent, question.Input = *name, strings.Join(input, " ")
+		if question.Tool == "" && strings.TrimSpace(question.Input) == "" {
 			return fmt.Errorf("give the call to explain, as in: permgate explain -- git push")
 		}
-		question := engine.Question{Agent: *name, File: file, Tool: tool, Input: strings.Join(input, " ")}
-		explained, err := engine.Explain(a.ctx, a.target(engine.Target{}), question)
+		explained, err := engine.Explain(a.ctx, a.target, question)
 		if err != nil {
 			return err
 		}

@@ -21,12 +21,12 @@ func fixCommand(a *app) *cobra.Command {
 The new guards are recorded as required. It approves nothing and never widens access.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			request.Dir = a.dir
+			request.Target = a.target
 			return a.fix(request)
 		},
 	}
-	manifestFlag(command, &request.Manifest)
-	policyFlag(command, &request.Policy)
+	a.manifestFlag(command)
+	a.policyFlag(command)
 	command.Flags().StringVar(&request.File, "file", "", "repair only this agent file")
 	command.Flags().BoolVar(&request.DryRun, "dry-run", false, "print a diff and write nothing")
 	return command

@@ -39,12 +39,12 @@ func formatFlag(command *cobra.Command, formats ...string) *string {
 	return choiceFlag(command, "format", "the output format", formats...)
 }
 
-func manifestFlag(command *cobra.Command, value *string) {
-	command.Flags().StringVar(value, "manifest", "", "the manifest (default .permgate.yml)")
+func (a *app) manifestFlag(command *cobra.Command) {
+	command.Flags().StringVar(&a.target.Manifest, "manifest", "", "the manifest (default .permgate.yml)")
 	_ = command.MarkFlagFilename("manifest", "yml", "yaml")
 }
 
-func policyFlag(command *cobra.Command, value *string) {
-	command.Flags().StringVar(value, "policy", "", "an organisation's policy file, which the manifest cannot weaken")
+func (a *app) policyFlag(command *cobra.Command) {
+	command.Flags().StringVar(&a.target.Policy, "policy", "", "an organisation's policy file, which the manifest cannot weaken")
 	_ = command.MarkFlagFilename("policy", "yml", "yaml")
 }

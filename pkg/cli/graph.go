@@ -29,9 +29,9 @@ configuration of any client, known by its name or its shape. Secrets are shown b
 	command.Flags().StringArrayVar(&request.Roots, "file-root", nil, "add a `DIR` that the client exposes to its servers")
 	format := formatFlag(command, "text", "mermaid", "dot", "json", "html")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		request.Dir = a.dir
+		request.Target = a.target
 		if len(args) > 0 {
-			name, data, err := a.input(args[0]).Read(a.dir)
+			name, data, err := a.input(args[0]).Read(a.target.Dir)
 			if err != nil {
 				return err
 			}

@@ -19,19 +19,18 @@ Commit the manifest, and add this step to a workflow, after actions/checkout:
 `
 
 func initCommand(a *app) *cobra.Command {
-	var target engine.Target
 	command := &cobra.Command{
 		Use:   "init",
 		Short: "Write a manifest that approves today's grants and requires today's guards",
 		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return a.adopt(a.target(target)) },
+		RunE:  func(*cobra.Command, []string) error { return a.adopt() },
 	}
-	manifestFlag(command, &target.Manifest)
+	a.manifestFlag(command)
 	return command
 }
 
-func (a *app) adopt(target engine.Target) error {
-	adoption, err := engine.Init(a.ctx, target)
+func (a *app) adopt() error {
+	adoption, err := engine.Init(a.ctx, a.target)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ func installHookCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			done, err := engine.InstallHook(a.ctx, a.dir, program)
+			done, err := engine.InstallHook(a.ctx, a.target.Dir, program)
 			if err == nil {
 				a.say("%s", done)
 			}

@@ -14,12 +14,11 @@ import (
 )
 
 func listCommand(a *app) *cobra.Command {
-	var target engine.Target
 	command := &cobra.Command{Use: "list", Short: "List every grant and guard, with its tier", Args: cobra.NoArgs}
-	manifestFlag(command, &target.Manifest)
+	a.manifestFlag(command)
 	format := formatFlag(command, "text", "json")
 	command.RunE = func(*cobra.Command, []string) error {
-		listing, err := engine.List(a.ctx, a.target(target))
+		listing, err := engine.List(a.ctx, a.target)
 		if err != nil {
 			return err
 		}

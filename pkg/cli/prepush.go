@@ -19,7 +19,6 @@ import (
 )
 
 func prePushCommand(a *app) *cobra.Command {
-	request := engine.CheckRequest{FailOn: finding.Error, Lines: finding.Warning}
 	command := &cobra.Command{
 		Use:   "pre-push [REMOTE [URL]]",
 		Short: "Check the commits being pushed; git's pre-push hook runs this",
@@ -29,12 +28,11 @@ func prePushCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			request.Dir = a.dir
 			var verdict, trouble error
 			// An id of zeros deletes the ref.
 			pushes = slices.DeleteFunc(pushes, func(p engine.Push) bool { return strings.Trim(p.Local, "0") == "" })
 			for _, p := range collect.UniqueBy(pushes, func(p engine.Push) string { return p.Local }) {
-				if err := a.checkPush(p, request); errors.Is(err, errFindings) {
+				if err := a.checkPush(p); errors.Is(err, errFindings) {
 					verdict = err
 				} else if err != nil {
 					trouble = errors.Join(trouble, fmt.Errorf("%s: %w", p.Ref, err))
@@ -43,8 +41,8 @@ func prePushCommand(a *app) *cobra.Command {
 			return cmp.Or(trouble, verdict)
 		},
 	}
-	manifestFlag(command, &request.Manifest)
-	policyFlag(command, &request.Policy)
+	a.manifestFlag(command)
+	a.policyFlag(command)
 	return command
 }
 
@@ -70,7 +68,8 @@ func (a *app) pushes() ([]engine.Push, error) {
 }
 
 // checkPush prints nothing unless the push brings an error or a new warning.
-func (a *app) checkPush(p engine.Push, request engine.CheckRequest) error {
+func (a *app) checkPush(p engine.Push) error {
+	request := engine.CheckRequest{Target: a.target, FailOn: finding.Error, Lines: finding.Warning}
 	commit, result, err := engine.CheckPush(a.ctx, request, p)
 	if err != nil || result == nil || !slices.ContainsFunc(result.Findings, result.Prominent) {
 		return err

@@ -7,20 +7,19 @@ import (
 )
 
 func pruneCommand(a *app) *cobra.Command {
-	var target engine.Target
 	command := &cobra.Command{
 		Use:   "prune",
 		Short: "Remove approvals whose grant is gone",
 		Long:  "Remove approvals whose grant is gone. Narrower rules that they covered get entries of their own. Guards always stay.",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			recorded, err := engine.Prune(a.ctx, a.target(target))
+			recorded, err := engine.Prune(a.ctx, a.target)
 			if err == nil {
 				a.sayRecorded(recorded, "Nothing to prune.")
 			}
 			return err
 		},
 	}
-	manifestFlag(command, &target.Manifest)
+	a.manifestFlag(command)
 	return command
 }

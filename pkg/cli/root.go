@@ -33,7 +33,7 @@ Exit status: 0 passed, 1 findings, 2 permgate could not do its job.`,
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf(`%w; see "%s --help"`, err, command.CommandPath())
 	})
-	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "the repository root (default: git's top level, or else the current directory)")
+	root.PersistentFlags().StringVarP(&a.target.Dir, "directory", "C", "", "the repository root (default: git's top level, or else the current directory)")
 	_ = root.MarkPersistentFlagDirname("directory")
 
 	for _, group := range []struct {

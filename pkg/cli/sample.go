@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/usage"
 )
 
 func sampleCommand(a *app) *cobra.Command {
@@ -16,19 +17,14 @@ func sampleCommand(a *app) *cobra.Command {
 findings as from the full logs. A LOG is a file, a folder or - for standard input (default: ~/.claude/tool-use-log.jsonl).`,
 		Example: "  permgate sample --this-repo > .claude/tool-use-sample.jsonl",
 	}
-	source := logFlags(command)
+	reduce := logFlags(a, command, func(q engine.LogRequest) (usage.Sampled, error) { return engine.Sample(a.ctx, q) })
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		request, done, err := source.request(a, args)
-		if err != nil {
-			return err
-		}
-		sample, err := engine.Sample(a.ctx, request)
-		done()
+		sample, err := reduce(args)
 		for _, remark := range sample.Remarks {
 			fmt.Fprintln(a.stderr, "permgate:", remark)
 		}
 		fmt.Fprint(a.stdout, sample.Log)
-		return withLogAdvice(err)
+		return err
 	}
 	return command
 }

@@ -33,7 +33,7 @@ func skillFlags(a *app, command *cobra.Command) func(paths []string) engine.Skil
 	age := flags.Float64("skill-age-days", 0, "the skill's age in `days` (default: no effect on the score)")
 	trust := flags.Float64("author-trust", 0, "trust in its author, a `number` from 0 to 1 (default: no effect on the score)")
 	return func(paths []string) engine.SkillsRequest {
-		request := engine.SkillsRequest{Target: a.target(engine.Target{}), Inputs: collect.Map(paths, a.input)}
+		request := engine.SkillsRequest{Target: a.target, Inputs: collect.Map(paths, a.input)}
 		if flags.Changed("skill-age-days") {
 			request.AgeDays = age
 		}

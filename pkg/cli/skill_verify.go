@@ -34,7 +34,7 @@ REQUEST is a JSON file, or - for standard input, with a policy and actions_taken
 		if first := slices.Index(inputs, "-"); first >= 0 && slices.Contains(inputs[first+1:], "-") {
 			return errors.New("only one input can be standard input")
 		}
-		request := engine.VerifyRequest{Dir: a.dir, SkillID: *skillID, Logs: collect.Map(*logs, a.input)}
+		request := engine.VerifyRequest{Dir: a.target.Dir, SkillID: *skillID, Logs: collect.Map(*logs, a.input)}
 		if len(args) > 0 {
 			request.Run = new(a.input(args[0]))
 		}
