@@ -10,29 +10,47 @@ import (
 type Endings []ending
 
 type ending struct {
+	splitPath
 	// written has no final /.
-	written  string
+	written string
+	folder  bool
+}
+
+type splitPath struct {
 	segments []string
-	folder   bool
-	// glob is false for most, which are compared much faster as they stand.
-	glob bool
+	// letters has a bit for each character that is spelled out. A path that lacks one of a pattern's cannot match it.
+	letters uint64
+}
+
+func split(name string) splitPath { return splitPath{strings.Split(name, "/"), lettersOf(name)} }
+
+func splitPattern(pattern string) splitPath {
+	beforeClass, _, _ := strings.Cut(pattern, "[")
+	return splitPath{strings.Split(pattern, "/"), lettersOf(beforeClass) &^ lettersOf("*?")}
+}
+
+func lettersOf(text string) (letters uint64) {
+	for i := range len(text) {
+		letters |= 1 << (text[i] % 64)
+	}
+	return letters
 }
 
 // UnmarshalText reads patterns that white space separates.
 func (e *Endings) UnmarshalText(text []byte) error {
 	for pattern := range strings.FieldsSeq(string(text)) {
 		pattern, folder := strings.CutSuffix(pattern, "/")
-		*e = append(*e, ending{pattern, strings.Split(pattern, "/"), folder, strings.ContainsAny(pattern, "*?[")})
+		*e = append(*e, ending{splitPattern(pattern), pattern, folder})
 	}
 	return nil
 }
 
 // Match reports whether a pattern matches a path, in the same letter case.
-func (e Endings) Match(name string) bool { return e.match(strings.Split(name, "/")) }
+func (e Endings) Match(name string) bool { return e.match(split(name)) }
 
-func (e Endings) match(segments []string) bool {
+func (e Endings) match(name splitPath) bool {
 	for i := range e {
-		if e[i].matches(segments) {
+		if e[i].letters&^name.letters == 0 && e[i].matches(name.segments) {
 			return true
 		}
 	}
@@ -41,8 +59,7 @@ func (e Endings) match(segments []string) bool {
 
 func (e *ending) matches(segments []string) bool {
 	for start := len(segments) - len(e.segments); start >= 0; start-- {
-		part := segments[start : start+len(e.segments)]
-		if !e.glob && slices.Equal(e.segments, part) || e.glob && slices.EqualFunc(e.segments, part, matchSegment) {
+		if slices.EqualFunc(e.segments, segments[start:start+len(e.segments)], matchSegment) {
 			return true
 		}
 		if !e.folder {
@@ -53,9 +70,6 @@ func (e *ending) matches(segments []string) bool {
 }
 
 func matchSegment(pattern, segment string) bool {
-	if suffix, starred := strings.CutPrefix(pattern, "*"); starred && !strings.ContainsAny(suffix, "*?[") {
-		return strings.HasSuffix(segment, suffix)
-	}
 	matched, _ := path.Match(pattern, segment)
 	return matched
 }
@@ -66,7 +80,7 @@ type foldedEndings struct{ Endings }
 func (f *foldedEndings) UnmarshalText(text []byte) error {
 	err := f.Endings.UnmarshalText(text)
 	for i, pattern := range f.Endings {
-		f.Endings[i].segments = strings.Split(strings.ToLower(pattern.written), "/")
+		f.Endings[i].splitPath = splitPattern(strings.ToLower(pattern.written))
 	}
 	return err
 }

@@ -25,9 +25,9 @@ var secrets = sync.OnceValue(func() *secretTable { return document.Embedded[secr
 // A glob counts where it names secrets outright, as .env* and **/*.pem do.
 func Secret(name string) string {
 	name = Normal(name)
-	segments := strings.Split(Sample(name), "/")
-	what := secrets().kindOf(segments)
-	if what != "" && InProject(name) && secrets().Committed.match(segments) {
+	sample := split(Sample(name))
+	what := secrets().kindOf(sample)
+	if what != "" && InProject(name) && secrets().Committed.match(sample) {
 		return ""
 	}
 	return what
@@ -35,13 +35,13 @@ func Secret(name string) string {
 
 // MayBeSecret is Secret for a path that may start from any folder, such as the home folder.
 func MayBeSecret(name string) bool {
-	return secrets().kindOf(strings.Split(Sample(Normal(name)), "/")) != ""
+	return secrets().kindOf(split(Sample(Normal(name)))) != ""
 }
 
-func (t *secretTable) kindOf(segments []string) string {
+func (t *secretTable) kindOf(sample splitPath) string {
 	for _, kind := range t.Kinds {
-		listed := kind.Home.match(segments) || kind.Names.match(segments) || kind.System.match(segments)
-		if listed && !t.Public.match(segments) {
+		listed := kind.Home.match(sample) || kind.Names.match(sample) || kind.System.match(sample)
+		if listed && !t.Public.match(sample) {
 			return kind.What
 		}
 	}
