@@ -46,6 +46,15 @@ func (c *Catalogue) newSearch(alternatives []wildcard.Pattern, runs func(string)
 // Admits returns the worst ordinary command that matches an alternative and that
 // runs reports the agent would run unasked, given the rules beside this one.
 func (c *Catalogue) Admits(alternatives []wildcard.Pattern, runs func(command string) bool) Reach {
+	return c.admits(alternatives, runs, true)
+}
+
+// Worst is Admits without the search for escapes.
+func (c *Catalogue) Worst(alternatives []wildcard.Pattern, runs func(command string) bool) Reach {
+	return c.admits(alternatives, runs, false)
+}
+
+func (c *Catalogue) admits(alternatives []wildcard.Pattern, runs func(string) bool, withEscapes bool) Reach {
 	if slices.ContainsFunc(alternatives, func(p wildcard.Pattern) bool { return !p.IsLiteral() && len(p.String()) > maxPatternBytes }) {
 		return Reach{Rating: Rating{Unclassified, "exceeds the limit of 16 KiB for a rule that can be rated"}}
 	}
@@ -56,7 +65,7 @@ func (c *Catalogue) Admits(alternatives []wildcard.Pattern, runs func(command st
 	}
 	if reach.Tier == Destructive {
 		reach.Deny = q.closingDenies()
-	} else if reach.Example != "" {
+	} else if reach.Example != "" && withEscapes {
 		reach.Escapes = q.escapes(reach.Tier)
 	}
 	return reach

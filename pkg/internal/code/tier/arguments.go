@@ -114,7 +114,7 @@ func (a *arguments) addFlags(at int) int {
 		return a.addFlag(word, "", false, at)
 	}
 	// The whole word counts too, for programs that have a few flags like -version.
-	a.flags = append(a.flags, flag{name: word, at: at, end: at + 1, after: len(a.operands)})
+	a.flags = append(slices.Grow(a.flags, min(len(word), 8)), flag{name: word, at: at, end: at + 1, after: len(a.operands)})
 	var seen [256]bool
 	for i := 1; i < len(word) && word[i] != '='; i++ {
 		if seen[word[i]] {

@@ -96,10 +96,10 @@ func positional(args []word, valued string) []word {
 		switch arg := args[i].value; {
 		case arg == "--":
 			return append(found, args[i+1:]...)
-		case wordlist.Has(valued, arg):
-			i++
 		case !strings.HasPrefix(arg, "-"):
 			found = append(found, args[i])
+		case wordlist.Has(valued, arg):
+			i++
 		}
 	}
 	return found

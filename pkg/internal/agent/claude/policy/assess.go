@@ -28,38 +28,37 @@ type assessor struct {
 	purposes        map[*listed]string
 }
 
-// A long list is rated in shares, side by side. Their number is fixed, because
+// A long list is rated in shares, side by side. Their number follows the list, because
 // each has a work budget and the outcome must not depend on the machine.
 const (
-	shares        = 4
+	mostShares    = 4
 	smallestShare = 16
 )
 
 // Assess implements agent.Solver.
 func (p *Policy) Assess() ([]agent.Assessment, error) {
 	allows := p.ownRules().where((*listed).isAllow)
-	parts := slices.Collect(slices.Chunk(allows, max(smallestShare, len(allows)/shares+1)))
-	results, errs := make([][]agent.Assessment, len(parts)), make([]error, len(parts))
-	parallel.Each(len(parts), func(i int) { results[i], errs[i] = p.assessShare(parts[i]) })
+	assessments := make([]agent.Assessment, len(allows))
+	errs := make([]error, min(mostShares, len(allows)/smallestShare+1))
+	parallel.Each(len(errs), func(share int) {
+		a := &assessor{search: p.newSearch()}
+		known := map[identity]agent.Assessment{}
+		// The rules are dealt out in turn, because costly ones tend to stand together.
+		for i := share; i < len(allows) && a.Lasts(); i += len(errs) {
+			assessment, repeated := known[allows[i].identity()]
+			if !repeated {
+				assessment = a.assess(allows[i])
+				known[allows[i].identity()] = assessment
+			}
+			assessment.Rule = allows[i].Source
+			assessments[i] = assessment
+		}
+		_, errs[share] = wildcard.Answer(a.Budget, assessments)
+	})
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}
-	return slices.Concat(results...), nil
-}
-
-func (p *Policy) assessShare(allows ruleList) ([]agent.Assessment, error) {
-	a := &assessor{search: p.newSearch()}
-	assessments := make([]agent.Assessment, len(allows))
-	firstAt := make(map[identity]int, len(allows))
-	for i, allow := range allows {
-		if first, repeated := firstAt[allow.identity()]; repeated {
-			assessments[i] = assessments[first]
-		} else if a.Lasts() {
-			assessments[i], firstAt[allow.identity()] = a.assess(allow), i
-		}
-		assessments[i].Rule = allow.Source
-	}
-	return wildcard.Answer(a.Budget, assessments)
+	return assessments, nil
 }
 
 func (a *assessor) assess(allow *listed) agent.Assessment {
@@ -109,7 +108,7 @@ func (a *assessor) rateByText(allow *listed, byCalls tier.Tier) tier.Rating {
 	switch {
 	case allow.Kind == rule.Command && byCalls == tier.Unclassified:
 		unguarded := func(command string) bool { return a.Spend(callCost) && a.isUnguarded(rule.Call(allow.Tool, command)) }
-		return a.catalogueFor(allow.Tool).Admits(allow.Patterns, unguarded).Rating
+		return a.catalogueFor(allow.Tool).Worst(allow.Patterns, unguarded).Rating
 	case allow.isEditPath() && byCalls <= tier.ReadOnly && a.overridingGuards(allow, a.guards()) == nil:
 		return a.rateNamedPath(allow)
 	}

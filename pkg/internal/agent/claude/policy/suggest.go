@@ -28,7 +28,7 @@ func (a *assessor) denyCommands(allow *listed, reach tier.Reach, approves callTe
 		patterns = append(patterns, reach.Deny...)
 		needed := a.neededDenies(a.spellDenies(allow.Tool, patterns))
 		denied := a.clientWith(needed...)
-		reach = a.catalogueFor(allow.Tool).Admits(allow.commandPatterns(), func(command string) bool {
+		reach = a.catalogueFor(allow.Tool).Worst(allow.commandPatterns(), func(command string) bool {
 			call := rule.Call(allow.Tool, command)
 			return denied.Verdict(call) != agent.Deny && approves(call)
 		})
@@ -128,7 +128,7 @@ func (a *assessor) nearMiss(tool string, reach tier.Reach) []string {
 
 func (a *assessor) purpose(guard *listed) string {
 	if _, known := a.purposes[guard]; !known {
-		a.purposes[guard] = a.catalogueFor(guard.Tool).Admits(guard.Patterns, anyCommand).Reason
+		a.purposes[guard] = a.catalogueFor(guard.Tool).Worst(guard.Patterns, anyCommand).Reason
 	}
 	return a.purposes[guard]
 }
