@@ -103,12 +103,7 @@ func namesAuthentication(text string) bool {
 // mentions reports whether text, in lower case, holds any of the parts that white space separates.
 func mentions(text, parts string) bool {
 	text = strings.ToLower(text)
-	for part := range strings.FieldsSeq(parts) {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.Fields(parts), func(part string) bool { return strings.Contains(text, part) })
 }
 
 // checkEndpoint inspects the URL at which the client, or a bridge, reaches the server.

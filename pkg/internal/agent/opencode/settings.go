@@ -171,17 +171,6 @@ func (r *reading) readCommands(commands document.Member) {
 	}
 }
 
-func (r *reading) readCommandFile() {
-	data, ok := r.loadMarkdown()
-	if !ok {
-		return
-	}
-	text := document.NewText(r.File.Path, data)
-	for _, at := range inlineCommand.FindAllSubmatchIndex(data, -1) {
-		r.addInlineCommand("shell", string(data[at[2]:at[3]]), text.Span(at[2], at[3]))
-	}
-}
-
 // inlineCommand matches a !`command` in a template.
 var inlineCommand = regexp.MustCompile("!`([^`]+)`")
 
