@@ -1,6 +1,9 @@
 package agent
 
-import "github.com/permgate/permgate/pkg/finding"
+import (
+	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
+)
 
 // Rule is one permission rule.
 type Rule struct {
@@ -37,4 +40,9 @@ func (r OrderedRule) String() string {
 // NewRule returns a rule of an agent that is no ListPolicy. Its text is tool(pattern).
 func NewRule(stored OrderedRule, at finding.Span) Rule {
 	return Rule{Text: stored.String(), Tool: stored.Tool, Verdict: stored.Action, Span: at, Ordered: &stored}
+}
+
+// Listed makes rules of texts that are in no file.
+func Listed(list Verdict, texts ...string) []Rule {
+	return collect.Map(texts, func(text string) Rule { return Rule{Text: text, Verdict: list} })
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
-	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -56,7 +55,7 @@ func setsVariables(pattern string) bool {
 }
 
 func (v *advisor) assess(pattern *Pattern, r *row) {
-	with := eval.New(eval.Config{Rules: slices.Concat(v.guards, asRules([]string{r.pattern}, agent.Allow))}, v.catalogue)
+	with := eval.New(eval.Config{Rules: slices.Concat(v.guards, agent.Listed(agent.Allow, r.pattern))}, v.catalogue)
 	runs := func(input string) bool { return with.Verdict(agent.Call{Tool: r.tool, Input: input}) == agent.Allow }
 	parsed := rule.Parse(r.pattern, agent.Allow)
 	if !runs(r.example) && (parsed.Kind != rule.Command || !runs(parsed.Patterns[len(parsed.Patterns)-1].Fill(standIn))) {
@@ -78,8 +77,4 @@ func (v *advisor) assess(pattern *Pattern, r *row) {
 	}) {
 		pattern.Proposed, pattern.Note = false, "it would allow a call that was refused"
 	}
-}
-
-func asRules(texts []string, list agent.Verdict) []agent.Rule {
-	return collect.Map(texts, func(text string) agent.Rule { return agent.Rule{Text: text, Verdict: list} })
 }

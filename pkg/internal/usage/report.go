@@ -108,7 +108,7 @@ func (a *Analysis) Report(reader *Reader, options ReportOptions) Report {
 			report.Compound = append(report.Compound, r.shown())
 		}
 	}
-	after := eval.New(eval.Config{Rules: slices.Concat(a.rules, asRules(report.Allow, agent.Allow), asRules(report.Deny, agent.Deny))}, a.catalogue)
+	after := eval.New(eval.Config{Rules: slices.Concat(a.rules, agent.Listed(agent.Allow, report.Allow...), agent.Listed(agent.Deny, report.Deny...))}, a.catalogue)
 	for _, kind := range a.promptKinds {
 		if len(report.Allow) > 0 && after.Verdict(kind.example) == agent.Allow {
 			report.PromptsRemoved += kind.count
@@ -175,7 +175,7 @@ func (a *Analysis) noteCollateral(report *Report, rows []*row) {
 	if len(report.Deny) == 0 {
 		return
 	}
-	denying, noted := eval.New(eval.Config{Rules: asRules(report.Deny, agent.Deny)}, a.catalogue), map[string]bool{}
+	denying, noted := eval.New(eval.Config{Rules: agent.Listed(agent.Deny, report.Deny...)}, a.catalogue), map[string]bool{}
 	for _, r := range rows {
 		call := agent.Call{Tool: r.tool, Input: r.example}
 		if r.count == 0 || r.status == Denied || r.tier == tier.Destructive || denying.Verdict(call) != agent.Deny {

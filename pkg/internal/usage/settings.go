@@ -4,6 +4,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
@@ -62,10 +63,7 @@ func denial(parts ...agent.Part) *agent.Rule {
 }
 
 func (s settings) catalogueFor(tool string) *tier.Catalogue {
-	if tool == "PowerShell" {
-		return s.catalogue.ForPowerShell()
-	}
-	return s.catalogue
+	return prove.CatalogueFor(s.catalogue, rule.KindOf(tool))
 }
 
 // rate rates a call of any tool but a file tool.

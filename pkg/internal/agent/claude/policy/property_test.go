@@ -122,7 +122,7 @@ func TestCoverageAgreesWithBruteForce(t *testing.T) {
 		if slices.Contains(approved, text) && used == nil && !strings.Contains(strings.Join(approved, ""), "!") && text != "mcp__*" && text != "mcp__*__b" {
 			t.Fatal("a rule does not cover itself")
 		}
-		alone, named, all := clientWith(listOf(agent.Allow, text)), clientWith(listOf(agent.Allow, used...)), clientWith(listOf(agent.Allow, approved...))
+		alone, named, all := clientWith(agent.Listed(agent.Allow, text)), clientWith(agent.Listed(agent.Allow, used...)), clientWith(agent.Listed(agent.Allow, approved...))
 		for _, call := range w.calls {
 			if used != nil && alone.Verdict(call) == agent.Allow && (named.Verdict(call) != agent.Allow || all.Verdict(call) != agent.Allow) {
 				t.Fatalf("%s is newly allowed", call.Example())
@@ -194,7 +194,7 @@ func TestBreachesAgreeWithBruteForce(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		client, forbidden := clientWith(rules), clientWith(listOf(agent.Deny, never))
+		client, forbidden := clientWith(rules), clientWith(agent.Listed(agent.Deny, never))
 		for _, breach := range breaches {
 			if client.Verdict(breach.Example) != agent.Allow {
 				t.Fatalf("%s does not run", breach.Example.Example())

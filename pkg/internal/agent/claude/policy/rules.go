@@ -69,13 +69,8 @@ func (l ruleList) inOrder() ruleList {
 	return slices.Compact(l)
 }
 
-// listOf makes rules of texts that are in no file.
-func listOf(list agent.Verdict, texts ...string) []agent.Rule {
-	return collect.Map(texts, func(text string) agent.Rule { return agent.Rule{Text: text, Verdict: list} })
-}
-
 func (p *Policy) parse(list agent.Verdict, texts ...string) ruleList {
-	return p.withRegions(eval.Parse(listOf(list, texts...)))
+	return p.withRegions(eval.Parse(agent.Listed(list, texts...)))
 }
 
 // withRegions gives each rule its regions, less the negations that reach it. A negation has no regions of its own.
