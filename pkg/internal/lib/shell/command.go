@@ -75,6 +75,10 @@ func FromArgs(argv []string) Command {
 // subshells, loops and function bodies. A command comes before those in its words.
 // Declarations such as export count as commands; [[ ]] and (( )) do not.
 func Commands(line string) ([]Command, error) {
+	if isPlain(line) {
+		words := collect.Map(strings.Fields(line), func(text string) Word { return Word{Text: text, Value: text, Literal: true} })
+		return []Command{{Text: strings.TrimSpace(line), Words: words}}, nil
+	}
 	file, err := Parse(line)
 	if err != nil {
 		return nil, err

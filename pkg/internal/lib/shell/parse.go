@@ -55,8 +55,8 @@ func Parse(line string) (file *syntax.File, err error) {
 	if len(line) > maxBytes {
 		return nil, errTooLong
 	}
-	if file = parsePlain(line); file != nil {
-		return file, nil
+	if isPlain(line) {
+		return parsePlain(line), nil
 	}
 	defer func() {
 		if cause := recover(); cause != nil {

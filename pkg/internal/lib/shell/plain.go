@@ -4,16 +4,20 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
-// parsePlain returns the parser's own tree for a line of bare words, or nil for
-// any other line. Rating a rule tries many such lines, and the parser takes
-// several kilobytes to start on each. FuzzPlain holds the two to the same result.
-func parsePlain(line string) *syntax.File {
+// isPlain reports whether a line is bare words, as most are. Those are read without the parser,
+// which takes several kilobytes to start on each. FuzzPlain holds the two ways to the same result.
+func isPlain(line string) bool {
 	program, _, _ := strings.Cut(line, " ")
-	if program == "" || len(line) > 1000 || strings.Contains(program, "=") || startsClause(program) || strings.ContainsFunc(line, isSpecial) {
-		return nil
-	}
+	isName := program != "" && !strings.Contains(program, "=") && !startsClause(program)
+	return isName && len(line) <= 1000 && !strings.ContainsFunc(line, isSpecial)
+}
+
+// parsePlain returns the parser's own tree for a plain line.
+func parsePlain(line string) *syntax.File {
 	type word struct {
 		word  syntax.Word
 		parts [1]syntax.WordPart
@@ -50,9 +54,5 @@ func isSpecial(r rune) bool {
 }
 
 func startsClause(word string) bool {
-	switch word {
-	case "declare", "export", "let", "local", "nameref", "readonly", "typeset", "elif", "@test":
-		return true
-	}
-	return syntax.IsKeyword(word)
+	return syntax.IsKeyword(word) || wordlist.Has("declare export let local nameref readonly typeset elif @test", word)
 }

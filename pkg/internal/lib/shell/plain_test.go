@@ -16,16 +16,20 @@ func FuzzPlain(f *testing.F) {
 		f.Add(word + " a")
 	}
 	f.Fuzz(func(t *testing.T, line string) {
-		got := parsePlain(line)
-		if got == nil {
+		if !isPlain(line) {
 			return
 		}
 		want, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 		if err != nil {
 			t.Fatalf("%q is not plain: %v", line, err)
 		}
-		if diff := cmp.Diff(want, got, cmp.Comparer(func(a, b syntax.Pos) bool { return a == b })); diff != "" {
+		if diff := cmp.Diff(want, parsePlain(line), cmp.Comparer(func(a, b syntax.Pos) bool { return a == b })); diff != "" {
 			t.Errorf("%q: %s", line, diff)
+		}
+		walked := collector{line: line}
+		walked.statement(want.Stmts[0], scope{})
+		if got, err := Commands(line); err != nil || !cmp.Equal(walked.commands, got) {
+			t.Errorf("%q: got %+v, %v, want %+v", line, got, err, walked.commands)
 		}
 	})
 }
