@@ -79,5 +79,5 @@ measure 'git ls-files -co --exclude-standard there' 20 git -C large ls-files -co
 measure 'check --log, 100,000 lines' 5 permgate check -C rules150 --log "$work/short.jsonl"
 measure 'check --log, 1,000,000 lines' 3 permgate check -C rules150 --log "$work/long.jsonl"
 measure 'analyze, 100,000 lines' 5 permgate analyze -C rules150 "$work/short.jsonl"
-measure 'analyze, 1,000,000 lines' 3 permgate analyze -C rules150 "$work/long.jsonl"
-measure 'jq on the same lines' 3 jq -r '.input_summary|fromjson|.command' long.jsonl
+measure 'analyze, 1,000,000 lines' 9 permgate analyze -C rules150 "$work/long.jsonl"
+measure 'jq on the same lines' 9 jq -r '.input_summary|fromjson|.command' long.jsonl

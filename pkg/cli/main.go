@@ -30,7 +30,6 @@ var errFindings = errors.New("findings")
 // Main runs the command that os.Args names and returns its exit status: 0 if
 // it passed, 1 for findings, and 2 if permgate could not do its job.
 func Main() int {
-	deferCollection()
 	stdout := bufio.NewWriter(os.Stdout)
 	a := &app{ctx: context.Background(), stdin: os.Stdin, stdout: stdout, stderr: os.Stderr}
 	root := rootCommand(a)
@@ -69,12 +68,16 @@ func (a *app) complain(err error) {
 	}
 }
 
-// deferCollection puts the first garbage collection off until the heap is 12 MB
-// and not 4, which most runs never reach. After it, the usual pace applies.
-func deferCollection() {
-	if os.Getenv("GOGC") != "" {
+// paceCollector puts the first garbage collection off until the heap is 12 MB and not 4, which most runs never reach.
+// After it the usual pace applies, except for analyze, which makes much garbage and keeps little.
+func paceCollector(command string) {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
 	usual := debug.SetGCPercent(300)
+	if command == "analyze" {
+		debug.SetMemoryLimit(80 << 20)
+		return
+	}
 	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

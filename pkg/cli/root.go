@@ -22,6 +22,7 @@ Exit status: 0 passed, 1 findings, 2 permgate could not do its job.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRun: func(command *cobra.Command, _ []string) {
+			paceCollector(command.Name())
 			if command.Name() != "record" { // it runs before each tool call, and needs none of that
 				engine.Warm()
 			}
