@@ -36,19 +36,13 @@ func newObjectStore(repo git.Repo, objects []git.Object) *objectStore {
 	return &objectStore{objects: byPath, blobs: git.Blobs{Repo: repo}}
 }
 
+var kindsByMode = map[git.Mode]kind{"": missing, git.Executable: executable, git.Symlink: symlink, git.Submodule: submodule}
+
 func (o *objectStore) kind(name string) (kind, error) {
-	switch o.objects[name].Mode {
-	case "":
-		return missing, nil
-	case git.Executable:
-		return executable, nil
-	case git.Symlink:
-		return symlink, nil
-	case git.Submodule:
-		return submodule, nil
-	default:
-		return plain, nil
+	if found, listed := kindsByMode[o.objects[name].Mode]; listed {
+		return found, nil
 	}
+	return plain, nil
 }
 
 func (o *objectStore) open(name string) (io.ReadCloser, error) {

@@ -81,8 +81,8 @@ func (p Path) Depths(names []string) []int {
 }
 
 func matchSegment(segment, name string) bool {
-	matched, err := path.Match(segment, name)
-	return matched && err == nil
+	matched, _ := path.Match(segment, name) // a malformed pattern matches nothing
+	return matched
 }
 
 func (r *Rule) file() {
