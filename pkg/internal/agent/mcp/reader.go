@@ -119,7 +119,5 @@ func isComment(member document.Member) bool {
 }
 
 func without(object *document.Node, keys ...string) *document.Node {
-	rest := *object
-	rest.Members = slices.DeleteFunc(slices.Clone(object.Members), func(m document.Member) bool { return slices.Contains(keys, m.Key.Text) })
-	return &rest
+	return object.Without(func(m document.Member) bool { return slices.Contains(keys, m.Key.Text) })
 }

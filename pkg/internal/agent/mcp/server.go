@@ -198,8 +198,7 @@ func (s *server) checkShape() bool {
 // reviewed returns what the digest covers: the definition without the keys that
 // clients add and drop at will, and with the VS Code inputs that it refers to.
 func (s *server) reviewed() *document.Node {
-	definition := *s.raw
-	definition.Members = slices.DeleteFunc(slices.Clone(s.raw.Members), func(member document.Member) bool {
+	definition := s.raw.Without(func(member document.Member) bool {
 		value := member.Value
 		switch member.Key.Text {
 		case "disabled", "enabled":
@@ -212,9 +211,9 @@ func (s *server) reviewed() *document.Node {
 		return false
 	})
 	if inputs := s.usedInputs(); len(inputs) > 0 {
-		return &document.Node{Kind: document.Array, Items: append([]*document.Node{&definition}, inputs...)}
+		return &document.Node{Kind: document.Array, Items: append([]*document.Node{definition}, inputs...)}
 	}
-	return &definition
+	return definition
 }
 
 func (s *server) describe(command string) {

@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
@@ -71,14 +70,7 @@ func (r *reading) readConfig() {
 		}
 	}
 	// Servers report their own secrets.
-	r.File.ReportSecrets(without(root, func(m document.Member) bool { return m.Key.Text == "mcp" }))
-}
-
-// without returns a copy of an object without some of its members.
-func without(object *document.Node, drop func(document.Member) bool) *document.Node {
-	rest := *object
-	rest.Members = slices.DeleteFunc(slices.Clone(object.Members), drop)
-	return &rest
+	r.File.ReportSecrets(root.Without(func(m document.Member) bool { return m.Key.Text == "mcp" }))
 }
 
 // renamed returns a member under another key, in the same place.

@@ -85,7 +85,7 @@ func (r *reading) readServers(servers *document.Node) {
 		mcp.AddServers(r.Source, r.File, servers)
 		return
 	}
-	mcp.AddServers(r.Source, r.File, without(servers, func(m document.Member) bool {
+	mcp.AddServers(r.Source, r.File, servers.Without(func(m document.Member) bool {
 		return m.Key.Text == "servers" || m.Key.Text == "timeout" && m.Value.Get("type") == nil
 	}))
 	mcp.AddServers(r.Source, r.File, nested)

@@ -29,7 +29,7 @@ func readSettings(source agent.Source, file *agent.File, root *document.Node) {
 	for _, member := range collect.Where(root.LiveFields(), holdsServers) {
 		mcp.AddServers(source, file, member.Value)
 	}
-	outside := &document.Node{Kind: document.Object, Members: slices.DeleteFunc(slices.Clone(root.Members), holdsServers)}
+	outside := root.Without(holdsServers)
 	file.ReportSecrets(outside)
 	addContent(source, file, slices.DeleteFunc(outside.Members, func(member document.Member) bool {
 		return wordlist.Has("$schema "+cosmetic[file.Agent], member.Key.Text)

@@ -177,3 +177,10 @@ func (n *Node) LiveFields() []Member {
 	slices.Reverse(live)
 	return live
 }
+
+// Without returns a copy of an object that lacks the members which drop picks.
+func (n *Node) Without(drop func(Member) bool) *Node {
+	rest := *n
+	rest.Members = slices.DeleteFunc(slices.Clone(n.Members), drop)
+	return &rest
+}
