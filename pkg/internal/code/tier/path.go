@@ -3,9 +3,11 @@ package tier
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
 )
 
@@ -35,19 +37,20 @@ func coversHome(glob, file string) bool {
 	return slices.ContainsFunc([]string{"/home/user", "/Users/user", "/c/Users/user", "/mnt/c/Users/user"}, func(home string) bool { return covers(glob, home+file) })
 }
 
-// SensitivePaths returns examples of the paths whose reading or writing is tier 4.
+// SensitivePaths returns examples of the paths whose reading or writing is tier 4. Callers share the slice.
 func SensitivePaths(write bool) []string {
-	if !write {
-		return paths.SecretExamples()
+	if write {
+		return sensitiveWrites()
 	}
-	var examples []string
-	for _, u := range builtin("table:write").uses {
-		if u.Tier == Destructive {
-			examples = append(examples, strings.Split(u.exampleText, listSeparator)...)
-		}
-	}
-	return examples
+	return sensitiveReads()
 }
+
+var sensitiveReads = sync.OnceValue(paths.SecretExamples)
+
+var sensitiveWrites = sync.OnceValue(func() []string {
+	destructive := collect.Where(builtin("table:write").uses, func(u *use) bool { return u.Tier == Destructive })
+	return collect.Flat(destructive, func(u *use) []string { return strings.Split(u.exampleText, listSeparator) })
+})
 
 // ratePath rates the files that a path or glob names outright, as .env* and **/*.pem do.
 func ratePath(write bool, glob string) Rating {

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
@@ -45,25 +44,16 @@ func (s *search) realistic(r *listed) calls {
 	}
 }
 
-// The catalogue's tier-4 paths are asked for once for each path rule.
-var (
-	sensitiveReads  = sync.OnceValue(func() []string { return tier.SensitivePaths(false) })
-	sensitiveWrites = sync.OnceValue(func() []string { return tier.SensitivePaths(true) })
-)
-
 func (s *search) realisticInputs(reg *region) []string {
-	sensitive := sensitiveWrites
 	switch {
 	case reg.kind == commands:
 		return s.catalogueFor(reg.tool).Examples(reg.owner.commandPatterns())
 	case !reg.kind.isFiles() || reg.tool == "NotebookEdit":
 		return nil
-	case reg.tool == "Read":
-		sensitive = sensitiveReads
 	}
 	var files []string
 	home := reg.owner.homeFolder()
-	for _, file := range sensitive() {
+	for _, file := range tier.SensitivePaths(reg.tool != "Read") {
 		if rest, found := strings.CutPrefix(file, "~/"); found && home != "" {
 			file = home + "/" + rest
 		}
