@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -93,7 +92,7 @@ func (f *File) Reject(err error, consequence string) {
 
 // ReportSecrets adds a problem for each string below root that holds a credential.
 func (f *File) ReportSecrets(root *document.Node) {
-	for _, leak := range slices.CompactFunc(secret.InTree(root), func(a, b secret.Leak) bool { return a.Node == b.Node }) {
+	for _, leak := range secret.FirstInEach(root) {
 		f.Problems = append(f.Problems, SecretProblem(leak.Name, leak.Node.Span))
 	}
 }

@@ -43,8 +43,7 @@ func (s *server) checkSecrets(live bool) {
 		}
 	}
 	literal := map[string]bool{}
-	sameNode := func(a, b secret.Leak) bool { return a.Node == b.Node }
-	for _, leak := range slices.CompactFunc(secret.InTree(s.raw), sameNode) {
+	for _, leak := range secret.FirstInEach(s.raw) {
 		leak.Name = cmp.Or(names[leak.Node], leak.Name)
 		if name, _, assigns := strings.Cut(leak.Node.Text[:leak.Start], "="); assigns && !strings.ContainsAny(name, " :/") && secret.IsName(name) {
 			leak.Name = name

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -19,6 +20,11 @@ func InTree(root *document.Node) []Leak {
 	var w walker
 	w.node(root, option{}, "")
 	return w.leaks
+}
+
+// FirstInEach is InTree with only the first secret of each value, for one finding on it.
+func FirstInEach(root *document.Node) []Leak {
+	return slices.CompactFunc(InTree(root), func(a, b Leak) bool { return a.Node == b.Node })
 }
 
 // MaskTree returns root with InTree's secrets masked. Nodes keep their positions, and root is not changed.
