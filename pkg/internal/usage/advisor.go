@@ -64,7 +64,7 @@ func (v *advisor) assess(pattern *Pattern, r *row) {
 	}
 	pattern.Proposed = isMild(r.tier)
 	if parsed.Kind == rule.Command {
-		if reach := v.catalogueFor(r.tool).Admits(parsed.Patterns, runs); reach.Example != "" && reach.Tier != tier.Unclassified && reach.Tier.Rank() > r.tier.Rank() {
+		if reach := v.catalogueFor(r.tool).Worst(parsed.Patterns, runs); reach.Example != "" && reach.Tier != tier.Unclassified && reach.Tier.Rank() > r.tier.Rank() {
 			pattern.Admits = &Reach{reach.Tier, reach.Reason, reach.Example}
 			pattern.Deny = v.missing(spell(parsed.Tool, reach.Deny))
 			if len(pattern.Deny) == 0 && (reach.Tier == tier.Destructive || reach.Tier == tier.Write && r.tier == tier.ReadOnly) {

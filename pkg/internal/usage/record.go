@@ -69,19 +69,17 @@ func summarize(input []byte, first string) string {
 			members[0], members[last] = members[last], members[0]
 		}
 	}
-	return shortEscapes("{" + strings.Join(members, ",") + "}")
+	return shortEscapes.Replace("{" + strings.Join(members, ",") + "}")
 }
 
 // shortEscapes respells the common control characters of JSON text, which are many in a command.
-func shortEscapes(json string) string {
-	return strings.NewReplacer(`\\`, `\\`, `\u000a`, `\n`, `\u0009`, `\t`).Replace(json)
-}
+var shortEscapes = strings.NewReplacer(`\\`, `\\`, `\u000a`, `\n`, `\u0009`, `\t`)
 
 func summaryOf(field, value string) string {
 	if field == "" || value == "" {
 		return "{}"
 	}
-	return shortEscapes("{" + document.Quote(field) + ":" + document.Quote(value) + "}")
+	return shortEscapes.Replace("{" + document.Quote(field) + ":" + document.Quote(value) + "}")
 }
 
 // cut shortens text to at most that many bytes, and never ends inside a character.

@@ -126,7 +126,7 @@ func (o ReportOptions) isRare(r *row) bool {
 
 func (a *Analysis) listPatterns(report *Report, options ReportOptions) {
 	rows := a.patterns.sorted()
-	advisor := advisor{settings: a.settings, guards: slices.DeleteFunc(slices.Clone(a.rules), func(r agent.Rule) bool { return r.Verdict == agent.Allow })}
+	advisor := advisor{settings: a.settings, guards: slices.DeleteFunc(slices.Clone(a.rules), agent.Rule.Allows)}
 	for _, r := range rows {
 		if r.refused > 0 && !r.needless && r.status == New {
 			refused := r.shown()

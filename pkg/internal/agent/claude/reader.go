@@ -130,7 +130,7 @@ func (c *configuration) config(own *reading, plainSkills []string) eval.Config {
 			continue // where own is loaded at all, it takes this one's place
 		case !r.isExactlyNamed():
 			// Only some systems load it, so its guards cannot be relied on.
-			allows := collect.Where(r.file.Rules, func(written agent.Rule) bool { return written.Verdict == agent.Allow })
+			allows := collect.Where(r.file.Rules, agent.Rule.Allows)
 			config.Rules = append(config.Rules, allows...)
 			continue
 		}
