@@ -5,6 +5,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
 // Configuration names what one client loads together. It may span several
@@ -31,6 +32,11 @@ type File struct {
 	// Broken marks a file whose content is unknown or dropped by its client. It
 	// has an Invalid problem, and nothing is reported as stale or missing in it.
 	Broken bool
+	// Since is the manifest version that first reads the file at all.
+	Since format.Version
+	// Doubted holds the subjects of the guards that version 1 counted, and that the client may or may not load.
+	// They guard nothing now, but only a later manifest misses them.
+	Doubted []string
 	// Document is the parsed file or its frontmatter, or nil. Excerpts are masked with its help.
 	Document *document.Document
 

@@ -6,6 +6,7 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
 
@@ -57,6 +58,8 @@ type Item struct {
 	Scripts []Script
 	// Unfollowed lists what it runs that could not be traced to files, such as "npm run x".
 	Unfollowed []string
+	// Since is the manifest version that first reviews the item.
+	Since format.Version
 	// Reach is what a server can get at.
 	Reach []Capability
 }

@@ -3,6 +3,7 @@ package agent
 import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
 // Problem is a defect or risk at one place in a file.
@@ -19,6 +20,8 @@ type Problem struct {
 	Tier *tier.Tier
 	// Quiet lowers the finding to a notice, for what is harmless.
 	Quiet bool
+	// Since is the manifest version that first reports the problem.
+	Since format.Version
 }
 
 // ProblemKind is the name of the check that reports a Problem.

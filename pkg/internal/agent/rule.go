@@ -3,6 +3,7 @@ package agent
 import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
 // Rule is one permission rule.
@@ -15,6 +16,8 @@ type Rule struct {
 	Span    finding.Span
 	// Ordered is the rule as the manifest stores it. Only a ListPolicy's rules go without.
 	Ordered *OrderedRule
+	// Since is the manifest version that first reads the rule.
+	Since format.Version
 }
 
 // Allows reports whether the rule is an allow.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -27,9 +28,9 @@ func (f *File) Attach(item *Item) func(script.Result, error) {
 		}
 		item.Scripts = append(item.Scripts, found.Scripts...)
 		item.Unfollowed = append(item.Unfollowed, found.Unfollowed...)
-		slices.SortFunc(item.Scripts, func(a, b Script) int { return strings.Compare(a.Path, b.Path) })
+		slices.SortFunc(item.Scripts, func(a, b Script) int { return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Since, b.Since)) })
 		slices.Sort(item.Unfollowed)
-		item.Scripts, item.Unfollowed = slices.Compact(item.Scripts), slices.Compact(item.Unfollowed)
+		item.Scripts, item.Unfollowed = slices.CompactFunc(item.Scripts, Script.Same), slices.Compact(item.Unfollowed)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -65,7 +66,12 @@ type File struct {
 	Path string
 	// Digest covers content and run bit, or is digest.Absent.
 	Digest string
+	// Since is the manifest version that first watches the file. A manifest does not store it.
+	Since format.Version
 }
+
+// Same reports whether two are one file with one content.
+func (f File) Same(other File) bool { return f.Path == other.Path && f.Digest == other.Digest }
 
 // Result is what a command executes.
 type Result struct {

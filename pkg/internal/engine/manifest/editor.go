@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
@@ -122,6 +123,7 @@ func (e *Editor) matches(result *Manifest) bool {
 }
 
 func fingerprint(entry *Entry) string {
-	return fmt.Sprintf("%q %q %q %d %q %t %q %q %q %d", entry.Rule, entry.Identity, entry.Ordered.String(), entry.Ordered.Action,
-		entry.File, entry.Guard, entry.Scripts, entry.Reason, entry.Accept, entry.Expires.Unix())
+	scripts := collect.Map(entry.Scripts, func(script agent.Script) [2]string { return [2]string{script.Path, script.Digest} })
+	return fmt.Sprintf("%q %q %q %d %q %t %q %q %q %q %d", entry.Rule, entry.Identity, entry.Ordered.String(), entry.Ordered.Action,
+		entry.File, entry.Guard, scripts, entry.Unfollowed, entry.Reason, entry.Accept, entry.Expires.Unix())
 }

@@ -101,6 +101,8 @@ type Entry struct {
 	Guard bool
 	// Scripts are sorted by path.
 	Scripts []agent.Script
+	// Unfollowed lists what the entry runs that no script pins.
+	Unfollowed []string
 	Review
 
 	index int

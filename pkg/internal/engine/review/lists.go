@@ -165,3 +165,17 @@ func (f *File) weighExceptions(policy agent.ListPolicy) error {
 	}
 	return nil
 }
+
+// successor returns the entry that a guard's or exception's new entry must
+// precede, since an exception reaches only the guards before it; or nil.
+func (f *File) successor(row *Row) *manifest.Entry {
+	if row.Rule == nil || row.Rule.Verdict == agent.Allow || !row.Excepts && !f.hasExceptions {
+		return nil
+	}
+	for _, later := range f.Rows[slices.Index(f.Rows, row)+1:] {
+		if later.Rule != nil && later.Rule.Verdict == row.Rule.Verdict && (row.Excepts || later.Excepts) && later.ownEntry() != nil {
+			return later.ownEntry()
+		}
+	}
+	return nil
+}

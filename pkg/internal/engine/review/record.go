@@ -124,20 +124,6 @@ func (r *Row) inherited() manifest.Review {
 	return review
 }
 
-// successor returns the entry that a guard's or exception's new entry must
-// precede, since an exception reaches only the guards before it; or nil.
-func (f *File) successor(row *Row) *manifest.Entry {
-	if row.Rule == nil || row.Rule.Verdict == agent.Allow || !row.Excepts && !f.hasExceptions {
-		return nil
-	}
-	for _, later := range f.Rows[slices.Index(f.Rows, row)+1:] {
-		if later.Rule != nil && later.Rule.Verdict == row.Rule.Verdict && (row.Excepts || later.Excepts) && later.ownEntry() != nil {
-			return later.ownEntry()
-		}
-	}
-	return nil
-}
-
 // isOrdered reports whether a row is recorded as part of the file's ordered rules.
 func (f *File) isOrdered(row *Row) bool {
 	return f.ListPolicy() == nil && row.Item == nil

@@ -92,3 +92,10 @@ func stream(label string, content io.Reader) (string, error) {
 		hash.Write(line)
 	}
 }
+
+// Plain returns a script's digest as version 1 of the manifest stores it. A later version
+// may follow it with a space and a note, such as "crlf", on how a checkout differs from what is hashed.
+func Plain(sum string) string {
+	plain, _, _ := strings.Cut(sum, " ")
+	return plain
+}
