@@ -56,6 +56,9 @@ func (a *app) sayRecorded(recorded engine.Recorded, otherwise string) {
 			a.say("  the code behind this can change without review: %s", strings.Join(step.Unfollowed, "; "))
 		}
 	}
+	if recorded.Outdated {
+		a.say("The manifest's version has no place for all that permgate now records; permgate upgrade raises it.")
+	}
 }
 
 // input takes an argument for a path, or for standard input if it is -.

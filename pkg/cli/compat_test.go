@@ -66,6 +66,9 @@ func lostFrom(frozen, current any, key string) string {
 	return ""
 }
 
+// laterKeys are the schema's keys that version 1 did not have.
+var laterKeys = []string{"unfollowed", "outdated-manifest"}
+
 func TestVersion1ManifestUsesEveryKey(t *testing.T) {
 	schema, err := policies.Files.ReadFile("manifest.schema.json")
 	if err != nil {
@@ -81,7 +84,7 @@ func TestVersion1ManifestUsesEveryKey(t *testing.T) {
 		object, _ := value.(map[string]any)
 		keys, _ := object["properties"].(map[string]any)
 		for key := range keys {
-			if !regexp.MustCompile(`(^|[\s{])` + key + `:`).Match(stored) {
+			if !slices.Contains(laterKeys, key) && !regexp.MustCompile(`(^|[\s{])`+key+`:`).Match(stored) {
 				t.Errorf("the frozen manifest does not use %q", key)
 			}
 		}

@@ -34,11 +34,16 @@ func (a *app) adopt() error {
 	if err != nil {
 		return err
 	}
-	result := adoption.Result
 	a.say("Wrote %s: %s approved and %s required, from %s.", adoption.Manifest,
-		phrase.Plural(adoption.Approved, "grant"), phrase.Plural(adoption.Required, "guard"), phrase.Plural(result.Files, "agent file"))
+		phrase.Plural(adoption.Approved, "grant"), phrase.Plural(adoption.Required, "guard"), phrase.Plural(adoption.Result.Files, "agent file"))
 	a.showWorst(adoption.Grants)
 	fmt.Fprint(a.stdout, workflowStep)
+	return a.showFailures(adoption)
+}
+
+// showFailures prints the errors that a new or upgraded manifest leaves.
+func (a *app) showFailures(adoption engine.Adoption) error {
+	result := adoption.Result
 	if result.Passed {
 		return nil
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
 // baseRevision is the revision that a change is compared with.
@@ -28,11 +28,25 @@ type baseRevision struct {
 func (b baseRevision) judge(ctx context.Context, files *repo.Checkout, terms review.Terms, request CheckRequest) (*Result, error) {
 	var head *repo.Repository
 	head, b.Repository = files.ReadWith(terms, b.Checkout, b.Terms)
+	if head.Manifest != nil {
+		head = head.WithManifest(b.implied(ctx, head.Manifest))
+		b.Repository = b.WithManifest(b.implied(ctx, b.Manifest))
+	}
 	return judge(ctx, head, &b, request)
+}
+
+// implied returns a manifest as if it had been upgraded at the base. Under an older
+// version, what the base already grants then passes, and what the change widens fails.
+func (b *baseRevision) implied(ctx context.Context, m *manifest.Manifest) *manifest.Manifest {
+	if m.Version == format.Latest {
+		return m
+	}
+	return review.Compare(ctx, b.Inventory, review.Terms{Manifest: m, Catalogue: b.Catalogue}, b.ScriptDigest).Implied()
 }
 
 func (b *baseRevision) facts(ctx context.Context, head *repo.Repository, request CheckRequest) (*check.Base, error) {
 	facts := &check.Base{Unreadable: b.unreadable, Demands: b.Demands, Ledger: b.Ledger(ctx), TouchesAgentFiles: b.differs(head)}
+	facts.Had = b.findings(ctx, facts.Ledger, request)
 	if !b.adopting {
 		facts.Manifest = b.Manifest
 		facts.Unapproved = review.Compare(ctx, head.Inventory, review.Terms{Manifest: b.Manifest, Catalogue: head.Catalogue}, head.ScriptDigest)
@@ -82,28 +96,29 @@ func (b *baseRevision) sameContent(head *repo.Repository, path string) bool {
 	return existed == exists && bytes.Equal(old, data)
 }
 
-// markInherited marks the warnings and notices that the base has too.
-func (b *baseRevision) markInherited(ctx context.Context, result *Result, ledger *review.Ledger, request CheckRequest) {
-	type identity struct {
-		check, file, subject string
-		severity             finding.Severity
-	}
-	findings, facts := result.Findings, factsOf(b.Repository, ledger, request.Now)
+// findings counts what the gate reports or defers on the base.
+func (b *baseRevision) findings(ctx context.Context, ledger *review.Ledger, request CheckRequest) map[check.Identity]int {
+	facts := factsOf(b.Repository, ledger, request.Now)
 	_, _ = gather(ctx, facts, b.Repository, request) // what the base cannot answer is not inherited
-	// A subject is compared as the manifest stores it, so that a new secret in it is no new finding.
-	had := map[identity]int{}
-	for _, found := range check.Run(ctx, facts, check.All()).Findings {
-		had[identity{found.Check, found.File, secret.Mask(found.Subject), found.Severity}]++
+	result := check.Run(ctx, facts, check.All())
+	had := map[check.Identity]int{}
+	for _, found := range slices.Concat(result.Findings, result.Deferred) {
+		had[check.Identify(found.Finding)]++
 	}
+	return had
+}
+
+// markInherited marks the warnings and notices that the base has too.
+func (r *Result) markInherited(had map[check.Identity]int) {
 	// Who owns the manifest matters to a change that approves something.
-	approves := slices.ContainsFunc(findings, isManifestChange)
-	for i, found := range findings {
-		switch key := (identity{found.Check, found.File, secret.Mask(found.Subject), found.Severity}); {
+	approves := slices.ContainsFunc(r.Findings, isManifestChange)
+	for i, found := range r.Findings {
+		switch key := check.Identify(found.Finding); {
 		case found.Severity == finding.Error:
 		case found.Check == check.UnownedManifest:
-			findings[i].Inherited = !approves && len(result.Changes) == 0
+			r.Findings[i].Inherited = !approves && len(r.Changes) == 0
 		case had[key] > 0:
-			findings[i].Inherited = true
+			r.Findings[i].Inherited = true
 			had[key]--
 		}
 	}

@@ -36,7 +36,7 @@ type CheckRequest struct {
 	Reach bool
 
 	// pushing leaves out code owners, which concern pull requests, and passes a
-	// revision that has neither a manifest nor anything to review.
+	// revision that has neither a manifest nor anything to review, unless its base has a manifest.
 	pushing bool
 }
 
@@ -100,7 +100,8 @@ func isManifestChange(found Finding) bool { return found.Check == check.Manifest
 
 // judge runs the checks on head. base may be nil.
 func judge(ctx context.Context, head *repo.Repository, base *baseRevision, request CheckRequest) (*Result, error) {
-	if head.Manifest == nil && request.pushing && !slices.ContainsFunc(head.Inventory, hasContent) {
+	hadManifest := base != nil && (!base.adopting || base.unreadable != nil)
+	if head.Manifest == nil && request.pushing && !hadManifest && !slices.ContainsFunc(head.Inventory, hasContent) {
 		return &Result{Passed: true}, nil
 	}
 	if err := head.NeedManifest(); err != nil {
@@ -120,7 +121,7 @@ func judge(ctx context.Context, head *repo.Repository, base *baseRevision, reque
 	result.Remarks = remarks
 	if base != nil {
 		result.Changes = facts.Base.Changes
-		base.markInherited(ctx, result, facts.Base.Ledger, request)
+		result.markInherited(facts.Base.Had)
 	}
 	return result, nil
 }

@@ -14,15 +14,18 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
-// Adoption is a new manifest, and how the gate stands with it.
+// Adoption is a new or upgraded manifest, and how the gate stands with it.
 type Adoption struct {
 	// Manifest is its path.
 	Manifest           string
+	Version            format.Version
 	Approved, Required int
 	// Grants are the approved ones that have a tier, the worst first.
 	Grants []Grant
+	// Result is nil where nothing was written.
 	Result *Result
 	// Incomplete says that a file was broken, so that what it holds is not recorded.
 	Incomplete bool
@@ -41,22 +44,42 @@ type Grant struct {
 
 // Init writes a manifest that approves today's grants and requires today's guards.
 func Init(ctx context.Context, target Target) (Adoption, error) {
-	adoption, err := writing(ctx, target, func(r *repo.Repository) (Adoption, error) { return adopt(ctx, r) })
-	if err == nil {
+	return adopting(ctx, target, func(r *repo.Repository) (Adoption, error) {
+		if r.ManifestOnDisk() {
+			return Adoption{}, fmt.Errorf("%s already exists, and init never overwrites; permgate approve --all records new grants", r.ManifestAt.Path)
+		}
+		empty, err := manifest.New(r.ManifestAt.Path)
+		if err != nil {
+			return Adoption{}, err
+		}
+		return adopt(ctx, r, r.WithManifest(empty).Ledger(ctx).Adopt)
+	})
+}
+
+// Upgrade raises the manifest to the latest version, and records what its own did not cover, as Init would.
+func Upgrade(ctx context.Context, target Target) (Adoption, error) {
+	return adopting(ctx, target, func(r *repo.Repository) (Adoption, error) {
+		if err := r.NeedManifest(); err != nil {
+			return Adoption{}, err
+		}
+		if r.Version() == format.Latest {
+			return Adoption{Manifest: r.ManifestAt.Path, Version: r.Version()}, nil
+		}
+		return adopt(ctx, r, r.Ledger(ctx).Upgrade)
+	})
+}
+
+func adopting(ctx context.Context, target Target, work func(*repo.Repository) (Adoption, error)) (Adoption, error) {
+	adoption, err := writing(ctx, target, work)
+	if adoption.Result != nil {
 		adoption.Result.spellRemedies()
 	}
 	return adoption, err
 }
 
-func adopt(ctx context.Context, r *repo.Repository) (Adoption, error) {
-	if r.ManifestOnDisk() {
-		return Adoption{}, fmt.Errorf("%s already exists, and init never overwrites; permgate approve --all records new grants", r.ManifestAt.Path)
-	}
-	empty, err := manifest.New(r.ManifestAt.Path)
-	if err != nil {
-		return Adoption{}, err
-	}
-	outcome, err := r.WithManifest(empty).Ledger(ctx).Adopt()
+// adopt saves what record makes of the manifest, and runs the gate with it.
+func adopt(ctx context.Context, r *repo.Repository, record func() (review.Outcome, error)) (Adoption, error) {
+	outcome, err := record()
 	if err != nil {
 		return Adoption{}, err
 	}
@@ -65,23 +88,24 @@ func adopt(ctx context.Context, r *repo.Repository) (Adoption, error) {
 	}
 	adopted := r.WithManifest(outcome.Manifest)
 	facts := factsOf(adopted, adopted.Ledger(ctx), time.Now())
-	adoption := Adoption{
-		Manifest:   r.ManifestAt.Path,
-		Grants:     worstFirst(facts.Ledger),
+	approved := collect.Where(outcome.Steps, func(step review.Step) bool { return step.Action == review.Approved })
+	return Adoption{
+		Manifest: r.ManifestAt.Path, Version: adopted.Version(),
+		Approved: len(approved), Required: len(outcome.Steps) - len(approved),
+		Grants:     worstFirst(facts.Ledger, approved),
 		Result:     resultOf(ctx, adopted, facts, CheckRequest{FailOn: finding.Error, Lines: finding.Error}),
 		Incomplete: slices.ContainsFunc(r.Inventory, func(file *agent.File) bool { return file.Broken }),
-	}
-	adoption.Approved = len(collect.Where(outcome.Steps, func(step review.Step) bool { return step.Action == review.Approved }))
-	adoption.Required = len(outcome.Steps) - adoption.Approved
-	return adoption, nil
+	}, nil
 }
 
-func worstFirst(ledger *review.Ledger) []Grant {
+// worstFirst returns the grants that those steps approved.
+func worstFirst(ledger *review.Ledger, steps []review.Step) []Grant {
+	approved := collect.Set(steps, func(step review.Step) [2]string { return [2]string{step.File, step.Subject} })
 	var grants []Grant
 	for _, file := range ledger.Files {
 		for _, row := range file.Rows {
 			rated, has := row.Tier()
-			if !row.Grants || !has {
+			if !row.Grants || !has || !approved[[2]string{file.Key(), row.Subject}] {
 				continue
 			}
 			grant := Grant{Subject: row.Subject, Effect: check.Effect(row), Span: row.Span, Tier: rated}

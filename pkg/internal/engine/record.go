@@ -3,9 +3,11 @@ package engine
 import (
 	"bytes"
 	"context"
+	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
 // Recorded is what a command did to the manifest.
@@ -14,6 +16,8 @@ type Recorded struct {
 	Steps []review.Step
 	// Defects describes the invalid files, whose entries were left alone.
 	Defects []string
+	// Outdated says that the manifest's version has no place for something that there is to record.
+	Outdated bool
 }
 
 // Approve records the requested grants, and any guards that the manifest does not list yet.
@@ -47,12 +51,17 @@ func record(ctx context.Context, target Target, request review.Request, edit led
 		if err != nil {
 			return Recorded{}, err
 		}
-		guarded, err := r.WithManifest(edited.Manifest).Ledger(ctx).RequireGuards(unwanted)
+		ledger := r.WithManifest(edited.Manifest).Ledger(ctx)
+		guarded, err := ledger.RequireGuards(unwanted)
 		if err != nil {
 			return Recorded{}, err
 		}
 		guarded.Steps = append(edited.Steps, guarded.Steps...)
-		return save(ctx, r, guarded)
+		recorded, err := save(ctx, r, guarded)
+		hidesUnfollowed := func(step review.Step) bool { return len(step.Unfollowed) > 0 && r.Version() < format.V2 }
+		hasOutdatedRow := func(file *review.File) bool { return slices.ContainsFunc(file.Rows, ledger.Outdated) }
+		recorded.Outdated = slices.ContainsFunc(recorded.Steps, hidesUnfollowed) || slices.ContainsFunc(ledger.Files, hasOutdatedRow)
+		return recorded, err
 	})
 }
 

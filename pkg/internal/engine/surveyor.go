@@ -38,7 +38,7 @@ func surveyOf(r *repo.Repository, ledger *review.Ledger, checked check.Result, r
 	s := &surveyor{agents: r.Agents, waiting: map[findingKey][]finding.Finding{}}
 	risks := check.Risks()
 	// To accept a risk silences the gate, but the risk is still there to draw.
-	for _, found := range slices.Concat(checked.Findings, checked.Accepted) {
+	for _, found := range slices.Concat(checked.Findings, checked.Accepted, checked.Deferred) {
 		if slices.ContainsFunc(risks, func(risk check.Check) bool { return risk.Name == found.Check }) {
 			key := keyOf(agent.ProblemKind(found.Check), found.Span, found.Subject)
 			s.waiting[key] = append(s.waiting[key], found.Finding)

@@ -75,7 +75,7 @@ func ServerBreaches(file *agent.File, demand agent.Demand) ([]agent.Breach, erro
 			return nil, err
 		}
 		if found {
-			grant := agent.Rule{Text: item.Subject(file.Key()), Verdict: agent.Allow, Span: item.Span}
+			grant := agent.Rule{Text: item.Subject(file.Key()), Verdict: agent.Allow, Span: item.Span, Since: item.Since}
 			breaches = append(breaches, agent.Breach{Rule: grant, Example: agent.Call{Kind: agent.MCP, Tool: tool}})
 		}
 	}

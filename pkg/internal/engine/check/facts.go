@@ -55,6 +55,8 @@ type Base struct {
 	// Ledger holds the base's files against its own manifest, and Unapproved the change's files against it.
 	Ledger, Unapproved *review.Ledger
 	Changes            []diff.Change
+	// Had counts the base's own findings, deferred ones included.
+	Had map[Identity]int
 	// TouchesAgentFiles is false where no agent file, and no script that one runs, differs.
 	TouchesAgentFiles bool
 	// Unowned lists the paths that need a code owner and have none. Owners is the CODEOWNERS file, or empty.

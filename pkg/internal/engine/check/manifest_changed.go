@@ -150,7 +150,7 @@ func (c *fileChange) entries() {
 			earlier = row.Entries // those that covered it, or its earlier form
 		}
 		switch how := looserReview(entry, earlier); {
-		case stale[entry] && !slices.ContainsFunc(before[key], func(old *manifest.Entry) bool { return slices.Equal(old.Scripts, entry.Scripts) }):
+		case stale[entry] && !slices.ContainsFunc(before[key], func(old *manifest.Entry) bool { return slices.EqualFunc(old.Scripts, entry.Scripts, agent.Script.Same) }):
 			c.tell(key, loosening(entry.Span, entry.Subject(), fmt.Sprintf("this change approves %s before %s grants it, so it can arrive later unreviewed", entry.Subject(), c.now.Key())))
 		case how == "":
 		case c.told[key] != nil:

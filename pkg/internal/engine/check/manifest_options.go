@@ -19,10 +19,13 @@ import (
 func loosenedOptions(facts *Facts) []hit {
 	now, then := facts.Manifest, facts.Base.Manifest
 	var hits []hit
-	add := func(span finding.Span, subject, format string, args ...any) {
-		hits = append(hits, loosening(span, subject, "this change "+fmt.Sprintf(format, args...)))
+	add := func(span finding.Span, subject, message string, args ...any) {
+		hits = append(hits, loosening(span, subject, "this change "+fmt.Sprintf(message, args...)))
 	}
 
+	if now.Version < then.Version {
+		add(now.Document.KeySpan("version"), "version", "lowers the version from %d to %d, under which the gate covers less", then.Version, now.Version)
+	}
 	// A file that is no longer extended is one finding, whatever it demanded.
 	thenDemands := slices.DeleteFunc(slices.Clone(facts.Base.Demands), func(old manifest.Demands) bool {
 		gone := !slices.ContainsFunc(facts.Demands, func(d manifest.Demands) bool { return d.Name == old.Name })

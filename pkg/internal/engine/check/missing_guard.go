@@ -30,10 +30,13 @@ func missingGuard(facts *Facts) []hit {
 
 func guardHit(facts *Facts, file *review.File, missing review.Missing, several bool) hit {
 	entry, subject := missing.Entry, missing.Entry.Subject()
-	found := hit{file: file, Finding: finding.Finding{Span: missing.Span, Subject: subject, Example: missing.Example.Example()}}
+	found := hit{file: file, since: missing.Since, Finding: finding.Finding{Span: missing.Span, Subject: subject, Example: missing.Example.Example()}}
 	source := "the manifest"
 	if missing.Demands != nil {
 		source, found.binding = missing.Demands.Name, missing.Demands.Binding
+	}
+	if entry.Implied {
+		source = "the base"
 	}
 	state := "is gone or weaker"
 	switch {
@@ -75,6 +78,8 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing, several b
 	switch exception := pendingException(file, missing); {
 	case missing.Demands != nil:
 		found.remedy = restore
+	case entry.Implied:
+		found.remedy = say("restore it; or, to retire it: ").then(facts.command("upgrade"))
 	case exception != "":
 		found.remedy = restore.say("; or, to allow it: ").then(facts.approve(file, exception, nil))
 	case file.Absent && several:

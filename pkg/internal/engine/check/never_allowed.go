@@ -33,7 +33,7 @@ func neverAllowed(facts *Facts) []hit {
 						continue
 					}
 					reported[breach.Rule.Span] = true
-					found := hit{file: file, binding: source.Binding, Finding: finding.Finding{
+					found := hit{file: file, binding: source.Binding, since: breach.Rule.Since, Finding: finding.Finding{
 						Span: breach.Rule.Span, Subject: breach.Rule.Text, Example: breach.Example.Example(),
 						Message: fmt.Sprintf("%s auto-approves a call under %s, which %s lists as never", breach.Rule.Text, never.Text, source.Name),
 						Fix:     "narrow or remove the grant, or stop the call with a deny or ask rule",

@@ -21,7 +21,7 @@ func problemHits(ctx context.Context, facts *Facts) map[agent.ProblemKind][]hit 
 	quietAnyway := collect.Set(notices, func(check Check) agent.ProblemKind { return agent.ProblemKind(check.Name) })
 	hits := map[agent.ProblemKind][]hit{}
 	add := func(file *review.File, problem agent.Problem) {
-		found := hit{file: file, binding: problem.Kind == agent.Invalid, Finding: finding.Finding{
+		found := hit{file: file, binding: problem.Kind == agent.Invalid, since: problem.Since, Finding: finding.Finding{
 			Span: problem.Span, Subject: problem.Subject, Message: problem.Message, Example: problem.Example, Fix: problem.Fix,
 		}}
 		if file != nil {

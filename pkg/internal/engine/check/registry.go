@@ -16,7 +16,7 @@ type Check struct {
 	// Summary says when it fires, and Remedy what to do then.
 	Summary, Remedy string
 
-	// run is nil for a check that reports the agent.Problem of the same name.
+	// run is nil for a check that reports the agent.Problem of the same name, and for the one that Run makes last.
 	run func(*Facts) []hit
 }
 
@@ -28,15 +28,17 @@ const (
 
 // Names that code refers to.
 const (
-	ManifestChanged = "manifest-changed"
-	UnownedManifest = "unowned-manifest"
+	ManifestChanged  = "manifest-changed"
+	UnownedManifest  = "unowned-manifest"
+	OutdatedManifest = "outdated-manifest"
+	unreviewed       = "unreviewed-grant"
 )
 
 // All returns every check, in the order in which findings of one severity and place are shown.
 func All() []Check {
 	return []Check{
 		{string(agent.Invalid), failure, "An agent file is unreadable, repeats a key, or would be dropped by its client.", "Correct the file.", nil},
-		{"unreviewed-grant", failure, "A grant has no entry in the manifest, or changed since it was approved.", "Remove the grant, or review it and run permgate approve.", unreviewedGrant},
+		{unreviewed, failure, "A grant has no entry in the manifest, or changed since it was approved.", "Remove the grant, or review it and run permgate approve.", unreviewedGrant},
 		{"missing-guard", failure, "A required guard is gone or weaker.", "Restore the guard, or retire it with permgate approve --drop.", missingGuard},
 		{"expired-approval", failure, "A grant in use is past its approval's last day.", "Remove the grant, or renew it with permgate approve --expires.", expiredApproval},
 		{"never-allowed", failure, "A call listed under never is auto-approved.", "Narrow or remove the grant, or deny the call.", neverAllowed},
@@ -44,6 +46,7 @@ func All() []Check {
 		{"not-ignored", failure, "A path listed under ignored is tracked or not git-ignored.", "Ignore the path and untrack it.", notIgnored},
 		{ManifestChanged, warning, "The change approves or loosens something.", "Have an owner of the manifest review it.", manifestChanged},
 		{UnownedManifest, warning, "No code owner covers the manifest, or CODEOWNERS itself.", "Add both to CODEOWNERS and require code-owner review.", unownedManifest},
+		{OutdatedManifest, warning, "The manifest's version does not cover something that permgate now reads, watches or judges.", "Run permgate upgrade.", nil},
 		{string(agent.Tier4Allowed), warning, "A grant admits a destructive call that no deny or ask rule stops.", "Run permgate fix, narrow the rule, or move it to ask.", destructiveGrants},
 		{"tier4-used", warning, "The log sample holds a destructive command that no deny rule stops.", "Add the suggested deny rules.", destructiveUses},
 		{"stale-approval", warning, "An entry's grant is gone.", "Run permgate prune.", staleApproval},

@@ -10,6 +10,8 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -27,6 +29,8 @@ type hit struct {
 	atMost finding.Severity
 	// binding marks a policy's demand, which the manifest cannot silence.
 	binding bool
+	// since is the manifest version that first reports it, where its file and row do not say so.
+	since format.Version
 }
 
 // Finding is a finding with its Remedy, if its Fix holds a command and is still to be spelled.
@@ -41,6 +45,8 @@ type Result struct {
 	Findings []Finding
 	// Accepted holds those that an entry's accept silenced.
 	Accepted []Finding
+	// Deferred holds those that only a later version of the manifest reports.
+	Deferred []Finding
 }
 
 // Run applies checks, which are some or all of All. If ctx ends meanwhile, the result is incomplete.
@@ -55,35 +61,58 @@ func Run(ctx context.Context, facts *Facts, checks []Check) Result {
 		if check.run != nil {
 			hits = check.run(facts)
 		}
-		floor := levelOf(check, nil, facts.Demands, true)
-		level := levelOf(check, facts.Manifest, facts.Demands, false)
-		if base := facts.Base; base != nil && (check.Name == ManifestChanged || check.Name == UnownedManifest) {
-			level = max(level, levelOf(check, base.Manifest, base.Demands, false))
-		}
-		for _, found := range hits {
-			found.Check, found.Severity = check.Name, level
-			list := &result.Findings
-			switch {
-			case found.binding:
-				found.Severity = max(level, check.Severity)
-			case found.file != nil && facts.Hidden[found.file.Key()]:
-				found.Severity = floor
-			case level == manifest.Off || !found.accepted():
-			case floor == manifest.Off:
-				list = &result.Accepted
-			default:
-				found.Severity = floor
-			}
-			if found.atMost != 0 {
-				found.Severity = min(found.Severity, found.atMost)
-			}
-			if found.Severity != manifest.Off {
-				*list = append(*list, Finding{found.Finding, found.remedy})
-			}
-		}
+		result.add(facts, check, hits)
+	}
+	// This one sums up the others, so it comes last.
+	if last, wanted := collect.First(checks, func(check Check) bool { return check.Name == OutdatedManifest }); wanted {
+		result.add(facts, last, outdatedManifest(facts, result.Deferred))
 	}
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return Order(a.Finding, b.Finding) })
 	return result
+}
+
+// add gives each hit its severity, and files it.
+func (r *Result) add(facts *Facts, check Check, hits []hit) {
+	floor := levelOf(check, nil, facts.Demands, true)
+	level := levelOf(check, facts.Manifest, facts.Demands, false)
+	if base := facts.Base; base != nil && (check.Name == ManifestChanged || check.Name == UnownedManifest) {
+		level = max(level, levelOf(check, base.Manifest, base.Demands, false))
+	}
+	for _, found := range hits {
+		found.Check, found.Severity = check.Name, level
+		list := &r.Findings
+		switch {
+		case found.binding:
+			found.Severity = max(level, check.Severity)
+		case found.file != nil && facts.Hidden[found.file.Key()]:
+			found.Severity = floor
+		case level == manifest.Off || !found.accepted():
+		case floor == manifest.Off:
+			list = &r.Accepted
+		default:
+			found.Severity = floor
+		}
+		if found.atMost != 0 {
+			found.Severity = min(found.Severity, found.atMost)
+		}
+		if list == &r.Findings && facts.defers(found) {
+			list = &r.Deferred
+		}
+		if found.Severity != manifest.Off {
+			*list = append(*list, Finding{found.Finding, found.remedy})
+		}
+	}
+}
+
+// Identity is what a finding has in common with its twin in another revision.
+type Identity struct {
+	check, file, subject string
+	severity             finding.Severity
+}
+
+// Identify takes the subject as the manifest stores it, so that a new secret in it is no new finding.
+func Identify(found finding.Finding) Identity {
+	return Identity{found.Check, found.File, secret.Mask(found.Subject), found.Severity}
 }
 
 // Order compares findings by severity, then by place.

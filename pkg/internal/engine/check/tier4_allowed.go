@@ -43,7 +43,7 @@ func hasRiskFinding(item *agent.Item) bool {
 
 func destructiveRule(facts *Facts, file *review.File, rated agent.Assessment) hit {
 	subject := secret.Mask(rated.Rule.Text)
-	found := hit{file: file, Finding: finding.Finding{
+	found := hit{file: file, since: rated.Rule.Since, Finding: finding.Finding{
 		Span: rated.Rule.Span, Subject: subject, Message: subject + " " + rated.Effect,
 		Tier: new(int(rated.Tier)), Example: rated.Example.Example(), Notes: rated.Notes, Deny: rated.Deny,
 	}}

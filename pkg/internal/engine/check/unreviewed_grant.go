@@ -14,8 +14,14 @@ func unreviewedGrant(facts *Facts) []hit {
 			return hit{}, false
 		}
 		found := aboutRow(file, row)
-		found.remedy = facts.approve(file, row.Subject, nil)
+		found.since, found.remedy = row.PendingSince, facts.approve(file, row.Subject, nil)
+		if found.since > facts.Version() {
+			found.remedy = facts.command("upgrade").say(" records it, which the manifest's version cannot")
+		}
 		switch {
+		case len(row.Unlisted) > 0:
+			found.Message = fmt.Sprintf("%s runs code that its entry does not list under unfollowed: %s", row.Subject, strings.Join(row.Unlisted, "; "))
+			return found, true
 		case row.State == review.Changed && len(row.ChangedScripts) > 0:
 			found.Message = fmt.Sprintf("%s runs %s, whose content or run bit is not as approved", row.Subject, strings.Join(row.ChangedScripts, ", "))
 		case row.State == review.Changed:

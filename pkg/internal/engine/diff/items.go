@@ -72,12 +72,12 @@ func unmatched(items, others []agent.Item) []agent.Item {
 	}
 	return slices.DeleteFunc(slices.Clone(items), func(item agent.Item) bool {
 		theirs, held := scripts[item.Identity]
-		return held && slices.Equal(theirs, item.Scripts)
+		return held && slices.EqualFunc(theirs, item.Scripts, agent.Script.Same)
 	})
 }
 
 func describeEdit(old, item agent.Item) string {
-	edited := collect.Where(item.Scripts, func(script agent.Script) bool { return !slices.Contains(old.Scripts, script) })
+	edited := collect.Where(item.Scripts, func(script agent.Script) bool { return !slices.ContainsFunc(old.Scripts, script.Same) })
 	paths := collect.Map(edited, func(script agent.Script) string { return script.Path })
 	if old.Identity == item.Identity && len(edited) > 0 {
 		return "runs the changed " + strings.Join(paths, ", ")

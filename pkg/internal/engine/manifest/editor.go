@@ -7,12 +7,14 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
 // Editor collects changes to a manifest's entries. It writes them so that
 // comments, order and every other line stay as they are.
 type Editor struct {
 	manifest *Manifest
+	version  format.Version
 	// lists holds each touched section as it will be.
 	lists   map[listKey][]*Entry
 	touched []listKey
@@ -30,12 +32,15 @@ func keyOf(entry *Entry) listKey { return listKey{entry.File, entry.Section} }
 
 // Edit starts a change.
 func (m *Manifest) Edit() *Editor {
-	e := &Editor{manifest: m, lists: collect.Groups(m.Entries, keyOf), origin: map[*Entry]*Entry{}, removed: map[*Entry]bool{}}
+	e := &Editor{manifest: m, version: m.Version, lists: collect.Groups(m.Entries, keyOf), origin: map[*Entry]*Entry{}, removed: map[*Entry]bool{}}
 	for _, entry := range m.Entries {
 		e.origin[entry] = entry
 	}
 	return e
 }
+
+// Upgrade raises the manifest to the latest version.
+func (e *Editor) Upgrade() { e.version = format.Latest }
 
 // Add puts entry in front of before, or at the end of its section if before is nil.
 func (e *Editor) Add(entry, before *Entry) {
@@ -77,12 +82,10 @@ func (e *Editor) position(entry *Entry) int {
 // Result returns the changed manifest. It is parsed from the new text and
 // compared with the entries intended, so an edit never loses or gains one.
 func (e *Editor) Result() (*Manifest, error) {
-	if len(e.touched) == 0 {
+	if len(e.touched) == 0 && e.version == e.manifest.Version {
 		return e.manifest, nil
 	}
-	for key, list := range e.lists {
-		e.lists[key] = slices.DeleteFunc(list, func(entry *Entry) bool { return e.removed[entry] || e.removed[e.origin[entry]] })
-	}
+	e.dropRemoved()
 	err := errors.New("the edit would change other entries")
 	for _, method := range []writeMethod{spliceLines, expandAliases, rewriteAll} {
 		data, writeErr := e.write(method)
@@ -102,8 +105,36 @@ func (e *Editor) Result() (*Manifest, error) {
 	return nil, fmt.Errorf("cannot edit %s: %w", e.manifest.Document.Path, err)
 }
 
+func (e *Editor) dropRemoved() {
+	for key, list := range e.lists {
+		e.lists[key] = slices.DeleteFunc(list, func(entry *Entry) bool { return e.removed[entry] || e.removed[e.origin[entry]] })
+	}
+}
+
+// Implied returns the manifest with its changed entries, the new ones marked as Implied, and its text
+// as it was. Every entry then watches all that the latest version does. It cannot be edited.
+func (e *Editor) Implied() *Manifest {
+	e.dropRemoved()
+	implied := *e.manifest
+	implied.Entries = nil
+	keys := collect.Unique(slices.Concat(collect.Map(e.manifest.Entries, keyOf), e.touched))
+	// A file's own entry comes after its sections.
+	isWhole := collect.Groups(keys, func(key listKey) bool { return key.section == Whole })
+	for _, key := range slices.Concat(isWhole[false], isWhole[true]) {
+		for _, entry := range e.lists[key] {
+			copied, origin := *entry, e.origin[entry]
+			copied.Watches, copied.Implied = format.Latest, origin == nil
+			if copied.Span = implied.Document.KeySpan("version"); origin != nil {
+				copied.Span = origin.Span
+			}
+			implied.Entries = append(implied.Entries, &copied)
+		}
+	}
+	return &implied
+}
+
 // otherKeys hold what no edit may change.
-var otherKeys = []string{"version", "extends", "never", "ignored", "log", "exclude", "tiers", "checks"}
+var otherKeys = []string{"extends", "never", "ignored", "log", "exclude", "tiers", "checks"}
 
 func (e *Editor) matches(result *Manifest) bool {
 	total := 0
@@ -119,7 +150,7 @@ func (e *Editor) matches(result *Manifest) bool {
 	differs := func(key string) bool {
 		return e.manifest.Document.Root.Get(key).Canonical() != result.Document.Root.Get(key).Canonical()
 	}
-	return total == len(result.Entries) && !slices.ContainsFunc(otherKeys, differs)
+	return total == len(result.Entries) && result.Version == e.version && !slices.ContainsFunc(otherKeys, differs)
 }
 
 func fingerprint(entry *Entry) string {

@@ -36,7 +36,7 @@ func entryNode(entry *Entry) *yaml.Node {
 			node.Content = append(node.Content, text(field.key), field.value)
 		}
 	}
-	short := len(entry.Scripts) == 0 && entry.Reason == "" && entry.Expires.IsZero()
+	short := len(entry.Scripts)+len(entry.Unfollowed) == 0 && entry.Reason == "" && entry.Expires.IsZero()
 	switch {
 	case short && entry.List() != 0:
 		return text(entry.Rule)
@@ -47,7 +47,7 @@ func entryNode(entry *Entry) *yaml.Node {
 }
 
 func fieldsOf(entry *Entry) []field {
-	var guard, scripts, accept, expires *yaml.Node
+	var guard, scripts, unfollowed, accept, expires *yaml.Node
 	if entry.Guard {
 		guard = &yaml.Node{Kind: yaml.ScalarNode, Value: "true"}
 	}
@@ -56,6 +56,9 @@ func fieldsOf(entry *Entry) []field {
 		for _, script := range entry.Scripts {
 			scripts.Content = append(scripts.Content, text(script.Path), text(script.Digest))
 		}
+	}
+	if len(entry.Unfollowed) > 0 {
+		unfollowed = &yaml.Node{Kind: yaml.SequenceNode, Content: collect.Map(entry.Unfollowed, text)}
 	}
 	if len(entry.Accept) > 0 {
 		accept = &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, Content: collect.Map(entry.Accept, text)}
@@ -79,7 +82,8 @@ func fieldsOf(entry *Entry) []field {
 	case Whole:
 		fields = []field{{"digest", optional(entry.Digest)}}
 	}
-	return append(fields, field{"scripts", scripts}, field{"reason", optional(entry.Reason)}, field{"accept", accept}, field{"expires", expires})
+	fields = append(fields, field{"scripts", scripts}, field{"unfollowed", unfollowed})
+	return append(fields, field{"reason", optional(entry.Reason)}, field{"accept", accept}, field{"expires", expires})
 }
 
 // text returns a string on one line, where a reviewer sees all of it.

@@ -3,6 +3,7 @@
 package manifest
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -10,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -22,13 +24,12 @@ const (
 	MaxSize = 8 << 20
 	// maxEntries bounds the memory that findings take, as each entry can raise one.
 	maxEntries = 100_000
-	// version is the newest format that this release reads.
-	version = 1
 )
 
 // Manifest is a manifest or, with only its demands filled in, a policy file.
 type Manifest struct {
 	Document *document.Document
+	Version  format.Version
 	// Entries are in file order within each section.
 	Entries []*Entry
 	Extends []Text
@@ -103,6 +104,10 @@ type Entry struct {
 	Scripts []agent.Script
 	// Unfollowed lists what the entry runs that no script pins.
 	Unfollowed []string
+	// Watches is the version whose scripts the entry must list. A file that only a later one watches may be left out.
+	Watches format.Version
+	// Implied marks an entry that the file does not hold: an upgrade at the base revision would write it.
+	Implied bool
 	Review
 
 	index int
@@ -138,12 +143,14 @@ func (m *Manifest) ByFile() map[string][]*Entry {
 }
 
 // New returns a manifest that approves nothing.
-func New(path string) (*Manifest, error) { return Parse(path, []byte(template)) }
+func New(path string) (*Manifest, error) {
+	return Parse(path, fmt.Appendf(nil, template, format.Latest))
+}
 
 const template = `# yaml-language-server: $schema=https://raw.githubusercontent.com/permgate/permgate/main/policies/manifest.schema.json
 # What coding agents may do in this repository, as reviewed. "permgate check" fails
 # on a grant that is not listed here, and on a listed guard that is gone.
-version: 1
+version: %d
 `
 
 // SectionSpan locates a file's section, or the nearest thing that exists.

@@ -17,6 +17,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
 // Parse reads a manifest. Its error lists each defect on a line, with its place.
@@ -59,8 +60,8 @@ func parse(path string, data []byte, against schemaName) (*Manifest, error) {
 
 type decoder struct{ defects []*document.Error }
 
-func (d *decoder) fail(at *document.Node, format string, args ...any) {
-	d.defects = append(d.defects, &document.Error{Span: at.Span, Message: fmt.Sprintf(format, args...)})
+func (d *decoder) fail(at *document.Node, message string, args ...any) {
+	d.defects = append(d.defects, &document.Error{Span: at.Span, Message: fmt.Sprintf(message, args...)})
 }
 
 func (d *decoder) err() error {
@@ -79,11 +80,11 @@ func (d *decoder) err() error {
 // checkOutline finds what makes the schema's own complaints beside the point.
 func (d *decoder) checkOutline(doc *document.Document) {
 	if doc.Root.Is(document.Null) {
-		d.fail(doc.Root, `the file is empty; it needs at least "version: %d"`, version)
+		d.fail(doc.Root, `the file is empty; it needs at least "version: %d"`, format.Latest)
 	}
 	if given := doc.Root.Get("version"); given.Is(document.Number) {
-		if number, err := strconv.ParseFloat(given.Text, 64); err == nil && number > version {
-			d.fail(given, "version %s is newer than this permgate, which reads version %d; upgrade permgate", given.Text, version)
+		if number, err := strconv.ParseFloat(given.Text, 64); err == nil && number > float64(format.Latest) {
+			d.fail(given, "version %s is newer than this permgate, which reads up to version %d; upgrade permgate", given.Text, format.Latest)
 		}
 	}
 	for _, key := range doc.Repeated {
@@ -107,6 +108,7 @@ func (d *decoder) manifest(doc *document.Document) *Manifest {
 		}
 		m.Entries = append(m.Entries, d.block(file.Key.Text, file.Value)...)
 	}
+	d.setVersion(m)
 	for _, node := range root.Get("ignored").Elements() {
 		ignored := Text{Value: d.path(node), Span: node.Span}
 		if strings.HasSuffix(node.Text, "/") {
@@ -133,6 +135,21 @@ func (d *decoder) manifest(doc *document.Document) *Manifest {
 		m.Checks[check.Key.Text] = level
 	}
 	return m
+}
+
+// setVersion reads the version, and refuses the keys of a later one, which the release that reads this version would refuse too.
+func (d *decoder) setVersion(m *Manifest) {
+	m.Version = format.V1 // a policy file may leave it out
+	if given := m.Document.Root.Get("version"); given != nil {
+		number, _ := strconv.ParseFloat(given.Text, 64) // the schema has checked it
+		m.Version = format.Version(number)
+	}
+	for _, entry := range m.Entries {
+		entry.Watches = m.Version
+		if len(entry.Unfollowed) > 0 && m.Version < format.V2 {
+			d.defects = append(d.defects, &document.Error{Span: entry.Span, Message: `"unfollowed" needs version 2; remove it and run permgate upgrade`})
+		}
+	}
 }
 
 func texts(list *document.Node) []Text {

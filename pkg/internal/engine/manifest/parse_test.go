@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/testkit"
 )
 
@@ -27,10 +28,11 @@ func mustParse(t testing.TB, text string) *Manifest {
 
 func TestDefectsAreLocated(t *testing.T) {
 	for _, test := range []struct{ text, want string }{
-		{"", `m.yml:1:1: the file is empty; it needs at least "version: 1"`},
+		{"", `m.yml:1:1: the file is empty; it needs at least "version: 2"`},
 		{"- a\n", `m.yml:1:1: the file must be a mapping, not a list`},
 		{"allow: []\n", `m.yml:1:1: the file needs "version"`},
-		{"version: 2\nfuture: x\n", `m.yml:1:10: version 2 is newer than this permgate, which reads version 1; upgrade permgate`},
+		{"version: 3\nfuture: x\n", `m.yml:1:10: version 3 is newer than this permgate, which reads up to version 2; upgrade permgate`},
+		{"version: 1\nhooks: [{event: Stop, digest: x, unfollowed: [make]}]\n", `m.yml:2:9: "unfollowed" needs version 2; remove it and run permgate upgrade`},
 		{"version: '1'\n", `m.yml:1:10: "version" must be a number; remove the quotes`},
 		{"version: 1\nalow: []\n", `m.yml:2:1: unknown key "alow"; did you mean "allow"?`},
 		{"version: 1\nDeny: []\n", `m.yml:2:1: unknown key "Deny"; did you mean "deny"?`},
@@ -65,8 +67,8 @@ func TestDefectsAreLocated(t *testing.T) {
 func TestSpellingsReadAlike(t *testing.T) {
 	const clean = "version: 1\nallow:\n  - rule: Bash(ls *)\n    expires: 2027-06-03\nask:\ndeny:\n  - Read(é)\n"
 	want := []*Entry{
-		{File: MainFile, Section: Allow, Rule: "Bash(ls *)", Review: Review{Expires: time.Date(2027, 6, 3, 0, 0, 0, 0, time.UTC)}},
-		{File: MainFile, Section: Deny, Rule: "Read(é)"},
+		{File: MainFile, Section: Allow, Rule: "Bash(ls *)", Watches: format.V1, Review: Review{Expires: time.Date(2027, 6, 3, 0, 0, 0, 0, time.UTC)}},
+		{File: MainFile, Section: Deny, Rule: "Read(é)", Watches: format.V1},
 	}
 	for name, text := range map[string]string{
 		"clean":     clean,

@@ -3,6 +3,7 @@ package manifest
 import (
 	"errors"
 	"slices"
+	"strconv"
 
 	"gopkg.in/yaml.v3"
 
@@ -21,7 +22,7 @@ const (
 
 // keyOrder places new keys.
 var keyOrder = []string{
-	"version", "extends", "digest", "scripts", "reason", "accept", "expires", "allow", "ask", "deny",
+	"version", "extends", "digest", "scripts", "unfollowed", "reason", "accept", "expires", "allow", "ask", "deny",
 	"settings", "hooks", "servers", "rules", "files", "never", "ignored", "log", "exclude", "tiers", "checks",
 }
 
@@ -42,6 +43,10 @@ func (e *Editor) write(method writeMethod) ([]byte, error) {
 	t := &tree{root: doc.Content[0], original: map[*yaml.Node][]*yaml.Node{}, dirty: map[*yaml.Node]bool{}}
 	if method != spliceLines {
 		t.expand(t.root)
+	}
+	if e.version != e.manifest.Version {
+		t.change(t.root)
+		t.set(t.root, "version", &yaml.Node{Kind: yaml.ScalarNode, Value: strconv.Itoa(int(e.version))})
 	}
 	for _, key := range collect.Unique(e.touched) {
 		if err := e.apply(t, key); err != nil {

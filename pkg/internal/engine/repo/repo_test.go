@@ -101,7 +101,7 @@ func TestBadTermsNameTheirPlace(t *testing.T) {
 	for _, test := range []struct{ name, manifest, policy, want string }{
 		{"an unknown key", version + "allow: []\nalow: []", "", ".permgate.yml:3"},
 		{"a repeated key", version + "deny: []\ndeny: []", "", ".permgate.yml:3"},
-		{"a later version", "# Reviewed.\nversion: 2", "", ".permgate.yml:2"},
+		{"a later version", "# Reviewed.\nversion: 3", "", ".permgate.yml:2"},
 		{"an accept without a reason", version + "allow:\n- {rule: Bash(ls), accept: [dead-rule]}", "", ".permgate.yml:3"},
 		{"a check that cannot be lowered", version + "checks: {unreviewed-grant: off}", "", ".permgate.yml:2"},
 		{"a lowered built-in tier 4", version + "tiers:\n- {command: acme, tier: 1, reason: reads}\n- {command: terraform destroy, tier: 1, reason: fine}", "", ".permgate.yml:4"},

@@ -70,6 +70,9 @@ func (l *Ledger) Approve(q Request) (Outcome, error) {
 			}
 		}
 		for _, row := range rows {
+			if row.Since > l.Version() {
+				return Outcome{}, fmt.Errorf("%s needs version %d of the manifest; run permgate upgrade, which records it", row.Subject, row.Since)
+			}
 			if entry := row.Expiry(); Expired(entry, q.Now) && !q.setsExpiry() {
 				return Outcome{}, fmt.Errorf("the approval of %s expired on %s; add --expires with a new date, or never",
 					row.Subject, entry.Expires.Format(time.DateOnly))
@@ -90,10 +93,10 @@ func (l *Ledger) Approve(q Request) (Outcome, error) {
 func (r *recorder) approveRows(file *File, chosen map[*Row]bool, q Request) {
 	ordered := map[string]bool{}
 	for _, row := range file.Rows {
-		unapproved := row.State != Recorded && !row.Weakens
+		unapproved := (row.State != Recorded || len(row.Unwatched) > 0) && !row.Weakens
 		renewed := q.setsExpiry() && Expired(row.Expiry(), q.Now)
 		switch due := q.All && row.Grants && (unapproved || renewed); {
-		case !chosen[row] && !due:
+		case !chosen[row] && !due, row.Since > r.version:
 		case file.isOrdered(row):
 			ordered[row.Subject] = true
 			r.note(Approved, file, row.Subject)
@@ -251,7 +254,7 @@ func findGuards(files []*File, subject string) (*File, []*manifest.Entry, error)
 // NeedReadable refuses to speak of all grants while a file's are unknown. only may name the one file that matters.
 func (l *Ledger) NeedReadable(only string) error {
 	for _, file := range l.Files {
-		if file.Broken && (only == "" || only == file.Key()) {
+		if file.Broken && file.Since <= l.Version() && (only == "" || only == file.Key()) {
 			return fmt.Errorf("nothing was approved: %w", file.Defect())
 		}
 	}

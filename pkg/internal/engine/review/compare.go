@@ -12,6 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
 // Terms is what agent files are held against.
@@ -26,6 +27,14 @@ type Terms struct {
 // Policy returns the demands that come from an organisation's policy.
 func (t Terms) Policy() []manifest.Demands {
 	return collect.Where(t.Demands, func(d manifest.Demands) bool { return d.Binding })
+}
+
+// Version returns the manifest's version. Without a manifest, nothing is held back for an older one.
+func (t Terms) Version() format.Version {
+	if t.Manifest == nil {
+		return format.Latest
+	}
+	return t.Manifest.Version
 }
 
 // Compare holds files against terms. Once ctx ends, each remaining file gets its error.
@@ -56,6 +65,9 @@ func (l *Ledger) compare(f *File) {
 		f.addUnmatched(f.EntriesIn(manifest.Allow, manifest.Ask, manifest.Deny))
 	}
 	f.compareItems(l.digests)
+	if l.Version() >= format.V2 {
+		f.requireUnfollowed()
+	}
 	if f.GuardsMoot() {
 		f.releaseGuards()
 	}
@@ -65,6 +77,7 @@ func (l *Ledger) compare(f *File) {
 	if f.Broken {
 		f.Stale, f.Missing = nil, nil
 	}
+	f.markVersions()
 }
 
 // releaseGuards makes the missing guards stale, but for hooks: one outlives the turn that registers it.

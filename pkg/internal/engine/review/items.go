@@ -69,51 +69,6 @@ func (f *File) compareItems(digests ScriptDigest) {
 	f.addUnmatched(f.meetWidened(rows, pairEdited(rows, left)))
 }
 
-// settle gives a row its entries, if it has any, and sets its state by their scripts.
-// Beside an entry for today's scripts, one for other content is stale and has no say.
-func (f *File) settle(row *Row, entries []*manifest.Entry, scripts []agent.Script, digests ScriptDigest) {
-	if len(entries) == 0 {
-		return
-	}
-	var current, outdated []*manifest.Entry
-	for _, entry := range entries {
-		if changed := changedScripts(entry, scripts, digests); len(changed) == 0 {
-			current = append(current, entry)
-		} else {
-			outdated, row.ChangedScripts = append(outdated, entry), changed
-		}
-	}
-	if len(current) == 0 {
-		row.State, row.Entries = Changed, entries
-		return
-	}
-	row.State, row.Entries, row.ChangedScripts = Recorded, current, nil
-	for _, entry := range outdated {
-		if IsGuard(entry) && !slices.ContainsFunc(current, IsGuard) {
-			row.Entries = append(row.Entries, entry) // prune must leave the guard required
-		} else if !slices.Contains(f.Stale, entry) {
-			f.Stale = append(f.Stale, entry)
-		}
-	}
-}
-
-// changedScripts lists the scripts that run but are not in the entry, and those in it that differ.
-func changedScripts(entry *manifest.Entry, running []agent.Script, digests ScriptDigest) []string {
-	var changed []string
-	for _, script := range running {
-		if !slices.Contains(entry.Scripts, script) {
-			changed = append(changed, script.Path)
-		}
-	}
-	for _, script := range entry.Scripts {
-		if !slices.Contains(running, script) && digests(script.Path) != script.Digest {
-			changed = append(changed, script.Path)
-		}
-	}
-	slices.Sort(changed)
-	return slices.Compact(changed)
-}
-
 // meetLooser lets a setting stand in for the entries of its looser values.
 func (r *Row) meetLooser(byKey map[string][]*manifest.Entry, met map[*manifest.Entry]bool) {
 	for _, value := range r.Item.StricterThan {

@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
 // Ledger is the outcome for every agent file, in the inventory's order.
@@ -76,6 +77,12 @@ type Row struct {
 	Entries []*manifest.Entry
 	// ChangedScripts lists the scripts that differ from their approval.
 	ChangedScripts []string
+	// Unlisted holds what the item runs unpinned that its entry does not own up to.
+	Unlisted []string
+	// Since is the manifest version that first reviews the row, and PendingSince the first that finds its entry wanting.
+	Since, PendingSince format.Version
+	// Unwatched lists the scripts that only a later manifest would hold the row to.
+	Unwatched []string
 	// Weakens marks an exception that is reported through the guard that it opens.
 	Weakens bool
 
@@ -138,6 +145,8 @@ type Missing struct {
 	Exception *agent.Rule
 	// OffBy is the setting that switches it off, if one does.
 	OffBy string
+	// Since is the manifest version that first misses it.
+	Since format.Version
 }
 
 // File returns the outcome for a file's Key, or nil.

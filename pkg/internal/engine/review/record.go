@@ -2,12 +2,13 @@ package review
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -39,14 +40,16 @@ const (
 // recorder applies one command's changes.
 type recorder struct {
 	*Ledger
-	edit  *manifest.Editor
-	steps []Step
+	edit *manifest.Editor
+	// version is that of the manifest once it is written.
+	version format.Version
+	steps   []Step
 	// written keeps respellings of one rule from getting an entry each.
 	written map[[2]string]bool
 }
 
 func (l *Ledger) recorder() *recorder {
-	return &recorder{Ledger: l, edit: l.Manifest.Edit(), written: map[[2]string]bool{}}
+	return &recorder{Ledger: l, edit: l.Manifest.Edit(), version: l.Version(), written: map[[2]string]bool{}}
 }
 
 func (r *recorder) outcome() (Outcome, error) {
@@ -56,6 +59,15 @@ func (r *recorder) outcome() (Outcome, error) {
 
 func (r *recorder) note(action Action, file *File, subject string) {
 	r.steps = append(r.steps, Step{Action: action, File: file.Key(), Subject: subject})
+}
+
+// noteRow notes that a row was recorded as it stands.
+func (r *recorder) noteRow(file *File, row *Row) {
+	if row.Grants {
+		r.note(Approved, file, row.Subject)
+	} else {
+		r.note(Required, file, row.Subject)
+	}
 }
 
 // write gives a row an entry with that review, or brings its entry up to date.
@@ -69,7 +81,7 @@ func (r *recorder) write(file *File, row *Row, review manifest.Review) {
 	step := Step{Action: Required, File: file.Key(), Subject: row.Subject}
 	if row.Item != nil {
 		entry.Section, entry.Identity, entry.Guard = manifest.SectionOf(row.Item.Kind), row.Item.Identity, row.Guards
-		entry.Scripts, step.Unfollowed = slices.Clone(row.Item.Scripts), row.Item.Unfollowed
+		entry.Scripts, entry.Unfollowed, step.Unfollowed = row.Item.Scripts, row.Item.Unfollowed, row.Item.Unfollowed
 	} else {
 		entry.Section, entry.Rule = manifest.ListOf(row.Rule.Verdict), row.Subject
 	}
@@ -80,20 +92,31 @@ func (r *recorder) write(file *File, row *Row, review manifest.Review) {
 
 	old := row.ownEntry()
 	if old == nil && entry.Section == manifest.Whole {
-		old = file.Whole()
+		if old = file.Whole(); old != nil && review.Reason == "" {
+			entry.Reason, entry.Accept = old.Reason, old.Accept // they concern the file, not its digest
+		}
 	}
 	if old == nil {
-		r.edit.Add(entry, file.successor(row))
+		r.edit.Add(r.storable(entry), file.successor(row))
 		return
 	}
 	entry.Rule, entry.Guard = old.Rule, old.Guard || entry.Guard && row.State != Recorded
-	for _, script := range old.Scripts { // a person may have added paths
-		if !slices.ContainsFunc(entry.Scripts, func(s agent.Script) bool { return s.Path == script.Path }) {
-			entry.Scripts = append(entry.Scripts, agent.Script{Path: script.Path, Digest: r.digests(script.Path)})
-		}
+	asToday := func(script agent.Script) agent.Script {
+		return agent.Script{Path: script.Path, Digest: r.digests(script.Path)}
 	}
-	slices.SortFunc(entry.Scripts, func(a, b agent.Script) int { return strings.Compare(a.Path, b.Path) })
-	r.edit.Replace(old, entry)
+	entry.Scripts = withOthers(entry.Scripts, collect.Map(old.Scripts, asToday)) // a person may have added paths
+	r.edit.Replace(old, r.storable(entry))
+}
+
+// storable returns an entry without what the manifest's version has no place for.
+func (r *recorder) storable(entry *manifest.Entry) *manifest.Entry {
+	if r.version < format.V2 {
+		entry.Unfollowed = nil
+		entry.Scripts = collect.Map(entry.Scripts, func(script agent.Script) agent.Script {
+			return agent.Script{Path: script.Path, Digest: digest.Plain(script.Digest)}
+		})
+	}
+	return entry
 }
 
 // ownEntry returns the entry that stands for this row, if only in an earlier form.
@@ -145,7 +168,7 @@ func (l *Ledger) RequireGuards(except []Step) (Outcome, error) {
 		for _, row := range file.Rows {
 			namesRow := func(s Step) bool { return s.File == file.Key() && s.Subject == row.Subject }
 			switch {
-			case !row.unrecordedGuard() || slices.ContainsFunc(except, namesRow):
+			case !row.unrecordedGuard() || row.Since > r.version || slices.ContainsFunc(except, namesRow):
 			case !file.isOrdered(row):
 				r.write(file, row, manifest.Review{})
 			case !file.loosened(nil):
@@ -169,10 +192,8 @@ func (l *Ledger) Adopt() (Outcome, error) {
 			case !row.Grants && !row.Guards && !row.Excepts:
 			case !file.isOrdered(row):
 				r.write(file, row, manifest.Review{})
-			case row.Guards:
-				r.note(Required, file, row.Subject)
 			default:
-				r.note(Approved, file, row.Subject)
+				r.noteRow(file, row)
 			}
 		}
 		r.setRules(file, file.liveRules())

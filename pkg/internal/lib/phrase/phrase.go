@@ -24,8 +24,10 @@ func Clip(text string, most int) string {
 }
 
 // Enumerate lists the first few of names for a message, and counts the rest.
-func Enumerate(names []string) string {
-	const most = 3
+func Enumerate(names []string) string { return EnumerateUpTo(names, 3) }
+
+// EnumerateUpTo is Enumerate with another limit.
+func EnumerateUpTo(names []string, most int) string {
 	switch n := len(names); {
 	case n <= 1:
 		return strings.Join(names, "")
