@@ -46,6 +46,8 @@ type File struct {
 	// exists, so that a removed guard can be anchored on the list it left.
 	Lists map[Verdict]finding.Span
 	Items []Item
+	// Loads lists the agent files with entries of their own that this one makes the client load. No exclude hides them.
+	Loads []string
 	// Problems holds what reading alone shows; a Linter finds the rest.
 	Problems []Problem
 	// Policy judges calls with this file in force, together with the rest of its

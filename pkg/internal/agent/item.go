@@ -58,6 +58,8 @@ type Item struct {
 	Scripts []Script
 	// Unfollowed lists what it runs that could not be traced to files, such as "npm run x".
 	Unfollowed []string
+	// Parts are the agent files that it brings in, and that are approved among its scripts. Demands judge them too.
+	Parts []*File
 	// Since is the manifest version that first reviews the item.
 	Since format.Version
 	// Reach is what a server can get at.

@@ -79,6 +79,7 @@ func (r *reading) includeComponents(item *agent.Item, manifest *document.Node, p
 // include adds a file that grants something, and has no entry of its own, to an item's scripts.
 func (r *reading) include(item *agent.Item, name string, as kind, plugin string) {
 	if own, _ := locate(name).inPlugin(r.source.Files, name); own == as || strings.EqualFold(path.Base(name), ".mcp.json") {
+		r.file.Loads = append(r.file.Loads, name)
 		return
 	}
 	if *r.included++; *r.included > maxIncluded {
@@ -91,6 +92,10 @@ func (r *reading) include(item *agent.Item, name string, as kind, plugin string)
 	part.read()
 	r.follower.Folders = folders
 
+	r.file.Loads = append(r.file.Loads, part.file.Loads...)
+	for _, inner := range append(part.parts, part) {
+		r.parts, item.Parts = append(r.parts, inner), append(item.Parts, inner.file)
+	}
 	grants := len(part.file.Rules) > 0 || slices.ContainsFunc(part.file.Problems, func(p agent.Problem) bool { return p.Kind == agent.Invalid })
 	for _, inner := range part.file.Items {
 		r.file.Attach(item)(script.Result{Scripts: inner.Scripts, Unfollowed: inner.Unfollowed}, nil)
@@ -209,7 +214,8 @@ func (r *reading) includeMarketplace(item *agent.Item, name, root string) {
 		}
 		r.includeComponents(item, entry, plugin)
 		for _, file := range r.source.Files.Under(plugin) {
-			if as := pluginPart(strings.Split(fold(strings.TrimPrefix(file, plugin+"/")), "/")); as != unowned {
+			inside := fold(strings.TrimPrefix(file, plugin+"/"))
+			if as := pluginPart(strings.Split(inside, "/")); as != unowned || inside == ".mcp.json" {
 				r.include(item, file, as, plugin)
 			}
 		}

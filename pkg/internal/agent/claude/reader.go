@@ -94,15 +94,27 @@ func (c *configuration) read() {
 		r.file.Policy = policy.New(c.config(r, plainSkills), r.file, c.source.Catalogue)
 	}
 	base := c.config(nil, plainSkills)
-	for _, r := range c.others {
-		if r.kind == skillFile || r.kind == subagentFile {
-			config := base
-			if len(r.file.Rules) > 0 {
-				config.Rules = slices.Concat(base.Rules, r.file.Rules)
-			}
-			r.file.Policy = policy.New(config, r.file, c.source.Catalogue)
+	for _, r := range slices.Concat(c.settings, c.others) {
+		r.judgeMarkdown(base)
+		for _, part := range r.parts {
+			part.judgeMarkdown(base)
 		}
 	}
+}
+
+// judgeMarkdown gives a skill, command or subagent its policy, on top of the settings.
+func (r *reading) judgeMarkdown(config eval.Config) {
+	if r.kind != skillFile && r.kind != subagentFile {
+		return
+	}
+	if len(r.file.Rules) > 0 {
+		config.Rules = slices.Concat(config.Rules, r.file.Rules)
+	}
+	own := policy.New(config, r.file, r.source.Catalogue)
+	if doc := r.file.Document; doc != nil {
+		own.Modes = collect.Where(doc.Root.Fields(), func(member document.Member) bool { return plainKey(member.Key.Text) == "permissionmode" })
+	}
+	r.file.Policy = own
 }
 
 // addUnlistedSettings adds the settings that the caller did not ask for, since they act on the files that it did.

@@ -36,6 +36,8 @@ type reading struct {
 	nameBytes, dropped, skipped int
 	// included counts the files read on behalf of this one.
 	included *int
+	// parts are those of them that have no entry of their own.
+	parts []*reading
 }
 
 func newReading(source agent.Source, name string, at place) *reading {

@@ -53,6 +53,10 @@ func skill(frontmatter, code string) testkit.Files {
 	return testkit.Files{".claude/skills/a/SKILL.md": "---\nname: a\n" + frontmatter + "\n---\nRun a.py.\n", ".claude/skills/a/a.py": code}
 }
 
+func subagent(mode string) testkit.Files {
+	return testkit.Files{".claude/agents/a.md": "---\nname: a\npermissionMode: " + mode + "\n---\n"}
+}
+
 // expect compares one check's findings, as "severity subject", on 15 June 2030. base and policy may be empty.
 func expect(t *testing.T, name string, files, base testkit.Files, policy, want string) {
 	t.Helper()
@@ -105,6 +109,7 @@ var pairs = []pair{
 	{"not-ignored", "error .env", tree(yml("ignored: [.env]"), testkit.Files{".gitignore": ".env", ".env": "A=1"}), testkit.Files{".env": ""}},
 	{"manifest-changed", "warning Bash(make *)", tree(allow("Bash(make *)"), yml("allow: [Bash(make *)]")), yml("")},
 	{"unowned-manifest", "warning .permgate.yml", testkit.Files{"CODEOWNERS": "/.permgate.yml @acme/security"}, testkit.Files{"CODEOWNERS": "* @acme/security"}},
+	{"outdated-manifest", "warning .permgate.yml", tree(subagent("bypassPermissions"), yml("never: [Bash(sudo *)]")), subagent("acceptEdits")},
 	{"tier4-allowed", "warning Bash(git push origin *)", allow("Bash(git push origin *)"), allow("Bash(git push origin main)")},
 	{"tier4-allowed", "warning permissions.defaultMode=bypassPermissions", bypass, rules(`"defaultMode": "plan"`)},
 	{"tier4-used", "warning git reset --hard", logged("git reset --hard"), deny("Bash(git reset *)")},

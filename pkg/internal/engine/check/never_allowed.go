@@ -6,43 +6,68 @@ import (
 	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
-func neverAllowed(facts *Facts) []hit {
-	// A policy's come first, so that a grant's one finding is the one that cannot be silenced.
-	sources := append([]manifest.Demands{{Manifest: facts.Manifest, Name: "the manifest"}}, facts.Demands...)
+// demandSources returns the policy, then what the manifest extends, then the manifest.
+// In that order a grant's one finding is the one that cannot be silenced.
+func (f *Facts) demandSources() []manifest.Demands {
+	sources := append([]manifest.Demands{{Manifest: f.Manifest, Name: "the manifest"}}, f.Demands...)
 	slices.Reverse(sources)
+	return sources
+}
 
+func neverAllowed(facts *Facts) []hit {
 	var hits []hit
 	for _, file := range facts.Ledger.Files {
-		if file.Absent || file.Broken {
-			continue
+		hits = append(hits, breachesIn(facts, file.File, hit{file: file})...)
+		for _, row := range file.Rows {
+			if row.Item == nil {
+				continue
+			}
+			for _, part := range row.Item.Parts {
+				hits = append(hits, breachesIn(facts, part, hit{file: file, row: row, since: format.V2})...)
+			}
 		}
-		reported := map[finding.Span]bool{}
-		for _, source := range sources {
-			for _, never := range source.Never {
-				byRules, rulesErr := prove.Breaches(file.File, never, facts.Catalogue)
-				byServers, serversErr := prove.ServerBreaches(file.File, never)
-				if err := cmp.Or(rulesErr, serversErr); err != nil {
-					hits = append(hits, incomplete(file, err))
+	}
+	return hits
+}
+
+// breachesIn returns a copy of template for each grant of a file that breaks a never.
+func breachesIn(facts *Facts, file *agent.File, template hit) []hit {
+	if file.Absent || file.Broken {
+		return nil
+	}
+	var hits []hit
+	reported := map[finding.Span]bool{}
+	for _, source := range facts.demandSources() {
+		for _, never := range source.Never {
+			byRules, rulesErr := prove.Breaches(file, never, facts.Catalogue)
+			byServers, serversErr := prove.ServerBreaches(file, never)
+			if err := cmp.Or(rulesErr, serversErr); err != nil {
+				failed := incomplete(template.file, err)
+				failed.since = template.since
+				hits = append(hits, failed)
+			}
+			for _, breach := range append(byRules, byServers...) {
+				if reported[breach.Rule.Span] {
+					continue
 				}
-				for _, breach := range append(byRules, byServers...) {
-					if reported[breach.Rule.Span] {
-						continue
-					}
-					reported[breach.Rule.Span] = true
-					found := hit{file: file, binding: source.Binding, since: breach.Rule.Since, Finding: finding.Finding{
-						Span: breach.Rule.Span, Subject: breach.Rule.Text, Example: breach.Example.Example(),
-						Message: fmt.Sprintf("%s auto-approves a call under %s, which %s lists as never", breach.Rule.Text, never.Text, source.Name),
-						Fix:     "narrow or remove the grant, or stop the call with a deny or ask rule",
-					}}
-					if never.Reason != "" {
-						found.Notes = []string{"Why it is listed: " + never.Reason}
-					}
-					hits = append(hits, found)
+				reported[breach.Rule.Span] = true
+				found := template
+				found.binding, found.since = source.Binding, max(found.since, breach.Rule.Since)
+				found.Finding = finding.Finding{
+					Span: breach.Rule.Span, Subject: breach.Rule.Text, Example: breach.Example.Example(),
+					Message: fmt.Sprintf("%s auto-approves a call under %s, which %s lists as never", breach.Rule.Text, never.Text, source.Name),
+					Fix:     "narrow or remove the grant, or stop the call with a deny or ask rule",
 				}
+				if never.Reason != "" {
+					found.Notes = []string{"Why it is listed: " + never.Reason}
+				}
+				hits = append(hits, found)
 			}
 		}
 	}

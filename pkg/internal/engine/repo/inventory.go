@@ -13,6 +13,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
 // Repository is one revision, with the terms that it is judged by and its inventory.
@@ -24,6 +25,9 @@ type Repository struct {
 	// Excluded counts the agent files that the manifest hides. Hidden holds them, where a policy needs them.
 	Excluded int
 	Hidden   []*agent.File
+
+	// loaded marks the files under an exclude that a file of the inventory makes its client load.
+	loaded map[string]bool
 }
 
 // Source is what the readers work from.
@@ -33,18 +37,44 @@ func (r *Repository) Source() agent.Source {
 
 // Read takes the inventory of the agent files, those that the manifest names, and also.
 func (c *Checkout) Read(terms review.Terms, also ...string) *Repository {
-	r := &Repository{Checkout: c, Terms: terms}
+	r := &Repository{Checkout: c, Terms: terms, loaded: map[string]bool{}}
 	found := r.Source().Find()
-	r.Excluded = len(collect.Where(found, r.Excludes))
 	wanted := slices.Concat(found, r.named(), also)
 	if len(terms.Policy()) > 0 {
 		wanted = append(wanted, r.mainFilesBeside(found)...)
-	} else {
-		wanted = slices.DeleteFunc(wanted, r.Excludes)
+	}
+	for more := true; more; {
+		r.take(wanted)
+		more = false
+		for _, name := range collect.Where(loadedBy(r.Inventory), r.Excludes) {
+			r.loaded[name], more = true, true
+		}
+	}
+	r.markLoaded(r.Inventory)
+	r.Excluded = len(collect.Where(found, r.Excludes))
+	return r
+}
+
+// take reads the wanted files. Those that the manifest excludes matter only to a policy.
+func (r *Repository) take(wanted []string) {
+	if len(r.Policy()) == 0 {
+		wanted = slices.DeleteFunc(slices.Clone(wanted), r.Excludes)
 	}
 	excluded := collect.Groups(r.Source().Read(wanted), func(file *agent.File) bool { return r.Excludes(file.Path) })
 	r.Inventory, r.Hidden = excluded[false], excluded[true]
-	return r
+}
+
+func loadedBy(files []*agent.File) []string {
+	return collect.Flat(files, func(file *agent.File) []string { return file.Loads })
+}
+
+// markLoaded notes that version 1 let an exclude hide a file even where it was loaded.
+func (r *Repository) markLoaded(files []*agent.File) {
+	for _, file := range files {
+		if r.loaded[file.Path] {
+			file.Since = max(file.Since, format.V2)
+		}
+	}
 }
 
 // named returns the keys of the files that the manifest describes.
@@ -73,6 +103,13 @@ func (c *Checkout) ReadWith(terms review.Terms, other *Checkout, otherTerms revi
 	base = &Repository{Checkout: other, Terms: otherTerms}
 	head = c.Read(terms, slices.Concat(base.Source().Find(), base.named())...)
 	base.Inventory = base.Source().Read(agent.Keys(head.Inventory))
+	if len(head.loaded) > 0 {
+		// An excluded file that the base did not load granted nothing there.
+		inBase := loadedBy(base.Inventory)
+		isIdle := func(file *agent.File) bool { return head.loaded[file.Path] && !slices.Contains(inBase, file.Path) }
+		base.Inventory = c.Agents.Pad(slices.DeleteFunc(base.Inventory, isIdle), agent.Keys(head.Inventory))
+		head.markLoaded(base.Inventory)
+	}
 	head.Inventory = c.Agents.Pad(head.Inventory, agent.Keys(base.Inventory))
 	return head, base
 }
@@ -98,7 +135,7 @@ func (r *Repository) Ledger(ctx context.Context) *review.Ledger {
 
 // Excludes reports whether the manifest hides a path. It cannot hide what an agent started at the root loads.
 func (r *Repository) Excludes(name string) bool {
-	if r.Manifest == nil || len(r.Manifest.Exclude) == 0 {
+	if r.Manifest == nil || len(r.Manifest.Exclude) == 0 || r.loaded[name] {
 		return false
 	}
 	first, _, nested := strings.Cut(name, "/")

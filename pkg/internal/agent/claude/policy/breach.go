@@ -22,7 +22,7 @@ func (p *Policy) Breaches(demand agent.Demand) ([]agent.Breach, error) {
 	s := p.newSearch()
 	var breaches []agent.Breach
 	for _, target := range targets {
-		breaches = slices.Concat(breaches, s.ruleBreaches(target), s.settingBreaches(target))
+		breaches = slices.Concat(breaches, s.ruleBreaches(target), s.settingBreaches(target), s.modeBreaches(target))
 	}
 	return wildcard.Answer(s.Budget, collect.UniqueBy(breaches, func(breach agent.Breach) agent.Rule { return breach.Rule }))
 }

@@ -17,6 +17,9 @@ import (
 
 // Policy is one file's rules within its configuration. It is safe for concurrent use.
 type Policy struct {
+	// Modes are the frontmatter keys by which a subagent sets its own mode.
+	Modes []document.Member
+
 	config    eval.Config
 	file      *agent.File
 	catalogue *tier.Catalogue
