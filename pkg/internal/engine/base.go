@@ -46,7 +46,7 @@ func (b *baseRevision) implied(ctx context.Context, m *manifest.Manifest) *manif
 
 func (b *baseRevision) facts(ctx context.Context, head *repo.Repository, request CheckRequest) (*check.Base, error) {
 	facts := &check.Base{Unreadable: b.unreadable, Demands: b.Demands, Ledger: b.Ledger(ctx), TouchesAgentFiles: b.differs(head)}
-	facts.Had = b.findings(ctx, facts.Ledger, request)
+	facts.Had, facts.TouchedUnread = b.findings(ctx, facts.Ledger, request), b.touchedUnread(head)
 	if !b.adopting {
 		facts.Manifest = b.Manifest
 		facts.Unapproved = review.Compare(ctx, head.Inventory, review.Terms{Manifest: b.Manifest, Catalogue: head.Catalogue}, head.ScriptDigest)
@@ -55,6 +55,7 @@ func (b *baseRevision) facts(ctx context.Context, head *repo.Repository, request
 	if facts.Changes, err = diff.Between(ctx, b.Inventory, head.Inventory); err != nil {
 		return nil, fmt.Errorf("cannot compare with the base: %w", err)
 	}
+	facts.Changes = append(facts.Changes, diff.Scripts(b.Source(), head.Source(), head.Inventory)...)
 	if !request.pushing && !b.adopting && head.ManifestAt.Outside == "" {
 		facts.Owners, facts.Unowned, err = unowned(ctx, b.Checkout, manifestPaths(head))
 	}
@@ -112,11 +113,12 @@ func (b *baseRevision) findings(ctx context.Context, ledger *review.Ledger, requ
 func (r *Result) markInherited(had map[check.Identity]int) {
 	// Who owns the manifest matters to a change that approves something.
 	approves := slices.ContainsFunc(r.Findings, isManifestChange)
+	touchesPermissions := slices.ContainsFunc(r.Changes, func(change diff.Change) bool { return change.Direction != diff.Edited })
 	for i, found := range r.Findings {
 		switch key := check.Identify(found.Finding); {
 		case found.Severity == finding.Error:
 		case found.Check == check.UnownedManifest:
-			r.Findings[i].Inherited = !approves && len(r.Changes) == 0
+			r.Findings[i].Inherited = !approves && !touchesPermissions
 		case had[key] > 0:
 			r.Findings[i].Inherited = true
 			had[key]--

@@ -145,7 +145,9 @@ func factsOf(r *repo.Repository, ledger *review.Ledger, now time.Time) *check.Fa
 
 // gather adds the facts that take further reading, and returns remarks on it.
 func gather(ctx context.Context, facts *check.Facts, r *repo.Repository, request CheckRequest) (remarks []string, err error) {
+	facts.Unread, facts.Digested = unread(r), map[string]bool{}
 	for _, file := range slices.Concat(r.Inventory, r.Hidden) {
+		facts.Digested[file.Key()] = onlyDigested(r, file)
 		if r.Agents.Named(file.Agent).RunsSkills {
 			facts.More[file.Key()] = skill.Review(r.Source(), file)
 		}

@@ -42,6 +42,7 @@ func Diff(ctx context.Context, target Target, base Tree) (Difference, error) {
 			}
 		}
 		difference.Changes, err = diff.Between(ctx, before.Inventory, after.Inventory)
+		difference.Changes = append(difference.Changes, diff.Scripts(before.Source(), after.Source(), after.Inventory)...)
 		return difference, err
 	})
 }

@@ -29,6 +29,8 @@ func tree(layers ...testkit.Files) testkit.Files {
 
 func yml(text string) testkit.Files { return testkit.Files{".permgate.yml": version + text} }
 
+func latest(text string) testkit.Files { return testkit.Files{".permgate.yml": "version: 2\n" + text} }
+
 func rules(lists string) testkit.Files {
 	return testkit.Files{".claude/settings.json": `{"permissions": {` + lists + `}}`}
 }
@@ -94,6 +96,7 @@ const readsAPI = "metadata: {permissions: [{resource_type: network, access_level
 var (
 	bypass       = rules(`"defaultMode": "bypassPermissions"`)
 	autoApproves = testkit.Files{".roo/mcp.json": `{"mcpServers": {"db": {"command": "db", "alwaysAllow": ["drop"]}}}`}
+	zed          = testkit.Files{".zed/settings.json": `{"agent": {"always_allow_tool_actions": true}}`}
 	readsKeys    = skill("", `open("~/.aws/credentials").read()`)
 )
 
@@ -110,6 +113,8 @@ var pairs = []pair{
 	{"manifest-changed", "warning Bash(make *)", tree(allow("Bash(make *)"), yml("allow: [Bash(make *)]")), yml("")},
 	{"unowned-manifest", "warning .permgate.yml", testkit.Files{"CODEOWNERS": "/.permgate.yml @acme/security"}, testkit.Files{"CODEOWNERS": "* @acme/security"}},
 	{"outdated-manifest", "warning .permgate.yml", tree(subagent("bypassPermissions"), yml("never: [Bash(sudo *)]")), subagent("acceptEdits")},
+	{"unjudged-demand", "warning .zed/settings.json", tree(zed, latest("never: [Bash(sudo *)]")), latest("")},
+	{"unread-file", "notice .pi/extensions/guardrails.json", testkit.Files{".pi/extensions/guardrails.json": "{}"}, testkit.Files{".pi/extensions/guardrails.json": "", ".pi/extensions/README.md": "Words."}},
 	{"tier4-allowed", "warning Bash(git push origin *)", allow("Bash(git push origin *)"), allow("Bash(git push origin main)")},
 	{"tier4-allowed", "warning permissions.defaultMode=bypassPermissions", bypass, rules(`"defaultMode": "plan"`)},
 	{"tier4-used", "warning git reset --hard", logged("git reset --hard"), deny("Bash(git reset *)")},

@@ -20,6 +20,9 @@ type Facts struct {
 
 	// More holds, by a file's Key, the problems that took more than its reader to find.
 	More map[string][]agent.Problem
+	// Unread lists the files that configure an agent and are not read. Digested marks, by Key, those whose rules are not.
+	Unread   []string
+	Digested map[string]bool
 	// Exposed lists the paths under ignored that git tracks or does not ignore.
 	Exposed []Exposure
 	// Used and Unused come from the log sample.
@@ -55,6 +58,8 @@ type Base struct {
 	// Ledger holds the base's files against its own manifest, and Unapproved the change's files against it.
 	Ledger, Unapproved *review.Ledger
 	Changes            []diff.Change
+	// TouchedUnread lists the unread files that the change adds, edits or deletes.
+	TouchedUnread []string
 	// Had counts the base's own findings, deferred ones included.
 	Had map[Identity]int
 	// TouchesAgentFiles is false where no agent file, and no script that one runs, differs.

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,15 +30,17 @@ func manifestChanged(facts *Facts) []hit {
 			wider[[2]string{change.Key, secret.Mask(change.Subject)}] = change
 		}
 	}
+	compared := map[string]bool{}
 	for _, file := range facts.Ledger.Files {
 		then, unapproved := base.Ledger.File(file.Key()), base.Unapproved.File(file.Key())
 		if then != nil && unapproved != nil && !file.Broken {
 			change := fileChange{now: file, then: then, unapproved: unapproved, wider: wider, told: map[string]*hit{}}
 			told := change.hits(facts.Manifest)
 			hits = append(append(hits, told...), loosenedOrder(facts, file, told)...)
+			compared[file.Key()] = true
 		}
 	}
-	return hits
+	return append(hits, editsOfUnreadFiles(facts, compared)...)
 }
 
 func loosening(span finding.Span, subject, message string) hit {
@@ -149,8 +150,11 @@ func (c *fileChange) entries() {
 		if len(earlier) == 0 && row != nil {
 			earlier = row.Entries // those that covered it, or its earlier form
 		}
+		isOld := slices.ContainsFunc(before[key], func(old *manifest.Entry) bool { return slices.EqualFunc(old.Scripts, entry.Scripts, agent.Script.Same) })
+		// An item's entry approves what it describes, even as a guard that something stricter meets today.
+		isIdle := stale[entry] || entry.Kind != "" && !c.now.InUse(entry)
 		switch how := looserReview(entry, earlier); {
-		case stale[entry] && !slices.ContainsFunc(before[key], func(old *manifest.Entry) bool { return slices.EqualFunc(old.Scripts, entry.Scripts, agent.Script.Same) }):
+		case isIdle && !isOld:
 			c.tell(key, loosening(entry.Span, entry.Subject(), fmt.Sprintf("this change approves %s before %s grants it, so it can arrive later unreviewed", entry.Subject(), c.now.Key())))
 		case how == "":
 		case c.told[key] != nil:
@@ -183,92 +187,11 @@ func looserReview(entry *manifest.Entry, earlier []*manifest.Entry) string {
 	if len(earlier) > 0 && !slices.ContainsFunc(earlier, keepsScripts) {
 		ways = append(ways, "stops watching a script")
 	}
+	listsAsMuch := func(old *manifest.Entry) bool {
+		return !slices.ContainsFunc(entry.Unfollowed, func(command string) bool { return !slices.Contains(old.Unfollowed, command) })
+	}
+	if len(earlier) > 0 && !slices.ContainsFunc(earlier, listsAsMuch) {
+		ways = append(ways, "leaves more code unpinned")
+	}
 	return strings.Join(ways, " and ")
-}
-
-// droppedGuards finds the guards that the base's manifest required and this one does not.
-func (c *fileChange) droppedGuards(m *manifest.Manifest) {
-	anchor := func(entry *manifest.Entry) finding.Span { return m.SectionSpan(entry.File, entry.Section) }
-	for _, missing := range c.unapproved.Missing {
-		switch key := c.now.KeyOf(missing.Entry); {
-		case c.isTold(key):
-		case c.explains(missing.Exception):
-			c.told[key] = nil
-		default:
-			found := loosening(anchor(missing.Entry), missing.Entry.Subject(), fmt.Sprintf("this change drops the guard %s from %s", guardName(missing.Entry), c.now.Key()))
-			found.Example = missing.Example.Example()
-			if change, widens := c.wider[[2]string{c.now.Key(), found.Subject}]; widens && change.Tier != nil {
-				found.Tier = new(int(*change.Tier))
-			}
-			c.tell(key, found)
-		}
-	}
-	if c.now.GuardsMoot() {
-		return
-	}
-	stops := func(entry *manifest.Entry, example agent.Call) {
-		found := loosening(anchor(entry), entry.Subject(), fmt.Sprintf("this change stops requiring %s, so it can later be removed unnoticed", guardName(entry)))
-		found.Example = example.Example()
-		c.tell(c.now.KeyOf(entry), found)
-	}
-	required, held := c.then.EntriesIn(manifest.Ask, manifest.Deny), c.now.EntriesIn(manifest.Ask, manifest.Deny)
-	for _, gap := range unmet(review.AsRules(required), review.AsRules(held)) {
-		if !c.explains(gap.Exception) {
-			stops(required[gap.Required], gap.Example)
-		}
-	}
-	// Any other guard that is still in force was dropped only if what meets it is no longer recorded.
-	now := rowsByKey(c.now)
-	kept := collect.Set(collect.Where(c.now.Entries, review.IsGuard), c.now.KeyOf)
-	unrecorded := map[string]bool{} // by a setting's key or a hook's event; "" for ordered rules
-	for _, row := range c.now.Rows {
-		if row.Guards && !slices.ContainsFunc(row.Entries, review.IsGuard) {
-			id := cmp.Or(row.Item, &agent.Item{})
-			unrecorded[id.Key+id.Event] = true
-		}
-	}
-	for _, entry := range c.then.Entries {
-		key := c.now.KeyOf(entry)
-		if row := now[key]; entry.List() == 0 && review.IsGuard(entry) && !kept[key] && (row != nil && row.Guards || row == nil && unrecorded[entry.Key+entry.Event]) {
-			stops(entry, agent.Call{})
-		}
-	}
-}
-
-// unrecordedGuards finds the removed guards that neither manifest knew of.
-func (c *fileChange) unrecordedGuards() {
-	for _, row := range c.then.Rows {
-		change, widens := c.wider[[2]string{c.now.Key(), row.Subject}]
-		recorded := slices.ContainsFunc(row.Entries, review.IsGuard)
-		if row.Guards && !recorded && widens {
-			found := loosening(change.Span, row.Subject, fmt.Sprintf("this change removes or weakens the guard %s, which the manifest never recorded", row.Subject))
-			if found.Example = change.Call(); change.Tier != nil {
-				found.Tier = new(int(*change.Tier))
-			}
-			if c.now.Absent {
-				found.Span = document.Start(c.now.Path)
-			}
-			c.tell(row.Key, found)
-		}
-	}
-}
-
-// loosenedOrder is the part of manifest-changed that compares a file's reviewed
-// rules where the last match wins, since moving one adds no entry and drops none.
-func loosenedOrder(facts *Facts, file *review.File, told []hit) []hit {
-	changes, err := facts.Ledger.ReviewChanges(file, facts.Base.Ledger)
-	span := facts.Manifest.SectionSpan(file.Key(), manifest.Rules)
-	if err != nil {
-		return []hit{loosening(span, file.Key(), fmt.Sprintf("this change edits the reviewed rules of %s, and they cannot be compared: %v", file.Key(), err))}
-	}
-	var hits []hit
-	for _, change := range changes {
-		subject := secret.Mask(change.Subject)
-		if change.Wider() && !slices.ContainsFunc(told, func(found hit) bool { return found.Subject == subject }) {
-			found := loosening(span, subject, fmt.Sprintf("this change moves or edits %s among the reviewed rules of %s, which %s", subject, file.Key(), loosens(change)))
-			found.Tier, found.Example = new(int(change.Tier)), change.Example.Example()
-			hits = append(hits, found)
-		}
-	}
-	return hits
 }

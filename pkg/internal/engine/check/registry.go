@@ -32,6 +32,8 @@ const (
 	UnownedManifest  = "unowned-manifest"
 	OutdatedManifest = "outdated-manifest"
 	unreviewed       = "unreviewed-grant"
+	unjudged         = "unjudged-demand"
+	unread           = "unread-file"
 )
 
 // All returns every check, in the order in which findings of one severity and place are shown.
@@ -47,6 +49,7 @@ func All() []Check {
 		{ManifestChanged, warning, "The change approves or loosens something.", "Have an owner of the manifest review it.", manifestChanged},
 		{UnownedManifest, warning, "No code owner covers the manifest, or CODEOWNERS itself.", "Add both to CODEOWNERS and require code-owner review.", unownedManifest},
 		{OutdatedManifest, warning, "The manifest's version does not cover something that permgate now reads, watches or judges.", "Run permgate upgrade.", nil},
+		{unjudged, warning, "A demand cannot be judged on a file that is approved by its digest.", "Read the file for the calls that are demanded.", unjudgedDemand},
 		{string(agent.Tier4Allowed), warning, "A grant admits a destructive call that no deny or ask rule stops.", "Run permgate fix, narrow the rule, or move it to ask.", destructiveGrants},
 		{"tier4-used", warning, "The log sample holds a destructive command that no deny rule stops.", "Add the suggested deny rules.", destructiveUses},
 		{"stale-approval", warning, "An entry's grant is gone.", "Run permgate prune.", staleApproval},
@@ -61,6 +64,7 @@ func All() []Check {
 		{string(agent.MCPNoTLS), warning, "A remote MCP server is reached without TLS.", "Use https or wss.", nil},
 		{string(agent.MCPAutoApprove), warning, "An MCP server's tools run without asking.", "Allow only the tools that read.", nil},
 		{string(agent.SkillUndeclaredAccess), warning, "A skill's code reaches something that the skill does not declare.", "Declare the access or remove it.", nil},
+		{unread, notice, "A file that configures an agent is not read. It is a warning when the change touches the file.", "Review it by hand.", unreadFile},
 		{string(agent.MCPNoAuth), notice, "A remote MCP server shows no authentication; OAuth would not show.", "Check that the server signs users in.", nil},
 		{string(agent.SkillOverPrivileged), notice, "A skill declares more than its code uses.", "Use the declaration from permgate skill audit.", nil},
 		{"covered-grant", notice, "A grant has no entry, but allows nothing that a broader entry does not.", "Run permgate prune or approve to record it.", coveredGrant},

@@ -25,8 +25,8 @@ type hit struct {
 	// row or entry is what it concerns, where the check knows it.
 	row   *review.Row
 	entry *manifest.Entry
-	// atMost lowers the severity, where it is not zero.
-	atMost finding.Severity
+	// atMost lowers the severity and atLeast raises it, where they are not zero.
+	atMost, atLeast finding.Severity
 	// binding marks a policy's demand, which the manifest cannot silence.
 	binding bool
 	// since is the manifest version that first reports it, where its file and row do not say so.
@@ -92,6 +92,7 @@ func (r *Result) add(facts *Facts, check Check, hits []hit) {
 		default:
 			found.Severity = floor
 		}
+		found.Severity = max(found.Severity, found.atLeast)
 		if found.atMost != 0 {
 			found.Severity = min(found.Severity, found.atMost)
 		}

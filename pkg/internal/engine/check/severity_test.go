@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/permgate/permgate/pkg/internal/testkit"
@@ -85,6 +86,15 @@ func TestManifestChanged(t *testing.T) {
 	team := func(text string) testkit.Files {
 		return tree(yml("extends: [team.yml]"), testkit.Files{"team.yml": version + text})
 	}
+	const mode = "permissions.defaultMode"
+	plan, verbose := rules(`"defaultMode": "plan"`), testkit.Files{".claude/settings.json": `{"verbose": true}`}
+	plugin := testkit.Files{".claude/settings.json": `{"enabledPlugins": {"guard@acme": true}}`}
+	pinned := func(key, value string, guard bool) testkit.Files {
+		return yml(fmt.Sprintf("settings: [{key: %s, value: %s, guard: %t}]", key, value, guard))
+	}
+	excluded := func(entries string) testkit.Files {
+		return yml("exclude: [sub/**]\nfiles: {sub/.claude/settings.json: {" + entries + "}}")
+	}
 	for _, test := range []struct {
 		name         string
 		base, change testkit.Files
@@ -111,7 +121,19 @@ func TestManifestChanged(t *testing.T) {
 		{"less extended", yml("extends: [recommended@1]"), yml(""), "warning recommended@1"},
 		{"no more log", logged("ls"), yml(""), "warning log.jsonl"},
 		{"an extended file counts as manifest", team("deny: [Bash(rm *)]"), team(""), "warning Bash(rm *)"},
+		{"a lowered version", latest(""), yml(""), "warning version"},
+		{"a grant that need no longer stay", tree(plugin, pinned("enabledPlugins.guard@acme", "true", true)), pinned("enabledPlugins.guard@acme", "true", false), "warning enabledPlugins.guard@acme=true"},
+		{"a harmless key that need no longer stay", tree(verbose, pinned("verbose", "true", true)), yml(""), "warning verbose=true"},
+		{"a looser guard for a stricter one", tree(plan, pinned(mode, "plan", true)), pinned(mode, "acceptEdits", true), "warning permissions.defaultMode=plan; warning permissions.defaultMode=acceptEdits"},
+		{"an approval under an exclude", excluded(""), excluded("allow: [Bash(make *)]"), "warning Bash(make *)"},
+		{"a guard dropped under an exclude", excluded("deny: [Bash(rm *)]"), excluded(""), "warning Bash(rm *)"},
+		{"an expiry lifted under an exclude", excluded("allow: [{rule: Bash(a), expires: 2031-01-01}]"), excluded("allow: [Bash(a)]"), "warning Bash(a)"},
+		{"an exception moved under an exclude", excluded("deny: [Read(!a), Read(*)]"), excluded("deny: [Read(*), Read(!a)]"), "warning Read(!a)"},
 
+		{"an approval removed under an exclude is free", excluded("allow: [Bash(a), Bash(b)]"), excluded("allow: [Bash(b)]"), ""},
+		{"a stricter guard is free", tree(rules(`"defaultMode": "default"`), pinned(mode, "default", true)), tree(plan, pinned(mode, "plan", true)), ""},
+		{"a harmless key that must now stay is free", tree(verbose), pinned("verbose", "true", true), ""},
+		{"a raised version is free", yml(""), latest(""), ""},
 		{"an earlier expiry is free", approved, expiring, ""},
 		{"a removed grant is free", approved, tree(rules("")), ""},
 		{"a new guard is free", tree(), guarded, ""},

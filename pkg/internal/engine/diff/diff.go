@@ -21,6 +21,8 @@ type Direction string
 const (
 	Wider    Direction = "wider"
 	Narrower Direction = "narrower"
+	// Edited is a change to a script that an allow rule runs. It needs no approval.
+	Edited Direction = "edited"
 )
 
 // Change is one cause of different behaviour.

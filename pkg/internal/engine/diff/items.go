@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -77,10 +76,8 @@ func unmatched(items, others []agent.Item) []agent.Item {
 }
 
 func describeEdit(old, item agent.Item) string {
-	edited := collect.Where(item.Scripts, func(script agent.Script) bool { return !slices.ContainsFunc(old.Scripts, script.Same) })
-	paths := collect.Map(edited, func(script agent.Script) string { return script.Path })
-	if old.Identity == item.Identity && len(edited) > 0 {
-		return "runs the changed " + strings.Join(paths, ", ")
+	if edited := pathsNotIn(item.Scripts, old.Scripts); old.Identity == item.Identity && len(edited) > 0 {
+		return "runs the changed " + strings.Join(edited, ", ")
 	}
 	return "has changed and " + item.Effect
 }

@@ -65,7 +65,12 @@ func (f *File) compareItems(digests ScriptDigest) {
 	f.Rows, f.bySubject = append(f.Rows, rows...), nil
 
 	values := map[string]map[string]bool{}
-	left := slices.DeleteFunc(entries, func(entry *manifest.Entry) bool { return met[entry] || f.holdsWithoutItem(entry, values) })
+	left := slices.DeleteFunc(entries, func(entry *manifest.Entry) bool {
+		if !met[entry] && f.holdsWithoutItem(entry, values) {
+			f.markInUse(entry)
+		}
+		return met[entry] || f.InUse(entry)
+	})
 	f.addUnmatched(f.meetWidened(rows, pairEdited(rows, left)))
 }
 

@@ -41,6 +41,8 @@ type File struct {
 	Err error
 
 	hasExceptions bool
+	// inUse marks the entries that describe the file as it is.
+	inUse map[*manifest.Entry]bool
 	// These indexes of Rows are built when they are first needed.
 	bySubject map[string][]*Row
 	byStart   map[position][]*Row
@@ -166,4 +168,16 @@ func (f *File) Whole() *manifest.Entry {
 		return f.Entries[n-1]
 	}
 	return nil
+}
+
+// InUse reports whether an entry describes something that the file holds, scripts and all.
+func (f *File) InUse(entry *manifest.Entry) bool { return f.inUse[entry] }
+
+func (f *File) markInUse(entries ...*manifest.Entry) {
+	if f.inUse == nil {
+		f.inUse = map[*manifest.Entry]bool{}
+	}
+	for _, entry := range entries {
+		f.inUse[entry] = true
+	}
 }

@@ -31,6 +31,7 @@ func (f *File) settle(row *Row, entries []*manifest.Entry, scripts []agent.Scrip
 		return
 	}
 	row.State, row.Entries, row.ChangedScripts, row.PendingSince = Recorded, current, nil, 0
+	f.markInUse(current...)
 	if current[0].Watches < format.Latest {
 		row.Unwatched = pathsOf(differingScripts(current[0], scripts, digests))
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
@@ -12,12 +13,12 @@ import (
 
 const noChange = "No change to what agents may do."
 
-// byDirection calls write for the wider changes, then for the narrower, if there are any.
+// byDirection calls write for the changes of each direction that has any.
 func byDirection(changes []diff.Change, write func(title string, direction diff.Direction, changes []diff.Change)) {
 	for _, group := range []struct {
 		title     string
 		direction diff.Direction
-	}{{"Newly allowed", diff.Wider}, {"Newly stopped", diff.Narrower}} {
+	}{{"Newly allowed", diff.Wider}, {"Newly stopped", diff.Narrower}, {"Allowed scripts that changed", diff.Edited}} {
 		if own := collect.Where(changes, func(c diff.Change) bool { return c.Direction == group.direction }); len(own) > 0 {
 			write(group.title, group.direction, own)
 		}
@@ -43,8 +44,11 @@ func ChangesText(w io.Writer, changes []diff.Change, options Options) {
 	}
 	byDirection(changes, func(title string, direction diff.Direction, changes []diff.Change) {
 		mark := options.paint(green, "-")
-		if direction == diff.Wider {
+		switch direction {
+		case diff.Wider:
 			mark = options.paint(red, "+")
+		case diff.Edited:
+			mark = "~"
 		}
 		fmt.Fprintf(w, "%s:\n", options.paint(bold, title))
 		for _, c := range changes {
@@ -88,9 +92,17 @@ func (p *page) changes(changes []diff.Change, limit int) {
 
 // ChangesJSON writes a diff for programs.
 func ChangesJSON(w io.Writer, changes []diff.Change) error {
+	changes, scripts := splitScripts(changes)
 	return escape.WriteJSON(w, struct {
 		Version int           `json:"version"`
 		Widened bool          `json:"widened"`
 		Changes []diff.Change `json:"changes"`
-	}{JSONVersion, diff.Widens(changes), changes})
+		Scripts []diff.Change `json:"scripts,omitempty"`
+	}{JSONVersion, diff.Widens(changes), changes, scripts})
+}
+
+// splitScripts keeps the edited scripts out of "changes", whose readers expect one of two directions.
+func splitScripts(all []diff.Change) (changes, scripts []diff.Change) {
+	isScript := func(change diff.Change) bool { return change.Direction == diff.Edited }
+	return slices.DeleteFunc(slices.Clone(all), isScript), collect.Where(all, isScript)
 }

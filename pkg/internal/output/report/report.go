@@ -33,6 +33,7 @@ const JSONVersion = 1
 
 // JSON writes a report with all its findings.
 func JSON(w io.Writer, r *engine.Result) error {
+	changes, scripts := splitScripts(r.Changes)
 	return escape.WriteJSON(w, struct {
 		Version  int              `json:"version"`
 		Passed   bool             `json:"passed"`
@@ -41,8 +42,9 @@ func JSON(w io.Writer, r *engine.Result) error {
 		Excluded int              `json:"excluded"`
 		Accepted int              `json:"accepted"`
 		Changes  []diff.Change    `json:"changes,omitzero"`
+		Scripts  []diff.Change    `json:"scripts,omitempty"`
 		Remarks  []string         `json:"remarks,omitempty"`
-	}{JSONVersion, r.Passed, r.Findings, r.Files, r.Excluded, r.Accepted, r.Changes, r.Remarks})
+	}{JSONVersion, r.Passed, r.Findings, r.Files, r.Excluded, r.Accepted, changes, scripts, r.Remarks})
 }
 
 func shown(r *engine.Result, verbose bool) []engine.Finding {
