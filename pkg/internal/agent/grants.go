@@ -1,6 +1,9 @@
 package agent
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
@@ -8,12 +11,25 @@ import (
 
 // Grant returns a setting that needs approval. member's value is what is reviewed.
 func Grant(key string, member document.Member, effect string) Item {
-	// A secret is known by the key that it sits under, so the value is masked below its own.
-	wrapped := secret.MaskTree(&document.Node{Kind: document.Object, Members: []document.Member{member}})
+	// Version 1 stored the value masked like this. StoredValue is applied to it here as it is to such an entry.
+	value := maskUnder(member.Key.Text, member.Value, secret.MaskTree)
 	return Item{
-		Identity: Identity{Kind: Setting, Key: secret.Mask(key), Value: wrapped.Members[0].Value.Canonical()},
+		Identity: Identity{Kind: Setting, Key: secret.Mask(key), Value: StoredValue(secret.Mask(cmp.Or(key, member.Key.Text)), value)},
 		Span:     SpanOf(member), Grants: true, Effect: effect,
 	}
+}
+
+// StoredValue returns a setting's value as an Identity holds it, given its dotted key.
+// An entry's value goes through it too, so that one with a secret that an earlier release left in it still matches.
+func StoredValue(key string, value *document.Node) string {
+	name := strings.Trim(key[strings.LastIndexByte(key, '.')+1:], `"`)
+	return maskUnder(name, value, secret.MaskNested).Canonical()
+}
+
+// maskUnder masks a value below its key, as that may be what gives a secret away.
+func maskUnder(key string, value *document.Node, mask func(*document.Node) *document.Node) *document.Node {
+	member := document.Member{Key: &document.Node{Kind: document.String, Text: key}, Value: value}
+	return mask(&document.Node{Kind: document.Object, Members: []document.Member{member}}).Members[0].Value
 }
 
 // Grants is Grant for each element of a list, or for the value if it is no list. It returns the values too.

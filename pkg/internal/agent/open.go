@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -90,11 +91,20 @@ func (f *File) Reject(err error, consequence string) {
 	f.Problems = append(f.Problems, Problem{Kind: Invalid, Span: span, Subject: f.Path, Message: message, Fix: "correct the file"})
 }
 
-// ReportSecrets adds a problem for each string below root that holds a credential.
+// ReportSecrets adds a problem for each value below root that holds a credential.
 func (f *File) ReportSecrets(root *document.Node) {
 	for _, leak := range secret.FirstInEach(root) {
-		f.Problems = append(f.Problems, SecretProblem(leak.Name, leak.Node.Span))
+		f.Problems = append(f.Problems, LeakProblem(leak))
 	}
+}
+
+// LeakProblem is SecretProblem for a value of a document.
+func LeakProblem(leak secret.Leak) Problem {
+	problem := SecretProblem(leak.Name, leak.Node.Span)
+	if leak.Nested {
+		problem.Since = format.V2
+	}
+	return problem
 }
 
 // SecretProblem reports a credential by its name.

@@ -48,7 +48,7 @@ func (s *server) checkSecrets(live bool) {
 		if name, _, assigns := strings.Cut(leak.Node.Text[:leak.Start], "="); assigns && !strings.ContainsAny(name, " :/") && secret.IsName(name) {
 			leak.Name = name
 		}
-		s.reportLiteral(leak.Name, leak.Node)
+		s.reportLiteral(leak)
 		risk := agent.PlaintextSecret
 		if live && onCommandLine[leak.Node] {
 			risk = agent.MCPTokenInArgs
@@ -77,8 +77,8 @@ func (s *server) checkSecrets(live bool) {
 }
 
 // reportLiteral bypasses raise: each place needs its own edit, also where two share a name.
-func (s *server) reportLiteral(name string, node *document.Node) {
-	problem := agent.SecretProblem(name, node.Span)
+func (s *server) reportLiteral(leak secret.Leak) {
+	problem := agent.LeakProblem(leak)
 	problem.Subject = s.subject
 	s.file.Problems = append(s.file.Problems, problem)
 }

@@ -140,7 +140,7 @@ func (r *reading) add(key, definition *document.Node) {
 	}
 	s.subject = s.item.Subject(r.file.Path)
 	if matches := secret.Find(key.Text); len(matches) > 0 {
-		s.reportLiteral(matches[0].Name, key)
+		s.reportLiteral(secret.Leak{Node: key, Match: matches[0]})
 	}
 	if off || !s.checkShape() {
 		s.checkSecrets(false)

@@ -38,7 +38,7 @@ func (d *decoder) entry(file string, section Section, index int, node *document.
 		entry.Ordered = agent.OrderedRule{Agent: text("agent"), Tool: text("tool"), Pattern: text("pattern")}
 		_ = entry.Ordered.Action.UnmarshalText([]byte(text("action"))) // the schema has checked it
 	case Settings:
-		entry.Identity = agent.Identity{Kind: agent.Setting, Key: text("key"), Value: node.Get("value").Canonical()}
+		entry.Identity = agent.Identity{Kind: agent.Setting, Key: text("key"), Value: agent.StoredValue(text("key"), node.Get("value"))}
 	case Hooks:
 		entry.Identity = agent.Identity{Kind: agent.Hook, Event: text("event"), Matcher: text("matcher"), Run: text("run"), Digest: text("digest")}
 	case Servers:

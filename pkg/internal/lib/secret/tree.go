@@ -13,23 +13,37 @@ import (
 type Leak struct {
 	Node *document.Node
 	Match
+	// Nested marks one that MaskTree leaves, and that version 1 of the manifest did not report.
+	Nested bool
 }
 
 // InTree returns the secrets below root, judging each string by the key or flag that it sits under too.
 func InTree(root *document.Node) []Leak {
 	var w walker
 	w.node(root, option{}, "")
-	return w.leaks
+	return append(w.leaks, w.nestedLeaks...)
 }
 
 // FirstInEach is InTree with only the first secret of each value, for one finding on it.
 func FirstInEach(root *document.Node) []Leak {
-	return slices.CompactFunc(InTree(root), func(a, b Leak) bool { return a.Node == b.Node })
+	return collect.UniqueBy(InTree(root), func(leak Leak) *document.Node { return leak.Node })
 }
 
-// MaskTree returns root with InTree's secrets masked. Nodes keep their positions, and root is not changed.
+// MaskNested returns root with InTree's secrets masked. Nodes keep their positions, and root is not changed.
+func MaskNested(root *document.Node) *document.Node { return maskLeaks(root, InTree(root)) }
+
+// MaskTree is MaskNested as digest scheme v1 needs it: it leaves the Nested secrets.
 func MaskTree(root *document.Node) *document.Node {
-	leaks := InTree(root)
+	return maskLeaks(root, slices.DeleteFunc(InTree(root), func(leak Leak) bool { return leak.Nested }))
+}
+
+// MaskWords masks the secrets among a command's words, also one that only the flag before it gives away.
+func MaskWords(words []string) []string {
+	items := collect.Map(words, func(word string) *document.Node { return &document.Node{Kind: document.String, Text: word} })
+	return collect.Map(MaskTree(&document.Node{Kind: document.Array, Items: items}).Items, (*document.Node).Str)
+}
+
+func maskLeaks(root *document.Node, leaks []Leak) *document.Node {
 	if len(leaks) == 0 {
 		return root
 	}
@@ -53,7 +67,7 @@ func masked(node *document.Node, leaks map[*document.Node][]Leak) *document.Node
 	return &clone
 }
 
-type walker struct{ leaks []Leak }
+type walker struct{ leaks, nestedLeaks []Leak }
 
 // node visits a value that sits under a key or flag. program is what a list of arguments is given to.
 func (w *walker) node(node *document.Node, under option, program string) {
@@ -79,6 +93,9 @@ func (w *walker) object(node *document.Node) {
 			name = "password"
 		}
 		w.node(member.Value, option{name: name, level: nameStrength(name)}, program)
+		if under := holderOf(name); under.steps == 0 || member.Value.Is(document.Array) || member.Value.Is(document.Object) {
+			w.nested(member.Value, under)
+		}
 	}
 }
 
@@ -91,6 +108,9 @@ func (w *walker) list(node *document.Node, program string) {
 		pending = option{}
 		if !item.Is(document.String) {
 			w.node(item, under, "")
+			if !item.Is(document.Number) { // a number is part of a command's text, which stored approvals hold
+				w.nested(item, holder{name: under.name, level: under.level})
+			}
 			continue
 		}
 		if strings.HasPrefix(item.Text, "-") {
@@ -110,7 +130,13 @@ func (w *walker) list(node *document.Node, program string) {
 }
 
 func (w *walker) scalar(node *document.Node, under option) {
-	s := scanner{text: node.Text}
+	for _, match := range inScalar(node.Text, under) {
+		w.leaks = append(w.leaks, Leak{Node: node, Match: match})
+	}
+}
+
+func inScalar(text string, under option) []Match {
+	s := scanner{text: text}
 	s.scan()
 	if under.level != unrelated {
 		s.taken = 0
@@ -128,7 +154,5 @@ func (w *walker) scalar(node *document.Node, under option) {
 		s.taken = 0
 		s.judge(start, len(s.text), "bearer token", guarded)
 	}
-	for _, match := range Merge(s.matches) {
-		w.leaks = append(w.leaks, Leak{Node: node, Match: match})
-	}
+	return Merge(s.matches)
 }

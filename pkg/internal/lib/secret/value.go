@@ -147,13 +147,19 @@ func looksRandom(value string) bool {
 	if len(value) < 16 || longestRun(value) < 10 || !some(value, isDigit) || !some(value, isLetter) {
 		return false
 	}
+	changes := alternations(value)
+	return changes >= 3 || changes > 0 && len(value) >= 20 && all(value, isAlnum)
+}
+
+// alternations counts the places where a letter and a digit meet.
+func alternations(value string) int {
 	changes := 0
 	for i := 1; i < len(value); i++ {
 		if isAlnum(value[i]) && isAlnum(value[i-1]) && isDigit(value[i]) != isDigit(value[i-1]) {
 			changes++
 		}
 	}
-	return changes >= 3 || changes > 0 && len(value) >= 20 && all(value, isAlnum)
+	return changes
 }
 
 // windowsVariable returns the end of a %NAME% at i, or 0. Percent-encoding (%C3%A9) is not one.
