@@ -8,6 +8,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // parsedArguments is a command line sorted by what the program does with it.
@@ -89,9 +90,22 @@ func (p *parsedArguments) addValue(o option, attached bool, following []value) (
 	return taken
 }
 
+// withoutSecrets masks the words that their command marks as secrets. Alone, as a file's name, nothing would give one away.
+func withoutSecrets(words []value) []value {
+	raw := collect.Map(words, only)
+	words = slices.Clone(words)
+	for i, masked := range secret.MaskWords(raw) {
+		// A word that shows its own secret is masked when it is printed. No flag may hide a credential file.
+		if masked != secret.Mask(raw[i]) && !isSensitive(raw[i]) {
+			words[i] = text(masked)
+		}
+	}
+	return words
+}
+
 // arguments records what a program does with its arguments.
 func (sh *shellScanner) arguments(known *program, run invocation, at site) {
-	parsed := parseArguments(known, run.words[1:])
+	parsed := parseArguments(known, withoutSecrets(run.words)[1:])
 	always := func(touches map[role]string) {
 		for _, r := range slices.Sorted(maps.Keys(touches)) {
 			sh.perform(r, text(touches[r]), at)
