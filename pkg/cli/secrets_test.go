@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-// A planting is a file with § where the secret goes.
+// A planting is a file with § where the secret goes, or ¤ for one that is a number.
 type planting struct {
 	path, content string
 	// named says that the place marks a secret, so that it needs no known format.
@@ -61,7 +61,44 @@ func plantings() []planting {
 		`"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "notify --token §"}]}]}`)
 	add(".claude/agents/a.md", "---\nname: a\ndescription: b\nmcpServers:\n  - s:\n      command: sh\n", "\n---\n", true,
 		"      env:\n        API_KEY: §", "      args:\n        - --token\n        - §")
+	addNested(add)
+	addDerived(add)
 	return all
+}
+
+type adder func(path, before, after string, named bool, middles ...string)
+
+// addNested plants values of other types than a string under a secret name.
+func addNested(add adder) {
+	values := []string{`["§"]`, `["a", "§"]`, `[["§"]]`, `{"value": "§"}`, `{"a": "§"}`, `{"a": {"b": ["§"]}}`, `[{"a": "§"}]`, `¤`, `[¤]`, `{"a": ¤}`}
+	add(".claude/settings.json", `{"env": {"DB_PASSWORD": `, "}}", true, values...)
+	add(".claude/settings.json", `{"other": {"apiToken": `, "}}", true, values...)
+	add(".claude/settings.json", "{", "}", true, `"apiKey": {"a": "§"}`, `"apiKeys": ["§"]`, `"sandbox": {"token": {"a": "§"}}`)
+	add(".mcp.json", `{"mcpServers": {"s": {"command": "npx", "args": ["pkg"`, "}}}", true,
+		`], "env": {"API_KEY": ["§"]}`, `], "env": {"API_KEY": ¤}`, `], "headers": {"Authorization": ["Bearer §"]}`, `, "--token", ["§"]]`)
+	add("opencode.json", `{"provider": {"p": {"options": {"apiKey": `, "}}}}", true, `["§"]`, `{"a": "§"}`)
+	add(".pi/settings.json", `{"apiKey": `, "}", true, `["§"]`)
+	add(".codex/config.toml", "api_key = ", "\n", true, `["§"]`)
+	add(".opencode/agents/a.md", "---\napiKey:", "\n---\n", true, "\n  - §", " [§]", "\n  a: §")
+	add(".claude/agents/a.md", "---\nname: a\ndescription: b\n", "\n---\n", true,
+		"apiKey:\n  - §\ntools: Bash", "mcpServers:\n  - s: {command: sh, env: {API_KEY: [§]}}")
+}
+
+// addDerived plants secrets in text that is reshaped before it is shown: into an example, a path or a host.
+func addDerived(add adder) {
+	for _, list := range []string{"allow", "deny"} {
+		before := `{"permissions": {"` + list + `": ["`
+		add(".claude/settings.json", before, `"]}}`, true, "Read(https://u:§@host/)", "Edit(https://u:§@host/**)", "Write(https://u:§@host/a)")
+		add(".claude/settings.json", before, `"]}}`, false,
+			"mcp__s__§", "mcp__§", "mcp__§__*", "mcp__s__*§", "mcp__*§__t", "mcp__s__§*", "mcp__s__t(§)", "WebFetch(domain:§.example.com)", "Read(*§)")
+		add("opencode.json", `{"permission": {"*": "ask", `, `: "`+list+`"}}}`, true,
+			`"read": {"https://u:§@host/*"`, `"external_directory": {"https://u:§@host/*"`)
+		add("opencode.json", `{"permission": {"*": "ask", `, `: "`+list+`"}}`, false, `"s_§"`, `"s?§*"`)
+		add(".pi/extensions/pi-permission-system/config.json", `{"permission": {`, `: "`+list+`"}}}`, false, `"mcp": {"s:§"`, `"mcp": {"?§"`)
+	}
+	add(".claude/skills/s/SKILL.md", "---\nname: s\ndescription: d\n---\n!`", "`\n", true, "cat login --password §", "rm --token § a", "cat https://u:§@host/a",
+		"tool --password § a", "sudo tool --token §")
+	add(".opencode/command/a.md", "!`", "`\n", true, "API_TOKEN=§ x")
 }
 
 // inProcess returns all that a command prints.
@@ -77,7 +114,7 @@ func inProcess(dir, stdin, line string) string {
 }
 
 func secretCommands() []string {
-	commands := []string{"list", "list --format json", "diff HEAD", "diff HEAD --format json", "fix --dry-run", "explain -- sudo ls", "graph -"}
+	commands := []string{"list", "list --format json", "diff HEAD", "diff HEAD --format json", "fix --dry-run", "explain -- sudo ls", "graph -", "skill audit", "skill sandbox"}
 	for format := range strings.FieldsSeq("text github json sarif markdown") {
 		commands = append(commands, "check --verbose --format "+format)
 	}
@@ -93,6 +130,10 @@ type planted struct{ path, content, trace string }
 func (p planting) generator() *rapid.Generator[planted] {
 	return rapid.Custom(func(t *rapid.T) planted {
 		body := string(rapid.Permutation([]rune("0b1C2d3F4g5H6j7K8m9NpQrBcDfGhJkMnPqR")).Draw(t, "order"))
+		if strings.Contains(p.content, "¤") {
+			number := "7" + string(rapid.Permutation([]rune("0123456789")).Draw(t, "digits"))
+			return planted{p.path, strings.ReplaceAll(p.content, "¤", number), number[2:10]}
+		}
 		formats := []string{"ghp_" + body, "glpat-" + body[:20], "sk-ant-" + "api03-" + body, "npm_" + body}
 		if p.named {
 			formats = append(formats, body, "7"+body[:15], body[:12]+"-"+body[12:24])

@@ -20,7 +20,8 @@ func Assess(file *agent.File, catalogue *tier.Catalogue) ([]agent.Assessment, er
 	if file.Policy == nil {
 		return nil, nil
 	}
-	return solverOf(file, catalogue).Assess()
+	rated, err := solverOf(file, catalogue).Assess()
+	return masked(rated, masker.assessment, file), err
 }
 
 // Breaches returns, for each of a file's rules that auto-approves a call of the demand, one such call.
@@ -28,7 +29,8 @@ func Breaches(file *agent.File, demand agent.Demand, catalogue *tier.Catalogue) 
 	if file.Policy == nil {
 		return nil, nil
 	}
-	return solverOf(file, catalogue).Breaches(demand)
+	breaches, err := solverOf(file, catalogue).Breaches(demand)
+	return masked(breaches, masker.breach, file), err
 }
 
 func solverOf(file *agent.File, catalogue *tier.Catalogue) agent.Solver {
@@ -41,7 +43,8 @@ func solverOf(file *agent.File, catalogue *tier.Catalogue) agent.Solver {
 // Lint returns a file's dead, shadowed and redundant rules, if its agent can tell.
 func Lint(file *agent.File) ([]agent.Problem, error) {
 	if linter, able := file.Policy.(agent.Linter); able {
-		return linter.Lint()
+		problems, err := linter.Lint()
+		return masked(problems, masker.problem, file), err
 	}
 	return nil, nil
 }
@@ -65,7 +68,8 @@ func Changes(before, after *agent.File) ([]agent.Change, error) {
 	old, wasExact := before.Policy.(agent.Comparer)
 	live, isExact := after.Policy.(agent.Comparer)
 	if wasExact && isExact && before.Agent == after.Agent {
-		return live.Changes(old)
+		changes, err := live.Changes(old)
+		return masked(changes, masker.change, before, after), err
 	}
 	return asWritten{after, after.Rules}.Changes(asWritten{before, before.Rules})
 }
@@ -73,7 +77,7 @@ func Changes(before, after *agent.File) ([]agent.Change, error) {
 // Ordered returns what compares a file's rules with those that the manifest stores in order.
 func Ordered(file *agent.File) agent.OrderedPolicy {
 	if exact, able := file.Policy.(agent.OrderedPolicy); able {
-		return exact
+		return maskedOrder{exact, file}
 	}
 	return asWritten{file, file.Rules}
 }
