@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -24,8 +25,8 @@ type hookLine struct {
 
 func (line hookLine) String() string {
 	field := func(text string) string { return document.Quote(cmp.Or(text, "unknown")) }
-	return `{"ts":"` + line.time.UTC().Format(time.RFC3339) + `","session_id":` + field(line.session) + `,"tool":` + field(line.tool) +
-		`,"input_summary":` + field(line.summary) + `,"cwd":` + field(line.cwd) + `,"permission_mode":` + field(line.mode) + "}\n"
+	return escape.JSON(`{"ts":"` + line.time.UTC().Format(time.RFC3339) + `","session_id":` + field(line.session) + `,"tool":` + field(line.tool) +
+		`,"input_summary":` + field(line.summary) + `,"cwd":` + field(line.cwd) + `,"permission_mode":` + field(line.mode) + "}\n")
 }
 
 // Record appends one PreToolUse payload to the hook log at path, with its secrets masked.
@@ -63,7 +64,7 @@ func summarize(input []byte, first string) string {
 		return summary
 	}
 	var members []string
-	for _, field := range secret.MaskTree(doc.Root).Members {
+	for _, field := range secret.MaskNested(doc.Root).Members {
 		members = append(members, field.Key.Canonical()+":"+field.Value.Canonical())
 		if last := len(members) - 1; field.Key.Text == first {
 			members[0], members[last] = members[last], members[0]

@@ -43,11 +43,13 @@ func Visible(text string) string {
 	return out.String()
 }
 
+// hidden reports whether a character acts on a terminal, shows as nothing or passes for a plain space.
 func hidden(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r < ' ' || r == 0x7f
 	}
-	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
+	const blankBraille = '\u2800'
+	return !unicode.IsPrint(r) || r == blankBraille || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 // Markdown returns text as one line of plain Markdown, also fit for a table
@@ -86,8 +88,7 @@ func MarkdownCode(text string) string {
 	return "`" + text + "`"
 }
 
-// WriteJSON writes value as indented JSON. Inside strings it uses \u escapes
-// for whatever a terminal or a CI runner would act on, so readers get the exact text.
+// WriteJSON writes value as indented JSON, escaped as by JSON.
 func WriteJSON(w io.Writer, value any) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
@@ -96,10 +97,16 @@ func WriteJSON(w io.Writer, value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
+	_, err := io.WriteString(w, JSON(encoded.String()))
+	return err
+}
+
+// JSON returns encoded JSON with \u escapes for whatever a terminal or a CI runner would act on. Readers get the exact text.
+func JSON(encoded string) string {
 	var out strings.Builder
-	out.Grow(encoded.Len())
+	out.Grow(len(encoded))
 	previous := rune(0)
-	for _, r := range encoded.String() {
+	for _, r := range encoded {
 		if r != '\n' && hidden(r) || r == '#' && previous == '#' {
 			for _, unit := range utf16.AppendRune(nil, r) {
 				fmt.Fprintf(&out, `\u%04x`, unit)
@@ -109,6 +116,23 @@ func WriteJSON(w io.Writer, value any) error {
 		}
 		previous = r
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return out.String()
+}
+
+// YAML returns encoded YAML with escapes for the hidden characters that its encoder leaves as they are.
+// Each string that has one must be in double quotes.
+func YAML(encoded string) string {
+	var out strings.Builder
+	out.Grow(len(encoded))
+	for _, r := range encoded {
+		switch {
+		case r < utf8.RuneSelf || !hidden(r):
+			out.WriteRune(r)
+		case r <= 0xffff:
+			fmt.Fprintf(&out, `\u%04x`, r)
+		default:
+			fmt.Fprintf(&out, `\U%08x`, r)
+		}
+	}
+	return out.String()
 }
