@@ -19,7 +19,7 @@ cmd:
     eg: $
 
 wsl:
-  - takes: -d --distribution -u --user --cd
+  - takes: -d --distribution -u --user --cd --shell-type --distribution-id
   - 4 deletes a distribution: ^--unregister=*
     eg: --unregister Ubuntu
   - 1 lists distributions: -l|--list|--status

@@ -114,6 +114,9 @@ func (s *server) inspect(words []word) {
 		// "cmd /c npx ..." is how Windows starts a package runner. It is a shell only when it is used as one.
 		s.inspect(afterCmdSwitch(words[1:]))
 	case isShell(program):
+		if launch.Kind == tier.ShellLine && program != "fish" {
+			inner = codeOperand(words[launch.At:], inner)
+		}
 		s.inspectShell(words[0], launch.Kind, inner)
 	case launch.Plain && (launch.Kind == tier.Words || launch.Kind == tier.ShellLine):
 		s.inspectWrapper(words, launch)

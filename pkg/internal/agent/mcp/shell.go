@@ -27,6 +27,20 @@ func afterCmdSwitch(args []word) []word {
 	return args[i+1:]
 }
 
+// codeOperand skips the flags that may stand between a shell's -c and its code, as in -cl and -c -e.
+// Without an operand it returns otherwise.
+func codeOperand(args, otherwise []word) []word {
+	for i := 0; i < len(args); i++ {
+		switch flag := args[i].text; {
+		case !strings.HasPrefix(flag, "-") && !strings.HasPrefix(flag, "+"):
+			return args[i:]
+		case strings.ContainsAny(flag, "oO"):
+			i++ // the name of an option
+		}
+	}
+	return otherwise
+}
+
 // inspectShell reports a shell, and looks into the code that it is given.
 func (s *server) inspectShell(name word, kind tier.LaunchKind, code []word) {
 	s.reach(agent.RunsCommand, name.text, agent.MCPShell)
