@@ -37,6 +37,15 @@ func TestRecordFormat(t *testing.T) {
 	}
 }
 
+func TestLogLinesHoldNoHiddenCharacter(t *testing.T) {
+	const text = "a\u009b\u202e\U000E0041\x7f"
+	line := hookLine{tool: text, summary: text, cwd: text}.String()
+	var read struct{ Tool string }
+	if err := json.Unmarshal([]byte(line), &read); err != nil || read.Tool != text || strings.ContainsAny(line, text[1:]) {
+		t.Errorf("%q: %v", line, err)
+	}
+}
+
 func TestRecordMasksBeforeItCuts(t *testing.T) {
 	token := "ghp_" + strings.Repeat("Q7z", 12)
 	for padding := longestSummary - 60; padding < longestSummary; padding += 3 {

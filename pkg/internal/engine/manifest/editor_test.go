@@ -41,6 +41,11 @@ func TestEditsKeepTheRest(t *testing.T) {
 		"keep a comment in an emptied section": {
 			"version: 1\nallow:\n  # ask the platform team first\n  - A\ndeny: [D]\n", remove, "version: 1\n  # ask the platform team first\ndeny: [D]\n",
 		},
+		"hidden characters are spelled out": {
+			"version: 1\nallow: [A\u00a0B]\n", add("a\u202e\u200b\u3164\U000E0041.md", Ask),
+			"version: 1\nallow: [A\u00a0B]\nfiles:\n  \"a\\u202e\\u200b\\u3164\\U000E0041.md\":\n    ask:\n      - New\n",
+		},
+		"a hidden character that was stored as it is": {"version: 1\nallow: [A\u202eB]\n", add(MainFile, Allow), "version: 1\nallow: [\"A\\u202eB\", New]\n"},
 		"replace": {
 			"version: 1\nallow:\n  # above\n  - A # beside\n  # below\n\n  - B\n", explain,
 			"version: 1\nallow:\n  # above\n  - rule: A # beside\n    reason: why\n  # below\n\n  - B\n",

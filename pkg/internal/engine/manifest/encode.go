@@ -13,6 +13,7 @@ import (
 )
 
 func encode(node *yaml.Node) ([]byte, error) {
+	hides := quoteHidden(node)
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
@@ -20,7 +21,21 @@ func encode(node *yaml.Node) ([]byte, error) {
 		return nil, err
 	}
 	err := encoder.Close()
+	if hides {
+		return []byte(escape.YAML(out.String())), err
+	}
 	return out.Bytes(), err
+}
+
+// quoteHidden puts each string with a character that escape.YAML spells out in double quotes, and reports whether there is one.
+func quoteHidden(node *yaml.Node) (found bool) {
+	if node.Kind == yaml.ScalarNode && escape.YAML(node.Value) != node.Value {
+		node.Style, found = yaml.DoubleQuotedStyle, true
+	}
+	for _, child := range node.Content {
+		found = quoteHidden(child) || found
+	}
+	return found
 }
 
 // field is one key of an entry; a nil value means that the entry lacks it.
