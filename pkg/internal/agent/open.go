@@ -92,9 +92,14 @@ func (f *File) Reject(err error, consequence string) {
 }
 
 // ReportSecrets adds a problem for each value below root that holds a credential.
-func (f *File) ReportSecrets(root *document.Node) {
+func (f *File) ReportSecrets(root *document.Node) { f.ReportSecretsSince(0, root) }
+
+// ReportSecretsSince is ReportSecrets for a place that earlier manifest versions did not search.
+func (f *File) ReportSecretsSince(since format.Version, root *document.Node) {
 	for _, leak := range secret.FirstInEach(root) {
-		f.Problems = append(f.Problems, LeakProblem(leak))
+		problem := LeakProblem(leak)
+		problem.Since = max(problem.Since, since)
+		f.Problems = append(f.Problems, problem)
 	}
 }
 

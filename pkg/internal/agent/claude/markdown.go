@@ -16,6 +16,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/frontmatter"
 	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
@@ -95,6 +96,7 @@ func (m markdown) readGrants() {
 		case m.kind != subagentFile:
 		case name == "initialprompt":
 			m.add(setting(at, value, "starts a session that runs as this subagent with that prompt, before anyone types"))
+			m.file.ReportSecretsSince(format.V2, value)
 		case name == "memory" && value.Str() == "user":
 			item := setting(at, value, "lets the subagent write notes in the home directory, which every project then loads")
 			item.Tier = tier.Write

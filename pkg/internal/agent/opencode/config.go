@@ -2,11 +2,14 @@ package opencode
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -45,6 +48,8 @@ func (r *reading) loadJSON() *document.Node {
 		if !parses {
 			return nil
 		}
+	} else {
+		r.readJoinedReferences(string(data))
 	}
 	return r.Source.LoadJSON(r.File, document.JSONC, refusesToStart)
 }
@@ -69,8 +74,28 @@ func (r *reading) readConfig() {
 			r.readSetting(member)
 		}
 	}
+	r.readReferringKeys("", root)
 	// Servers report their own secrets.
 	r.File.ReportSecrets(root.Without(func(m document.Member) bool { return m.Key.Text == "mcp" }))
+}
+
+// itemLike returns the file's item with the same identity, or nil.
+func (r *reading) itemLike(item agent.Item) *agent.Item {
+	if i := slices.IndexFunc(r.File.Items, func(other agent.Item) bool { return other.Identity == item.Identity }); i >= 0 {
+		return &r.File.Items[i]
+	}
+	return nil
+}
+
+// attachSinceV2 is File.Attach for scripts that version 1 of the manifest did not watch.
+func (r *reading) attachSinceV2(item *agent.Item) func(script.Result, error) {
+	return func(found script.Result, err error) {
+		found.Scripts = slices.Clone(found.Scripts)
+		for i := range found.Scripts {
+			found.Scripts[i].Since = format.V2
+		}
+		r.File.Attach(item)(found, err)
+	}
 }
 
 // renamed returns a member under another key, in the same place.

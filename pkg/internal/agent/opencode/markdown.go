@@ -6,7 +6,6 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
-	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/frontmatter"
 )
 
@@ -14,12 +13,17 @@ import (
 // language after the dashes: the client's parser then reads JSON or evaluates JavaScript.
 func (r *reading) loadMarkdown() ([]byte, bool) {
 	data, ok := r.Source.Load(r.File)
-	first, _, _ := bytes.Cut(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\n"))
-	if language, fenced := bytes.CutPrefix(bytes.TrimSpace(first), []byte("---")); fenced && len(language) > 0 && language[0] != '-' {
+	if namesLanguage(data) {
 		r.File.ReviewWhole(digest.Text(string(data)), "has frontmatter in another language than YAML, which may hold rules or run as code")
 		return nil, false
 	}
 	return data, ok
+}
+
+func namesLanguage(data []byte) bool {
+	first, _, _ := bytes.Cut(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\n"))
+	language, fenced := bytes.CutPrefix(bytes.TrimSpace(first), []byte("---"))
+	return fenced && len(language) > 0 && language[0] != '-'
 }
 
 func (r *reading) readAgentFile() {
@@ -46,15 +50,4 @@ func (r *reading) readAgentFile() {
 	r.Agent = cmp.Or(root.Get("name").Str(), r.Agent, ".md")
 	r.RulesAt(cmp.Or(root.Member("permission").Key, root.Member("tools").Key))
 	r.addSection(r.Agent, lastmatch.InTurn, r.readAgent(r.Agent, "", root))
-}
-
-func (r *reading) readCommandFile() {
-	data, ok := r.loadMarkdown()
-	if !ok {
-		return
-	}
-	text := document.NewText(r.File.Path, data)
-	for _, at := range inlineCommand.FindAllSubmatchIndex(data, -1) {
-		r.addInlineCommand("shell", string(data[at[2]:at[3]]), text.Span(at[2], at[3]))
-	}
 }

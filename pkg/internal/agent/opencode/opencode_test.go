@@ -10,7 +10,9 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/testkit"
 )
 
@@ -18,7 +20,8 @@ func TestMain(m *testing.M) { testkit.Main(m) }
 
 func read(path, content string) *agent.File {
 	files := snapshot.FromFiles(map[string]string{
-		"tools/fmt.sh": "echo", "rule.txt": "ask", "lib/plugin.js": `import "./util.js"`, "lib/util.js": "", path: content,
+		"tools/fmt.sh": "echo", "rule.txt": "ask", "lib/plugin.js": `import "./util.js"`, "lib/util.js": "",
+		"kit/a/SKILL.md": "!`sh tools/fmt.sh`", "kit/b/SKILL.md": "Prose.", path: content,
 	})
 	return client.Read(agent.Source{Files: files, Catalogue: tier.Builtin(), Agents: agent.Registry{Descriptor}}, []string{path})[0]
 }
@@ -27,6 +30,8 @@ func TestOwns(t *testing.T) {
 	for path, want := range map[string]bool{
 		"opencode.json": true, "app/OpenCode.JSONC": true, ".opencode/opencode.jsonc": true, ".opencode/agents/team/a.md": true,
 		".opencode/mode/a.md": true, ".opencode/tool/a.ts": true, ".opencode/package.json": true, ".opencode/commands/a.md": true,
+		"tui.json": true, "app/TUI.jsonc": true, ".opencode/skill/a/b/SKILL.md": true, "app/.agents/skills/a/SKILL.md": true,
+		".opencode/skills/a/notes.md": false, ".agents/a/SKILL.md": false, "skills/a/SKILL.md": false,
 		"opencode.json.bak": false, ".opencode/modes/team/a.md": false, ".opencode/plugins/a.md": false, ".opencode/node_modules/a/opencode.json": false,
 	} {
 		if got := client.Owns(path); got != want {
@@ -80,6 +85,73 @@ func TestReview(t *testing.T) {
 				t.Errorf("problems %v; items (-want +got):\n%s", file.Problems, d)
 			}
 		})
+	}
+}
+
+func TestReviewSinceVersion2(t *testing.T) {
+	const config, shared = "opencode.json", ".agents/skills/a/SKILL.md"
+	for _, c := range []struct{ name, path, content, want string }{
+		{"plugins at the root", "tui.json", `{"plugin": ["./lib/plugin.js"]}`, "plugin=./lib/plugin.js lib/plugin.js lib/util.js"},
+		{"an escaped key", "app/tui.jsonc", `{"plu\u0067in": ["acme"]}`, "plugin=acme"},
+		{"nested plugins", ".opencode/tui.json", `{"tui": {"plugin": ["acme"]}}`, "plugin=acme"},
+		{"a theme", "tui.json", `{"theme": "{env:THEME}"}`, ""},
+		{"another program's file", "locales/tui.json", `["plugins"`, ""},
+		{"a variable in a key", ".opencode/tui.json", `{"plug{env:A}in": ["acme"]}`, `plug{env:A}in=["acme"]`},
+		{"a file in a nested key", "tui.json", `{"tui": {"{file:rule.txt}": 1}}`, "tui.{file:rule.txt}=1 rule.txt"},
+		{"a variable in a command's key", config, `{"command": {"t": {"temp{env:A}late": "x"}}}`, "command.t.temp{env:A}late=x"},
+		{"a file in an unknown key", config, `{"{file:rule.txt}": 1}`, "rule.txt"},
+		{"a joined reference", config, `{"agent": {"a": {"prompt": "{fi{env:A}le:rule.txt}"}}}`, config + " rule.txt"},
+		{"a skill", ".opencode/skills/a/SKILL.md", "---\r\nname: a\r\n---\r\nSee(!`sh tools/fmt.sh`)", "shell=sh tools/fmt.sh tools/fmt.sh"},
+		{"a skill with code for frontmatter", ".opencode/skill/a/SKILL.md", "---js\n{}\n---\n", ".opencode/skill/a/SKILL.md"},
+		{"a shared skill", shared, "!`date`", "shell=date"},
+		{"prose in a shared skill", shared, "Use `println!` or `dbg!`.", ""},
+		{"a folder of skills", config, `{"skills": {"paths": ["./kit"]}}`, "kit/a/SKILL.md tools/fmt.sh"},
+		{"skills anywhere", config, `{"skills": ["."]}`, "kit/a/SKILL.md tools/fmt.sh"},
+		{"an argument inside the mark", ".opencode/commands/t.md", "!$1`date` !`ls $2`", "shell=date"},
+		{"arguments inside a template's mark", config, "{\"command\": {\"t\": {\"template\": \"!$ARGUMENTS`date`\"}}}", "command.t.template=date"},
+		{"a mark left open in the frontmatter", ".opencode/commands/t.md", "---\ndescription: a!`\n---\n!`date`", "shell=date"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			file := read(c.path, c.content)
+			var later []string
+			for _, item := range file.Items {
+				since := max(file.Since, item.Since)
+				if since == format.V2 {
+					later = append(later, item.Subject(c.path))
+				}
+				for _, script := range item.Scripts {
+					if max(since, script.Since) == format.V2 && script.Digest != digest.Absent {
+						later = append(later, script.Path)
+					}
+				}
+			}
+			if got := strings.Join(later, " "); got != c.want || file.Broken {
+				t.Errorf("got %q, with problems %v", got, file.Problems)
+			}
+		})
+	}
+}
+
+func TestSharedSkillsAreReadInFullWhereOpenCodeIsUsed(t *testing.T) {
+	const skill = ".agents/skills/a/SKILL.md"
+	files := snapshot.FromFiles(map[string]string{"opencode.json": "{}", skill: "See(!`date`)"})
+	file := client.Read(agent.Source{Files: files, Catalogue: tier.Builtin()}, []string{skill})[0]
+	if len(file.Items) != 1 || file.Items[0].Subject(skill) != "shell=date" {
+		t.Errorf("items %v", file.Items)
+	}
+}
+
+func TestSecretsAreReportedSinceVersion2(t *testing.T) {
+	for path, content := range map[string]string{
+		".opencode/command/a.md":      "!`API_TOKEN=k3v9x2m8q7w4 x`",
+		".opencode/skills/a/SKILL.md": "!`x --token k3v9x2m8q7w4`",
+		".opencode/tui.json":          `{"plugin": [["acme", {"apiKey": "k3v9x2m8q7w4"}]]}`,
+	} {
+		file := read(path, content)
+		reported := len(file.Problems) == 1 && file.Problems[0].Kind == agent.PlaintextSecret && file.Problems[0].Since == format.V2
+		if !reported || strings.Contains(fmt.Sprint(file.Items, file.Problems), "k3v9") {
+			t.Errorf("%s: items %v, problems %v", path, file.Items, file.Problems)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -42,12 +43,20 @@ const (
 	commandFile
 	codeFile
 	packageFile
-	interfaceConfig
+	folderInterface
+	projectInterface
+	skillFile
+	// sharedSkillFile is a skill in .agents, which other clients load too.
+	sharedSkillFile
 )
 
 func isConfig(name string) bool {
 	return strings.EqualFold(name, "opencode.json") || strings.EqualFold(name, "opencode.jsonc")
 }
+
+func isInterface(name string) bool { return wordlist.Has("tui.json tui.jsonc", strings.ToLower(name)) }
+
+func isSkill(name string) bool { return strings.EqualFold(path.Base(name), "SKILL.md") }
 
 func locate(name string) lastmatch.Location {
 	dir, rest, found := agent.Below(name, ".opencode")
@@ -55,6 +64,12 @@ func locate(name string) lastmatch.Location {
 	switch {
 	case !found && isConfig(path.Base(name)):
 		return lastmatch.Location{Role: projectConfig, Dir: path.Dir(name)}
+	case !found && isInterface(path.Base(name)):
+		return lastmatch.Location{Role: projectInterface, Dir: path.Dir(name)}
+	case !found && isSkill(name):
+		if project, below, shared := agent.Below(name, ".agents"); shared && strings.HasPrefix(strings.ToLower(below), "skills/") {
+			return lastmatch.Location{Role: sharedSkillFile, Dir: project}
+		}
 	case isConfig(rest):
 		return lastmatch.Location{Role: folderConfig, Dir: dir}
 	}
@@ -68,8 +83,10 @@ func roleIn(first, rest string) lastmatch.Role {
 	switch {
 	case rest == "" && wordlist.Has("package.json bunfig.toml .npmrc", first):
 		return packageFile
-	case rest == "" && wordlist.Has("tui.json tui.jsonc", first):
-		return interfaceConfig
+	case rest == "" && isInterface(first):
+		return folderInterface
+	case isSkill(rest) && wordlist.Has("skill skills", first):
+		return skillFile
 	case extension == ".md" && wordlist.Has("agent agents", first):
 		return agentFile
 	case extension == ".md" && flat && wordlist.Has("mode modes", first):
@@ -91,11 +108,18 @@ func load(file *lastmatch.Reading) (holdsRules bool) {
 	case agentFile, modeFile:
 		r.readAgentFile()
 	case commandFile:
-		r.readCommandFile()
-	case interfaceConfig:
-		if root := r.loadJSON(); root.Get("plugin") != nil {
-			r.readPlugins(root.Member("plugin"))
+		r.readTemplateFile()
+	case skillFile, sharedSkillFile:
+		// Version 1 did review a link that leaves the repository, here as anywhere in an agent's folder.
+		if _, err := r.Source.Files.Stat(r.File.Path); err == nil {
+			r.File.Since = format.V2
 		}
+		r.readTemplateFile()
+	case folderInterface:
+		r.readInterface()
+	case projectInterface:
+		r.File.Since = format.V2
+		r.readInterface()
 	case packageFile:
 		r.Source.ReadCode(r.File, "decides which packages OpenCode installs for its plugins and tools at start-up")
 	default:

@@ -2,12 +2,15 @@ package opencode
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
 // reference is an {env:NAME} or a {file:path}.
@@ -70,6 +73,44 @@ func (r *reading) addReferringRule(key string, member document.Member) {
 	r.AddGuard(item)
 }
 
+// readReferringKeys reviews each member whose key holds a reference, since it may turn into any other key.
+func (r *reading) readReferringKeys(prefix string, value *document.Node) {
+	for _, element := range value.Elements() {
+		r.readReferringKeys(prefix, element)
+	}
+	for _, member := range value.Fields() {
+		key := prefix + member.Key.Text
+		if !r.holdsReference(member.Key.Text) {
+			r.readReferringKeys(key+".", member.Value)
+			continue
+		}
+		grant := agent.Grant(key, member, "takes a key's name from a variable or a file, so it may set anything")
+		grant.Since = format.V2
+		if r.itemLike(grant) == nil {
+			r.Add(grant)
+		}
+		item := r.itemLike(grant)
+		for _, name := range r.included(append(references(key), r.referencesIn(member.Value)...)) {
+			r.attachSinceV2(item)(r.Source.Follower(".").Content(name))
+		}
+	}
+}
+
+// variable matches an {env:NAME}.
+var variable = regexp.MustCompile(`\{env:[^}]+\}`)
+
+// readJoinedReferences reviews a file in which an unset variable completes a reference, as in {fi{env:X}le:path}.
+func (r *reading) readJoinedReferences(text string) {
+	joined := variable.ReplaceAllString(text, "")
+	if strings.Count(joined, "{file:") <= strings.Count(variable.ReplaceAllString(text, " "), "{file:") {
+		return
+	}
+	r.File.ReviewWhole(digest.Text(text), "has an {env:} in the middle of a {file:}, which hides what it includes")
+	item := &r.File.Items[len(r.File.Items)-1]
+	item.Since = format.V2
+	r.pinInclusions(item, references(joined))
+}
+
 // referencesIn returns those in the keys and strings of a value, where this kind of file replaces them.
 func (r *reading) referencesIn(value *document.Node) (found []reference) {
 	if r.substitutes {
@@ -80,11 +121,19 @@ func (r *reading) referencesIn(value *document.Node) (found []reference) {
 
 // pinInclusions ties an item to the repository files that some references include.
 func (r *reading) pinInclusions(item *agent.Item, found []reference) {
+	for _, name := range r.included(found) {
+		r.File.Attach(item)(r.Source.Follower(".").Content(name))
+	}
+}
+
+// included returns the repository files that some references include.
+func (r *reading) included(found []reference) (names []string) {
 	for _, ref := range found {
 		if name, inside := r.inRepository(ref); ref.file && inside {
-			r.File.Attach(item)(r.Source.Follower(".").Content(name))
+			names = append(names, name)
 		}
 	}
+	return names
 }
 
 // readInclusions reviews a harmless key only if it pulls in a file that is private to the machine.

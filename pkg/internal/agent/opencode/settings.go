@@ -2,11 +2,9 @@ package opencode
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/lastmatch"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
@@ -25,7 +23,6 @@ const (
 var plainGrants = map[string]string{
 	"server":     "sets who can reach the OpenCode server, and so run commands through it",
 	"enterprise": "sends shared sessions to this address",
-	"skills":     "loads skills from other folders or addresses, and opens those folders to the agent",
 	"references": "opens other folders or repositories to the agent",
 	"reference":  "opens other folders or repositories to the agent",
 }
@@ -45,6 +42,8 @@ func (r *reading) readSetting(member document.Member) {
 		r.readProviders(member)
 	case key == "command":
 		r.readCommands(member)
+	case key == "skills":
+		r.readSkillFolders(member)
 	case key == "instructions":
 		r.readInstructions(member)
 	case key == "default_agent":
@@ -155,37 +154,6 @@ func (r *reading) readProviderKeys(prefix string, object *document.Node, harmles
 		r.pinInclusions(&item, r.referencesIn(member.Value.Get("baseURL")))
 		r.Add(item)
 	}
-}
-
-func (r *reading) readCommands(commands document.Member) {
-	for _, command := range r.members("command", commands) {
-		key, template := "command."+command.Key.Text+".template", command.Value.Member("template")
-		if r.holdsReference(template.Value.Str()) {
-			item := agent.Grant(key, template, "takes a command's text from a variable or a file, and that text can run shell commands")
-			r.pinInclusions(&item, r.referencesIn(template.Value))
-			r.Add(item)
-		}
-		for _, match := range inlineCommand.FindAllStringSubmatch(template.Value.Str(), -1) {
-			r.addInlineCommand(key, match[1], template.Value.Span)
-		}
-	}
-}
-
-// inlineCommand matches a !`command` in a template.
-var inlineCommand = regexp.MustCompile("!`([^`]+)`")
-
-func (r *reading) addInlineCommand(key, line string, at finding.Span) {
-	member := document.Member{
-		Key:   &document.Node{Kind: document.String, Text: "command", Span: at},
-		Value: &document.Node{Kind: document.String, Text: line, Span: at},
-	}
-	item := agent.Grant(key, member, "runs when the command is invoked, outside every permission rule")
-	if slices.ContainsFunc(r.File.Items, func(other agent.Item) bool { return other.Identity == item.Identity }) {
-		return
-	}
-	item.Tier = r.Source.Catalogue.Command(line).Tier
-	r.File.Attach(&item)(r.Source.Follower(r.File.Dir).Line(line))
-	r.Add(item)
 }
 
 func (r *reading) readInstructions(instructions document.Member) {
