@@ -98,7 +98,12 @@ func addDerived(add adder) {
 	}
 	add(".claude/skills/s/SKILL.md", "---\nname: s\ndescription: d\n---\n!`", "`\n", true, "cat login --password §", "rm --token § a", "cat https://u:§@host/a",
 		"tool --password § a", "sudo tool --token §")
-	add(".opencode/command/a.md", "!`", "`\n", true, "API_TOKEN=§ x")
+	add(".opencode/command/a.md", "!`", "`\n", true, "API_TOKEN=§ x", "node --token § a.js")
+	add(".opencode/skills/s/SKILL.md", "!`", "`\n", true, "x --token §")
+	hook := `"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "`
+	add(".claude/settings.json", "{"+hook, `"}]}]}}`, false, "sh ./§.sh", "python3 §/a.py")
+	add(".claude/settings.json", "{"+hook, `"}]}]}}`, true, "node --token § a.js", "API_TOKEN=§; ./$API_TOKEN")
+	add(".claude/settings.json", `{"env": {"DB_PASSWORD": "§"}, `+hook, `"}]}]}}`, true, "./bin/$DB_PASSWORD")
 }
 
 // inProcess returns all that a command prints.

@@ -63,6 +63,9 @@ func (s Source) Read(keys []string) []*File {
 			files = append(files, d.Reader.Read(s, owned[d])...)
 		}
 	}
+	for _, file := range files {
+		s.keepSecretsOutOfScripts(file)
+	}
 	return s.Agents.Pad(files, keys)
 }
 

@@ -104,7 +104,7 @@ func (r *recorder) write(file *File, row *Row, review manifest.Review) {
 	asToday := func(script agent.Script) agent.Script {
 		return agent.Script{Path: script.Path, Digest: r.digests(script.Path)}
 	}
-	entry.Scripts = withOthers(entry.Scripts, collect.Map(old.Scripts, asToday)) // a person may have added paths
+	entry.Scripts = withOthers(entry.Scripts, collect.Map(agent.AsRunning(old.Scripts, entry.Scripts), asToday)) // a person may have added paths
 	r.edit.Replace(old, r.storable(entry))
 }
 

@@ -58,7 +58,7 @@ func differingScripts(entry *manifest.Entry, running []agent.Script, digests Scr
 		live[script.Path] = script
 	}
 	var differing []agent.Script
-	for _, approved := range entry.Scripts {
+	for _, approved := range agent.AsRunning(entry.Scripts, running) {
 		now, runs := live[approved.Path]
 		if !runs {
 			now.Digest = digests(approved.Path)

@@ -23,15 +23,19 @@ const (
 	indexed = 2
 )
 
-// KnownIn collects the secrets of texts.
-func KnownIn(texts []string) Known {
-	clues := collect.Where(collect.Unique(collect.Flat(texts, cluesIn)), func(c clue) bool { return len(c.text) >= indexed })
+// KnownIn collects the secrets of texts, and those that were found in a document.
+func KnownIn(texts []string, leaks ...Leak) Known {
+	clues := collect.Flat(texts, func(text string) []clue { return cluesIn(text, Find(text)...) })
+	for _, leak := range leaks {
+		clues = append(clues, cluesIn(leak.Node.Text, leak.Match)...)
+	}
+	clues = collect.Where(collect.Unique(clues), func(c clue) bool { return len(c.text) >= indexed })
 	return Known{collect.Groups(clues, func(c clue) string { return c.text[:indexed] })}
 }
 
-func cluesIn(text string) []clue {
+func cluesIn(text string, matches ...Match) []clue {
 	var clues []clue
-	for _, match := range Find(text) {
+	for _, match := range matches {
 		value := text[match.Start:match.End]
 		if len(value) < shortestAlone || isWordy(value) {
 			// A password such as postgres is also an ordinary word of the command.
