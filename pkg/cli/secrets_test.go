@@ -77,6 +77,7 @@ func addNested(add adder) {
 	add(".mcp.json", `{"mcpServers": {"s": {"command": "npx", "args": ["pkg"`, "}}}", true,
 		`], "env": {"API_KEY": ["§"]}`, `], "env": {"API_KEY": ¤}`, `], "headers": {"Authorization": ["Bearer §"]}`, `, "--token", ["§"]]`)
 	add("opencode.json", `{"provider": {"p": {"options": {"apiKey": `, "}}}}", true, `["§"]`, `{"a": "§"}`)
+	add(".claude/settings.json", `{"hooks": {"Stop": [{"hooks": [{"type": "other", "token": `, "}]}]}}", true, `["§"]`)
 	add(".pi/settings.json", `{"apiKey": `, "}", true, `["§"]`)
 	add(".codex/config.toml", "api_key = ", "\n", true, `["§"]`)
 	add(".opencode/agents/a.md", "---\napiKey:", "\n---\n", true, "\n  - §", " [§]", "\n  a: §")

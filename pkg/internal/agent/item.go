@@ -42,6 +42,8 @@ type Identity struct {
 type Item struct {
 	Identity
 	Span finding.Span
+	// FormerRun is the Run that the first release stored, where that held a secret. It is only compared, never shown.
+	FormerRun string
 	// Grants marks an item that needs approval, and Guards one that must stay. A blocking hook is both.
 	Grants, Guards bool
 	// StricterThan lists the other values of a setting, as canonical JSON, that

@@ -160,6 +160,9 @@ func (r *reading) addHook(site hookSite, handler *document.Node) {
 		Span: shown.Span, Grants: true,
 		Guards: site.live && canBlockCalls(site.event) && !handler.Get("async").IsTrue() && !handler.Get("asyncRewake").IsTrue(),
 	}
+	if run := describeHandler(secret.MaskNested(handler)); run != item.Run {
+		item.Run, item.FormerRun = run, item.Run
+	}
 	if item.Guards {
 		item.Covers = site.covers(item.Identity, handler)
 	}

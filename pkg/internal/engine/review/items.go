@@ -18,6 +18,16 @@ func itemKey(id agent.Identity) string {
 	return strings.Join([]string{string(id.Kind), id.Key, id.Value, id.Event, id.Matcher, id.Name, id.Run, id.Digest}, "\x00")
 }
 
+// keyAmong returns an item's key, or its former one where an entry still has that.
+func keyAmong(entries map[string][]*manifest.Entry, item *agent.Item) string {
+	if former := item.Identity; item.FormerRun != "" {
+		if former.Run = item.FormerRun; len(entries[itemKey(former)]) > 0 {
+			return itemKey(former)
+		}
+	}
+	return itemKey(item.Identity)
+}
+
 // stableKey holds what stays the same when an item is edited.
 func stableKey(id agent.Identity) string {
 	id.Value, id.Digest = "", ""
@@ -49,7 +59,7 @@ func (f *File) compareItems(digests ScriptDigest) {
 	for i := range f.Items {
 		item := &f.Items[i]
 		row := &Row{
-			Item: item, Subject: secret.Mask(item.Subject(f.Key())), Key: itemKey(item.Identity),
+			Item: item, Subject: secret.Mask(item.Subject(f.Key())), Key: keyAmong(byKey, item),
 			Span: item.Span, Grants: item.Grants, Guards: item.Guards,
 		}
 		f.settle(row, byKey[row.Key], item.Scripts, digests)
