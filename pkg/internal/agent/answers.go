@@ -5,6 +5,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
@@ -21,6 +22,8 @@ const (
 	Guarding
 	// Excepting rules sit among the guards and reopen part of them, like Read(!x).
 	Excepting
+	// Narrowing rules sit among the allow rules and take back part of the earlier ones. They are recorded as those are.
+	Narrowing
 )
 
 // Assessment is the worst that a grant admits in ordinary use.
@@ -64,6 +67,8 @@ type Gap struct {
 	Now     Verdict
 	// Exception is the live Excepting rule that opens the gap, or nil.
 	Exception *Rule
+	// Since is the manifest version that first requires such a guard.
+	Since format.Version
 }
 
 // Change is a call whose verdict differs between two policies.

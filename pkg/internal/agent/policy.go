@@ -63,6 +63,9 @@ type ListPolicy interface {
 	// Coverage returns, for each of rules, the indexes of the approved allow
 	// rules that together allow all that it does, or nil where none prove that.
 	Coverage(rules, approved []string) ([][]int, error)
+	// Reopened returns, for each of this file's allow rules that lacks an exception which follows
+	// it in approved, a call that it now allows and approved does not. approved is in order.
+	Reopened(approved []string) ([]Change, error)
 	// Gaps returns the required guards that the configuration does not meet.
 	// required holds ask and deny rules, each list in order, exceptions included.
 	Gaps(required []Rule) ([]Gap, error)

@@ -9,6 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -90,11 +91,15 @@ func (r *reading) addRule(text string, verdict agent.Verdict, span finding.Span)
 	if r.full() {
 		return
 	}
-	tool := "Bash" // most rules are, and the policy parses their patterns later
-	if !strings.HasPrefix(text, "Bash(") {
-		tool = rule.Parse(text, verdict).Tool
+	added := agent.Rule{Text: text, Tool: "Bash", Verdict: verdict, Span: span}
+	// Most rules allow a command, and the policy parses their patterns later.
+	if verdict != agent.Allow || !strings.HasPrefix(text, "Bash(") {
+		parsed := rule.Parse(text, verdict)
+		if added.Tool = parsed.Tool; parsed.GuardsLiterally() {
+			added.Since = format.V2
+		}
 	}
-	r.file.Rules = append(r.file.Rules, agent.Rule{Text: text, Tool: tool, Verdict: verdict, Span: span})
+	r.file.Rules = append(r.file.Rules, added)
 }
 
 func (r *reading) readKey(at keyPath, member document.Member) {

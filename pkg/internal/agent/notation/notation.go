@@ -53,7 +53,7 @@ func Unmet(required, held []agent.Rule) ([]agent.Gap, error) {
 	return policy.New(eval.Config{Rules: file.Rules}, file, tier.Builtin()).Gaps(required)
 }
 
-// DeadDemand returns the problem with a required guard that the client would never consult, and so is always met.
+// DeadDemand returns the problem with a required guard that the client would never consult, or would read in another sense.
 func DeadDemand(required agent.Rule) (agent.Problem, bool) {
 	parsed := rule.Parse(required.Text, required.Verdict)
 	if parsed.Dead == nil || parsed.Kind == rule.WholeTool || parsed.Path.Negated {
@@ -62,6 +62,9 @@ func DeadDemand(required agent.Rule) (agent.Problem, bool) {
 	problem := agent.Problem{
 		Kind: agent.DeadRule, Span: required.Span, Subject: required.Text, Quiet: parsed.Dead.Quiet,
 		Message: required.Text + " requires nothing, because it " + parsed.Dead.Reason, Fix: parsed.Dead.Fix(),
+	}
+	if parsed.GuardsLiterally() {
+		problem.Message = required.Text + " does not require what it appears to, because it " + parsed.Dead.Reason
 	}
 	if strings.Count(required.Text, "(") != strings.Count(required.Text, ")") {
 		problem.Quiet, problem.Fix = false, `put the whole rule in quotes, as YAML ends a value at " #", and in [...] at a comma`

@@ -24,6 +24,9 @@ func unreviewedGrant(facts *Facts) []hit {
 			return found, true
 		case row.State == review.Changed && len(row.ChangedScripts) > 0:
 			found.Message = fmt.Sprintf("%s runs %s, whose content or run bit is not as approved", row.Subject, strings.Join(row.ChangedScripts, ", "))
+		case row.Reopened():
+			found.Message = row.Subject + " was approved with an exception after it, which is gone, weaker or now before it"
+			found.Example = row.Loosens.Example.Example()
 		case row.State == review.Changed:
 			found.Message = fmt.Sprintf("%s has changed since it was approved; it %s", row.Subject, Effect(row))
 			found.Notes = approvedAs(row)

@@ -91,6 +91,9 @@ type Row struct {
 	// Assessment rates an allow rule. Loosens shows a call that an ordered rule newly lets through.
 	Assessment *agent.Assessment
 	Loosens    *agent.Change
+
+	// narrows marks an exception among allow rules.
+	narrows bool
 }
 
 // Pending reports whether the row fails the gate for want of an approval.

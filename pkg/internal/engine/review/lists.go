@@ -1,8 +1,6 @@
 package review
 
 import (
-	"slices"
-
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
@@ -61,9 +59,10 @@ func (f *File) compareLists(policy agent.ListPolicy, digests ScriptDigest) error
 		role := policy.Role(row.Rule.Text, row.Rule.Verdict)
 		row.Key = listKey(policy, row.Subject, row.Rule.Verdict)
 		row.Guards, row.Excepts = role == agent.Guarding, role == agent.Excepting
-		row.Grants = role == agent.Granting || row.Excepts
+		row.narrows = role == agent.Narrowing && !live[row.Key] // of two equal ones, the first counts
+		row.Grants = role == agent.Granting || role == agent.Narrowing || row.Excepts
 		live[row.Key] = true
-		f.hasExceptions = f.hasExceptions || row.Excepts
+		f.hasExceptions = f.hasExceptions || row.isException()
 		f.settle(row, byKey[row.Key], nil, digests)
 		if role == agent.Inert && row.State == Unrecorded {
 			row.State = Recorded
@@ -75,6 +74,9 @@ func (f *File) compareLists(policy agent.ListPolicy, digests ScriptDigest) error
 		}
 	}
 	if err := f.cover(policy, digests); err != nil {
+		return err
+	}
+	if err := f.findReopened(policy); err != nil {
 		return err
 	}
 	if err := f.addGaps(policy, f.EntriesIn(manifest.Ask, manifest.Deny)); err != nil {
@@ -124,58 +126,11 @@ func (f *File) addGaps(policy agent.ListPolicy, guards []*manifest.Entry) error 
 	gaps, err := policy.Gaps(AsRules(guards))
 	for _, gap := range gaps {
 		entry := guards[gap.Required]
-		missing := Missing{Entry: entry, Span: f.Anchor(entry), Example: gap.Example, Now: gap.Now, Exception: gap.Exception}
+		missing := Missing{Entry: entry, Span: f.Anchor(entry), Example: gap.Example, Now: gap.Now, Exception: gap.Exception, Since: gap.Since}
 		if gap.Exception != nil {
 			missing.Span = gap.Exception.Span
 		}
 		f.Missing = append(f.Missing, missing)
 	}
 	return err
-}
-
-// weighExceptions frees the unrecorded exceptions if they reopen nothing, and
-// marks those that a missing guard already reports.
-func (f *File) weighExceptions(policy agent.ListPolicy) error {
-	var unrecorded []*Row
-	var others []agent.Rule
-	for _, row := range f.Rows {
-		switch {
-		case row.Excepts && row.State == Unrecorded:
-			unrecorded = append(unrecorded, row)
-		case row.Guards || row.Excepts:
-			others = append(others, agent.Rule{Text: row.Subject, Verdict: row.Rule.Verdict, Span: row.Span})
-		}
-	}
-	if len(unrecorded) == 0 {
-		return nil
-	}
-	gaps, err := policy.Gaps(others)
-	if err != nil {
-		return err
-	}
-	for _, row := range unrecorded {
-		row.Grants = len(gaps) > 0
-		isRow := func(exception *agent.Rule) bool { return exception != nil && exception.Span == row.Span }
-		row.Weakens = slices.ContainsFunc(f.Missing, func(m Missing) bool { return isRow(m.Exception) })
-		for _, gap := range gaps {
-			if isRow(gap.Exception) {
-				row.Loosens = &agent.Change{Example: gap.Example, Before: others[gap.Required].Verdict, After: gap.Now}
-			}
-		}
-	}
-	return nil
-}
-
-// successor returns the entry that a guard's or exception's new entry must
-// precede, since an exception reaches only the guards before it; or nil.
-func (f *File) successor(row *Row) *manifest.Entry {
-	if row.Rule == nil || row.Rule.Verdict == agent.Allow || !row.Excepts && !f.hasExceptions {
-		return nil
-	}
-	for _, later := range f.Rows[slices.Index(f.Rows, row)+1:] {
-		if later.Rule != nil && later.Rule.Verdict == row.Rule.Verdict && (row.Excepts || later.Excepts) && later.ownEntry() != nil {
-			return later.ownEntry()
-		}
-	}
-	return nil
 }

@@ -72,7 +72,7 @@ func (r *recorder) noteRow(file *File, row *Row) {
 
 // write gives a row an entry with that review, or brings its entry up to date.
 func (r *recorder) write(file *File, row *Row, review manifest.Review) {
-	if r.written[[2]string{file.Key(), row.Key}] {
+	if r.written[[2]string{file.Key(), row.Key}] || file.isRepeated(row) {
 		return
 	}
 	r.written[[2]string{file.Key(), row.Key}] = true
@@ -105,6 +105,11 @@ func (r *recorder) write(file *File, row *Row, review manifest.Review) {
 		return agent.Script{Path: script.Path, Digest: r.digests(script.Path)}
 	}
 	entry.Scripts = withOthers(entry.Scripts, collect.Map(agent.AsRunning(old.Scripts, entry.Scripts), asToday)) // a person may have added paths
+	if row.Reopened() {
+		r.edit.Remove(old)
+		r.edit.Add(r.storable(entry), file.successor(row))
+		return
+	}
 	r.edit.Replace(old, r.storable(entry))
 }
 

@@ -24,7 +24,7 @@ func (f *File) markVersions() {
 		row.PendingSince = max(row.PendingSince, row.Since)
 	}
 	for i, missing := range f.Missing {
-		f.Missing[i].Since = f.Since
+		f.Missing[i].Since = max(f.Since, missing.Since)
 		isDoubted := func(subject string) bool { return secret.Mask(subject) == missing.Entry.Subject() }
 		if missing.Entry.Implied || slices.ContainsFunc(f.Doubted, isDoubted) {
 			f.Missing[i].Since = max(f.Since, format.V2)

@@ -16,13 +16,22 @@ type ListedRule struct {
 	rule.Rule
 	Source   agent.Rule
 	Position int
+	// Void marks a negation in allow that repeats an earlier one. The client joins
+	// the allow lists of all files and keeps only the first of each pattern.
+	Void bool
 }
 
 // Parse reads rules that are in file order.
 func Parse(rules []agent.Rule) []*ListedRule {
 	parsed := make([]*ListedRule, len(rules))
+	seen := map[string]bool{}
 	for i, source := range rules {
-		parsed[i] = &ListedRule{rule.Parse(source.Text, source.Verdict), source, i}
+		r := &ListedRule{Rule: rule.Parse(source.Text, source.Verdict), Source: source, Position: i}
+		if r.List == agent.Allow && r.Path.Negated {
+			pattern := r.Tool + " " + strings.Join(r.Path.Segments, "/")
+			r.Void, seen[pattern] = seen[pattern], true
+		}
+		parsed[i] = r
 	}
 	return parsed
 }
@@ -71,7 +80,7 @@ func newRuleIndex(rules []*ListedRule) *ruleIndex {
 	x := &ruleIndex{}
 	for _, r := range rules {
 		switch {
-		case r.Kind == rule.Ignored:
+		case r.Kind == rule.Ignored, r.Void:
 		case r.Kind == rule.WholeTool:
 			x.wholeTool.add(r, r.Patterns...)
 		case r.Kind == rule.Named:

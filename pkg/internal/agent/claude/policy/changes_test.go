@@ -50,7 +50,7 @@ func TestChanges(t *testing.T) {
 		{"allow Bash(a:*) ¦ Bash(b) ¦ deny Read(./k) ¦ mcp__db", "allow Bash(b) ¦ Bash(a *) ¦ deny mcp__db__* ¦ Read(**/k)", ""},
 		{"deny Bash(frob *)", "deny Bash(frob) ¦ Bash(frob **)", ""},
 		{"deny Read(keys/**)", "deny Read(keys/)", ""},
-		{"deny Write(dist/**) ¦ Grep(keys/**) ¦ bash(ssh *) ¦ mcp__db__query(drop*) ¦ Bash(kubectl -n * delete:*)", "", ""},
+		{"deny Write(dist/**) ¦ Grep(keys/**) ¦ bash(ssh *) ¦ mcp__db__query(drop*)", "", ""},
 		{"", "allow // build ¦ Bash(done) ¦ Bash(for:*)", ""},
 
 		{"deny Edit(gen/**)", "deny Edit(/gen/**)", "Edit(gen/**): Write lib/gen/a.txt deny>ask"},

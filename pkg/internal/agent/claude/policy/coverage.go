@@ -16,9 +16,15 @@ func (p *Policy) Coverage(rules, approved []string) ([][]int, error) {
 	if len(rules) == 0 {
 		return nil, nil
 	}
-	// The manifest's order need not be the file's, so each negation is repeated at the end, where it reaches every rule.
-	negations := collect.Where(approved, func(text string) bool { return strings.Contains(text, "(!") })
-	among := newRuleSet(p.parse(agent.Allow, slices.Concat(approved, negations)...)).atLeast(agent.Allow)
+	// The manifest's order need not be the file's, so each negation moves to the end, where it reaches every rule.
+	moved := slices.Clone(approved)
+	for i, text := range approved {
+		if isNegation(text) {
+			moved = append(moved, text)
+			moved[i] = "" // keeps the others at their indexes
+		}
+	}
+	among := newRuleSet(p.parse(agent.Allow, moved...)).where(isSure)
 	s := p.newSearch()
 	coverage := make([][]int, len(rules))
 	for i, text := range rules {
@@ -26,6 +32,34 @@ func (p *Policy) Coverage(rules, approved []string) ([][]int, error) {
 		coverage[i] = collect.Map(approvals, func(r *listed) int { return r.Position })
 	}
 	return wildcard.Answer(s.Budget, coverage)
+}
+
+func isNegation(text string) bool {
+	return strings.Contains(text, "!") && rule.Parse(text, agent.Allow).Path.Negated
+}
+
+// isSure leaves out the rules that may allow less than their regions hold.
+func isSure(r *listed) bool { return !r.Path.Doubtful }
+
+// Reopened implements agent.ListPolicy.
+func (p *Policy) Reopened(approved []string) ([]agent.Change, error) {
+	if !slices.ContainsFunc(approved, isNegation) {
+		return nil, nil
+	}
+	s, reviewed := p.newSearch(), newRuleSet(p.parse(agent.Allow, approved...))
+	unchanged := collect.Set(reviewed.all, (*listed).identity)
+	var changes []agent.Change
+	for _, r := range p.ownRules() {
+		if !r.isAllow() || r.Kind != rule.File || unchanged[r.identity()] {
+			continue
+		}
+		if call, found := s.firstCall(func(agent.Call) bool { return true }, s.madeUp(r.regionsToCover(), reviewed.where(isSure))); found {
+			changes = append(changes, agent.Change{
+				Subject: r.Text, Span: r.Source.Span, Example: call, Before: agent.Ask, After: agent.Allow, Tier: p.Decide(call).Tier,
+			})
+		}
+	}
+	return wildcard.Answer(s.Budget, changes)
 }
 
 func (s *search) approvalsFor(allow *listed, approved selection) ruleList {

@@ -10,8 +10,10 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/pathset"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -64,6 +66,9 @@ func (g *gapFinder) unmet() []agent.Gap {
 		}
 		if call, found := g.unstopped(guard, g.masked()); found {
 			gap := agent.Gap{Required: guard.Position, Example: call, Now: g.client.Verdict(call)}
+			if guard.GuardsLiterally() {
+				gap.Since = format.V2
+			}
 			if negation := g.negationInside(guard, g.masked().ruleSet); negation != nil {
 				gap.Exception = new(g.live[negation.Position].Source)
 			}
@@ -87,7 +92,7 @@ func (g *gapFinder) overridden() []agent.Gap {
 			continue
 		}
 		for _, deciding := range decidingRules(was(), call) {
-			if guard := g.required[deciding.Span.Line]; guard.isDeny() && guard.Dead == nil {
+			if guard := g.required[deciding.Span.Line]; guard.isDeny() && guard.role() == agent.Guarding {
 				gap := agent.Gap{Required: guard.Position, Example: call, Now: g.client.Verdict(call), Exception: new(ask.Source)}
 				gaps = append(gaps, gap)
 			}
@@ -137,8 +142,52 @@ func (s *search) unstopped(guard *listed, others *guardSet) (agent.Call, bool) {
 		}
 		return s.callFor(reg, input), true
 	}
+	if call, found := s.pastBareNames(guard, others); found {
+		return call, true
+	}
+	if guard.GuardsLiterally() {
+		return agent.Call{}, false // whatever holds its text will do, as its working spellings often do
+	}
 	guardStops := s.stoppedBy(guard)
 	return s.firstCall(func(call agent.Call) bool { return !stops(call) && guardStops(call) }, guard.edgeCases("x"))
+}
+
+// pastBareNames returns a call that a path guard stops in a tool that it does not name. A bare Read
+// stops the Read tool alone, whereas Read(.env) also reaches Grep and, as a deny, cat.
+func (s *search) pastBareNames(guard *listed, others *guardSet) (agent.Call, bool) {
+	if guard.Kind != rule.File {
+		return agent.Call{}, false
+	}
+	paths := others.where(func(r *listed) bool { return r.List >= guard.List && r.Kind == rule.File && r.Tool == guard.Tool })
+	closed := func(tool string) bool {
+		return slices.ContainsFunc(others.all, func(r *listed) bool { return r.List >= guard.List && r.Kind == rule.WholeTool && r.NamesTool(tool) })
+	}
+	for _, reg := range guard.regionsToCover() {
+		if reg.tool != guard.Tool {
+			continue
+		}
+		input, _, found := s.uncovered([]*region{reg}, paths)
+		if !found {
+			continue
+		}
+		switch file := s.callFor(reg, input).Input; {
+		case guard.isDeny() && !closed("Bash") && guard.Tool == "Read":
+			return bash("cat " + asOperand(file)), true
+		case guard.isDeny() && !closed("Bash"):
+			return bash("echo x > " + asOperand(file)), true
+		case guard.Tool == "Read" && !closed("Grep"):
+			return rule.Call("Grep", file), true
+		}
+	}
+	return agent.Call{}, false
+}
+
+// asOperand quotes a path for the shell, but for a leading ~/.
+func asOperand(file string) string {
+	if rest, found := strings.CutPrefix(file, "~/"); found {
+		return "~/" + shell.Quote(rest)
+	}
+	return shell.Quote(file)
 }
 
 // getsPast tests for the calls of a space that none of guards stops.

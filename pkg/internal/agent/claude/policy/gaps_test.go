@@ -59,7 +59,7 @@ func TestGaps(t *testing.T) {
 		{"deny Edit(/gen/**)", "deny Read(/gen/**)", "0: NotebookEdit gen/notes.ipynb is ask"},
 		{"deny Read(.env)", "deny Read(/.env)", "0: Read lib/.env is allow"},
 		{"deny Read(.env)", "deny Read(//**/.env)", ""},
-		{"deny Read(.env)", "deny Read", ""},
+		{"deny Read(.env)", "deny Read", "0: cat .env is allow"},
 		{"deny Read(.env)", "deny Read(~/**)", "0: Read .env is deny"},
 		{"deny Read(~/.acme/key)", "deny Read(~/.acme)", ""},
 		{"deny Read(~/.acme/key)", "deny Read(**)", "0: Read ~/.acme/key is ask"},
@@ -85,7 +85,17 @@ func TestGaps(t *testing.T) {
 		{"deny WebSearch", "deny Web*", ""},
 		{"deny Web*", "deny WebSearch ¦ WebFetch", "0: Webx is ask"},
 
-		{"deny Write(dist/**) ¦ Grep(keys/**) ¦ bash(ssh *) ¦ mcp__db__query(drop*) ¦ Bash(kubectl -n * delete:*)", "", ""},
+		{"deny Write(dist/**) ¦ Grep(keys/**) ¦ bash(ssh *) ¦ mcp__db__query(drop*)", "", ""},
+		{"deny Edit(/tmp/**)", "deny Edit(//tmp/**)", "0: Write tmp/a.txt is ask"},
+		{"deny Bash(kubectl -n * delete:*)", "deny Bash(kubectl -n * delete) ¦ Bash(kubectl -n * delete *)", ""},
+		{"deny Read(.env)", "deny Read(.env) ¦ Read(./!.env)", "0: Read .env is allow by Read(./!.env)"},
+		{"deny Read(.env)", "deny Read(.env) ¦ Read(!.env\t)", "0: Read .env is allow by Read(!.env\t)"},
+		{"deny Read(.env)", `deny Read(.env) ¦ Read(!.e\w\w)`, `0: Read .env is allow by Read(!.e\w\w)`},
+		{"deny Read(.env)", `deny Read(.e\nv)`, "0: Read .env is allow"},
+		{"deny Read(key)", "deny Read(\u212aey)", "0: Read key is allow"},
+		{"deny Edit(/a)", "deny Edit ¦ Write ¦ NotebookEdit", "0: echo x > a is ask"},
+		{"ask Read(.env)", "ask Read", "0: Grep .env is allow"},
+		{"deny Read(.env)", "deny Read ¦ Bash ¦ Grep", ""},
 		{"deny Edit(dist/**)", "deny Write(dist/**)", "0: Write dist/a.txt is ask"},
 	} {
 		if got := gapsOf(t, policyOf(test.live), test.required); got != test.want {

@@ -67,6 +67,9 @@ func (l *linter) lint(r *listed) *agent.Problem {
 		return nil
 	case r.Dead != nil:
 		return l.dead(r)
+	case r.Void:
+		const message = "takes nothing back: in allow the client keeps only the first of two equal entries, even across files"
+		return &agent.Problem{Kind: agent.DeadRule, Message: message, Fix: "delete one of them"}
 	case r.isNegation():
 		return l.uselessNegation(r)
 	}
@@ -82,6 +85,9 @@ func (l *linter) lint(r *listed) *agent.Problem {
 
 func (l *linter) dead(r *listed) *agent.Problem {
 	problem := &agent.Problem{Kind: agent.DeadRule, Message: r.Dead.Reason, Fix: r.Dead.Fix()}
+	if len(r.Dead.Spellings) > 0 && r.GuardsLiterally() && !l.isReplaceable(r) {
+		problem.Fix = "add " + strings.Join(r.Dead.Spellings, " and ") + " beside it, since it does stop what it literally says"
+	}
 	if len(r.Dead.Spellings) == 0 || len(l.missingSpellings(r)) > 0 {
 		return problem
 	}
@@ -139,7 +145,7 @@ func (s *search) overridingGuards(r *listed, guards selection) ruleList {
 
 func (l *linter) shadowed(r *listed) *agent.Problem {
 	// A local file or a skill is not always there, so it shadows only its own rules.
-	stricter := l.rules().where(func(other *listed) bool { return other.List > r.List && l.reliesOn(other) })
+	stricter := l.rules().where(func(other *listed) bool { return other.List > r.List && l.reliesOn(other) && !r.reachesPast(other) })
 	var guards ruleList
 	switch {
 	case r.Exact && r.isAllow():
@@ -204,7 +210,7 @@ func (l *linter) coverByPeers(r *listed) ruleList {
 		return ruleList{first}
 	}
 	peers := l.rules().where(func(other *listed) bool {
-		return other != r && other.List == r.List && other.Dead == nil && !l.isRedundant[other] && l.owns(other)
+		return other != r && other.List == r.List && !r.reachesPast(other) && other.Dead == nil && !l.isRedundant[other] && l.owns(other)
 	})
 	if r.isAllow() {
 		return l.coverAllow(r, peers)

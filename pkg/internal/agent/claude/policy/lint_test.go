@@ -69,7 +69,7 @@ func TestLint(t *testing.T) {
 
 func TestDeadGuardsNameTheSpellingThatWorks(t *testing.T) {
 	for text, want := range map[string]string{
-		"Read(/etc/acme/**)":          "write Read(//etc/acme/**)",
+		"Read(/etc/acme/**)":          "add Read(//etc/acme/**) beside it",
 		"Write(dist/**)":              "write Edit(dist/**)",
 		"Grep(keys/**)":               "write Read(keys/**)",
 		"bash(ssh *)":                 "write Bash(ssh *)",

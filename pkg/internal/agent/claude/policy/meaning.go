@@ -27,7 +27,15 @@ func (p *Policy) Role(text string, list agent.Verdict) agent.Role { return p.loo
 
 // lookUp parses a rule, unless it is one of the configuration's, as nearly all that the gate asks about are.
 func (p *Policy) lookUp(text string, list agent.Verdict) *listed {
-	if r := p.rules().byText[text]; r != nil && r.List == list {
+	r := p.rules().byText[text]
+	if r != nil && r.Void {
+		// Whether a repeated negation counts depends on its place, so take this file's first.
+		r = nil
+		if own := p.ownRules().where(func(own *listed) bool { return own.Text == text && own.List == list }); own != nil {
+			r = own[0]
+		}
+	}
+	if r != nil && r.List == list {
 		return r
 	}
 	return p.parse(list, text)[0]
@@ -45,6 +53,9 @@ func meaning(r *rule.Rule) string {
 	case rule.Ignored:
 		return string(key) + r.Text
 	case rule.File:
+		if r.Path.Doubtful {
+			return string(key) + r.Text
+		}
 		return string(append(key, '0'+byte(r.Path.Anchor))) + r.Tool + " " + strings.Join(r.Path.Segments, "/")
 	case rule.Domain:
 		return string(key) + r.Host.String()
@@ -60,13 +71,15 @@ func meaning(r *rule.Rule) string {
 
 func (r *listed) role() agent.Role {
 	switch {
-	case r.isAllow() && r.isClutter():
+	case r.isAllow() && r.isClutter(), r.Void:
 		return agent.Inert
+	case r.isAllow() && r.isNegation():
+		return agent.Narrowing
 	case r.isAllow():
 		return agent.Granting
 	case r.isNegation():
 		return agent.Excepting
-	case r.Dead == nil, r.Kind == rule.WholeTool && !r.Dead.Quiet:
+	case r.Dead == nil, r.GuardsLiterally(), r.Kind == rule.WholeTool && !r.Dead.Quiet:
 		// A tool that we do not know may be newer than we are, and then its guard works.
 		return agent.Guarding
 	}

@@ -125,10 +125,11 @@ func TestRole(t *testing.T) {
 	p := policyOf("")
 	for want, rules := range map[agent.Role]string{
 		agent.Inert: "allow // build ¦ Bash(done) ¦ Bash(for:*) ¦ Bash(do echo:*) ¦ Bash(for f in *.go) ¦ deny // secrets ¦ Write(dist/**) ¦ Grep(keys/**) ¦ " +
-			"bash(ssh *) ¦ mcp__db__query(drop*) ¦ Bash(kubectl -n * delete:*) ¦ Read(/etc/acme/**)",
+			"bash(ssh *) ¦ mcp__db__query(drop*)",
+		agent.Narrowing: "allow Edit(!a) ¦ Edit(./!a)",
 		agent.Granting: "allow Bash(ls) ¦ Write(dist/**) ¦ bash(ssh *) ¦ Novel ¦ LS ¦ mcp__* ¦ Bash(if true; then rm -rf a;fi) ¦ " +
 			"Bash(for f in a; do rm $f; do\\\nne)",
-		agent.Guarding:  "ask Bash(git push *) ¦ deny Read(/src/**) ¦ mcp__* ¦ Agent(model:opus) ¦ Novel",
+		agent.Guarding:  "ask Bash(git push *) ¦ deny Read(/src/**) ¦ mcp__* ¦ Agent(model:opus) ¦ Novel ¦ Bash(kubectl -n * delete:*) ¦ Read(/etc/acme/**)",
 		agent.Excepting: "ask Edit(!a) ¦ deny Read(!.env.example)",
 	} {
 		for _, r := range rulesOf(sharedFile, rules) {

@@ -35,11 +35,13 @@ func (p *Policy) Repair(data []byte, wishes agent.Wishes) (agent.Repair, error) 
 		return agent.Repair{}, err
 	}
 	r := &repairer{draft: first, wishes: wishes}
-	for _, step := range []func() error{r.mendDeadGuards, r.addRequired, r.addSuggested} {
+	// A required guard may itself need mending.
+	for _, step := range []func() error{r.mendDeadGuards, r.addRequired, r.mendDeadGuards, r.addSuggested} {
 		if err := step(); err != nil {
 			return agent.Repair{}, err
 		}
 	}
+	r.result.Left = collect.Unique(r.result.Left)
 	if !bytes.Equal(r.file.Document.Data, data) {
 		r.result.Data = r.file.Document.Data
 	}

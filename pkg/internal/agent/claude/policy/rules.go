@@ -49,6 +49,11 @@ func (r *listed) isGuard() bool    { return r.List != agent.Allow }
 func (r *listed) isNegation() bool { return r.Kind == rule.File && r.Path.Negated }
 func (r *listed) isEditPath() bool { return r.Kind == rule.File && r.Tool == "Edit" }
 
+// reachesPast reports whether r is a path guard, and other a bare tool name, which leaves that path open to other tools.
+func (r *listed) reachesPast(other *listed) bool {
+	return r.isGuard() && r.Kind == rule.File && other.Kind == rule.WholeTool && other.Tool != "*"
+}
+
 // isPlainPrefix reports whether r is bare words followed by any arguments.
 // The client's exceptions to such a rule depend on the command alone.
 func (r *listed) isPlainPrefix() bool {
@@ -87,7 +92,9 @@ func (p *Policy) withRegions(rules []*eval.ListedRule) ruleList {
 		all[i] = r
 		in := scope{r.Source.Span.File, r.Tool, r.List}
 		if r.isNegation() {
-			later[in] = later[in].with(r)
+			if !r.Void {
+				later[in] = later[in].with(r)
+			}
 			continue
 		}
 		if r.Kind == rule.File && r.Path.Anchor == rule.Current {

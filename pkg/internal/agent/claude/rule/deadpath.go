@@ -14,7 +14,7 @@ import (
 func (r *Rule) reviewPath() {
 	text, not := r.Specifier, ""
 	if r.Path.Negated {
-		text, not = text[1:], "!"
+		text, not = text[strings.IndexByte(text, '!')+1:], "!"
 	}
 	mended := func(pattern string) string { return r.with(not + pattern) }
 	segments := r.Path.Segments

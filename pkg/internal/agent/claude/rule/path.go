@@ -3,6 +3,8 @@ package rule
 import (
 	"path"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/lib/frontmatter"
 )
 
 // Anchor is the folder that a path pattern starts from.
@@ -37,6 +39,9 @@ type Path struct {
 	Segments []string
 	// FolderOnly patterns do not match a file of that name.
 	FolderOnly bool
+	// Doubtful patterns have an escape such as \w or \x65, which the client hands to a
+	// regular expression. Segments then match too much where that opens access, and too little where it closes it.
+	Doubtful bool
 }
 
 // Match reports whether the pattern, negated or not, matches a file or a folder
@@ -91,11 +96,10 @@ func (r *Rule) file() {
 		return
 	}
 	r.Kind = File
-	text, negated := strings.CutPrefix(r.Specifier, "!")
-	r.Path.Negated = negated
-	if !negated {
-		r.Path.Anchor, text = cutAnchor(text)
-	}
+	// The client takes ./ off first, so ./!x is a negation too.
+	anchor, text := cutAnchor(r.Specifier)
+	r.Path.Anchor = anchor
+	text, r.Path.Negated = strings.CutPrefix(text, "!")
 	r.compilePath(text)
 	r.reviewPath()
 }
@@ -114,15 +118,17 @@ func cutAnchor(text string) (Anchor, string) {
 }
 
 func (r *Rule) compilePath(text string) {
-	if trimmed := strings.TrimRight(text, " "); !escaped(text, len(trimmed)) {
-		text = trimmed
-	}
+	text = strings.TrimPrefix(text, "\uFEFF")
 	// The client drops a final /**. What is left of gen/** has no slash, so that
 	// in a guard it applies at any depth; an allow is pinned to the top again.
 	pinned := false
 	if stem, found := strings.CutSuffix(text, "/**"); found && strings.Trim(stem, "/") != "" {
 		text, pinned = stem, !r.isGuard() && !r.Path.Negated
 	}
+	if trimmed := strings.TrimRightFunc(text, frontmatter.IsSpace); !escaped(text, len(trimmed)) {
+		text = trimmed
+	}
+	text = r.withoutDoubts(text)
 	r.Path.FolderOnly = strings.HasSuffix(text, "/")
 	text = strings.TrimRight(text, "/")
 	if text == "" {
@@ -145,6 +151,35 @@ func (r *Rule) compilePath(text string) {
 		segments = append(segments, "*")
 	}
 	r.Path.Segments = segments
+}
+
+// withoutDoubts replaces what the client reads in a way of its own, and notes that the pattern is Doubtful.
+func (r *Rule) withoutDoubts(text string) string {
+	const hexDigits = "0123456789abcdefABCDEF"
+	opens := r.isGuard() == r.Path.Negated
+	// Our lower case makes k and i of these two letters, and the client's does not.
+	if !opens && strings.ContainsAny(text, "\u212A\u0130") {
+		r.Path.Doubtful, text = true, strings.NewReplacer("\u212A", "\uFFFD", "\u0130", "\uFFFD").Replace(text)
+	}
+	var plain strings.Builder
+	for {
+		before, after, _ := strings.Cut(text, `\`)
+		if after == "" {
+			return plain.String() + text
+		}
+		isCode := len(after) > 1 && strings.Contains("xu", after[:1]) && strings.Contains(hexDigits, after[1:2])
+		isRegexp := isCode || strings.Contains("bBcdDfnrsStvwW0123456789", after[:1])
+		switch plain.WriteString(before); {
+		case !isRegexp:
+			plain.WriteString(`\` + after[:1])
+		case opens:
+			plain.WriteString("*")
+			after = after[:1] + strings.TrimLeft(after[1:], hexDigits)
+		default:
+			plain.WriteString(`\\` + after[:1])
+		}
+		r.Path.Doubtful, text = r.Path.Doubtful || isRegexp, after[1:]
+	}
 }
 
 func normalSegment(segment string) string {

@@ -86,6 +86,11 @@ func (d *Dead) Fix() string {
 	return d.Advice
 }
 
+// GuardsLiterally reports whether r is an ask or deny rule that looks mistaken, yet stops what it literally says.
+func (r *Rule) GuardsLiterally() bool {
+	return r.isGuard() && r.Dead != nil && !r.Dead.Quiet && r.Kind != Ignored && r.Kind != WholeTool && !r.Path.Negated
+}
+
 // Parse reads text as an entry of the allow, ask or deny list. It accepts any text.
 func Parse(text string, list agent.Verdict) Rule {
 	r := parse(text, list)
