@@ -37,6 +37,8 @@ type File struct {
 	// Doubted holds the subjects of the guards that version 1 counted, and that the client may or may not load.
 	// They guard nothing now, but only a later manifest misses them.
 	Doubted []string
+	// HidesGuards marks a skill whose text still names guards that cannot be read, so that they do not count as retired.
+	HidesGuards bool
 	// Document is the parsed file or its frontmatter, or nil. Excerpts are masked with its help.
 	Document *document.Document
 
@@ -77,7 +79,7 @@ func (f *File) ListPolicy() ListPolicy {
 // GuardsMoot reports whether the file's rules and settings have nothing left to
 // hold back: those of a skill or subagent restrain only what it grants itself.
 func (f *File) GuardsMoot() bool {
-	if f.Main || f.Policy != nil && f.ListPolicy() == nil {
+	if f.Main || f.HidesGuards || f.Policy != nil && f.ListPolicy() == nil {
 		return false
 	}
 	return !slices.ContainsFunc(f.Rules, Rule.Allows) && !slices.ContainsFunc(f.Items, func(item Item) bool { return item.Grants })

@@ -37,6 +37,8 @@ type markdown struct {
 	*reading
 	matter frontmatter.File
 	root   *document.Node
+	// doubt keeps every guard of the file from counting, or is nil.
+	doubt *doubt
 }
 
 func (r *reading) readMarkdown() {
@@ -58,7 +60,7 @@ func (r *reading) readMarkdown() {
 	own := path.Dir(r.file.Path)
 	r.follower.Folders["CLAUDE_SKILL_DIR"], r.follower.Folders["CLAUDE_PLUGIN_ROOT"] = own, cmp.Or(r.plugin, own)
 
-	m.readGrants()
+	m.doubt = m.findDoubt(m.readGrants())
 	m.reviewUnread(data)
 	if r.kind == skillFile && len(r.file.Rules)+len(r.file.Items) == 0 {
 		if r.plainSkill = strings.TrimSuffix(path.Base(r.file.Path), ".md"); strings.EqualFold(r.plainSkill, "skill") {
@@ -70,22 +72,28 @@ func (r *reading) readMarkdown() {
 	}
 	if len(r.file.Rules)+len(r.file.Items) > 0 {
 		m.readLimits()
+		m.readGuards()
 	}
+	m.file.HidesGuards = m.hidesGuards(data)
 	m.reportRepeatedKeys()
 }
 
-func (m markdown) readGrants() {
+// readGrants returns the mistakes in hooks for which the client would drop a settings file.
+func (m markdown) readGrants() (grave []mistake) {
 	for _, member := range m.root.Fields() {
 		name, value := plainKey(member.Key.Text), member.Value
 		at := keyPath{member.Key.Text}
 		switch {
 		case name == "allowedtools":
 			m.file.Lists[agent.Allow] = member.Key.Span
-			m.readToolList(member, agent.Allow)
+			m.readAllowedTools(member)
 			m.file.ReportSecrets(value)
 		case isEmpty(value) || value.Is(document.String) && value.Text == "":
 		case name == "hooks":
-			m.readHooks(value, m.skip)
+			m.readHooks(value, func(mistakes ...mistake) {
+				grave = append(grave, mistakes...)
+				m.skip(mistakes...)
+			})
 			m.file.ReportSecrets(value)
 		case name == "mcpservers" && m.plugin != "":
 			mcp.AddPluginServers(m.source, m.file, value, m.plugin)
@@ -103,6 +111,7 @@ func (m markdown) readGrants() {
 			m.add(item)
 		}
 	}
+	return grave
 }
 
 func (m markdown) readMode(at keyPath, value *document.Node) {
@@ -116,21 +125,11 @@ func (m markdown) readMode(at keyPath, value *document.Node) {
 	m.add(item)
 }
 
-// readLimits reads what only matters beside a grant: who may use it, and what holds it back.
+// readLimits reads what only matters beside a grant: who else may use it.
 func (m markdown) readLimits() {
 	for _, member := range m.root.Fields() {
 		at, value := keyPath{member.Key.Text}, member.Value
-		// A guard counts only where the client is sure to read it.
-		live := member.Key.Start < m.matter.Body && m.kind == skillFile
 		switch name := plainKey(member.Key.Text); {
-		case name == "disallowedtools" && live && wordlist.Has("disallowed-tools disallowedTools", member.Key.Text):
-			m.file.Lists[agent.Deny] = member.Key.Span
-			m.readToolList(member, agent.Deny)
-		case member.Key.Text == "disable-model-invocation" && live && wordlist.Has("true yes on 1", strings.ToLower(value.Text)):
-			m.add(agent.Item{
-				Identity: agent.Identity{Kind: agent.Setting, Key: at.String(), Value: "true"},
-				Span:     value.Span, Guards: true, Effect: "keeps the agent from starting the skill by itself",
-			})
 		case name == "agent" && m.root.Get("context").Str() == "fork" && value.Str() != "":
 			m.add(setting(at, value, "hands what the skill grants to that subagent"))
 		case name == "skills" && m.kind == subagentFile:
@@ -168,7 +167,8 @@ func (m markdown) readInlineCommands(data []byte) {
 
 // reviewUnread sends the frontmatter to review where a part that cannot be read may grant.
 func (m markdown) reviewUnread(data []byte) {
-	if len(m.matter.Unread) == 0 {
+	const effect = "has frontmatter that is not valid YAML and may grant more than it shows"
+	if m.root == nil || m.matter.Plain {
 		return
 	}
 	source := data[m.root.Start:m.root.End]
@@ -179,16 +179,29 @@ func (m markdown) reviewUnread(data []byte) {
 		reaches := bytes.HasPrefix(own, []byte("{")) || bytes.HasPrefix(own, []byte("?")) ||
 			hasAnchor && bytes.Contains(own, []byte("*")) && bytes.Contains(own, []byte(":"))
 		mayHideGrant := entry.Key == "" && anywhere && (reaches || mentionsGrant(own))
-		if !mayHideGrant && !wordlist.Has(grantingKeys, plainKey(entry.Key)) {
-			continue
+		if mayHideGrant || wordlist.Has(grantingKeys, plainKey(entry.Key)) {
+			m.reviewWhole(m.matter.Document.Span(entry.Start, entry.Start+1), effect, 0)
+			return
 		}
-		m.add(agent.Item{
-			Identity: agent.Identity{Kind: agent.Content, Digest: digest.Text(string(source))},
-			Span:     m.matter.Document.Span(entry.Start, entry.Start+1), Grants: true,
-			Effect: "has frontmatter that is not valid YAML and may grant more than it shows",
-		})
-		return
 	}
+	// The client takes a list that stands as a key for its text, and merges more than YAML does.
+	for _, member := range m.root.Members {
+		key := member.Key.Text
+		isIndirect := strings.HasPrefix(key, "[") || key == "<<" || key == "__proto__"
+		if isIndirect && (mentionsGrant([]byte(key+":"+member.Value.Canonical())) || anywhere && hasAnchor) {
+			m.reviewWhole(member.Key.Span, "has frontmatter with a key that is no plain name, and may grant more than it shows", format.V2)
+			return
+		}
+	}
+}
+
+// reviewWhole sends the frontmatter to review by its digest, once.
+func (m markdown) reviewWhole(at finding.Span, effect string, since format.Version) {
+	source := m.matter.Document.Data[m.root.Start:m.root.End]
+	m.add(agent.Item{
+		Identity: agent.Identity{Kind: agent.Content, Digest: digest.Text(string(source))},
+		Span:     at, Grants: true, Effect: effect, Since: since,
+	})
 }
 
 // mentionsGrant reports whether YAML has a granting key, or an escape that could spell one.
@@ -214,34 +227,55 @@ func (m markdown) reportRepeatedKeys() {
 	m.file.Adopt(doc)
 }
 
-// readToolList adds a rule for each piece of allowed-tools or disallowed-tools.
-func (m markdown) readToolList(member document.Member, verdict agent.Verdict) {
-	doc := m.matter.Document
+// readAllowedTools adds a rule for each piece that any reading of the list grants.
+func (m markdown) readAllowedTools(member document.Member) {
 	first := len(m.file.Rules)
 	for _, value := range listOf(member.Value) {
 		if value.Kind == document.Array || value.Kind == document.Object {
-			if verdict == agent.Allow && !isEmpty(value) {
+			if !isEmpty(value) {
 				m.add(setting(keyPath{member.Key.Text}, value, "is not a rule that permgate understands, so it may grant anything"))
 			}
 			continue
 		}
-		cursor := value.Start
-		for _, piece := range collect.Map(rule.SplitFlat(value.Str()), unwrapped) {
-			// YAML may have folded or unescaped it; then the value's own place must do.
-			const slack = 200
-			span := value.Span
-			if at := bytes.Index(doc.Data[cursor:max(cursor, min(cursor+len(piece)+slack, m.root.End))], []byte(piece)); at >= 0 {
-				cursor += at + len(piece)
-				span = doc.Span(cursor-len(piece), cursor)
-			}
-			if piece != "" && isRuleText(piece) {
-				m.addRule(piece, verdict, span)
-			}
-		}
+		// An exception narrows a grant, so it counts only as a guard would.
+		exact := exactPieces(value.Str())
+		m.addRules(value, agent.Allow, collect.Where(loosePieces(value.Str()), func(piece string) bool {
+			return !isException(piece) || slices.Contains(exact, piece)
+		}))
 	}
-	if verdict == agent.Allow && !m.matter.Plain {
+	if !m.matter.Plain {
 		m.readAsText(member.Key, m.file.Rules[first:])
 	}
+}
+
+// addRules adds the pieces of one value, each at its own place.
+func (m markdown) addRules(value *document.Node, verdict agent.Verdict, pieces []string) {
+	doc, cursor := m.matter.Document, value.Start
+	for _, piece := range pieces {
+		// YAML may have folded or unescaped it; then the value's own place must do.
+		const slack = 200
+		span := value.Span
+		if at := bytes.Index(doc.Data[cursor:max(cursor, min(cursor+len(piece)+slack, m.root.End))], []byte(piece)); at >= 0 {
+			cursor += at + len(piece)
+			span = doc.Span(cursor-len(piece), cursor)
+		}
+		m.addRule(piece, verdict, span)
+	}
+}
+
+// loosePieces returns the rules that any client may find in a text.
+func loosePieces(list string) []string {
+	return collect.Where(collect.Map(rule.SplitFlat(list), unwrapped), isRuleText)
+}
+
+// exactPieces returns the rules that today's client finds in a text. It takes off no quotes or brackets.
+func exactPieces(list string) []string {
+	trimmed := func(piece rule.Piece) string { return strings.TrimFunc(piece.Text, frontmatter.IsSpace) }
+	return collect.Where(collect.Map(rule.SplitExact(list), trimmed), isRuleText)
+}
+
+func isException(piece string) bool {
+	return strings.Contains(piece, "!") && rule.Parse(piece, agent.Deny).Path.Negated
 }
 
 // unwrapped returns a piece without quotes, or the brackets of a list that YAML could not read.
@@ -251,7 +285,7 @@ func unwrapped(piece rule.Piece) string {
 
 // isRuleText passes over the words and marks of a comment or a YAML indicator. No tool is named like them.
 func isRuleText(piece string) bool {
-	return piece == "*" || 'A' <= piece[0] && piece[0] <= 'Z' || mcpname.Is(piece) || strings.Index(piece, "(") > 0
+	return piece == "*" || piece != "" && 'A' <= piece[0] && piece[0] <= 'Z' || mcpname.Is(piece) || strings.Index(piece, "(") > 0
 }
 
 // readAsText adds the rules that the client finds on the key's line when its parser refuses

@@ -76,6 +76,9 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
+		if line := file.FirstDoubt(); line < 0 || line > strings.Count(content, "\n")+1 {
+			t.Errorf("the doubt is on line %d", line)
+		}
 		if file.Document != nil {
 			for _, member := range file.Document.Root.Members {
 				if member.Value.Start > member.Value.End || member.Value.Start > len(content) || member.Key.Span.Line < 1 {
@@ -89,4 +92,32 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestFirstDoubt(t *testing.T) {
+	for matter, want := range map[string]int{
+		"a: Plain over\n  two lines... # note\nb:\n- c\n- d: [e, \"f\"]": 0,
+		"a: |-\n  \"kept\"# as it is\n\n  ? b\nc: 'It''s'":               0,
+		"a:\n  [\n    \"b\",\n  ]":                                       0,
+		"a: Use when: x\nb: [c] [d]\ne:\n  - f":                          0,
+
+		"a: b\nc: \"d\ne: f\n  g\"":         4,
+		"a: b\nc: d --- e":                  3,
+		"a: b\nc: &d e":                     3,
+		"a: b\n? c\n: d":                    3,
+		"a: b\n\"<<\": {c: d}":              3,
+		"a: b\nc: \"d\"#e":                  3,
+		"a: b\n\u00a0":                      3,
+		"a: b\n...":                         3,
+		"a:\n\t- b":                         3,
+		"a: >\n  b\nc: d: e":                2,
+		"a: " + strings.Repeat("b", 70_000): 2,
+	} {
+		for _, lineEnd := range []string{"\n", "\r\n"} {
+			file, err := frontmatter.Parse("f.md", []byte(strings.ReplaceAll("---\n"+matter+"\n---\n", "\n", lineEnd)))
+			if got := file.FirstDoubt(); got != want || err != nil {
+				t.Errorf("%.60q: got line %d and %v, want %d", matter, got, err, want)
+			}
+		}
+	}
 }

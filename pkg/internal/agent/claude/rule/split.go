@@ -13,13 +13,18 @@ type Piece struct {
 }
 
 // Split cuts an allowed-tools string on spaces and commas outside parentheses.
-func Split(allowedTools string) []Piece { return split(allowedTools, math.MaxInt) }
+func Split(allowedTools string) []Piece { return split(allowedTools, math.MaxInt, anySeparator) }
 
 // SplitFlat is Split as the client does it in frontmatter, where parentheses
 // do not nest: "Bash(a (b) Read c)" grants Read.
-func SplitFlat(allowedTools string) []Piece { return split(allowedTools, 1) }
+func SplitFlat(allowedTools string) []Piece { return split(allowedTools, 1, anySeparator) }
 
-func split(allowedTools string, deepest int) []Piece {
+// SplitExact is SplitFlat for a guard. Today's client cuts at no tab or line end.
+func SplitExact(disallowedTools string) []Piece { return split(disallowedTools, 1, ", ") }
+
+const anySeparator = ", \t\r\n"
+
+func split(allowedTools string, deepest int, separators string) []Piece {
 	var pieces []Piece
 	start, depth := 0, 0
 	cut := func(end int) {
@@ -34,7 +39,7 @@ func split(allowedTools string, deepest int) []Piece {
 			depth = min(depth+1, deepest)
 		case char == ')':
 			depth = max(depth-1, 0)
-		case depth == 0 && strings.IndexByte(", \t\r\n", char) >= 0:
+		case depth == 0 && strings.IndexByte(separators, char) >= 0:
 			cut(i)
 		}
 	}
