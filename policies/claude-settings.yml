@@ -8,7 +8,9 @@
 #          the end), number, positive, integer, count (1 or more), port, fraction (above 0, up to 1), or a literal.
 #          [T] is a list, {each: T} a map, {anyOf: [...]} a choice,
 #          and any other mapping an object, in which ! marks a required key.
-# class    harmless: free. grants: needs review. runs: a command; needs review, with its scripts. guards: must stay.
+# expect   for a harmless key whose type is any: the type that is free. Another value needs review.
+# class    harmless: free, if the value has its type and an ordinary size.
+#          grants: needs review. runs: a command; needs review, with its scripts. guards: must stay.
 #          limits: a list whose absence means unrestricted; the list must stay and each element needs review.
 #          rules, hooks, env, marketplaces: read by code. A list or map is classed element by element.
 # when     the only value that has the class; others are harmless.
@@ -366,29 +368,29 @@ voice: {type: {enabled: boolean, mode: hold|tap, autoSubmit: boolean}, class: ha
 workflowSizeGuideline: {type: unrestricted|small|medium|large, class: harmless}
 worktree.baseRef: {type: fresh|head, class: harmless}
 
-# Harmless, and a wrong value drops only itself.
-askUserQuestionTimeout: {type: any, class: harmless}
-autoCompactWindow: {type: any, class: harmless}
-bashOutputMaxChars: {type: any, class: harmless}
-dialogExpiry: {type: any, class: harmless}
-editorMode: {type: any, class: harmless}
-effortLevel: {type: any, class: harmless}
-footerLinksRegexes: {type: any, class: harmless}
-keybindingFlavor: {type: any, class: harmless}
-maxProseWidth: {type: any, class: harmless}
-modelPicker: {type: any, class: harmless}
-modelPricing: {type: any, class: harmless}
-modelProposedGoals: {type: any, class: harmless}
-modelSettings: {type: any, class: harmless}
-preferredNotifChannel: {type: any, class: harmless}
-promptCacheTtl: {type: any, class: harmless}
-remoteMessageReceipts: {type: any, class: harmless}
-spellcheck: {type: any, class: harmless}
-spinnerTipsOverride: {type: any, class: harmless}
-subagentPromptCacheTtl: {type: any, class: harmless}
-taskOutputMaxChars: {type: any, class: harmless}
-teammateMode: {type: any, class: harmless}
-theme: {type: any, class: harmless}
-viewMode: {type: any, class: harmless}
-vimInsertModeRemaps: {type: any, class: harmless}
-worktree.location: {type: any, class: harmless}
+# Harmless. Today's client skips a wrong value, but another may drop the file for it.
+askUserQuestionTimeout: {type: any, expect: string|number, class: harmless}
+autoCompactWindow: {type: any, expect: number|auto, class: harmless}
+bashOutputMaxChars: {type: any, expect: number, class: harmless}
+dialogExpiry: {type: any, expect: string|number, class: harmless}
+editorMode: {type: any, expect: string, class: harmless}
+effortLevel: {type: any, expect: string|number, class: harmless}
+footerLinksRegexes: {type: any, expect: [{each: any}], class: harmless}
+keybindingFlavor: {type: any, expect: string, class: harmless}
+maxProseWidth: {type: any, expect: number, class: harmless}
+modelPicker: {type: any, expect: {each: any}, class: harmless}
+modelPricing: {type: any, expect: {each: any}, class: harmless}
+modelProposedGoals: {type: any, expect: string|boolean, class: harmless}
+modelSettings: {type: any, expect: {each: {each: any}}, class: harmless}
+preferredNotifChannel: {type: any, expect: string, class: harmless}
+promptCacheTtl: {type: any, expect: string, class: harmless}
+remoteMessageReceipts: {type: any, expect: string|boolean, class: harmless}
+spellcheck: {type: any, expect: {anyOf: [boolean, {each: any}]}, class: harmless}
+spinnerTipsOverride: {type: any, expect: {each: any}, class: harmless}
+subagentPromptCacheTtl: {type: any, expect: string, class: harmless}
+taskOutputMaxChars: {type: any, expect: number, class: harmless}
+teammateMode: {type: any, expect: string, class: harmless}
+theme: {type: any, expect: string, class: harmless}
+viewMode: {type: any, expect: string, class: harmless}
+vimInsertModeRemaps: {type: any, expect: {each: string}, class: harmless}
+worktree.location: {type: any, expect: string, class: harmless}

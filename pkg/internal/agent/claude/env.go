@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
@@ -17,10 +18,10 @@ import (
 
 // envGroup is an entry of policies/claude-env.yml.
 type envGroup struct {
-	role         `yaml:",inline"`
-	Names        []string
-	Mild, Follow string
-	Ignored      bool
+	role               `yaml:",inline"`
+	Names              []string
+	Mild, Form, Follow string
+	Ignored            bool
 }
 
 var envGroups = sync.OnceValue(func() []envGroup { return *document.Embedded[[]envGroup]("claude-env.yml") })
@@ -43,9 +44,19 @@ func envGroupOf(name string) envGroup {
 }
 
 func (r *reading) readEnv(at keyPath, variables *document.Node) {
+	room := maxHarmlessEnvBytes
 	for _, variable := range variables.LiveFields() {
 		group, at := envGroupOf(variable.Key.Text), at.with(variable.Key.Text)
-		if group.Class == harmless || r.full() {
+		switch {
+		case r.full():
+			return
+		case !convertsToText(variable.Value):
+			r.drop(mistake{variable.Value, at.String(), `has a key "toString", so it cannot be made text`, "make it a string"})
+			continue
+		case group.Class == harmless:
+			if room -= len(variable.Key.Text) + len(variable.Value.Text); room < 0 || !group.admits(variable) {
+				r.reviewUnexpected(at, variable.Value)
+			}
 			continue
 		}
 		item := setting(at, variable.Value, group.Effect)
@@ -70,6 +81,20 @@ func (r *reading) readEnv(at keyPath, variables *document.Node) {
 		}
 		r.add(item)
 	}
+}
+
+// maxHarmlessEnvBytes stays far below the size of environment at which a system starts no hook.
+const maxHarmlessEnvBytes = 8 << 10
+
+// admits reports whether a harmless variable has a name and a value of the expected form.
+func (g envGroup) admits(variable document.Member) bool {
+	isPlain := slices.Contains([]document.Kind{document.String, document.Number, document.Bool}, variable.Value.Kind)
+	return isPlain && rule.IsWord(variable.Key.Text, "_") && regexp.MustCompile(`^(?:`+g.Form+`)$`).MatchString(variable.Value.Text)
+}
+
+// convertsToText reports whether JavaScript can make a string of a value. Where it cannot, the client drops the file.
+func convertsToText(value *document.Node) bool {
+	return value.Get("toString") == nil && !slices.ContainsFunc(value.Items, func(item *document.Node) bool { return !convertsToText(item) })
 }
 
 // asEnvValue returns the text that the client makes of a value of any type.

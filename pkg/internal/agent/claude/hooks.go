@@ -3,12 +3,10 @@ package claude
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -111,10 +109,15 @@ func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node,
 		r.dead(group.Get("matcher").Span, at.with("matcher").String(), "is compared with the tool's name alone, so a permission rule here never matches",
 			`match "`+tool+`", and put the rule in the handler's "if"`)
 	}
+	r.reviewMatcherNames(at.with("matcher"), site, group.Get("matcher"))
 	extra := object()
 	for _, stray := range found.unknown {
-		if !isComment(stray.Member) && !wordlist.Has("description id name", stray.Key.Text) {
+		switch {
+		case isComment(stray.Member):
+		case !wordlist.Has("description id name", stray.Key.Text):
 			extra.Members = append(extra.Members, stray.Member)
+		case stray.Value.Kind == document.Array || stray.Value.Kind == document.Object || !isOrdinary(stray.Value):
+			r.reviewUnexpected(stray.at, stray.Value)
 		}
 	}
 	if !isEmpty(extra) {
@@ -131,19 +134,6 @@ func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node,
 		}
 		r.addHook(site, handler)
 	}
-}
-
-// ruleAsMatcher returns the tool of a matcher such as Bash(git commit *), which as a regular expression does not match that tool.
-func ruleAsMatcher(site hookSite) string {
-	tool, rest, _ := strings.Cut(site.matcher, "(")
-	isToolEvent := wordlist.Has("PreToolUse PostToolUse PostToolUseFailure PermissionRequest", site.event)
-	if !site.live || !isToolEvent || !wordlist.Has("Bash Read Edit Write WebFetch", tool) || !strings.HasSuffix(rest, ")") || strings.Contains(rest, "|") {
-		return ""
-	}
-	if pattern, err := regexp.Compile(site.matcher); err == nil && pattern.MatchString(tool) || strings.HasPrefix(rest, "?") {
-		return ""
-	}
-	return tool
 }
 
 // addHook adds an item for a handler, or for anything that stands where handlers should.
@@ -206,15 +196,6 @@ func (site hookSite) covers(own agent.Identity, handler *document.Node) func(age
 		narrower.matcher = other.Matcher
 		return narrower.digest(handler) == other.Digest
 	}
-}
-
-// matcherNames returns the tools that a matcher lists, or nil for a regular expression.
-func matcherNames(matcher string) []string {
-	if !rule.IsWord(matcher, "_- ,|") {
-		return nil
-	}
-	names := strings.FieldsFunc(matcher, func(char rune) bool { return char == '|' || char == ',' })
-	return collect.Map(names, strings.TrimSpace)
 }
 
 const hooksOff = "disableAllHooks"

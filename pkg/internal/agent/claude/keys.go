@@ -41,6 +41,7 @@ type role struct {
 type key struct {
 	role                                         `yaml:",inline"`
 	Type                                         shape
+	Expect                                       *shape
 	Requires                                     []string
 	When                                         string
 	Values                                       []choice

@@ -134,6 +134,9 @@ func (r *reading) readKey(at keyPath, member document.Member) {
 		for _, stray := range found.unknown {
 			r.readUnknown(stray)
 		}
+		if len(found.mistakes) > 0 || k.Expect != nil && len(k.Expect.inspect(at, value).mistakes) > 0 || !isOrdinary(value) {
+			r.reviewUnexpected(at, value)
+		}
 	case k.Class == hookTable:
 		r.readHooks(value, r.drop)
 	case k.Class == environment:

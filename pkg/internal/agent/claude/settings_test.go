@@ -26,8 +26,8 @@ func expect(t *testing.T, name string, want, got []string) {
 
 func TestSettingsAreClassed(t *testing.T) {
 	for content, want := range map[string][]string{
-		`{"$schema": "x", "model": "opus", "theme": 3, "attribution": {"pr": ""}, "worktree": {"baseRef": "head"}, "_comment": "x", "hooks": {}}`: nil,
-		`{"env": {"MAX_THINKING_TOKENS": 1, "ANTHROPIC_DEFAULT_OPUS_MODEL": "m"}, "enableAllProjectMcpServers": false, "disableWorkflows": null}`: nil,
+		`{"$schema": "x", "model": "opus", "theme": "dark", "attribution": {"pr": ""}, "worktree": {"baseRef": "head"}, "_comment": "x", "hooks": {}}`: nil,
+		`{"env": {"MAX_THINKING_TOKENS": 1, "ANTHROPIC_DEFAULT_OPUS_MODEL": "m"}, "enableAllProjectMcpServers": false, "disableWorkflows": null}`:      nil,
 
 		`{"permissions": {"deny": ["Read(.env)", 1], "allow": ["Bash(ls)"]}}`: {"deny Read(.env)", "allow Bash(ls)", "dead-rule permissions.deny"},
 		`{"permissions": {"defaultMode": "default"}}`:                         {"guard permissions.defaultMode=default"},
