@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,10 +44,28 @@ func unowned(ctx context.Context, r *repo.Checkout, paths []string) (file string
 // ownerRules parses a line at a time, because GitHub skips a bad line where the parser gives up.
 func ownerRules(content string) codeowners.Ruleset {
 	var rules codeowners.Ruleset
+	matchers := codeowners.WithOwnerMatchers([]codeowners.OwnerMatcher{
+		codeowners.OwnerMatchFunc(matchAddress),
+		codeowners.OwnerMatchFunc(codeowners.MatchTeamOwner),
+		codeowners.OwnerMatchFunc(codeowners.MatchUsernameOwner),
+	})
 	for line := range strings.Lines(strings.TrimPrefix(content, "\uFEFF")) {
-		if parsed, err := codeowners.ParseFile(strings.NewReader(line)); err == nil {
+		if fields := strings.Fields(line); len(fields) == 0 || strings.Split(fields[0], "#")[0] == "/" {
+			continue // it matches no file, and the library panics on it
+		}
+		if parsed, err := codeowners.ParseFile(strings.NewReader(line), matchers); err == nil {
 			rules = append(rules, parsed...)
 		}
 	}
 	return rules
+}
+
+var address = regexp.MustCompile(`^[\w.%+-]+@[A-Za-z0-9.-]+\.[A-Za-z][A-Za-z0-9-]+$`)
+
+// matchAddress replaces the library's matcher, which takes no top-level domain of more than six letters.
+func matchAddress(owner string) (codeowners.Owner, error) {
+	if !address.MatchString(owner) {
+		return codeowners.Owner{}, codeowners.ErrNoMatch
+	}
+	return codeowners.Owner{Value: owner, Type: codeowners.EmailOwner}, nil
 }
