@@ -68,9 +68,9 @@ func probe(r *repo.Repository, entry string) string {
 	return strings.NewReplacer("**", "any", "*", "any").Replace(entry)
 }
 
-// isFolder looks at the disk where there is one, since a snapshot does not hold what git ignores.
+// isFolder looks at the disk for a work tree, since a snapshot does not hold what git ignores.
 func isFolder(r *repo.Repository, name string) bool {
-	if r.Root == "" {
+	if !r.IsWorkTree() {
 		return r.Files.IsFolder(name)
 	}
 	info, err := os.Lstat(r.OnDisk(repo.Location{Path: name}))

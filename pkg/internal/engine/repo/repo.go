@@ -118,6 +118,9 @@ func openSnapshot(ctx context.Context, dir, revision string) (*snapshot.Snapshot
 // Close releases the files.
 func (c *Checkout) Close() { c.Files.Close() }
 
+// IsWorkTree reports whether the files are those on the disk.
+func (c *Checkout) IsWorkTree() bool { return c.Root != "" && c.revision == "" }
+
 // Root returns the absolute repository root for the -C value dir, which may be empty.
 func Root(dir string) (string, error) {
 	root, err := filepath.Abs(dir)
