@@ -28,6 +28,7 @@ func prePushCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.warn(engine.HookDefects(a.ctx, a.target.Dir))
 			var verdict, trouble error
 			// An id of zeros deletes the ref.
 			pushes = slices.DeleteFunc(pushes, func(p engine.Push) bool { return strings.Trim(p.Local, "0") == "" })
