@@ -85,14 +85,19 @@ func booleanInput(action *githubactions.Action, name string) (bool, error) {
 // findBase fails for a base that was asked for, and goes on without one that is only a guess.
 func (a *app) findBase(run *checkRun, input string) error {
 	root, err := engine.Root(a.target.Dir)
-	if err != nil || input == "none" {
+	if err != nil {
+		return err
+	}
+	a.ctx = ci.AdmitWorkspace(a.ctx, root)
+	change := ci.Change{Repo: git.In(a.ctx, root), Revision: cmp.Or(a.target.Revision, "HEAD")}
+	if err := change.CheckHead(input != "none"); err != nil || input == "none" {
 		return err
 	}
 	if input != "" {
-		run.Base.Revision, err = ci.Ensure(git.In(a.ctx, root), input)
+		run.Base.Revision, err = change.NamedBase(input)
 		return err
 	}
-	switch run.Base.Revision, err = ci.EventBase(git.In(a.ctx, root)); {
+	switch run.Base.Revision, run.Direct, err = change.EventBase(); {
 	case err != nil && run.ManifestFromBase:
 		return fmt.Errorf("manifest-from-base needs a base: %w", err)
 	case err != nil && !errors.Is(err, ci.ErrNoBase):

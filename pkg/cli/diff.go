@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -9,6 +11,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
+	"github.com/permgate/permgate/pkg/internal/files/git"
 	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
@@ -16,7 +19,7 @@ func diffCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff BASE [HEAD]",
 		Short: "Show what is newly allowed and newly stopped, each with an example",
-		Long:  "Show what is newly allowed and newly stopped. BASE and HEAD are git revisions or settings files; HEAD defaults to the work tree.",
+		Long:  "Show what is newly allowed and newly stopped. BASE and HEAD are git revisions or settings files; without HEAD, the work tree is compared with the commit at which it left BASE.",
 		Args:  cobra.RangeArgs(1, 2),
 	}
 	exitCode := command.Flags().Bool("exit-code", false, "exit with 1 if anything is newly allowed")
@@ -45,6 +48,10 @@ func diffCommand(a *app) *cobra.Command {
 func (a *app) compare(base, head string) ([]diff.Change, error) {
 	target := a.target
 	if baseFile := a.fileNamed(base); baseFile != "" {
+		// A change can add a file of any name, so one must not stand in for the base.
+		if root, err := engine.Root(target.Dir); err == nil && a.fileNamed(head) == "" && isRevision(git.In(a.ctx, root), base) {
+			return nil, fmt.Errorf("%s is both a file and a revision; write ./%[1]s or %[1]s^0", base)
+		}
 		difference, err := engine.DiffFiles(a.ctx, target, baseFile, cmp.Or(a.fileNamed(head), head))
 		for i, change := range difference.Changes {
 			difference.Changes[i].File = cmp.Or(filepath.ToSlash(head), change.File)
@@ -65,4 +72,9 @@ func (a *app) fileNamed(argument string) string {
 		}
 	}
 	return ""
+}
+
+func isRevision(history git.Repo, name string) bool {
+	_, err := history.Commit(name)
+	return err == nil || errors.Is(err, git.ErrAmbiguous)
 }

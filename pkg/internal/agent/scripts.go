@@ -72,7 +72,7 @@ func (s Source) ReadProgram(file *File, effect string, trace func(*Item)) {
 		s.Load(file) // it records why
 		return
 	}
-	sum, err := digest.Script(s.Files, file.Path)
+	sum, err := digest.Content(s.Files, file.Path)
 	if err != nil {
 		file.Reject(err, "")
 		return

@@ -22,6 +22,9 @@ type baseRevision struct {
 	// adopting is true where it has no manifest of its own, and unreadable says why if it has a bad one.
 	adopting   bool
 	unreadable error
+	// tip is the base as it was named, which may have moved on from fork. Repository is one of the two.
+	tip  *repo.Repository
+	fork repo.Fork
 }
 
 // judge reads both revisions, and runs the checks on the change by terms.
@@ -48,7 +51,7 @@ func (b *baseRevision) facts(ctx context.Context, head *repo.Repository, request
 	facts := &check.Base{Unreadable: b.unreadable, Demands: b.Demands, Ledger: b.Ledger(ctx), TouchesAgentFiles: b.differs(head)}
 	facts.Had, facts.TouchedUnread = b.findings(ctx, facts.Ledger, request), b.touchedUnread(head)
 	if !b.adopting {
-		facts.Manifest = b.Manifest
+		facts.Manifest, facts.Today = b.Manifest, b.tip.Terms
 		facts.Unapproved = review.Compare(ctx, head.Inventory, review.Terms{Manifest: b.Manifest, Catalogue: head.Catalogue}, head.ScriptDigest)
 	}
 	var err error
@@ -57,7 +60,7 @@ func (b *baseRevision) facts(ctx context.Context, head *repo.Repository, request
 	}
 	facts.Changes = append(facts.Changes, diff.Scripts(b.Source(), head.Source(), head.Inventory)...)
 	if !request.pushing && !b.adopting && head.ManifestAt.Outside == "" {
-		facts.Owners, facts.Unowned, err = unowned(ctx, b.Checkout, manifestPaths(head))
+		facts.Owners, facts.Unowned, err = unowned(ctx, b.tip.Checkout, manifestPaths(head))
 	}
 	return facts, err
 }

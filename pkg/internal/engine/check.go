@@ -24,6 +24,8 @@ type CheckRequest struct {
 	// Base is a revision to compare with, if it has Files or a Revision. ManifestFromBase judges by its manifest.
 	Base             Tree
 	ManifestFromBase bool
+	// Direct compares with Base itself, in place of the commit at which the change left it.
+	Direct bool
 	// Logs replace the manifest's log sample. The one named - is read from Stdin.
 	Logs  []string
 	Stdin io.Reader
@@ -53,7 +55,7 @@ func Check(ctx context.Context, request CheckRequest) (*Result, error) {
 	return result, nil
 }
 
-func runGate(ctx context.Context, request CheckRequest) (*Result, error) {
+func runGate(ctx context.Context, request CheckRequest) (_ *Result, err error) {
 	if request.ManifestFromBase && !request.hasBase() {
 		return nil, errors.New("--manifest-from-base needs a base revision; give one with --base")
 	}
@@ -61,7 +63,7 @@ func runGate(ctx context.Context, request CheckRequest) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer files.Close()
+	defer files.Finish(&err)
 	if !request.hasBase() {
 		return judge(ctx, files.Read(terms), nil, request)
 	}
@@ -69,9 +71,12 @@ func runGate(ctx context.Context, request CheckRequest) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer base.Close()
+	defer base.finish(&err)
 	if !request.ManifestFromBase || base.adopting {
 		return base.judge(ctx, files, terms, request)
+	}
+	if files, terms, err = base.catchUp(files, terms); err != nil {
+		return nil, err
 	}
 	result, err := base.judge(ctx, files, base.Terms, request)
 	if err != nil {
@@ -120,7 +125,7 @@ func judge(ctx context.Context, head *repo.Repository, base *baseRevision, reque
 	result := resultOf(ctx, head, facts, request)
 	result.Remarks = remarks
 	if base != nil {
-		result.Changes = facts.Base.Changes
+		result.Changes, result.Remarks = facts.Base.Changes, append(remarks, base.remarks(result)...)
 		result.markInherited(facts.Base.Had)
 	}
 	return result, nil

@@ -17,25 +17,35 @@ import (
 // Difference is what one revision newly allows and stops.
 type Difference struct {
 	Changes []diff.Change
-	// Defects describes the invalid files of the base.
+	// Defects describes the invalid files of the base, and a merge base that is not known.
 	Defects []string
 }
 
-// Diff compares a repository with a base.
+// Diff compares a revision with a base, or a work tree with the commit at which it left the base.
 func Diff(ctx context.Context, target Target, base Tree) (Difference, error) {
-	return seal(ctx, func() (Difference, error) {
+	return seal(ctx, func() (_ Difference, err error) {
 		files, terms, err := repo.OpenTerms(ctx, target)
 		if err != nil {
 			return Difference{}, err
 		}
-		defer files.Close()
+		defer files.Finish(&err)
 		baseFiles, err := repo.OpenFiles(ctx, Target{Tree: base, Agents: target.Agents})
 		if err != nil {
 			return Difference{}, fmt.Errorf("%s is neither a file nor a readable revision: %w", base.Revision, err)
 		}
-		defer baseFiles.Close()
+		defer baseFiles.Finish(&err)
+		var fork repo.Fork
+		if files.IsWorkTree() {
+			if fork, err = files.ForkFrom(ctx, baseFiles); err != nil {
+				return Difference{}, err
+			}
+		}
+		if fork.Files != nil {
+			baseFiles = fork.Files
+			defer baseFiles.Finish(&err)
+		}
 		after, before := files.ReadWith(terms, baseFiles, review.Terms{Catalogue: terms.Catalogue})
-		difference := Difference{Defects: defects(before.Inventory)}
+		difference := Difference{Defects: append(fork.Remarks, defects(before.Inventory)...)}
 		for _, file := range after.Inventory {
 			if file.Broken { // its grants would seem to be gone
 				return difference, file.Defect()

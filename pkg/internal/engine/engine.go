@@ -46,12 +46,12 @@ func seal[T any](ctx context.Context, run func() (T, error)) (T, error) {
 
 // reading runs work on a loaded repository, and seals its result. also names agent files to read even where they are absent.
 func reading[T any](ctx context.Context, target Target, also []string, work func(*repo.Repository) (T, error)) (T, error) {
-	return seal(ctx, func() (none T, _ error) {
+	return seal(ctx, func() (none T, err error) {
 		r, err := repo.Open(ctx, target, also...)
 		if err != nil {
 			return none, err
 		}
-		defer r.Close()
+		defer r.Finish(&err)
 		return work(r)
 	})
 }

@@ -40,6 +40,7 @@ func CheckPush(ctx context.Context, request CheckRequest, push Push) (commit str
 		}
 	}
 	request.Revision, request.Base, request.pushing = commit, Tree{Revision: base}, true
+	request.Direct = true // a forced push also undoes what it replaces
 	result, err := Check(ctx, request)
 	return commit, result, err
 }

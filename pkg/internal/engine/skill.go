@@ -86,7 +86,7 @@ func eachSkill[T any](ctx context.Context, request SkillsRequest, judge func(*sk
 	})
 }
 
-func (q SkillsRequest) load(ctx context.Context) (all []*skill.Skill, _ error) {
+func (q SkillsRequest) load(ctx context.Context) (all []*skill.Skill, failure error) {
 	switch {
 	case !inRange(q.AgeDays, math.Inf(1)):
 		return nil, errors.New("--skill-age-days must be 0 or more")
@@ -97,7 +97,7 @@ func (q SkillsRequest) load(ctx context.Context) (all []*skill.Skill, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		defer files.Close()
+		defer files.Finish(&failure)
 		r := repo.Repository{Checkout: files, Terms: terms}
 		return skill.Load(ctx, r.Source(), filepath.Base(r.Root), ".", r.Excludes), nil
 	}

@@ -99,7 +99,7 @@ func readStarlark(source agent.Source, file *agent.File) {
 	if !ok || len(bytes.TrimSpace(data)) == 0 {
 		return
 	}
-	sum, err := digest.Script(source.Files, file.Path)
+	sum, err := digest.Content(source.Files, file.Path)
 	if err != nil {
 		file.Reject(err, unchecked)
 		return

@@ -55,6 +55,8 @@ type Base struct {
 	Manifest   *manifest.Manifest
 	Unreadable error
 	Demands    []manifest.Demands
+	// Today holds the terms of the base branch, which may have moved on since the change left it.
+	Today review.Terms
 	// Ledger holds the base's files against its own manifest, and Unapproved the change's files against it.
 	Ledger, Unapproved *review.Ledger
 	Changes            []diff.Change

@@ -77,6 +77,9 @@ func (r *Result) add(facts *Facts, check Check, hits []hit) {
 	level := levelOf(check, facts.Manifest, facts.Demands, false)
 	if base := facts.Base; base != nil && (check.Name == ManifestChanged || check.Name == UnownedManifest) {
 		level = max(level, levelOf(check, base.Manifest, base.Demands, false))
+		if base.Today.Manifest != nil {
+			level = max(level, levelOf(check, base.Today.Manifest, base.Today.Demands, false))
+		}
 	}
 	for _, found := range hits {
 		found.Check, found.Severity = check.Name, level

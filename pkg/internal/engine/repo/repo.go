@@ -4,6 +4,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -59,6 +60,7 @@ type Checkout struct {
 	// ManifestAt is where the manifest is or would be.
 	ManifestAt Location
 
+	// revision is the commit's id, or empty.
 	revision string
 	digests  map[string]string
 }
@@ -84,7 +86,7 @@ func OpenTerms(ctx context.Context, options Options) (*Checkout, review.Terms, e
 		terms, err = checkout.Terms(policy)
 	}
 	if err != nil {
-		checkout.Close()
+		checkout.Finish(&err)
 		return nil, review.Terms{}, err
 	}
 	return checkout, terms, nil
@@ -92,12 +94,12 @@ func OpenTerms(ctx context.Context, options Options) (*Checkout, review.Terms, e
 
 // OpenFiles only lists the files.
 func OpenFiles(ctx context.Context, options Options) (*Checkout, error) {
-	c := &Checkout{Agents: options.Registry(), ManifestAt: Location{Path: manifest.DefaultPath}, revision: options.Revision, digests: map[string]string{}}
+	c := &Checkout{Agents: options.Registry(), ManifestAt: Location{Path: manifest.DefaultPath}, digests: map[string]string{}}
 	var err error
 	if options.Files != nil {
 		c.Files, err = snapshot.FromFS(ctx, options.Files)
 	} else if c.Root, err = Root(options.Dir); err == nil {
-		c.Files, err = openSnapshot(ctx, c.Root, options.Revision)
+		err = c.open(ctx, options.Revision)
 	}
 	if err != nil {
 		return nil, err
@@ -106,6 +108,16 @@ func OpenFiles(ctx context.Context, options Options) (*Checkout, error) {
 		c.ManifestAt = c.Locate(options.Manifest)
 	}
 	return c, nil
+}
+
+func (c *Checkout) open(ctx context.Context, revision string) (err error) {
+	if revision != "" {
+		if c.revision, err = git.In(ctx, c.Root).Commit(revision); err != nil {
+			return err
+		}
+	}
+	c.Files, err = openSnapshot(ctx, c.Root, c.revision)
+	return err
 }
 
 func openSnapshot(ctx context.Context, dir, revision string) (*snapshot.Snapshot, error) {
@@ -117,6 +129,13 @@ func openSnapshot(ctx context.Context, dir, revision string) (*snapshot.Snapshot
 
 // Close releases the files.
 func (c *Checkout) Close() { c.Files.Close() }
+
+// Finish is Close for a run with a result. If git failed to deliver a file, which
+// a reader takes for a bad one, that failure becomes the run's error.
+func (c *Checkout) Finish(err *error) {
+	*err = cmp.Or(c.Files.Err(), *err)
+	c.Close()
+}
 
 // IsWorkTree reports whether the files are those on the disk.
 func (c *Checkout) IsWorkTree() bool { return c.Root != "" && c.revision == "" }
@@ -160,7 +179,10 @@ func (c *Checkout) WholeTree(ctx context.Context) (files *snapshot.Snapshot, pre
 	if files, err = openSnapshot(ctx, top, c.revision); err != nil {
 		return nil, "", nil, err
 	}
-	return files, prefix, files.Close, nil
+	return files, prefix, func() {
+		_ = c.Files.Fail(files.Err()) // Finish reports it
+		files.Close()
+	}, nil
 }
 
 // ScriptDigest returns a file's current digest. One that cannot be read gets

@@ -37,9 +37,19 @@ func Opaque(entry *snapshot.OpaqueError) string {
 	return text("link", entry.Target)
 }
 
-// Script covers a file's content and run bit. Nothing is masked, because any
-// part of a program may be what it executes.
+// Script is Content, followed by a note if the file has CRLF line ends and they can stop it from running.
 func Script(files *snapshot.Snapshot, path string) (string, error) {
+	sum, err := Content(files, path)
+	if err != nil {
+		return "", err
+	}
+	note, err := endingsNote(files, files.Spelling(path))
+	return sum + note, err
+}
+
+// Content covers a file's content and run bit, whatever its line ends. Nothing is
+// masked, because any part of a program may be what it executes.
+func Content(files *snapshot.Snapshot, path string) (string, error) {
 	path = files.Spelling(path)
 	file, err := files.Stat(path)
 	var opaque *snapshot.OpaqueError

@@ -1,10 +1,9 @@
 package git
 
 import (
-	"bufio"
+	"cmp"
 	"fmt"
 	"io"
-	"os/exec"
 	"strconv"
 	"strings"
 )
@@ -17,6 +16,7 @@ const (
 	Executable Mode = "100755"
 	Symlink    Mode = "120000"
 	Submodule  Mode = "160000"
+	Folder     Mode = "040000"
 )
 
 // Object is a file in a commit or in the index.
@@ -69,6 +69,12 @@ func (r Repo) Tree(commit string) ([]Object, error) {
 	return objects(output, 2), err
 }
 
+// TreeEntries returns those of some paths, given from the top level, that a commit has.
+func (r Repo) TreeEntries(commit string, paths []string) ([]Object, error) {
+	output, err := r.output(append([]string{"ls-tree", "-z", "--full-tree", commit, "--"}, paths...)...)
+	return objects(output, 2), err
+}
+
 func objects(output string, idField int) []Object {
 	lines := records(output)
 	found := make([]Object, 0, len(lines))
@@ -85,64 +91,73 @@ func objects(output string, idField int) []Object {
 type Blobs struct {
 	Repo Repo
 
-	cmd      *exec.Cmd
-	requests io.WriteCloser
-	replies  *bufio.Reader
-	unread   *io.LimitedReader
+	session *session
+	// unread counts what is left of the last reply, with the newline after its content.
+	unread int64
+	err    error
 }
+
+// Err returns the first failure. It says nothing about a file, so a run that meets one has no verdict.
+func (b *Blobs) Err() error { return b.err }
 
 // Open returns a blob's content, which stays readable until the next call.
 func (b *Blobs) Open(id string) (io.ReadCloser, error) {
-	if b.cmd == nil {
-		if err := b.start(); err != nil {
-			return nil, err
-		}
+	if b.err == nil && !b.request(id) {
+		b.fail(id)
 	}
-	if b.unread != nil {
-		b.unread.N++ // the newline after the content
-		if _, err := io.Copy(io.Discard, b.unread); err != nil {
-			return nil, err
-		}
-		b.unread = nil
+	if b.err != nil {
+		return nil, b.err
 	}
-	if _, err := io.WriteString(b.requests, id+"\n"); err != nil {
-		return nil, fmt.Errorf("git cat-file: %w", err)
-	}
-	header, err := b.replies.ReadString('\n')
-	fields := strings.Fields(header)
-	if err != nil || len(fields) != 3 {
-		return nil, fmt.Errorf("git cannot read object %s", id)
-	}
-	size, err := strconv.ParseInt(fields[2], 10, 64)
-	if err != nil {
-		return nil, fmt.Errorf("git cat-file: %w", err)
-	}
-	b.unread = &io.LimitedReader{R: b.replies, N: size}
-	return io.NopCloser(b.unread), nil
+	return io.NopCloser(blob{b, id}), nil
 }
 
-func (b *Blobs) start() error {
-	cmd := b.Repo.command("cat-file", "--batch")
-	requests, err := cmd.StdinPipe()
-	if err != nil {
-		return err
+func (b *Blobs) request(id string) (answered bool) {
+	if b.session == nil {
+		if b.session, b.err = start(b.Repo.command("cat-file", "--batch")); b.err != nil {
+			return false
+		}
 	}
-	replies, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
+	if _, err := io.CopyN(io.Discard, b.session.replies, b.unread); err != nil {
+		return false
 	}
-	if err := cmd.Start(); err != nil {
-		return fmt.Errorf("git cat-file: %w", err)
+	if _, err := io.WriteString(b.session.requests, id+"\n"); err != nil {
+		return false
 	}
-	b.cmd, b.requests, b.replies = cmd, requests, bufio.NewReader(replies)
-	return nil
+	header, err := b.session.replies.ReadString('\n')
+	fields := strings.Fields(header)
+	if err != nil || len(fields) != 3 {
+		return false
+	}
+	size, err := strconv.ParseInt(fields[2], 10, 64)
+	b.unread = size + 1
+	return err == nil
+}
+
+func (b *Blobs) fail(id string) {
+	b.err = cmp.Or(b.err, fmt.Errorf("git cannot read object %s; a partial clone must be able to reach its remote", id))
+}
+
+// blob reads the current reply, and does not take git's end for the content's.
+type blob struct {
+	from *Blobs
+	id   string
+}
+
+func (b blob) Read(buffer []byte) (int, error) {
+	if b.from.unread <= 1 {
+		return 0, io.EOF
+	}
+	n, err := io.LimitReader(b.from.session.replies, b.from.unread-1).Read(buffer)
+	if b.from.unread -= int64(n); err != nil {
+		b.from.fail(b.id)
+	}
+	return n, b.from.err
 }
 
 // Close stops the process.
 func (b *Blobs) Close() {
-	if b.cmd != nil {
-		_ = b.cmd.Process.Kill() // it may be blocked on a blob that nobody finished reading
-		_ = b.cmd.Wait()
-		b.cmd, b.unread = nil, nil
+	if b.session != nil {
+		b.session.stop()
+		b.session, b.unread = nil, 0
 	}
 }

@@ -16,10 +16,12 @@ import (
 type Repo struct {
 	ctx context.Context
 	dir string
+	// top is the top level, or "" if there is none.
+	top string
 }
 
 // In returns the Repo for a folder. Its processes are killed when ctx ends.
-func In(ctx context.Context, dir string) Repo { return Repo{ctx, dir} }
+func In(ctx context.Context, dir string) Repo { return Repo{ctx, dir, TopLevel(dir)} }
 
 // TopLevel returns the nearest folder at or above dir that holds .git, or "".
 // Asking git would add a process to every run.
@@ -44,13 +46,19 @@ func Installed() bool {
 
 func (r Repo) command(args ...string) *exec.Cmd {
 	// A repository's configuration must not make git run a program.
-	cmd := exec.CommandContext(r.ctx, "git", append([]string{"-c", "core.fsmonitor=false", "--no-replace-objects"}, args...)...)
-	cmd.Dir = r.dir
-	cmd.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
-	if TopLevel(r.dir) != "" {
+	options := []string{"-c", "core.fsmonitor=false", "--no-replace-objects"}
+	environment := append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
+	if r.top != "" {
 		// Hooks export these, and git would then take Dir for the top level.
-		cmd.Env = without(cmd.Env, "GIT_DIR", "GIT_WORK_TREE")
+		environment = without(environment, "GIT_DIR", "GIT_WORK_TREE")
+		// A committed folder can pass for a bare repository, with a configuration of its own.
+		options = append(options, "-c", "safe.bareRepository=explicit")
 	}
+	if r.isForeign() {
+		options, environment = append(options, r.foreignOptions()...), append(environment, foreignEnvironment...)
+	}
+	cmd := exec.CommandContext(r.ctx, "git", append(options, args...)...)
+	cmd.Dir, cmd.Env = r.dir, environment
 	return cmd
 }
 

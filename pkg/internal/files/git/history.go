@@ -1,23 +1,12 @@
 package git
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 )
-
-// ErrNoCommit means that a revision names no commit here.
-var ErrNoCommit = errors.New("is not a commit in this repository; fetch it first")
-
-// Commit resolves a revision to a commit's id.
-func (r Repo) Commit(revision string) (string, error) {
-	id, err := r.output("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	if answeredNo(err) {
-		return "", fmt.Errorf("%s %w", revision, ErrNoCommit)
-	}
-	return strings.TrimSpace(id), err
-}
 
 // Exists reports whether the repository holds an object.
 func (r Repo) Exists(id string) bool {
@@ -38,16 +27,68 @@ func (r Repo) Parents(commit string) ([]string, error) {
 	return parents, err
 }
 
-// Fetch gets one commit or branch from origin, and returns the commit's id. It never makes a full clone shallow.
-func (r Repo) Fetch(name string) (string, error) {
-	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}
-	if shallow, _ := r.output("rev-parse", "--is-shallow-repository"); strings.TrimSpace(shallow) == "true" {
-		args = append(args, "--depth=1")
+// Contains reports whether a commit is known to be in the history of another.
+func (r Repo) Contains(commit, ancestor string) bool {
+	if parents, _ := r.Parents(commit); commit == ancestor || slices.Contains(parents, ancestor) {
+		return true
 	}
-	if _, err := r.output(append(args, "--end-of-options", "origin", name)...); err != nil {
+	_, err := r.output("merge-base", "--is-ancestor", ancestor, commit)
+	return err == nil
+}
+
+// The reasons for which MergeBase has no answer.
+var (
+	ErrShallow   = errors.New("this shallow clone shows no merge base")
+	ErrUnrelated = errors.New("there is no merge base")
+	ErrCrossed   = errors.New("there are several merge bases")
+)
+
+// MergeBase returns the commit at which a change left a base. heads is the
+// change's commit, or the parents of a merge that is under way.
+func (r Repo) MergeBase(base string, heads ...string) (string, error) {
+	if slices.ContainsFunc(heads, func(head string) bool { return r.Contains(head, base) }) {
+		return base, nil
+	}
+	output, err := r.output(append([]string{"merge-base", "--all", base}, heads...)...)
+	if err != nil && !answeredNo(err) {
 		return "", err
 	}
-	return r.Commit("FETCH_HEAD")
+	found := strings.Fields(output)
+	if r.isShallow() {
+		// A later merge base may lie behind a commit at which the history is cut off.
+		cutOff, err := r.output(slices.Concat([]string{"rev-list", "--max-parents=0", base}, heads, []string{"--not"}, found, []string{"--"})...)
+		if cutOff != "" || err != nil {
+			return "", cmp.Or(err, ErrShallow)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return "", ErrUnrelated
+	case 1:
+		return found[0], nil
+	default:
+		return "", ErrCrossed
+	}
+}
+
+// Heads returns the commits that the work tree builds on: none before the first, and two during a merge.
+func (r Repo) Heads() []string {
+	var heads []string
+	if head, err := r.Commit("HEAD"); err == nil {
+		heads = append(heads, head)
+	}
+	// Without a merge, git would take a tag of this name.
+	if name, _ := r.output("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "MERGE_HEAD"); name == "MERGE_HEAD\n" {
+		if merging, err := r.Commit("MERGE_HEAD"); err == nil {
+			heads = append(heads, merging)
+		}
+	}
+	return heads
+}
+
+func (r Repo) isShallow() bool {
+	answer, _ := r.output("rev-parse", "--is-shallow-repository")
+	return answer == "true\n"
 }
 
 // ForkPoint returns the newest ancestor of a commit that some remote is known to have, or "".

@@ -15,7 +15,7 @@ func FromFS(ctx context.Context, files fs.FS) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newSnapshot(ctx, listing.Paths, fsStore{files}), nil
+	return newSnapshot(ctx, listing.Paths, fsStore{files}, outerAttributes{}), nil
 }
 
 type fsStore struct{ files fs.FS }
@@ -47,6 +47,10 @@ func (s fsStore) executable(name string) bool {
 }
 
 func (fsStore) revision(string) string { return "" }
+
+func (fsStore) isBlob(string) bool { return false }
+
+func (fsStore) err() error { return nil }
 
 func (fsStore) close() {}
 

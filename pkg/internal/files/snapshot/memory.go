@@ -10,13 +10,14 @@ import (
 
 // FromFiles returns a snapshot of plain files, given as path and content.
 func FromFiles(files map[string]string) *Snapshot {
-	return newSnapshot(context.Background(), nil, &objectStore{}).With(files)
+	return newSnapshot(context.Background(), slices.Collect(maps.Keys(files)), overlayStore{files, &objectStore{}}, outerAttributes{})
 }
 
 // With returns s with some files added or replaced. It is valid while s is open.
 func (s *Snapshot) With(files map[string]string) *Snapshot {
-	changed := newSnapshot(s.ctx, slices.AppendSeq(slices.Clone(s.paths), maps.Keys(files)), overlayStore{files, s.store})
-	changed.untracked = s.untracked
+	changed := newSnapshot(s.ctx, slices.AppendSeq(slices.Clone(s.paths), maps.Keys(files)), overlayStore{files, s.store}, s.attributes.outer)
+	changed.untracked, changed.disk = s.untracked, s.disk
+	s.derived = append(s.derived, changed)
 	return changed
 }
 
@@ -45,5 +46,12 @@ func (o overlayStore) executable(name string) bool {
 }
 
 func (o overlayStore) revision(name string) string { return o.below.revision(name) }
+
+func (o overlayStore) isBlob(name string) bool {
+	_, replaced := o.files[name]
+	return !replaced && o.below.isBlob(name)
+}
+
+func (o overlayStore) err() error { return o.below.err() }
 
 func (overlayStore) close() {}

@@ -3,6 +3,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,13 @@ type Snapshot struct {
 	// untracked marks the paths that git lists but does not track.
 	untracked map[string]bool
 	folded    map[string]string
+
+	attributes *attributes
+	// disk is the work tree that the files come from, if any.
+	disk *diskStore
+	// derived holds the snapshots that are made from this one, and closed with it.
+	derived []*Snapshot
+	failure error
 }
 
 type kind int
@@ -42,9 +50,13 @@ const (
 type store interface {
 	kind(path string) (kind, error)
 	open(path string) (io.ReadCloser, error)
+	// isBlob reports whether open gives what git stores, which a checkout may still convert.
+	isBlob(path string) bool
 	executable(path string) bool
-	// revision returns the commit that a submodule is pinned to.
+	// revision returns a blob's id, or the commit that a submodule is pinned to.
 	revision(path string) string
+	// err returns git's failure to deliver an entry, if there was one.
+	err() error
 	close()
 }
 
@@ -68,13 +80,37 @@ func (e *OpaqueError) Error() string {
 	return e.Path + " is a link to " + e.Target + ", which is not in the repository"
 }
 
-func newSnapshot(ctx context.Context, paths []string, entries store) *Snapshot {
+func newSnapshot(ctx context.Context, paths []string, entries store, outer outerAttributes) *Snapshot {
 	slices.Sort(paths)
-	return &Snapshot{ctx: ctx, paths: slices.Compact(paths), store: entries, folded: map[string]string{}}
+	s := &Snapshot{ctx: ctx, paths: slices.Compact(paths), store: entries, folded: map[string]string{}}
+	s.attributes = newAttributes(ctx, entries, s.lists, outer)
+	return s
 }
 
-// Close releases the snapshot's process or folder.
-func (s *Snapshot) Close() { s.store.close() }
+// Close releases the snapshot's processes and folders.
+func (s *Snapshot) Close() {
+	for _, derived := range s.derived {
+		derived.Close()
+	}
+	s.attributes.close()
+	s.store.close()
+}
+
+// Err returns the first failure that is git's and not a file's, such as an object that a
+// partial clone cannot fetch. Whatever was concluded from the snapshot is then void.
+func (s *Snapshot) Err() error {
+	err := cmp.Or(s.store.err(), s.failure)
+	for _, derived := range s.derived {
+		err = cmp.Or(err, derived.Err())
+	}
+	return err
+}
+
+// Fail notes such a failure, unless it is nil, and returns it.
+func (s *Snapshot) Fail(err error) error {
+	s.failure = cmp.Or(s.failure, err)
+	return err
+}
 
 // Paths returns every entry, sorted, without following links. Do not modify it.
 func (s *Snapshot) Paths() []string { return s.paths }
@@ -122,7 +158,7 @@ func (s *Snapshot) Open(path string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.store.open(file.Path)
+	return s.openCheckedOut(file.Path)
 }
 
 // Read returns an agent file's content, with Stat's errors.

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -33,13 +34,22 @@ func WorkTree(ctx context.Context, dir string) (*Snapshot, error) {
 		disk.index = &objectStore{} // nothing is staged
 		disk.listing, err = walk(root.FS())
 	}
+	var outer outerAttributes
+	if err == nil && disk.inGit {
+		outer, err = outerOnDisk(top, dir)
+	}
 	if err != nil {
 		disk.close()
 		return nil, err
 	}
-	files := newSnapshot(ctx, disk.listing.Paths, disk)
-	files.untracked = disk.listing.Untracked
+	files := newSnapshot(ctx, disk.listing.Paths, disk, outer)
+	files.untracked, files.disk = disk.listing.Untracked, disk
 	return files, nil
+}
+
+func outerOnDisk(top, dir string) (outerAttributes, error) {
+	outer, names := above(dir)
+	return outer, outer.read(fsStore{os.DirFS(top)}, names)
 }
 
 func walk(root fs.FS) (git.Listing, error) {
@@ -66,6 +76,8 @@ type diskStore struct {
 	listing git.Listing
 	kinds   map[string]kind
 	index   *objectStore
+	// stagedAttributes are those of the index.
+	stagedAttributes *attributes
 
 	trustsRunBits func() bool
 }
@@ -150,8 +162,55 @@ func (d *diskStore) executable(name string) bool {
 
 func (d *diskStore) revision(name string) string { return d.index.revision(name) }
 
+func (d *diskStore) isBlob(name string) bool {
+	if !d.listing.Sparse[name] {
+		return false
+	}
+	_, err := d.root.Lstat(name)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// isAsStaged reports whether content is, byte for byte, the file's blob in the index.
+func (d *diskStore) isAsStaged(name string, content []byte) bool {
+	index, err := d.staged()
+	if err != nil || !index.lists(name) {
+		return false
+	}
+	blob, err := readEntry(index, name)
+	return err == nil && bytes.Equal(blob, content)
+}
+
+// hasLocalEndings reports whether a file has CRLF only on this machine, as with core.autocrlf.
+func (d *diskStore) hasLocalEndings(ctx context.Context, name string, outer outerAttributes) (bool, error) {
+	if !d.inGit {
+		return false, nil
+	}
+	// A checkout goes by the index, and an attribute can make the .gitattributes on the disk unreadable.
+	index, err := d.staged()
+	if err != nil {
+		return false, err
+	}
+	if d.stagedAttributes == nil {
+		d.stagedAttributes = newAttributes(ctx, index, index.lists, outer)
+	}
+	if conversion, err := d.stagedAttributes.of(name); err != nil || conversion.CRLF {
+		return false, err
+	}
+	return d.repo.CommitsAsLF(name)
+}
+
+func (d *diskStore) err() error {
+	if d.index == nil {
+		return nil
+	}
+	return d.index.err()
+}
+
 func (d *diskStore) close() {
 	_ = d.root.Close()
+	if d.stagedAttributes != nil {
+		d.stagedAttributes.close()
+	}
 	if d.index != nil {
 		d.index.close()
 	}

@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -59,4 +60,15 @@ func Prefix(root string) string {
 		}
 	}
 	return "."
+}
+
+// AdmitWorkspace returns a context in which git reads the repository at root, if that
+// lies in the runner's workspace. In a container job another user owns the workspace.
+func AdmitWorkspace(ctx context.Context, root string) context.Context {
+	workspace, top := os.Getenv("GITHUB_WORKSPACE"), git.TopLevel(root)
+	resolved, err := filepath.EvalSymlinks(workspace)
+	if _, inside := repo.Below(resolved, top); workspace == "" || err != nil || !inside {
+		return ctx
+	}
+	return git.Admit(ctx, top)
 }
