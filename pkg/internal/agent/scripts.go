@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -15,7 +16,11 @@ import (
 
 // Follower returns what traces the commands that run in dir to the files that they execute.
 func (s Source) Follower(dir string) *script.Follower {
-	return &script.Follower{Files: s.Files, Catalogue: s.Catalogue, Dir: dir}
+	inAgentFolder := func(name string) string {
+		folder, _ := s.Agents.FolderOf(name)
+		return folder.Rest
+	}
+	return &script.Follower{Files: s.Files, Catalogue: s.Catalogue, Dir: dir, InAgentFolder: inAgentFolder}
 }
 
 // Attach returns a function that adds a Follower's answer to item, as in
@@ -80,7 +85,10 @@ func (s Source) ReadProgram(file *File, effect string, trace func(*Item)) {
 	file.ReviewWhole(sum, effect)
 	item := &file.Items[len(file.Items)-1]
 	trace(item)
-	item.Scripts = slices.DeleteFunc(item.Scripts, func(other Script) bool { return other.Path == file.Path })
+	hasOwnEntry := func(other Script) bool {
+		return other.Path == file.Path || other.Bystander && path.Dir(other.Path) == path.Dir(file.Path) && s.Agents.Owner(other.Path) != nil
+	}
+	item.Scripts = slices.DeleteFunc(item.Scripts, hasOwnEntry)
 }
 
 // ReadCode is ReadProgram for a module, or for a file that decides which modules load.

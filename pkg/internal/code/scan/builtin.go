@@ -37,6 +37,17 @@ func (in *interpreter) result(e *entry, args arguments, n *syntax.Node) value {
 		})
 	case "join", "resolve":
 		v = in.joinPaths(of, args, e.Returns == "resolve")
+	case "absolute":
+		v = in.joinPaths(in.getenv(text("PWD"), n), args, true)
+	case "beside":
+		v = of.mapText(func(name string) string {
+			if !strings.HasPrefix(name, ".") {
+				return hole + "/" + name // a package
+			}
+			return inside(dirname(in.file), name)
+		})
+	case "content":
+		v = of.mapText(func(name string) string { return contentOf + name })
 	case "dirname":
 		v = of.mapText(dirname)
 	case "basename":
@@ -75,6 +86,9 @@ func (in *interpreter) joinPaths(joined value, args arguments, restart bool) val
 		return text(".")
 	}
 	for _, part := range parts {
+		if in.loader != nil && len(part) > 1 { // the default in (HOME or "") does not make the path relative
+			part = collect.Where(part, func(t term) bool { return t.text != "" })
+		}
 		joined = in.combine(joined, part, func(a, b string) string { return joinPath(a, b, restart) })
 	}
 	return joined
@@ -104,6 +118,7 @@ func resolveURL(base, reference string) string {
 func (in *interpreter) method(receiver term, name string, args arguments) (result value, handled bool) {
 	first := args.at(0)
 	switch {
+	case in.onlyPlain():
 	case receiver.kind == textTerm && receiver.text != hole:
 		return in.textMethod(receiver, name, args, first)
 	case receiver.kind == listTerm && in.spend(len(receiver.items)):

@@ -86,10 +86,13 @@ func (in *interpreter) arguments(nodes []*syntax.Node, s *scope) arguments {
 func (in *interpreter) call(n *syntax.Node, s *scope) value {
 	callee := n.Kids[0]
 	if callee.Kind != syntax.Member {
-		return in.invoke(in.evaluate(callee, s), in.arguments(n.Kids[1:], s), n)
+		callees, args := in.evaluate(callee, s), in.arguments(n.Kids[1:], s)
+		in.guessLoads(args, n)
+		return in.invoke(callees, args, n)
 	}
 	receivers := in.evaluate(callee.Kids[0], s)
 	args := in.arguments(n.Kids[1:], s)
+	in.guessLoads(args, n)
 	return receivers.each(func(receiver term) value {
 		if result, handled := in.method(receiver, callee.Text, args); handled {
 			return result
@@ -203,6 +206,9 @@ func calledOn(n *syntax.Node, names words) bool {
 
 // apply records what a library's function reaches, and returns its result where the entry gives one.
 func (in *interpreter) apply(e *entry, args arguments, n *syntax.Node) value {
+	if in.loader != nil {
+		return in.applyForLoads(e, args, n)
+	}
 	at := in.site(n)
 	files := func(level permission.Level, s selector) {
 		for _, name := range targets(args.pick(s)) {
@@ -279,10 +285,8 @@ func (in *interpreter) connect(address term, args arguments, at site) {
 	}
 }
 
-// spawn scans a command line, or a program with its arguments, as shell.
-func (in *interpreter) spawn(command term, extra value, n *syntax.Node) {
-	where := in.where.inside(n.Offset)
-	where.spawned = true
+// commandWords returns the words of a command, and those of extra if that is a list of arguments.
+func commandWords(command term, extra value) []value {
 	words := []value{{command}}
 	if command.kind == listTerm {
 		words = slices.Clone(command.items)
@@ -290,7 +294,14 @@ func (in *interpreter) spawn(command term, extra value, n *syntax.Node) {
 	if slices.ContainsFunc(extra, func(t term) bool { return t.kind == listTerm }) {
 		words = append(words, spread(extra)...)
 	}
-	switch {
+	return words
+}
+
+// spawn scans a command line, or a program with its arguments, as shell.
+func (in *interpreter) spawn(command term, extra value, n *syntax.Node) {
+	where := in.where.inside(n.Offset)
+	where.spawned = true
+	switch words := commandWords(command, extra); {
 	case len(words) == 0:
 		in.site(n).start(permission.Unknown)
 	case len(words) == 1 || slices.ContainsFunc(words[0], func(t term) bool { return strings.Contains(t.text, " ") }):

@@ -74,7 +74,7 @@ func (in *interpreter) construct(class term, args arguments) value {
 
 // enter follows a call into a function of the same file.
 func (in *interpreter) enter(f *composite, args arguments) value {
-	if in.budget <= 0 || len(in.active) == maxCallDepth || slices.Contains(in.active, f.function) {
+	if in.budget <= 0 || in.onlyPlain() || len(in.active) == maxCallDepth || slices.Contains(in.active, f.function) {
 		f.escaped = true
 		return unknown()
 	}
@@ -116,6 +116,9 @@ func (in *interpreter) run(f *composite, args arguments) value {
 		}
 		if target.Kind == syntax.Name && len(target.Kids) == 1 && slices.Equal(given, unknown()) {
 			given = in.instance(in.evaluate(target.Kids[0], f.scope))
+		}
+		if in.onlyPlain() {
+			given = namesOnly(given)
 		}
 		in.assign(target, given, local, true)
 	}

@@ -34,6 +34,10 @@ func interpret(s *scanner, language Language, source string, where place) {
 		s.fail(where.at(defect.Offset), defect.Message)
 	}
 	in := &interpreter{scanner: s, language: language, library: libraryOf(language), where: where}
+	if s.loader != nil {
+		in.library = loadingLibraryOf(language)
+		in.noteImports(tree)
+	}
 	in.evaluate(tree, &scope{function: true})
 	in.finishFunctions()
 }
@@ -50,6 +54,9 @@ func (in *interpreter) evaluate(n *syntax.Node, s *scope) value {
 	in.depth++
 	in.spend(1)
 	v := in.expression(n, s)
+	if in.onlyPlain() && !in.isPlain(n) {
+		v = namesOnly(v)
+	}
 	in.depth--
 	return v
 }
@@ -100,7 +107,12 @@ func (in *interpreter) statement(n *syntax.Node, s *scope) (last value) {
 	switch n.Kind {
 	case syntax.Assign, syntax.Declare:
 		last = in.evaluate(n.Kids[1], s)
-		in.assign(n.Kids[0], last, s, n.Kind == syntax.Declare)
+		if in.onlyPlain() {
+			in.assignPlainly(n, last, s)
+		} else {
+			in.noteSearchPath(n, s)
+			in.assign(n.Kids[0], last, s, n.Kind == syntax.Declare)
+		}
 	case syntax.Return:
 		returned := in.evaluate(n.Kids[0], s)
 		for !s.function {

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"maps"
 	"strconv"
 	"strings"
 	"sync"
@@ -24,8 +25,10 @@ type library struct {
 	Constants  map[string]string
 	Properties []entry
 	Calls      []entry
+	// Guesses are calls that are known by how they are written, whatever they turn out to call.
+	Guesses []entry
 
-	properties, calls map[string]*entry
+	properties, calls, guesses map[string]*entry
 }
 
 // entry describes the functions or properties that behave alike.
@@ -42,6 +45,9 @@ type entry struct {
 	Guess bool
 	// Receivers limits Connect to whole URLs, and to objects whose name holds one of these words.
 	Receivers words
+
+	// What is loaded, as the kinds of Load say. Program replaces the first word of Run.
+	Import, Search, Site, Script, EnvFile, Chdir, Program selector
 
 	// Returns names a function of Of and With in interpreter.result. With is also
 	// the arguments of Run and the default of Getenv.
@@ -126,6 +132,32 @@ func loadLibrary(language Language) *library {
 	l := document.Embedded[library]("skill-" + string(language) + ".yml")
 	l.properties, l.calls = indexEntries(l.Properties), indexEntries(l.Calls)
 	return l
+}
+
+var (
+	pythonLoading     = sync.OnceValue(func() *library { return loadLoadingLibrary(Python) })
+	javaScriptLoading = sync.OnceValue(func() *library { return loadLoadingLibrary(JavaScript) })
+)
+
+// loadingLibraryOf is libraryOf with what only the search for loads needs, which wins where both list a name.
+func loadingLibraryOf(language Language) *library {
+	if language == Python {
+		return pythonLoading()
+	}
+	return javaScriptLoading()
+}
+
+func loadLoadingLibrary(language Language) *library {
+	l, more := *libraryOf(language), document.Embedded[library]("script-"+string(language)+".yml")
+	l.Aliases, l.Constants = overlay(l.Aliases, more.Aliases), overlay(l.Constants, more.Constants)
+	l.calls, l.guesses = overlay(l.calls, indexEntries(more.Calls)), indexEntries(more.Guesses)
+	return &l
+}
+
+func overlay[T any](below, above map[string]T) map[string]T {
+	both := maps.Clone(below)
+	maps.Copy(both, above)
+	return both
 }
 
 func indexEntries(entries []entry) map[string]*entry {

@@ -45,7 +45,9 @@ func (in *interpreter) resolve(name, self string, n *syntax.Node) value {
 
 func (in *interpreter) module(name string, n *syntax.Node) value {
 	if in.language == JavaScript {
-		if file, reads := in.library.Imports[name]; reads {
+		if file, reads := in.library.Imports[name]; reads && in.loader != nil {
+			in.note(Load{Kind: EnvFile}, n, text(file))
+		} else if reads {
 			in.site(n).touch(permission.Read, file)
 		} else if strings.HasSuffix(name, ".json") && (strings.HasPrefix(name, ".") || isAbsolute(name)) {
 			in.site(n).touch(permission.Read, joinPath(dirname(in.file), name, true))
@@ -84,6 +86,9 @@ func (in *interpreter) member(v value, key string, n *syntax.Node) value {
 
 func (in *interpreter) getenv(names value, n *syntax.Node) value {
 	return names.each(func(t term) value {
+		if in.loader != nil {
+			return in.loader.variable(t.text)
+		}
 		in.site(n).variable(permission.Read, t.text)
 		return text(variableValue(t.text))
 	})

@@ -1,5 +1,5 @@
-// Package scan finds what a skill's code reaches, by following values through
-// its syntax tree. It runs nothing.
+// Package scan finds what a skill's code reaches, and what other code a script
+// loads, by following values through its syntax tree. It runs nothing.
 package scan
 
 import (
@@ -45,8 +45,8 @@ type Code struct {
 // Scan returns the accesses of code, including those that follow a defect.
 func Scan(code Code, catalogue *tier.Catalogue) Result {
 	source := string(code.Text.Data[code.Start:code.End])
-	budget := baseBudget + budgetPerByte*len(source)
-	s := &scanner{catalogue: catalogue, text: code.Text, file: permission.SkillFolder + "/" + code.Name, seen: map[sighting]bool{}, budget: budget, embeddable: maxEmbedding * budget}
+	s := newScanner(code.Text, permission.SkillFolder+"/"+code.Name, len(source))
+	s.catalogue = catalogue
 	s.scan(code.Language, source, place{offset: code.Start})
 	slices.SortStableFunc(s.sightings, func(a, b sighting) int { return a.offset - b.offset })
 
@@ -99,6 +99,14 @@ type scanner struct {
 	// text is the file, and defect the first in it.
 	text   *document.Text
 	defect *document.Error
+	// loader is set where the scan looks for loads, and not for accesses.
+	loader *loader
+}
+
+// newScanner returns a scanner with the budget for size bytes of code.
+func newScanner(text *document.Text, file string, size int) *scanner {
+	budget := baseBudget + budgetPerByte*size
+	return &scanner{text: text, file: file, seen: map[sighting]bool{}, budget: budget, embeddable: maxEmbedding * budget}
 }
 
 // place says where a source stands in its file.

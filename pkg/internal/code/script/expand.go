@@ -23,7 +23,17 @@ func (w *walker) expand(word *syntax.Word, in *scope) []string {
 }
 
 func (w *walker) expandAll(words []*syntax.Word, in *scope) []string {
-	return union(nil, collect.Flat(words, func(word *syntax.Word) []string { return w.expand(word, in) }))
+	return union(nil, collect.Flat(words, func(word *syntax.Word) []string { return w.expandWord(word, in) }))
+}
+
+// expandWord is expand where the shell expands braces too.
+func (w *walker) expandWord(word *syntax.Word, in *scope) []string {
+	if word == nil || w.isVersion1() {
+		return w.expand(word, in)
+	}
+	split := *word
+	syntax.SplitBraces(&split)
+	return w.expand(&split, in)
 }
 
 func (w *walker) parts(parts []syntax.WordPart, in *scope, quoted bool) []string {
@@ -54,6 +64,15 @@ func (w *walker) part(part syntax.WordPart, in *scope, quoted bool) []string {
 		return w.parts(part.Parts, in, true)
 	case *syntax.ParamExp:
 		return w.parameter(part, in)
+	case *syntax.BraceExp:
+		if part.Sequence {
+			return []string{"*"}
+		}
+		return union(nil, collect.Flat(part.Elems, func(word *syntax.Word) []string { return w.expand(word, in) }))
+	case *syntax.ExtGlob:
+		if !w.isVersion1() {
+			return []string{"*"}
+		}
 	case *syntax.CmdSubst:
 		return w.output(part.Stmts, in.subshell())
 	case *syntax.ProcSubst:
@@ -165,6 +184,9 @@ func (w *walker) printed(s *syntax.Stmt, in *scope) []string {
 		}
 	}
 	w.statement(s, in, input{})
+	if patterns := w.listed(s, in); patterns != nil {
+		return patterns
+	}
 	return []string{unknown}
 }
 

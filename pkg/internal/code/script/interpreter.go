@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
@@ -17,6 +18,8 @@ const (
 	detect language = iota
 	// opaque scripts are digested but not traced.
 	opaque
+	// filter is an opaque language whose scripts are not expected to load others.
+	filter
 	bash
 	// sourced is bash in the caller's own scope.
 	sourced
@@ -38,6 +41,8 @@ type interpreter struct {
 	subcommands string
 	// flagOnly marks a program whose first operand is not a script.
 	flagOnly bool
+	// envFiles and configFiles are read from the working directory unasked.
+	envFiles, configFiles string
 }
 
 func interpreterNamed(name string) (interpreter, bool) {
@@ -52,9 +57,10 @@ func interpreterNamed(name string) (interpreter, bool) {
 	case "node", "nodejs", "tsx", "ts-node", "ts-node-esm", "vite-node", "jiti", "zx":
 		return interpreter{language: javascript, code: "-e --eval -p --print", preload: nodePreload, values: nodeValues}, true
 	case "bun":
-		return interpreter{language: javascript, code: "-e --eval -p --print", preload: nodePreload, values: nodeValues, subcommands: "run"}, true
+		return interpreter{language: javascript, code: "-e --eval -p --print", preload: nodePreload, values: nodeValues, subcommands: "run",
+			envFiles: ".env .env.local .env.development .env.production", configFiles: "bunfig.toml"}, true
 	case "deno":
-		return interpreter{language: javascript, code: "eval", preload: "--preload", values: "--config -c --import-map", subcommands: "run"}, true
+		return interpreter{language: javascript, code: "eval", preload: "--preload", values: "--config -c --import-map", subcommands: "run", configFiles: "deno.json deno.jsonc"}, true
 	case "pwsh", "powershell":
 		return interpreter{language: powershell, code: "-c -command", file: "-f -file", values: "-executionpolicy -ep -windowstyle -workingdirectory"}, true
 	case "ruby":
@@ -70,7 +76,7 @@ func interpreterNamed(name string) (interpreter, bool) {
 	case "java":
 		return interpreter{language: opaque, file: "-jar", values: "-cp -classpath --class-path --source"}, true
 	case "awk", "gawk", "sed", "jq":
-		return interpreter{language: opaque, file: "-f --file --from-file", flagOnly: true}, true
+		return interpreter{language: filter, file: "-f --file --from-file", flagOnly: true}, true
 	}
 	return interpreter{}, false
 }
@@ -80,6 +86,10 @@ func (t *tracer) interpret(i interpreter, c call, outer *scope) {
 	in := outer.passing(nil)
 	args := c.args[1:]
 	subcommand := i.subcommands == ""
+	if i.language == javascript {
+		in.readsTSConfig = !strings.HasPrefix(path.Base(c.args[0]), "node")
+	}
+	t.readDefaults(i, in)
 	for len(args) > 0 {
 		arg := args[0]
 		args = args[1:]
@@ -106,7 +116,14 @@ func (t *tracer) interpret(i interpreter, c call, outer *scope) {
 		case wordlist.Has(i.preload, flag):
 			if module := value(); strings.HasPrefix(module, ".") || path.IsAbs(module) {
 				t.program(module, i.language, c, in)
+			} else if i.language == javascript && !t.isVersion1() {
+				t.inline("import "+strconv.Quote(module), javascript, c, in)
 			}
+		case flag == "--run" && i.language == javascript && !t.isVersion1():
+			t.giveUp(c.text) // a task
+			return
+		case wordlist.Has("--env-file-if-exists --experimental-config-file", flag) && !t.isVersion1():
+			t.configure(flag, value(), c, in)
 		case flag == "-m" && i.language == python:
 			if !t.pythonMain(value(), in) {
 				t.giveUp(c.text)
@@ -115,11 +132,16 @@ func (t *tracer) interpret(i interpreter, c call, outer *scope) {
 		case wordlist.Has(i.values, flag):
 			if dir := value(); flag == "--cwd" || flag == "-C" && i.language == golang {
 				in.dirs = in.resolve(dir)
+				t.readDefaults(i, in)
+			} else if i.language == javascript {
+				t.configure(flag, dir, c, in)
 			}
 		case arg == "-", arg == "-s" && i.language == bash:
 			args = nil
 		case flag == "--version", flag == "--help", flag == "-V", arg == "-n" && i.language == bash, flag == "--check" && i.language == javascript:
 			return
+		case flag == "--env-file" && i.language == javascript: // Deno's takes no separate value
+			t.envFile(cmp.Or(attached, ".env"), in)
 		case strings.HasPrefix(arg, "-"), i.flagOnly:
 		case !subcommand && wordlist.Has(i.subcommands, arg):
 			subcommand = true
@@ -128,6 +150,7 @@ func (t *tracer) interpret(i interpreter, c call, outer *scope) {
 		case i.subcommands != "" && !namesFile(arg, i.language), i.language == opaque && !strings.ContainsAny(arg, "./"):
 			t.giveUp(c.text) // a task, a package or a class
 			if arg == "x" {
+				c.packaged = true
 				t.run(c.with(withoutFlags(args)), in)
 			}
 			return
@@ -191,6 +214,10 @@ func (t *tracer) inline(text string, as language, c call, in *scope) {
 	case text == unknown:
 		t.giveUp(c.text)
 	default:
+		if (as == python || as == javascript) && !t.isVersion1() {
+			in = in.subshell()
+			in.file = "" // such code imports from the working directory, not from beside the shell script
+		}
 		t.nested(func() { t.code(text, as, in) })
 	}
 }
@@ -209,6 +236,15 @@ func (t *tracer) standardInput(as language, c call, in *scope) {
 	}
 	if stdin.files == nil && stdin.texts == nil {
 		t.giveUp(c.text)
+	}
+}
+
+// shebang traces the command in a #! line, which may be in the repository or load more through its flags.
+func (t *tracer) shebang(content string, in *scope) {
+	line, _, _ := strings.Cut(content, "\n")
+	if command, found := strings.CutPrefix(line, "#!"); found && !t.isVersion1() {
+		// The script's own place is left empty, so the command is no whole one.
+		t.guess(true, func() { t.nested(func() { t.run(call{args: strings.Fields(command)}, in) }) })
 	}
 }
 

@@ -1,10 +1,12 @@
 package script
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -14,10 +16,16 @@ type call struct {
 	// text is what to show where it cannot be followed.
 	text  string
 	stdin input
+	// packaged marks a command that a package runner starts, whose first word may name a package.
+	packaged bool
 }
 
 // input is what a command reads, where that is known.
-type input struct{ files, texts []string }
+type input struct {
+	files, texts []string
+	// paths are patterns for the file names that it lists.
+	paths []string
+}
 
 func (c call) with(args []string) call {
 	c.args = args
@@ -29,7 +37,8 @@ func (t *tracer) run(c call, in *scope) {
 	if len(c.args) == 0 || !t.spend(20*len(c.args)) {
 		return
 	}
-	program := c.args[0]
+	program, packaged := c.args[0], c.packaged
+	c.packaged = false
 	name := strings.TrimSuffix(path.Base(strings.ReplaceAll(program, `\`, "/")), ".exe")
 	if f := in.functions[program]; f != nil {
 		f.call(c.args[1:], in)
@@ -38,12 +47,16 @@ func (t *tracer) run(c call, in *scope) {
 	case program == "":
 	case strings.HasSuffix(program, unknown):
 		t.giveUp(c.text)
+		t.partlyKnown(program, detect, in.passing(c.args[1:]))
 		// A program that is picked at run time, as in "$PYTHON" x.py, is most often an interpreter.
 		if operands := withoutFlags(c.args[1:]); len(operands) > 0 && languageByExtension(operands[0]) != detect {
 			t.execute(operands[0], detect, in)
 		}
 	case !strings.ContainsAny(program, `/\`):
 		t.searchPath(program, in.passing(c.args[1:]))
+		t.named(name, c, in)
+	case packaged && !t.isVersion1() && strings.IndexAny(program, "./") != 0 && languageByExtension(program) == detect:
+		t.guess(true, func() { t.execute(program, detect, in.passing(c.args[1:])) }) // @scope/name, unless the repository has such a file
 		t.named(name, c, in)
 	default:
 		program = strings.ReplaceAll(program, `\`, "/")
@@ -113,7 +126,13 @@ func (t *tracer) named(name string, c call, in *scope) {
 		if at := slices.IndexFunc(operands, func(arg string) bool { return strings.EqualFold(arg, "/c") }); at >= 0 {
 			t.inline(strings.Join(operands[at+1:], " "), powershell, c, in.subshell())
 		}
-	case "echo", "printf", "[", "test", "exit", "return", "set", "read", "true", "false", ":":
+	case "run-parts":
+		if !t.isVersion1() {
+			t.runParts(c, in)
+		}
+	case "read", "mapfile", "readarray":
+		readInto(c, in)
+	case "echo", "printf", "[", "test", "exit", "return", "set", "true", "false", ":":
 	default:
 		t.nested(func() { t.wrapper(name, c, in) })
 	}
@@ -139,11 +158,31 @@ func (t *tracer) wrapper(name string, c call, in *scope) {
 			t.enterFolder(c.args[1:max(1, len(c.args)-len(inner[0].Words))], in)
 		}
 		for _, command := range inner {
-			t.run(c.with(command.Values()), in)
+			for _, args := range t.givenFiles(name, c, command.Values()) {
+				given := c.with(args)
+				given.packaged = runsTasks(name, c.args[1:])
+				t.run(given, in)
+			}
 		}
+		t.catalogued(words, c, in)
 	}
 	if runsTasks(name, c.args[1:]) {
 		t.giveUp(c.text)
+	}
+}
+
+// catalogued follows the script of an interpreter that only the tier catalogue knows, such as nodemon or coverage.
+func (t *tracer) catalogued(words []string, c call, in *scope) {
+	if t.isVersion1() {
+		return
+	}
+	if launch := t.Catalogue.Launch(words); launch.Kind == tier.ScriptFile {
+		as := cmp.Or(languageByExtension(launch.First), opaque)
+		if strings.ContainsAny(launch.First, "./") {
+			t.program(launch.First, as, c, in.passing(words[min(launch.At+1, len(words)):]))
+		} else {
+			t.giveUp(c.text)
+		}
 	}
 }
 
@@ -157,6 +196,8 @@ func (t *tracer) enterFolder(flags []string, in *scope) {
 		switch {
 		case slices.Contains([]string{"-C", "--chdir", "--directory", "--cwd", "--dir"}, name):
 			in.dirs = in.resolve(value)
+		case name == "--env-file":
+			t.envFile(value, in)
 		case attached && !strings.HasPrefix(name, "-"):
 			in.assign(name, []string{value})
 			t.preload(name, []string{value}, in)

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -33,7 +34,12 @@ type scope struct {
 	branches int
 	// modules are the folders that Python imports from.
 	modules []string
+	// readsTSConfig marks an interpreter that applies tsconfig.json to JavaScript too.
+	readsTSConfig bool
 }
+
+// describe names the code that is being read.
+func (s *scope) describe() string { return cmp.Or(s.file, "inline code") }
 
 // child returns the scope of a program that this one starts.
 func (s *scope) child(program string) *scope {
@@ -46,7 +52,7 @@ func (s *scope) child(program string) *scope {
 func (s *scope) subshell() *scope {
 	return &scope{
 		parent: s, dirs: s.dirs, variables: map[string][]string{}, outer: s.lookUp,
-		program: s.program, file: s.file, args: s.args, functions: s.functions, modules: s.modules,
+		program: s.program, file: s.file, args: s.args, functions: s.functions, modules: s.modules, readsTSConfig: s.readsTSConfig,
 	}
 }
 

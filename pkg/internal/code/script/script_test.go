@@ -27,10 +27,13 @@ func follow(tree *snapshot.Snapshot, line string) (scripts []script.File, unfoll
 	return result.Scripts, result.Unfollowed, err
 }
 
-// names lists the scripts, with a question mark after an absent one.
+// names lists the scripts that run, with a question mark after an absent one.
 func names(scripts []script.File) string {
 	var all []string
 	for _, s := range scripts {
+		if s.Bystander {
+			continue
+		}
 		if s.Digest == digest.Absent {
 			s.Path += "?"
 		}

@@ -111,8 +111,14 @@ func (w *walker) statement(s *syntax.Stmt, in *scope, stdin input) {
 		switch redirect.Op {
 		case syntax.RdrIn:
 			stdin = input{files: target}
+			if shell.IsOnly[*syntax.ProcSubst](redirect.Word) && !w.isVersion1() {
+				stdin.paths = target
+			}
 		case syntax.WordHdoc:
 			stdin = input{texts: target}
+			if !w.isVersion1() {
+				stdin.paths = target
+			}
 		case syntax.Hdoc, syntax.DashHdoc:
 			stdin = input{texts: w.document(redirect, in)}
 		}
@@ -137,7 +143,7 @@ func (w *walker) statement(s *syntax.Stmt, in *scope, stdin input) {
 	case *syntax.IfClause:
 		w.conditional(node, in)
 	default:
-		in.maybe(func() { w.compound(node, in) })
+		in.maybe(func() { w.compound(node, in, input{paths: stdin.paths}) })
 	}
 }
 
@@ -151,7 +157,7 @@ func (w *walker) conditional(clause *syntax.IfClause, in *scope) {
 }
 
 // compound traces loops, cases and tests.
-func (w *walker) compound(command syntax.Command, in *scope) {
+func (w *walker) compound(command syntax.Command, in *scope, stdin input) {
 	syntax.Walk(command, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.WordIter:
@@ -161,7 +167,7 @@ func (w *walker) compound(command syntax.Command, in *scope) {
 			}
 			in.variables[node.Name.Value] = values
 		case *syntax.Stmt:
-			w.statement(node, in, input{})
+			w.statement(node, in, stdin)
 		case *syntax.Word:
 			w.expand(node, in)
 		default:
@@ -208,7 +214,7 @@ func (w *walker) piped(s *syntax.Stmt, in *scope) input {
 			return input{texts: w.expandAll(node.Args[1:], in)}
 		}
 	}
-	return input{}
+	return input{paths: w.listed(s, in)}
 }
 
 func (w *walker) assign(assignments []*syntax.Assign, in *scope) {
@@ -237,7 +243,7 @@ func (w *walker) call(node *syntax.CallExpr, in *scope, stdin input) {
 		w.assign(node.Assigns, in)
 		return
 	}
-	words := collect.Map(node.Args, func(word *syntax.Word) []string { return w.expand(word, in) })
+	words := collect.Map(node.Args, func(word *syntax.Word) []string { return w.expandWord(word, in) })
 	if len(node.Assigns) > 0 {
 		in = in.subshell()
 		w.assign(node.Assigns, in)

@@ -37,6 +37,11 @@ func (p *parser) statement() *Node {
 	case t.kind != nameToken:
 	case t.is("import") && !after.opens("(") && !after.is("."):
 		return p.importDeclaration()
+	case t.is("export") && p.exportsFromModule():
+		for !p.next().is("from") || p.peek(0).kind != stringToken {
+			continue
+		}
+		return named(Module, t.offset, p.next().text)
 	case t.is("export") && after.is("default"):
 		p.at += 2
 		return p.statement()
@@ -79,6 +84,21 @@ func (p *parser) statement() *Node {
 		return node(Assign, t.offset, value, node(Element, t.offset, p.expression()))
 	}
 	return value
+}
+
+// exportsFromModule reports whether an export is of the form export * from "x" or export {a} from "x".
+func (p *parser) exportsFromModule() bool {
+	at := 1
+	if p.peek(at).is("type") {
+		at++
+	}
+	switch {
+	case p.peek(at).is("*") && p.peek(at+1).is("as"):
+		at += 2
+	case !p.peek(at).is("*") && !p.peek(at).opens("{"):
+		return false
+	}
+	return p.peek(at+1).is("from") && p.peek(at+2).kind == stringToken
 }
 
 func (p *parser) acceptDeclarator() bool {

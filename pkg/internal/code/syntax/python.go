@@ -157,10 +157,13 @@ func (p *parser) simpleStatement() *Node {
 		if p.accept("*") {
 			return named(ImportAll, offset, module)
 		}
-		if p.peek(0).opens("(") {
-			return p.enter().imports(module + ".")
+		if !strings.HasSuffix(module, ".") {
+			module += "."
 		}
-		return p.imports(module + ".")
+		if p.peek(0).opens("(") {
+			return p.enter().imports(module)
+		}
+		return p.imports(module)
 	case p.accept("return"):
 		if p.endsStatement() {
 			return node(Opaque, offset)
@@ -218,7 +221,7 @@ func (p *parser) dottedName() string {
 	for afterDot := true; ; {
 		switch t := p.peek(0); {
 		case t.is(".") || t.kind == otherToken:
-			name.WriteByte('.')
+			name.WriteString(t.text)
 			afterDot = true
 		case afterDot && t.kind == nameToken && !t.is("import"):
 			name.WriteString(t.text)
@@ -237,8 +240,8 @@ func (p *parser) imports(prefix string) *Node {
 		local, _, _ := strings.Cut(name, ".")
 		if p.accept("as") {
 			local = p.next().text
-		} else {
-			name = local
+		} else if name != local { // import a.b loads a.b, and names a
+			block.Kids, name = append(block.Kids, named(Module, offset, prefix+name)), local
 		}
 		block.Kids = append(block.Kids, node(Declare, offset, named(Name, offset, local), named(Module, offset, prefix+name)))
 	}

@@ -96,7 +96,7 @@ func (l *pythonLexer) token() token {
 		}
 		return token{kind: nameToken, text: word}
 	case l.skip("..."):
-		return token{kind: otherToken}
+		return token{kind: otherToken, text: "..."}
 	case l.skip("->"):
 	case strings.IndexByte("+-*/%&|^~<>=!:@", c) >= 0:
 		l.at++

@@ -15,9 +15,9 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/registry"
+	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
-	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/files/git"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 )
@@ -191,7 +191,7 @@ func (c *Checkout) ScriptDigest(path string) string {
 	if sum, known := c.digests[path]; known {
 		return sum
 	}
-	sum, err := digest.Script(c.Files, path)
+	sum, err := script.Digest(c.Files, path)
 	if err != nil {
 		return "unreadable:" + rand.Text()
 	}

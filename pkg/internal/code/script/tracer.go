@@ -1,5 +1,3 @@
-// Package script finds the repository files that a command executes, and those
-// that they source, run or import by a literal path. It runs nothing.
 package script
 
 import (
@@ -12,10 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
-	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
@@ -35,7 +31,7 @@ const (
 	maxUnfollowed = 8
 	// maxNesting bounds shells and wrappers inside one another, and scripts that run scripts.
 	maxNesting = 64
-	// maxWork is about the bytes that one Follower may look at.
+	// maxWork is about the bytes that one Follower may look at, for each version.
 	maxWork = 64 << 20
 )
 
@@ -45,126 +41,47 @@ var (
 	errTooMuchWork    = errors.New("the scripts that it runs exceed the limit on analysis")
 )
 
-// Follower traces the commands of one agent file, which share a work budget.
-type Follower struct {
-	Files     *snapshot.Snapshot
-	Catalogue *tier.Catalogue
-	// Dir is where commands run, from the root. It is CLAUDE_PROJECT_DIR too.
-	Dir string
-	// Folders names further variables that hold a folder, given from the root.
-	Folders map[string]string
-	// Env holds variables with literal values.
-	Env map[string]string
-
-	work    int
-	digests map[string]string
-	matches map[search][][]int
-}
-
-// File is a repository file that a command executes.
-type File struct {
-	Path string
-	// Digest covers content and run bit, or is digest.Absent.
-	Digest string
-	// Since is the manifest version that first watches the file. A manifest does not store it.
-	Since format.Version
-}
-
-// Same reports whether two are one file with one content.
-func (f File) Same(other File) bool { return f.Path == other.Path && f.Digest == other.Digest }
-
-// Result is what a command executes.
-type Result struct {
-	// Scripts are sorted by path.
-	Scripts []File
-	// Unfollowed lists, masked, what runs code that could not be traced to files.
-	Unfollowed []string
-}
-
-// Line traces a shell command line.
-func (f *Follower) Line(commandLine string) (Result, error) {
-	return f.trace(func(t *tracer, in *scope) { t.shell(commandLine, in) })
-}
-
-// PowerShell traces a PowerShell command line.
-func (f *Follower) PowerShell(commandLine string) (Result, error) {
-	return f.trace(func(t *tracer, in *scope) { t.loosely(commandLine, in) })
-}
-
-// Args traces a command that runs without a shell, after the client has filled in each ${VARIABLE}.
-func (f *Follower) Args(argv []string) (Result, error) {
-	return f.trace(func(t *tracer, in *scope) {
-		t.run(call{args: collect.Map(argv, in.fill), text: strings.Join(argv, " ")}, in)
-	})
-}
-
-// File traces a program that is named by its path from the root.
-func (f *Follower) File(name string) (Result, error) {
-	return f.trace(func(t *tracer, in *scope) { t.visit(name, detect, in) })
-}
-
-// Module traces a JavaScript or TypeScript module that is named by its path from the root.
-func (f *Follower) Module(name string) (Result, error) {
-	return f.trace(func(t *tracer, in *scope) { t.module(path.Join(root, name), true, in) })
-}
-
-// Content covers files by their content, without reading what they run.
-func (f *Follower) Content(names ...string) (Result, error) {
-	var result Result
-	for _, name := range names {
-		sum, err := digest.Script(f.Files, name)
-		if err != nil {
-			return Result{}, err
-		}
-		result.Scripts = append(result.Scripts, File{Path: name, Digest: sum})
-	}
-	return result, nil
-}
-
-// environment returns the value that a variable has when a command starts.
-func (f *Follower) environment(name string) []string {
-	if name == "CLAUDE_PROJECT_DIR" {
-		return []string{path.Join(root, f.Dir)}
-	}
-	if folder, set := f.Folders[name]; set {
-		return []string{path.Join(root, folder)}
-	}
-	if value, set := f.Env[name]; set {
-		return []string{value}
-	}
-	return nil
-}
-
-func (f *Follower) trace(start func(*tracer, *scope)) (Result, error) {
-	if f.digests == nil {
-		f.digests, f.matches = map[string]string{}, map[search][][]int{}
-	}
-	in := &scope{dirs: []string{path.Join(root, f.Dir)}, variables: map[string][]string{}, functions: map[string]*function{}, outer: f.environment}
-	t := &tracer{Follower: f, scripts: map[string]string{}, unfollowed: map[string]bool{}, visited: map[visit]bool{}}
-	start(t, in)
-	if t.err != nil {
-		return Result{}, t.err
-	}
-	result := Result{Unfollowed: slices.Sorted(maps.Keys(t.unfollowed))}
-	if more := len(result.Unfollowed) - maxUnfollowed; more > 1 {
-		result.Unfollowed = append(result.Unfollowed[:maxUnfollowed], fmt.Sprintf("%d more commands", more))
-	}
-	for _, name := range slices.Sorted(maps.Keys(t.scripts)) {
-		result.Scripts = append(result.Scripts, File{Path: name, Digest: t.scripts[name]})
-	}
-	return result, nil
-}
-
 // tracer holds the findings for one command.
 type tracer struct {
 	*Follower
-	scripts    map[string]string
+	// version is that of the manifest whose scripts are looked for.
+	version    format.Version
+	scripts    map[string]File
 	unfollowed map[string]bool
 	visited    map[visit]bool
+	done       map[string]bool
 	// imports are modules that wait to be read, so that a long chain of them needs no depth.
 	imports []func()
-	depth   int
-	err     error
+	// imported are Python's absolute imports, and added the folders that code adds to sys.path.
+	imported []imported
+	added    []string
+	// resolved counts the files that JavaScript's specifiers have led to.
+	resolved int
+	// guessing is set inside a call that may not load anything at all. Only files that exist count there.
+	guessing bool
+	// readForeign is set once any Python or JavaScript has been read.
+	readForeign bool
+	depth       int
+	err         error
+}
+
+// isVersion1 reports whether to find only what version 1 watched. Stored approvals depend on that never growing.
+func (t *tracer) isVersion1() bool { return t.version == format.V1 }
+
+// firstTime reports whether a step has not been taken for name yet, and notes that it now has.
+func (t *tracer) firstTime(step, name string) bool {
+	key := step + "\x00" + name
+	first := !t.done[key]
+	t.done[key] = true
+	return first
+}
+
+// guess runs step with guessing on or off.
+func (t *tracer) guess(guessing bool, step func()) {
+	before := t.guessing
+	t.guessing = guessing && !t.isVersion1()
+	step()
+	t.guessing = before
 }
 
 type visit struct {
@@ -174,7 +91,7 @@ type visit struct {
 
 // spend charges the budget, and reports whether to go on.
 func (t *tracer) spend(work int) bool {
-	if t.work += work; t.work > maxWork && t.err == nil {
+	if t.work[t.version] += work; t.work[t.version] > maxWork && t.err == nil {
 		t.err = errTooMuchWork
 	}
 	return t.err == nil
@@ -191,9 +108,23 @@ func (t *tracer) nested(step func()) {
 }
 
 func (t *tracer) giveUp(what string) {
+	if !t.guessing {
+		t.unfollowed[printable(what)] = true
+	}
+}
+
+func printable(what string) string {
 	what = strings.NewReplacer(root+"/", "", root, ".", unknown, "...").Replace(what)
 	text := strings.Join(strings.Fields(secret.Mask(what)), " ")
-	t.unfollowed[phrase.Clip(string([]rune(text)), 120)] = true // the runes replace what is not UTF-8
+	return phrase.Clip(string([]rune(text)), 120) // the runes replace what is not UTF-8
+}
+
+func (t *tracer) listUnfollowed() []string {
+	all := slices.Sorted(maps.Keys(t.unfollowed))
+	if more := len(all) - maxUnfollowed; more > 1 {
+		return append(all[:maxUnfollowed], fmt.Sprintf("%d more commands", more))
+	}
+	return all
 }
 
 // inRepository turns an absolute value into a path from the root.
@@ -214,6 +145,7 @@ func (t *tracer) exists(name string) bool {
 // execute follows the file that value names, and reports whether that is one of the repository's.
 func (t *tracer) execute(value string, as language, in *scope) bool {
 	followed := true
+	t.partlyKnown(value, as, in)
 	for _, absolute := range in.resolve(value) {
 		name, inside := inRepository(absolute)
 		switch {
@@ -223,7 +155,7 @@ func (t *tracer) execute(value string, as language, in *scope) bool {
 			t.visit(name, as, in)
 		case strings.Contains(name, "$"):
 			followed = false
-		case strings.ContainsAny(name, "*?["):
+		case strings.ContainsAny(name, wildcards):
 			t.glob(name, as, in)
 		case t.Files.IsFolder(name):
 			followed = t.folder(name, as, in) && followed
@@ -236,22 +168,14 @@ func (t *tracer) execute(value string, as language, in *scope) bool {
 	return followed
 }
 
-func (t *tracer) glob(pattern string, as language, in *scope) {
-	prefix := pattern[:strings.IndexAny(pattern, "*?[")]
-	names := t.Files.Under(path.Dir(prefix + "x"))
-	t.spend(100 * len(names))
-	for _, name := range names {
-		if matched, _ := path.Match(pattern, name); matched {
-			t.visit(name, as, in)
-		}
-	}
-}
-
 // folder follows the program that an interpreter finds in a folder.
 func (t *tracer) folder(name string, as language, in *scope) bool {
 	switch as {
 	case python:
 		t.visit(path.Join(name, "__main__.py"), python, in)
+		if !t.isVersion1() {
+			t.moduleFiles(path.Join(name, "__main__"), in)
+		}
 	case javascript:
 		t.module(path.Join(root, name), true, in)
 	case golang:
@@ -264,21 +188,30 @@ func (t *tracer) folder(name string, as language, in *scope) bool {
 
 // visit records a script and traces what it runs in turn.
 func (t *tracer) visit(name string, as language, in *scope) {
-	if name == "." {
+	if name == "." || t.guessing && !t.exists(name) {
 		return
 	}
-	name, present := t.record(name)
+	name, present := t.record(name, false)
 	key := visit{name, strings.Join(in.dirs, "\x00"), strings.Join(in.passed, "\x00"), as}
 	if !present || t.visited[key] && as != sourced || in.reading(name) {
 		return
 	}
 	t.visited[key] = true
+	t.guess(false, func() { t.enter(name, as, in) })
+}
+
+// enter traces the text of a script.
+func (t *tracer) enter(name string, as language, in *scope) {
 	content, ok := t.read(name)
 	if !ok {
 		return
 	}
 	if as == detect {
 		as = languageOf(name, content)
+		t.shebang(content, in.subshell())
+	}
+	if as == opaque || as == golang || as == ruby {
+		t.giveUp("what " + name + " loads")
 	}
 	if as == sourced {
 		t.nested(func() { in.source(name, func() { t.shell(content, in) }) })
@@ -317,8 +250,15 @@ func (t *tracer) load(name string, as language, in *scope) {
 	}
 }
 
+// watch records a file that is not seen to run.
+func (t *tracer) watch(name string) {
+	if _, known := t.scripts[name]; !known {
+		t.record(name, true)
+	}
+}
+
 // record digests a script, and returns its name as the repository spells it.
-func (t *tracer) record(name string) (spelled string, present bool) {
+func (t *tracer) record(name string, bystander bool) (spelled string, present bool) {
 	if _, known := t.digests[name]; !known && !t.exists(name) {
 		t.spend(len(t.Files.Paths()) / 16)
 		name = t.Files.Spelling(name)
@@ -326,13 +266,19 @@ func (t *tracer) record(name string) (spelled string, present bool) {
 	sum, known := t.digests[name]
 	if !known && t.err == nil {
 		var err error
-		if sum, err = digest.Script(t.Files, name); err != nil {
+		if sum, err = Digest(t.Files, name); err != nil {
 			t.err = fmt.Errorf("the script %s cannot be read: %w", name, err)
 			return name, false
 		}
 		t.digests[name] = sum
 	}
-	if t.scripts[name] = sum; len(t.scripts) > maxScripts && t.err == nil {
+	file := File{Path: name, Digest: sum, Bystander: bystander}
+	// Version 1 computed paths in Python and JavaScript a little differently, so it may not have expected this one.
+	// A file that it did expect is in the entry, and so is still held against it.
+	if !t.isVersion1() || sum == digest.Absent && t.readForeign {
+		file.Since = format.V2
+	}
+	if t.scripts[name] = file; len(t.scripts) > maxScripts && t.err == nil {
 		t.err = errTooManyScripts
 	}
 	return name, t.err == nil && sum != digest.Absent
