@@ -36,7 +36,7 @@ inputs:
     description: Where to write SARIF. By default a file in the runner's temporary folder.
     default: ""
   cache:
-    description: Keep the built program in the Actions cache.
+    description: Has no effect. The program is never taken from the Actions cache, which another job can write.
     default: "true"
 
 outputs:
@@ -60,47 +60,31 @@ runs:
   using: composite
   steps:
     - id: plan
-      name: Identify the source
+      name: Look for Go
       shell: bash
       env:
         ACTION_PATH: ${{ github.action_path }}
       run: bash "$ACTION_PATH/scripts/action-build.sh" plan
 
-    - id: restore
-      name: Restore the program
-      if: inputs.cache == 'true' && steps.plan.outputs.built != 'true'
-      uses: actions/cache/restore@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
-      with:
-        path: ${{ steps.plan.outputs.program }}
-        key: ${{ steps.plan.outputs.key }}
-
     - name: Set up Go
-      if: steps.plan.outputs.built != 'true' && steps.restore.outputs.cache-hit != 'true' && steps.plan.outputs.has-go != 'true'
+      if: steps.plan.outputs.has-go != 'true'
       uses: actions/setup-go@7a3fe6cf4cb3a834922a1244abfce67bcef6a0c5 # v6.2.0
       with:
         go-version: ${{ steps.plan.outputs.go-version }}
         cache: false
 
-    - name: Build the program
+    - id: build
+      name: Build the program
       shell: bash
       env:
         ACTION_PATH: ${{ github.action_path }}
-        PROGRAM: ${{ steps.plan.outputs.program }}
-      run: bash "$ACTION_PATH/scripts/action-build.sh" build "$PROGRAM"
-
-    # Saved before the check, which may fail the step.
-    - name: Save the program
-      if: inputs.cache == 'true' && steps.plan.outputs.built != 'true' && steps.restore.outputs.cache-hit != 'true'
-      uses: actions/cache/save@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
-      with:
-        path: ${{ steps.plan.outputs.program }}
-        key: ${{ steps.plan.outputs.key }}
+      run: bash "$ACTION_PATH/scripts/action-build.sh" build
 
     - id: check
       name: Check the agent files
       shell: bash
       env:
-        PROGRAM: ${{ steps.plan.outputs.program }}
+        PROGRAM: ${{ steps.build.outputs.program }}
         INPUT_DIRECTORY: ${{ inputs.directory }}
         INPUT_MANIFEST: ${{ inputs.manifest }}
         INPUT_POLICY: ${{ inputs.policy }}
