@@ -252,7 +252,9 @@ func (t *tracer) load(name string, as language, in *scope) {
 
 // watch records a file that is not seen to run.
 func (t *tracer) watch(name string) {
-	if _, known := t.scripts[name]; !known {
+	// Running a script leaves bytecode on that machine, which reaches nobody else.
+	isLocal := IsBytecode(name) && !t.Files.Tracked(name)
+	if _, known := t.scripts[name]; !known && !isLocal {
 		t.record(name, true)
 	}
 }

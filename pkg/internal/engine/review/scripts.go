@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -46,7 +47,7 @@ func (f *File) settle(row *Row, entries []*manifest.Entry, scripts []agent.Scrip
 
 // changedScripts lists the differing scripts that the entry's version watches.
 func changedScripts(entry *manifest.Entry, running []agent.Script, digests ScriptDigest) []agent.Script {
-	isWatched := func(script agent.Script) bool { return script.Since <= entry.Watches }
+	isWatched := func(s agent.Script) bool { return s.Since <= entry.Watches }
 	return collect.Where(differingScripts(entry, running, digests), isWatched)
 }
 
@@ -54,8 +55,8 @@ func changedScripts(entry *manifest.Entry, running []agent.Script, digests Scrip
 // are not as approved. The Since of each is the first version that sees the difference.
 func differingScripts(entry *manifest.Entry, running []agent.Script, digests ScriptDigest) []agent.Script {
 	live := make(map[string]agent.Script, len(running))
-	for _, script := range running {
-		live[script.Path] = script
+	for _, file := range running {
+		live[file.Path] = file
 	}
 	var differing []agent.Script
 	for _, approved := range agent.AsRunning(entry.Scripts, running) {
@@ -64,7 +65,7 @@ func differingScripts(entry *manifest.Entry, running []agent.Script, digests Scr
 			now.Digest = digests(approved.Path)
 		}
 		delete(live, approved.Path)
-		if now.Digest == approved.Digest {
+		if now.Digest == approved.Digest || now.Digest == digest.Absent && script.IsBytecode(approved.Path) {
 			continue
 		}
 		if digest.Plain(now.Digest) == digest.Plain(approved.Digest) {
@@ -81,16 +82,16 @@ func sortedByPath(scripts []agent.Script) []agent.Script {
 }
 
 func pathsOf(scripts []agent.Script) []string {
-	return collect.Map(scripts, func(script agent.Script) string { return script.Path })
+	return collect.Map(scripts, func(s agent.Script) string { return s.Path })
 }
 
 func earliest(scripts []agent.Script) format.Version {
-	return slices.Min(collect.Map(scripts, func(script agent.Script) format.Version { return script.Since }))
+	return slices.Min(collect.Map(scripts, func(s agent.Script) format.Version { return s.Since }))
 }
 
 // withOthers returns scripts, sorted, together with those of others that have another path.
 func withOthers(scripts, others []agent.Script) []agent.Script {
-	return sortedByPath(collect.UniqueBy(slices.Concat(scripts, others), func(script agent.Script) string { return script.Path }))
+	return sortedByPath(collect.UniqueBy(slices.Concat(scripts, others), func(s agent.Script) string { return s.Path }))
 }
 
 // requireUnfollowed sends an item back to review where its entry hides that it runs something unpinned.

@@ -20,7 +20,7 @@ func TestVectors(t *testing.T) {
 		return Value(doc.Root)
 	}
 	script := func(content string) string {
-		sum, err := Script(snapshot.FromFiles(map[string]string{"Run.sh": content}), "run.sh")
+		sum, err := Content(snapshot.FromFiles(map[string]string{"Run.sh": content}), "run.sh")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -42,5 +42,26 @@ func TestVectors(t *testing.T) {
 	}
 	if sum, err := Script(snapshot.FromFiles(nil), "run.sh"); sum != "absent" || err != nil {
 		t.Errorf("a missing script has the digest %q, %v", sum, err)
+	}
+}
+
+func TestLineEndsCountWhereTheyCanStopAScript(t *testing.T) {
+	for _, test := range []struct{ name, content, note string }{
+		{"a.sh", "exit 2\n", ""},
+		{"a.sh", "exit 2\r\n", " crlf"},
+		{"a.py", "exit(2)\r\n", ""},
+		{"a.py", "#!/usr/bin/env python3\r\nexit(2)\r\n", " crlf"},
+		{"a", "\x7fELF\x00\r\n", ""},
+	} {
+		files := snapshot.FromFiles(map[string]string{test.name: test.content})
+		plain, _ := Content(files, test.name)
+		if sum, err := Script(files, test.name); sum != plain+test.note || err != nil {
+			t.Errorf("%s with %q: got %s, %v; want the note %q", test.name, test.content, sum, err, test.note)
+		}
+	}
+	first, _ := Script(snapshot.FromFiles(map[string]string{"a.sh": "a\r\nb\n"}), "a.sh")
+	second, _ := Script(snapshot.FromFiles(map[string]string{"a.sh": "a\nb\r\n"}), "a.sh")
+	if first == second {
+		t.Error("it makes no difference which line has CRLF")
 	}
 }
