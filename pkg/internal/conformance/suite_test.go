@@ -193,7 +193,7 @@ func (s subject) masks(t *testing.T, d *agent.Descriptor) {
 // adopt returns the manifest that init writes.
 func adopt(t *testing.T, agents agent.Registry, files testkit.Files) string {
 	t.Helper()
-	files = files.With(testkit.Files{manifest.DefaultPath: "version: 1\n"})
+	files = files.With(testkit.Files{manifest.DefaultPath: "version: 2\n"})
 	r, err := repo.Open(t.Context(), engine.Target{Tree: engine.Tree{Files: files.FS()}, Agents: agents})
 	if err != nil {
 		t.Fatal(err)
