@@ -125,7 +125,7 @@ func judge(ctx context.Context, head *repo.Repository, base *baseRevision, reque
 	result := resultOf(ctx, head, facts, request)
 	result.Remarks = remarks
 	if base != nil {
-		result.Changes, result.Remarks = facts.Base.Changes, append(remarks, base.remarks(result)...)
+		result.Changes, result.Remarks = facts.Base.Changes, slices.Concat(remarks, base.remarks(result))
 		result.markInherited(facts.Base.Had)
 	}
 	return result, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/files/git"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -53,17 +54,14 @@ func InstallHook(ctx context.Context, dir, program string) (string, error) {
 
 // HookDefects describes the harm that the way in which the pre-push hook runs permgate does, if any.
 func HookDefects(ctx context.Context, dir string) []string {
-	defects, _ := seal(ctx, func() ([]string, error) {
-		hook, err := findHook(ctx, dir)
-		if err != nil {
-			return nil, err // the check of the push reports it
-		}
-		if _, defect := hook.inspect(); defect != nil {
-			return []string{defect.Error()}, nil
-		}
-		return nil, nil
-	})
-	return defects
+	hook, err := findHook(ctx, dir)
+	if err != nil {
+		return nil // the check of the push reports it
+	}
+	if _, defect := hook.inspect(); defect != nil {
+		return []string{secret.Mask(defect.Error())}
+	}
+	return nil
 }
 
 func findHook(ctx context.Context, given string) (pushHook, error) {

@@ -125,12 +125,16 @@ func (f *Follower) trace(start func(*tracer, *scope)) (Result, error) {
 	if first.err != nil {
 		return Result{}, first.err
 	}
-	latest := f.traceAs(format.Latest, start)
+	return joinTraces(first, f.traceAs(format.Latest, start)), nil
+}
+
+// joinTraces merges the trace for version 1 into the latest one.
+func joinTraces(first, latest *tracer) Result {
 	if latest.err != nil {
 		// Version 1 could approve this command, so it stays approvable, and the reviewer is told what is missing.
 		result := first.result(first.scripts)
 		result.Unfollowed = append(result.Unfollowed, printable("what its scripts may load: "+latest.err.Error()))
-		return result, nil
+		return result
 	}
 	scripts := latest.scripts
 	for name, file := range first.scripts {
@@ -139,7 +143,7 @@ func (f *Follower) trace(start func(*tracer, *scope)) (Result, error) {
 			scripts[name] = file
 		}
 	}
-	return latest.result(scripts), nil
+	return latest.result(scripts)
 }
 
 func (f *Follower) traceAs(version format.Version, start func(*tracer, *scope)) *tracer {

@@ -47,7 +47,7 @@ func sameEntry(s, commit *Snapshot, name string) bool {
 		return false
 	case found == wanted && (found == submodule || s.store.isBlob(name)):
 		return s.store.revision(name) == commit.store.revision(name)
-	case found == wanted && found == symlink:
+	case found == symlink && wanted == symlink:
 		target, err := s.linkTarget(name)
 		old, oldErr := commit.linkTarget(name)
 		return err == nil && oldErr == nil && target == old

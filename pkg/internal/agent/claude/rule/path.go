@@ -167,8 +167,8 @@ func (r *Rule) withoutDoubts(text string) string {
 		if after == "" {
 			return plain.String() + text
 		}
-		isCode := len(after) > 1 && strings.Contains("xu", after[:1]) && strings.Contains(hexDigits, after[1:2])
-		isRegexp := isCode || strings.Contains("bBcdDfnrsStvwW0123456789", after[:1])
+		isCode := len(after) > 1 && strings.ContainsAny(after[:1], "xu") && strings.Contains(hexDigits, after[1:2])
+		isRegexp := isCode || strings.ContainsAny(after[:1], "bBcdDfnrsStvwW0123456789")
 		switch plain.WriteString(before); {
 		case !isRegexp:
 			plain.WriteString(`\` + after[:1])
