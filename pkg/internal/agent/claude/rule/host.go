@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/idna"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
@@ -73,17 +74,23 @@ func asciiLabel(label string) string {
 		return label
 	}
 	// An error says that no registry would take the label, which is encoded all the same.
-	encoded, _ := idna.ToASCII(label)
+	encoded, _ := idna.ToASCII(norm.NFKC.String(label))
+	if strings.ContainsAny(encoded, ".*") { // a full-width dot or star is neither to the client
+		return label
+	}
 	return encoded
 }
 
 func (r *Rule) domain() {
 	name, found := strings.CutPrefix(r.Specifier, "domain:")
-	switch {
+	isIPv6 := strings.HasPrefix(name, "[") && strings.HasSuffix(name, "]") && strings.Contains(name, ":")
+	switch bare := strings.TrimRight(name, "."); {
 	case !found:
 		r.ignoreHost("matches no host: the pattern must start with domain:", r.Specifier)
-	case name == "" || strings.ContainsAny(name, " \t/,:@") && !strings.HasPrefix(name, "[") || name[0] == '.':
+	case name == "" || strings.ContainsAny(name, " \t/,:@[]") && !isIPv6 || name[0] == '.':
 		r.ignoreHost("matches no host: only a host name may follow domain:", name)
+	case bare != name && strings.HasSuffix(bare, "*"):
+		r.ignore("matches no host: a final dot after * is not taken off", r.with("domain:"+bare))
 	default:
 		r.Kind = Domain
 		labels := strings.Split(normalHost(strings.Trim(name, "[]")), ".")
