@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"flag"
 	"os"
 	"os/exec"
 	"strconv"
@@ -17,8 +18,11 @@ const (
 	driverPath = "/opt/permgate-driver"
 )
 
-// TestDrift puts the recordings to a real client again, and fails on each verdict that has changed.
-func TestDrift(t *testing.T) {
+var recordTo = flag.String("record", "", "where TestRecord writes the cases with the client's verdicts")
+
+// safeClient returns the client to ask, or skips the test.
+func safeClient(t *testing.T) string {
+	t.Helper()
 	client := os.Getenv("PERMGATE_CLAUDE_BINARY")
 	if client == "" {
 		t.Skip("set PERMGATE_CLAUDE_BINARY to a Claude Code binary for Linux")
@@ -31,7 +35,34 @@ func TestDrift(t *testing.T) {
 	if canary[0] != "allow" || canary[1] != "error" {
 		t.Fatalf("touch got %q and reading its file %q: want the command allowed, but not run", canary[0], canary[1])
 	}
+	return client
+}
 
+// TestRecord fills in the verdicts of new cases.
+func TestRecord(t *testing.T) {
+	if *recordTo == "" {
+		t.Skip("give -record FILE")
+	}
+	client := safeClient(t)
+	var out bytes.Buffer
+	eachFile(t, func(t *testing.T, recordings []recording) {
+		for _, r := range recordings {
+			for n, verdict := range askClient(t, client, r) {
+				r.Calls[n].Verdict = verdict
+			}
+			if err := json.NewEncoder(&out).Encode(r); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
+	if err := os.WriteFile(*recordTo, out.Bytes(), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// TestDrift puts the recordings to a real client again, and fails on each verdict that has changed.
+func TestDrift(t *testing.T) {
+	client := safeClient(t)
 	eachFile(t, func(t *testing.T, recordings []recording) {
 		for i, r := range recordings {
 			t.Run(strconv.Itoa(i+1), func(t *testing.T) {
