@@ -31,7 +31,12 @@ func TestAnAgentIsOneFolderAndOneLine(t *testing.T) {
 // findingsOf returns a line for each error and warning on files, whose manifest init wrote for approved.
 func findingsOf(t *testing.T, agents agent.Registry, approved, files testkit.Files, moreManifest string) []string {
 	t.Helper()
-	files = files.With(testkit.Files{manifest.DefaultPath: adopt(t, agents, approved) + moreManifest})
+	return findingsUnder(t, agents, files, adopt(t, agents, approved)+moreManifest)
+}
+
+func findingsUnder(t *testing.T, agents agent.Registry, files testkit.Files, written string) []string {
+	t.Helper()
+	files = files.With(testkit.Files{manifest.DefaultPath: written})
 	result, err := engine.Check(t.Context(), engine.CheckRequest{Target: engine.Target{Tree: engine.Tree{Files: files.FS()}, Agents: agents}})
 	if err != nil {
 		t.Fatal(err)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent/registry"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/testkit"
 )
 
@@ -27,7 +28,8 @@ type scriptEdit struct {
 func (e scriptEdit) needsReview(t *testing.T) bool {
 	t.Helper()
 	before := withHook(e.command, e.files)
-	return slices.ContainsFunc(findingsOf(t, registry.All(), before, before.With(files{e.path: e.content}), ""), func(found string) bool {
+	written := adoptAs(t, format.Latest, registry.All(), before)
+	return slices.ContainsFunc(findingsUnder(t, registry.All(), before.With(files{e.path: e.content}), written), func(found string) bool {
 		return strings.HasPrefix(found, "unreviewed-grant")
 	})
 }
@@ -131,7 +133,7 @@ func TestWhatCannotBePinnedIsInTheEntry(t *testing.T) {
 		"code that does not parse": withHook("node t/g.js", node("if (", nil)),
 		"another language":         withHook("perl t/g.pl", files{"t/g.pl": "1"}),
 	} {
-		if written := adopt(t, registry.All(), hooked); !strings.Contains(written, "unfollowed:") {
+		if written := adoptAs(t, format.Latest, registry.All(), hooked); !strings.Contains(written, "unfollowed:") {
 			t.Errorf("%s is not named:\n%s", name, written)
 		}
 	}
@@ -139,7 +141,7 @@ func TestWhatCannotBePinnedIsInTheEntry(t *testing.T) {
 
 func TestAPackageIsNoScript(t *testing.T) {
 	for _, command := range []string{"npx -y @acme/guard@1.0.0", "pnpm dlx @acme/guard", "bunx @acme/guard", "npm exec -- @acme/guard"} {
-		if written := adopt(t, registry.All(), withHook(command, nil)); strings.Contains(written, "scripts:") {
+		if written := adoptAs(t, format.Latest, registry.All(), withHook(command, nil)); strings.Contains(written, "scripts:") {
 			t.Errorf("%s:\n%s", command, written)
 		}
 	}

@@ -31,6 +31,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/output/report"
 	"github.com/permgate/permgate/pkg/internal/testkit"
 )
@@ -90,7 +91,14 @@ func TestEveryAgent(t *testing.T) {
 }
 
 func conform(t *testing.T, agents agent.Registry, d *agent.Descriptor, states map[string]testkit.Files) {
-	s := subject{agents: agents, states: states, manifest: adopt(t, agents, states["base"])}
+	for _, version := range []format.Version{format.V1, format.Latest} {
+		t.Run(fmt.Sprintf("manifest version %d", version), func(t *testing.T) {
+			subject{agents: agents, states: states, manifest: adoptAs(t, version, agents, states["base"])}.conform(t, d)
+		})
+	}
+}
+
+func (s subject) conform(t *testing.T, d *agent.Descriptor) {
 	trials := forEveryAgent
 	if d.MainFile != "" {
 		trials = slices.Concat(trials, forModelledAgents)
@@ -190,10 +198,15 @@ func (s subject) masks(t *testing.T, d *agent.Descriptor) {
 	}
 }
 
-// adopt returns the manifest that init writes.
+// adopt returns the manifest that init writes, in version 1, which every release must open.
 func adopt(t *testing.T, agents agent.Registry, files testkit.Files) string {
 	t.Helper()
-	files = files.With(testkit.Files{manifest.DefaultPath: "version: 2\n"})
+	return adoptAs(t, format.V1, agents, files)
+}
+
+func adoptAs(t *testing.T, version format.Version, agents agent.Registry, files testkit.Files) string {
+	t.Helper()
+	files = files.With(testkit.Files{manifest.DefaultPath: fmt.Sprintf("version: %d\n", version)})
 	r, err := repo.Open(t.Context(), engine.Target{Tree: engine.Tree{Files: files.FS()}, Agents: agents})
 	if err != nil {
 		t.Fatal(err)

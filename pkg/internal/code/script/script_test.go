@@ -27,13 +27,10 @@ func follow(tree *snapshot.Snapshot, line string) (scripts []script.File, unfoll
 	return result.Scripts, result.Unfollowed, err
 }
 
-// names lists the scripts that run, with a question mark after an absent one.
+// names lists the scripts, with a question mark after an absent one.
 func names(scripts []script.File) string {
 	var all []string
 	for _, s := range scripts {
-		if s.Bystander {
-			continue
-		}
 		if s.Digest == digest.Absent {
 			s.Path += "?"
 		}
@@ -67,7 +64,7 @@ func TestCommandLines(t *testing.T) {
 		`[ -x h/a.sh ] && h/a.sh || true`:                         "h/a.sh",
 		`if true; then h/a.sh; else h/b.sh; fi`:                   "h/a.sh h/b.sh",
 		`case $x in a) h/a.sh;; esac`:                             "h/a.sh",
-		`for f in h/*.sh; do . "$f"; done`:                        "h/a b.sh h/a.sh h/b.sh",
+		`for f in h/*.sh; do . "$f"; done`:                        "h/a b.sh h/a.awk h/a.js h/a.ps1 h/a.py h/a.sh h/a.ts h/b.sh",
 		`echo "$(h/a.sh)" | h/b.sh`:                               "h/a.sh h/b.sh",
 		`timeout 5 nohup h/a.sh`:                                  "h/a.sh",
 		`jq -r .x | xargs -I{} h/a.sh {}`:                         "h/a.sh",
@@ -157,14 +154,14 @@ subprocess.check_call(command)
 exec(open("h/e.py").read())
 subprocess.run(["ruff", "check", "h/data.py"])
 # os.system("h/data.py")`, "h/b.py": "", "h/c.sh": "", "h/d.sh": "", "h/e.py": "", "h/data.py": ""}},
-		{"javascript imports", "node h/a.mjs", "h/a.mjs h/b.ts h/c/index.js h/d.cjs h/gone.js? h/node_modules/p/lib.js", files{
+		{"javascript imports", "node h/a.mjs", "h/a.mjs h/b.ts h/c/index.js h/d.cjs h/gone.js? h/node_modules/p/lib.js h/node_modules/p/package.json#main", files{
 			"h/a.mjs": "import {\n x } from './b.js'\nimport fs from 'node:fs'\nimport 'p'\nawait import(\"./gone.js\")\nrequire('./data.json')\n// require('./old')\n",
 			"h/b.ts":  "export * from './c'", "h/c/index.js": "require(path.join(__dirname, '..', 'd.cjs'))", "h/d.cjs": "", "h/data.json": "", "h/old.js": "",
 			"h/node_modules/p/package.json": `{"main": "lib.js"}`, "h/node_modules/p/lib.js": ""}},
 		{"javascript launches", "node h/a.js", "h/a.js h/b.js h/c.sh", files{
 			"h/a.js": "const b = path.resolve(__dirname, 'b.js')\nspawnSync(process.execPath, [b])\nexecSync(`bash ${process.env.CLAUDE_PROJECT_DIR}/h/c.sh`)\n/x/.exec(text)",
 			"h/b.js": "", "h/c.sh": ""}},
-		{"main that is not built", "node .", "dist/cli.js?", files{"package.json": `{"main": "dist/cli.js"}`}},
+		{"main that is not built", "node .", "dist/cli.js? package.json#main", files{"package.json": `{"main": "dist/cli.js"}`}},
 		{"ruby", "ruby h/a.rb", "h/a.rb h/b.rb", files{"h/a.rb": "require 'json'\nrequire_relative 'b'", "h/b.rb": ""}},
 		{"powershell", "pwsh h/a.ps1", "h/a.ps1 h/b.ps1", files{"h/a.ps1": "param($x)\n. \"$PSScriptRoot\\b.ps1\"", "h/b.ps1": ""}},
 	} {
