@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/files/git"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
@@ -32,7 +32,7 @@ const sharedLine = `permgate_refs=$(mktemp) && cat >"$permgate_refs" && permgate
 	`exec <"$permgate_refs" && rm -f "$permgate_refs" || { rm -f "$permgate_refs"; exit 1; }`
 
 // readsInput finds the usual commands that take the list of refs.
-var readsInput = regexp.MustCompile(`(?m)^[^#\n]*\b(lfs|read|cat|xargs)\b`)
+var readsInput = lazy.Regexp(`(?m)^[^#\n]*\b(lfs|read|cat|xargs)\b`)
 
 // pushHook is a repository's pre-push hook, which need not exist.
 type pushHook struct {
@@ -122,7 +122,7 @@ func (h pushHook) inspect() (runs bool, defect error) {
 			continue
 		}
 		hasOwnInput := strings.ContainsAny(strings.ReplaceAll(line, "||", ""), "<|")
-		if hasOwnInput || !readsInput.MatchString(strings.Join(lines[i+1:], "\n")) {
+		if hasOwnInput || !readsInput().MatchString(strings.Join(lines[i+1:], "\n")) {
 			return true, nil
 		}
 		return true, fmt.Errorf("line %d of %s uses up the list of refs, so a later command such as Git LFS gets none; replace it with:\n"+sharedLine, i+1, h.shown, h.arguments)

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hmarr/codeowners"
 
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 )
 
 // maxCodeowners is the size past which GitHub ignores the file.
@@ -60,11 +60,11 @@ func ownerRules(content string) codeowners.Ruleset {
 	return rules
 }
 
-var address = regexp.MustCompile(`^[\w.%+-]+@[A-Za-z0-9.-]+\.[A-Za-z][A-Za-z0-9-]+$`)
+var address = lazy.Regexp(`^[\w.%+-]+@[A-Za-z0-9.-]+\.[A-Za-z][A-Za-z0-9-]+$`)
 
 // matchAddress replaces the library's matcher, which takes no top-level domain of more than six letters.
 func matchAddress(owner string) (codeowners.Owner, error) {
-	if !address.MatchString(owner) {
+	if !address().MatchString(owner) {
 		return codeowners.Owner{}, codeowners.ErrNoMatch
 	}
 	return codeowners.Owner{Value: owner, Type: codeowners.EmailOwner}, nil

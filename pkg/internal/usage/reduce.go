@@ -1,10 +1,8 @@
 package usage
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -12,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
@@ -24,11 +23,9 @@ const (
 )
 
 var (
-	idPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9]{2,}\b|[a-z0-9]*[0-9][a-z0-9]*`)
-	})
-	plainPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w./~*=:,+-]{1,80}$`) })
-	urlPattern   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?(\w+://)(?:[^/]*@)?([\w.-]+)`) })
+	idPattern    = lazy.Regexp(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9]{2,}\b|[a-z0-9]*[0-9][a-z0-9]*`)
+	plainPattern = lazy.Regexp(`^[\w./~*=:,+-]{1,80}$`)
+	urlPattern   = lazy.Regexp(`^["']?(\w+://)(?:[^/]*@)?([\w.-]+)`)
 )
 
 // edit is a stretch of an input that should not be published, with what may take its place, best first.

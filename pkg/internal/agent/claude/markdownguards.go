@@ -2,16 +2,15 @@ package claude
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -151,9 +150,7 @@ func (m markdown) lineSpan(line int) finding.Span {
 	return m.matter.Document.Span(m.matter.Document.Line(line))
 }
 
-var guardKeyText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)disallowed[-_]?tools|PreToolUse|PermissionRequest|PreSkillShellCommand`)
-})
+var guardKeyText = lazy.Regexp(`(?i)disallowed[-_]?tools|PreToolUse|PermissionRequest|PreSkillShellCommand`)
 
 // hidesGuards reports whether a file that seems to grant nothing still spells out a guard that the client does not surely read.
 // Such a guard was not retired with its grant: both were lost to a mistake.

@@ -2,16 +2,12 @@ package script
 
 import (
 	"path"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 )
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-var rubyRequire = pattern(`(?m)^[ \t]*(require_relative|require|load)[ \t(]*["']([^"'\n]+)["']`)
+var rubyRequire = lazy.Regexp(`(?m)^[ \t]*(require_relative|require|load)[ \t(]*["']([^"'\n]+)["']`)
 
 func (t *tracer) ruby(content string, in *scope) {
 	if !t.spend(len(content)) {

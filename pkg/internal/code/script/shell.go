@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -70,7 +71,7 @@ func (t *tracer) bash(text string, in *scope) (parsed bool) {
 	return true
 }
 
-var foreignAssignment = pattern(`^\$(\w+)\s*=\s*`)
+var foreignAssignment = lazy.Regexp(`^\$(\w+)\s*=\s*`)
 
 // loosely traces the pieces of PowerShell, or of broken shell code, that read as simple commands.
 func (t *tracer) loosely(text string, in *scope) {

@@ -11,7 +11,7 @@ import (
 // looked up at origin first, since the clone's own branch or tag may have come with the change.
 func (r Repo) Obtain(revision string) (string, error) {
 	name, steps := splitRevision(revision)
-	if steps != "" || ownName.MatchString(name) {
+	if steps != "" || ownName().MatchString(name) {
 		return r.Commit(revision)
 	}
 	if needsLookup(name) && !strings.HasPrefix(name, "refs/") && !strings.HasPrefix(name, "origin/") {
@@ -24,7 +24,7 @@ func (r Repo) Obtain(revision string) (string, error) {
 		return commit, err
 	}
 	found := []meaning{{name, name}}
-	if !fullID.MatchString(name) {
+	if !fullID().MatchString(name) {
 		if found, err = r.atOrigin(name); err != nil {
 			return "", unobtainable(name, err)
 		} else if len(found) == 0 {

@@ -3,11 +3,11 @@ package git
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 )
 
 // ErrNoCommit means that a revision names no commit here.
@@ -23,11 +23,11 @@ const (
 )
 
 var (
-	fullID = regexp.MustCompile(`^([0-9a-fA-F]{40}|[0-9a-fA-F]{64})$`)
+	fullID = lazy.Regexp(`^([0-9a-fA-F]{40}|[0-9a-fA-F]{64})$`)
 	// shortID also finds the id in what git describe prints.
-	shortID = regexp.MustCompile(`(?:^|-g)([0-9a-fA-F]{7,})$`)
+	shortID = lazy.Regexp(`(?:^|-g)([0-9a-fA-F]{7,})$`)
 	// ownName matches the names that git keeps outside refs/ and looks up first.
-	ownName = regexp.MustCompile(`^(@?|[A-Z_]*HEAD)$`)
+	ownName = lazy.Regexp(`^(@?|[A-Z_]*HEAD)$`)
 )
 
 // meaning is a ref or an object that a name may stand for.
@@ -63,7 +63,9 @@ func splitRevision(revision string) (name, steps string) {
 	return name, revision[len(name):]
 }
 
-func needsLookup(name string) bool { return !fullID.MatchString(name) && !ownName.MatchString(name) }
+func needsLookup(name string) bool {
+	return !fullID().MatchString(name) && !ownName().MatchString(name)
+}
 
 // fixedRef returns the only ref that a name can mean, or "" if that depends on the refs that exist.
 func fixedRef(name string) string {
@@ -94,7 +96,7 @@ func (r Repo) meanings(name string) ([]meaning, error) {
 	if len(found) == 1 || slices.ContainsFunc(found, isLocal) {
 		found = slices.DeleteFunc(found, isOrigins)
 	}
-	if match := shortID.FindStringSubmatch(name); match != nil && len(found) > 0 {
+	if match := shortID().FindStringSubmatch(name); match != nil && len(found) > 0 {
 		ids, err := r.output("rev-parse", "--disambiguate="+match[1])
 		return append(found, collect.Map(strings.Fields(ids), func(id string) meaning { return meaning{id, id} })...), err
 	}

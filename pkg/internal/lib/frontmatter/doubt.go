@@ -2,15 +2,15 @@ package frontmatter
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 )
 
 // maxSureBytes is half of the size at which the client stops reading frontmatter.
@@ -51,9 +51,9 @@ func hasOddCharacter(line string) bool {
 }
 
 var (
-	oneLineEntry = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([A-Za-z_-]+): +(\S.*)$`) })
+	oneLineEntry = lazy.Regexp(`^([A-Za-z_-]+): +(\S.*)$`)
 	// errorLine finds the line in an error of the YAML parser.
-	errorLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^yaml: line (\d+):`) })
+	errorLine = lazy.Regexp(`^yaml: line (\d+):`)
 )
 
 // requoted is the client's second try at invalid YAML: it puts quotes around each top-level value
@@ -137,10 +137,10 @@ func isOrdinaryKey(key *yaml.Node) bool {
 
 // lenientSyntax is what our parser lets pass in and around quotes, and a strict one does not:
 // a comment with no space before it, and an escaped apostrophe.
-var lenientSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^ \[,]["']#|[\]}]#|\\'`) })
+var lenientSyntax = lazy.Regexp(`[^ \[,]["']#|[\]}]#|\\'`)
 
 // blockHeader ends a line that opens a block of text and leaves its indentation to be found.
-var blockHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^| )[|>][-+]?( +#.*| *)$`) })
+var blockHeader = lazy.Regexp(`(^| )[|>][-+]?( +#.*| *)$`)
 
 func (o outline) firstUnusual(lines []string) int {
 	var open lineFacts // the key or item whose value is being read
