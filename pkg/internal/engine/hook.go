@@ -13,7 +13,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/files/git"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 	"github.com/permgate/permgate/pkg/internal/lib/lazy"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
@@ -54,14 +53,17 @@ func InstallHook(ctx context.Context, dir, program string) (string, error) {
 
 // HookDefects describes the harm that the way in which the pre-push hook runs permgate does, if any.
 func HookDefects(ctx context.Context, dir string) []string {
-	hook, err := findHook(ctx, dir)
-	if err != nil {
-		return nil // the check of the push reports it
-	}
-	if _, defect := hook.inspect(); defect != nil {
-		return []string{secret.Mask(defect.Error())}
-	}
-	return nil
+	defects, _ := seal(ctx, func() (defects []string, _ error) { // the check of the push reports any error
+		hook, err := findHook(ctx, dir)
+		if err != nil {
+			return nil, err
+		}
+		if _, defect := hook.inspect(); defect != nil {
+			defects = append(defects, defect.Error())
+		}
+		return defects, nil
+	})
+	return defects
 }
 
 func findHook(ctx context.Context, given string) (pushHook, error) {

@@ -116,7 +116,7 @@ func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node,
 		case isComment(stray.Member):
 		case !wordlist.Has("description id name", stray.Key.Text):
 			extra.Members = append(extra.Members, stray.Member)
-		case stray.Value.Kind == document.Array || stray.Value.Kind == document.Object || !isOrdinary(stray.Value):
+		case stray.Value.IsContainer() || !isOrdinary(stray.Value):
 			r.reviewUnexpected(stray.at, stray.Value)
 		}
 	}
@@ -263,5 +263,5 @@ func occasion(site hookSite) string {
 }
 
 func isEmpty(node *document.Node) bool {
-	return node.Kind == document.Null || (node.Kind == document.Array || node.Kind == document.Object) && len(node.Items)+len(node.Members) == 0
+	return node.Kind == document.Null || node.IsContainer() && len(node.Items)+len(node.Members) == 0
 }

@@ -231,7 +231,7 @@ func (m markdown) reportRepeatedKeys() {
 func (m markdown) readAllowedTools(member document.Member) {
 	first := len(m.file.Rules)
 	for _, value := range listOf(member.Value) {
-		if value.Kind == document.Array || value.Kind == document.Object {
+		if value.IsContainer() {
 			if !isEmpty(value) {
 				m.add(setting(keyPath{member.Key.Text}, value, "is not a rule that permgate understands, so it may grant anything"))
 			}
@@ -240,7 +240,7 @@ func (m markdown) readAllowedTools(member document.Member) {
 		// An exception narrows a grant, so it counts only as a guard would.
 		exact := exactPieces(value.Str())
 		m.addRules(value, agent.Allow, collect.Where(loosePieces(value.Str()), func(piece string) bool {
-			return !isException(piece) || slices.Contains(exact, piece)
+			return !rule.IsNegation(piece) || slices.Contains(exact, piece)
 		}))
 	}
 	if !m.matter.Plain {
@@ -272,10 +272,6 @@ func loosePieces(list string) []string {
 func exactPieces(list string) []string {
 	trimmed := func(piece rule.Piece) string { return strings.TrimFunc(piece.Text, frontmatter.IsSpace) }
 	return collect.Where(collect.Map(rule.SplitExact(list), trimmed), isRuleText)
-}
-
-func isException(piece string) bool {
-	return strings.Contains(piece, "!") && rule.Parse(piece, agent.Deny).Path.Negated
 }
 
 // unwrapped returns a piece without quotes, or the brackets of a list that YAML could not read.

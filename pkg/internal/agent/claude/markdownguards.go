@@ -70,7 +70,6 @@ func (m markdown) doubtAbout(guard document.Member) *doubt {
 	twin := slices.IndexFunc(m.root.Members, func(other document.Member) bool { return other.Key != key && plainKey(other.Key.Text) == name })
 	_, lineEnd := m.matter.Document.Line(key.Span.Line)
 	rest := strings.TrimLeft(string(m.matter.Document.Data[min(key.End, lineEnd):lineEnd]), ": ")
-	isNested := func(value *document.Node) bool { return value.Kind == document.Array || value.Kind == document.Object }
 	switch {
 	case twin >= 0:
 		return &doubt{m.root.Members[twin].Key.Span.Line, "the other " + key.Text}
@@ -79,7 +78,7 @@ func (m markdown) doubtAbout(guard document.Member) *doubt {
 		return &doubt{key.Span.Line, "the comment or the YAML syntax"}
 	case name == "hooks" && key.Text != name:
 		return &doubt{key.Span.Line, "the spelling of " + key.Text}
-	case name != "hooks" && slices.ContainsFunc(listOf(guard.Value), isNested):
+	case name != "hooks" && slices.ContainsFunc(listOf(guard.Value), (*document.Node).IsContainer):
 		return &doubt{key.Span.Line, "the nested value"}
 	}
 	return nil

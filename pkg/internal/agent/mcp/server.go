@@ -206,7 +206,7 @@ func (s *server) reviewed() *document.Node {
 		case "trust":
 			return value.Is(document.Bool) && !value.IsTrue()
 		case "args", "env", "environment", "headers", "autoApprove", "alwaysAllow", "disabledTools":
-			return (value.Is(document.Array) || value.Is(document.Object)) && len(value.Items)+len(value.Members) == 0
+			return value.IsContainer() && len(value.Items)+len(value.Members) == 0
 		}
 		return false
 	})

@@ -110,10 +110,8 @@ func (f *File) successor(row *Row) *manifest.Entry {
 			}
 		}
 	}
-	if i := slices.IndexFunc(entries, func(entry *manifest.Entry) bool { return follows[entry] && entry != row.ownEntry() }); i >= 0 {
-		return entries[i]
-	}
-	return nil
+	next, _ := collect.First(entries, func(entry *manifest.Entry) bool { return follows[entry] && entry != row.ownEntry() })
+	return next
 }
 
 func (f *File) isNarrowing(entry *manifest.Entry) bool {

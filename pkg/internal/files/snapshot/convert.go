@@ -52,7 +52,7 @@ func (o outerAttributes) read(entries store, names []string) (err error) {
 // readAttributes returns nothing for a missing file or a link, which git does not follow.
 func readAttributes(entries store, name string) ([]byte, error) {
 	found, err := entries.kind(name)
-	if err != nil || found != plain && found != executable {
+	if err != nil || !found.isFile() {
 		return nil, err
 	}
 	return readEntry(entries, name)

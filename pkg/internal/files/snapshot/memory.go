@@ -15,10 +15,7 @@ func FromFiles(files map[string]string) *Snapshot {
 
 // With returns s with some files added or replaced. It is valid while s is open.
 func (s *Snapshot) With(files map[string]string) *Snapshot {
-	changed := newSnapshot(s.ctx, slices.AppendSeq(slices.Clone(s.paths), maps.Keys(files)), overlayStore{files, s.store}, s.attributes.outer)
-	changed.untracked, changed.disk = s.untracked, s.disk
-	s.derived = append(s.derived, changed)
-	return changed
+	return s.derive(slices.AppendSeq(slices.Clone(s.paths), maps.Keys(files)), overlayStore{files, s.store})
 }
 
 type overlayStore struct {

@@ -12,10 +12,7 @@ import (
 func (s *Snapshot) MergedInto(tip, fork *Snapshot) *Snapshot {
 	merged := &mergeStore{change: s, tip: tip, fork: fork, sides: map[string]*Snapshot{}}
 	isGone := func(name string) bool { return s.lists(name) != tip.lists(name) && !merged.side(name).lists(name) }
-	files := newSnapshot(s.ctx, slices.DeleteFunc(slices.Concat(s.paths, tip.paths), isGone), merged, s.attributes.outer)
-	files.untracked, files.disk = s.untracked, s.disk
-	s.derived = append(s.derived, files)
-	return files
+	return s.derive(slices.DeleteFunc(slices.Concat(s.paths, tip.paths), isGone), merged)
 }
 
 type mergeStore struct {
@@ -41,7 +38,6 @@ func sameEntry(s, commit *Snapshot, name string) bool {
 	}
 	found, err := s.store.kind(name)
 	wanted, _ := commit.store.kind(name) // a commit's listing has it
-	isFile := func(k kind) bool { return k == plain || k == executable }
 	switch {
 	case err != nil:
 		return false
@@ -51,7 +47,7 @@ func sameEntry(s, commit *Snapshot, name string) bool {
 		target, err := s.linkTarget(name)
 		old, oldErr := commit.linkTarget(name)
 		return err == nil && oldErr == nil && target == old
-	case isFile(found) && isFile(wanted) && s.store.executable(name) == commit.store.executable(name):
+	case found.isFile() && wanted.isFile() && s.store.executable(name) == commit.store.executable(name):
 		content, err := s.ReadAsCloned(File{Path: name})
 		old, oldErr := commit.ReadAsCloned(File{Path: name})
 		return err == nil && oldErr == nil && bytes.Equal(content, old)

@@ -46,6 +46,8 @@ const (
 	special
 )
 
+func (k kind) isFile() bool { return k == plain || k == executable }
+
 // store holds the entries. It follows no link: opening one gives its target.
 type store interface {
 	kind(path string) (kind, error)
@@ -85,6 +87,14 @@ func newSnapshot(ctx context.Context, paths []string, entries store, outer outer
 	s := &Snapshot{ctx: ctx, paths: slices.Compact(paths), store: entries, folded: map[string]string{}}
 	s.attributes = newAttributes(ctx, entries, s.lists, outer)
 	return s
+}
+
+// derive returns a snapshot of other entries that has the work tree of s, and is closed with it.
+func (s *Snapshot) derive(paths []string, entries store) *Snapshot {
+	derived := newSnapshot(s.ctx, paths, entries, s.attributes.outer)
+	derived.untracked, derived.disk = s.untracked, s.disk
+	s.derived = append(s.derived, derived)
+	return derived
 }
 
 // Close releases the snapshot's processes and folders.

@@ -46,6 +46,9 @@ type Member struct{ Key, Value *Node }
 // Is reports whether the node exists and has that kind.
 func (n *Node) Is(kind Kind) bool { return n != nil && n.Kind == kind }
 
+// IsContainer reports whether the node is a list or an object.
+func (n *Node) IsContainer() bool { return n.Is(Array) || n.Is(Object) }
+
 // IsTrue reports whether the node is the boolean true.
 func (n *Node) IsTrue() bool { return n.Is(Bool) && n.Text == "true" }
 

@@ -93,7 +93,7 @@ func (w *walker) object(node *document.Node) {
 			name = "password"
 		}
 		w.node(member.Value, option{name: name, level: nameStrength(name)}, program)
-		if under := holderOf(name); under.steps == 0 || member.Value.Is(document.Array) || member.Value.Is(document.Object) {
+		if under := holderOf(name); under.steps == 0 || member.Value.IsContainer() {
 			w.nested(member.Value, under)
 		}
 	}

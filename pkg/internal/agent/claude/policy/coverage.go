@@ -19,7 +19,7 @@ func (p *Policy) Coverage(rules, approved []string) ([][]int, error) {
 	// The manifest's order need not be the file's, so each negation moves to the end, where it reaches every rule.
 	moved := slices.Clone(approved)
 	for i, text := range approved {
-		if isNegation(text) {
+		if rule.IsNegation(text) {
 			moved = append(moved, text)
 			moved[i] = "" // keeps the others at their indexes
 		}
@@ -34,16 +34,12 @@ func (p *Policy) Coverage(rules, approved []string) ([][]int, error) {
 	return wildcard.Answer(s.Budget, coverage)
 }
 
-func isNegation(text string) bool {
-	return strings.Contains(text, "!") && rule.Parse(text, agent.Allow).Path.Negated
-}
-
 // isSure leaves out the rules that may allow less than their regions hold.
 func isSure(r *listed) bool { return !r.Path.Doubtful }
 
 // Reopened implements agent.ListPolicy.
 func (p *Policy) Reopened(approved []string) ([]agent.Change, error) {
-	if !slices.ContainsFunc(approved, isNegation) {
+	if !slices.ContainsFunc(approved, rule.IsNegation) {
 		return nil, nil
 	}
 	s, reviewed := p.newSearch(), newRuleSet(p.parse(agent.Allow, approved...))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Meaning implements agent.ListPolicy.
@@ -30,10 +31,7 @@ func (p *Policy) lookUp(text string, list agent.Verdict) *listed {
 	r := p.rules().byText[text]
 	if r != nil && r.Void {
 		// Whether a repeated negation counts depends on its place, so take this file's first.
-		r = nil
-		if own := p.ownRules().where(func(own *listed) bool { return own.Text == text && own.List == list }); own != nil {
-			r = own[0]
-		}
+		r, _ = collect.First(p.ownRules(), func(own *listed) bool { return own.Text == text && own.List == list })
 	}
 	if r != nil && r.List == list {
 		return r

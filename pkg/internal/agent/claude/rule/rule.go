@@ -91,6 +91,11 @@ func (r *Rule) GuardsLiterally() bool {
 	return r.isGuard() && r.Dead != nil && !r.Dead.Quiet && r.Kind != Ignored && r.Kind != WholeTool && !r.Path.Negated
 }
 
+// IsNegation reports whether text is an exception such as Read(!x), in whichever list it stands.
+func IsNegation(text string) bool {
+	return strings.Contains(text, "!") && Parse(text, agent.Allow).Path.Negated
+}
+
 // Parse reads text as an entry of the allow, ask or deny list. It accepts any text.
 func Parse(text string, list agent.Verdict) Rule {
 	r := parse(text, list)
