@@ -43,11 +43,11 @@ func isInstalled(name string) bool {
 
 // watchCode watches the code in a folder, and with deep that in the folders below it.
 func (t *tracer) watchCode(folder string, deep bool) {
-	if deep && !t.firstTime("code", folder) {
-		return
-	}
-	names := t.entries(folder)
-	if deep {
+	var names []string
+	switch {
+	case !deep:
+		names = t.entries(folder)
+	case t.firstTime("code", folder):
 		names = collect.Flat(t.spellings(folder), t.under)
 	}
 	for _, name := range names {

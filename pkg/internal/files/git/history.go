@@ -29,7 +29,10 @@ func (r Repo) Parents(commit string) ([]string, error) {
 
 // Contains reports whether a commit is known to be in the history of another.
 func (r Repo) Contains(commit, ancestor string) bool {
-	if parents, _ := r.Parents(commit); commit == ancestor || slices.Contains(parents, ancestor) {
+	if commit == ancestor {
+		return true
+	}
+	if parents, _ := r.Parents(commit); slices.Contains(parents, ancestor) {
 		return true
 	}
 	_, err := r.output("merge-base", "--is-ancestor", ancestor, commit)
