@@ -49,6 +49,8 @@ type Descriptor struct {
 	MainFile string
 	// NeedsMainFile says that a policy's guards must stand in the MainFile of each project that has Folder.
 	NeedsMainFile bool
+	// StartsClients says that each configuration in its files is a Session.
+	StartsClients bool
 	// RunsSkills says that the code of its SKILL.md files is audited.
 	RunsSkills bool
 	// Tools gives the kind of each tool that has one, by its name in lower case.

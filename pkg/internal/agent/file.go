@@ -2,6 +2,8 @@ package agent
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
@@ -24,6 +26,9 @@ type File struct {
 	Name string
 	// Main marks the files that every session in Dir loads, unlike a skill or a subagent.
 	Main bool
+	// Session marks a client that the file itself starts, as a workflow's step does. Its guards go when it goes,
+	// its rules and items may stand in other files, and fix leaves it alone.
+	Session bool
 	// LeansOnMain marks a file that is always loaded with its agent's MainFile,
 	// so that the guards which a policy requires are looked for there.
 	LeansOnMain bool
@@ -42,6 +47,9 @@ type File struct {
 	// Document is the parsed file or its frontmatter, or nil. Excerpts are masked with its help.
 	Document *document.Document
 
+	// Includes are the other documents in which a Session's rules and items stand.
+	Includes []*document.Document
+
 	// Rules are in file order.
 	Rules []Rule
 	// Lists locates the allow, ask and deny lists, or the nearest thing that
@@ -58,7 +66,12 @@ type File struct {
 }
 
 // Configuration returns the configuration that the file is part of.
-func (f *File) Configuration() Configuration { return Configuration{f.Agent, f.Dir, f.Name} }
+func (f *File) Configuration() Configuration {
+	if f.Session {
+		return Configuration{f.Agent, f.Dir, f.Key()}
+	}
+	return Configuration{f.Agent, f.Dir, f.Name}
+}
 
 // Key names the file in the manifest and in an inventory: its path, with #Name if it has a name.
 func (f *File) Key() string {
@@ -69,6 +82,24 @@ func (f *File) Key() string {
 }
 
 const nameMark = "#"
+
+// Numbered returns the name of the nth session that would otherwise share a name, counting from 1.
+func Numbered(name string, n int) string {
+	if n == 1 {
+		return name
+	}
+	return name + numberMark + strconv.Itoa(n)
+}
+
+// Unnumbered returns a name or a key without the number that Numbered gave it.
+func Unnumbered(name string) string {
+	if rest, isNumbered := strings.CutSuffix(strings.TrimRight(name, "0123456789"), numberMark); isNumbered {
+		return rest
+	}
+	return name
+}
+
+const numberMark = "/"
 
 // ListPolicy returns the file's policy if the manifest reviews it as lists, or nil.
 func (f *File) ListPolicy() ListPolicy {

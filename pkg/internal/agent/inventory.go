@@ -98,7 +98,8 @@ func (r Registry) Pad(files []*File, keys []string) []*File {
 		held[key] = true
 		at := r.pathOf(key)
 		name := strings.TrimPrefix(key[len(at):], nameMark)
-		files = append(files, &File{Path: at, Name: name, Agent: unknownAgent, Dir: ".", Main: true, Absent: true, Broken: broken[at]})
+		session := r.Owner(at) != nil && r.Owner(at).StartsClients
+		files = append(files, &File{Path: at, Name: name, Agent: unknownAgent, Dir: ".", Main: !session, Session: session, Absent: true, Broken: broken[at]})
 	}
 	slices.SortFunc(files, func(a, b *File) int { return strings.Compare(a.Key(), b.Key()) })
 	return files

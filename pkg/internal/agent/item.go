@@ -56,6 +56,10 @@ type Item struct {
 	// Effect completes a sentence that starts with the subject: "runs x before each tool call".
 	Effect string
 	Tier   tier.Tier
+	// Example is a command that it lets run, where that is known.
+	Example string
+	// Unjudged marks an item that may bring rules which permgate cannot see.
+	Unjudged bool
 	// Scripts are the repository files that the item executes, sorted by path.
 	Scripts []Script
 	// Unfollowed lists what it runs that could not be traced to files, such as "npm run x".

@@ -67,6 +67,11 @@ func (s Source) LoadWith(file *File, parse func(string, []byte) (*document.Docum
 // Adopt sets the file's Document and reports its repeated keys.
 func (f *File) Adopt(doc *document.Document) {
 	f.Document = doc
+	f.ReportRepeated(doc)
+}
+
+// ReportRepeated adds a problem for each key that a document repeats.
+func (f *File) ReportRepeated(doc *document.Document) {
 	const most = 200
 	for _, key := range doc.Repeated[:min(len(doc.Repeated), most)] {
 		f.Problems = append(f.Problems, Problem{

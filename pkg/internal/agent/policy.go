@@ -70,3 +70,9 @@ type ListPolicy interface {
 	// required holds ask and deny rules, each list in order, exceptions included.
 	Gaps(required []Rule) ([]Gap, error)
 }
+
+// Starter is a Policy that can stand for the time before a Session existed, so that a new or deleted one gets examples in a diff.
+type Starter interface {
+	// Blank returns the policy of an absent file, under which nothing runs unasked by a rule.
+	Blank(absent *File) Policy
+}

@@ -32,6 +32,7 @@ const (
 	Invalid         ProblemKind = "invalid-config"
 	PlaintextSecret ProblemKind = "plaintext-secret"
 	Tier4Allowed    ProblemKind = "tier4-allowed"
+	ExposedAgent    ProblemKind = "exposed-agent"
 	DeadRule        ProblemKind = "dead-rule"
 	ShadowedRule    ProblemKind = "shadowed-rule"
 	RedundantRule   ProblemKind = "redundant-rule"

@@ -13,6 +13,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
@@ -85,6 +86,7 @@ func manifestPaths(r *repo.Repository) []string {
 func (b *baseRevision) differs(head *repo.Repository) bool {
 	return !slices.EqualFunc(b.Inventory, head.Inventory, func(old, file *agent.File) bool {
 		return old.Key() == file.Key() && b.sameContent(head, file.Path) &&
+			!slices.ContainsFunc(file.Includes, func(doc *document.Document) bool { return !b.sameContent(head, doc.Path) }) &&
 			slices.EqualFunc(old.Items, file.Items, func(a, b agent.Item) bool { return a.Identity == b.Identity && slices.Equal(a.Scripts, b.Scripts) })
 	})
 }

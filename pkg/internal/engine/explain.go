@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/registry"
@@ -57,9 +58,13 @@ func Explain(ctx context.Context, target Target, question Question) (Explanation
 // judgeOf returns the named file, or else the one that an agent started at the root loads last.
 func judgeOf(r *repo.Repository, name, only string) (*agent.File, error) {
 	only = r.PathOf(only)
+	inFile := collect.Where(r.Inventory, func(file *agent.File) bool { return file.Path == only && file.Name != "" && file.Policy != nil })
+	if len(inFile) > 1 {
+		return nil, fmt.Errorf("%s holds several configurations; give --file one of %s", only, strings.Join(agent.Keys(inFile), ", "))
+	}
 	var judge *agent.File
 	for _, file := range r.Inventory {
-		wanted := file.Key() == only || only == "" && file.Agent == name && file.Main && file.Dir == "."
+		wanted := file.Key() == only || file.Path == only || only == "" && file.Agent == name && file.Main && file.Dir == "."
 		if wanted && file.Policy != nil && (judge == nil || !file.Absent) {
 			judge = file
 		}

@@ -24,9 +24,11 @@ type ListEntry struct {
 	File  string `json:"file"`
 	// Configuration is set in a file that holds several.
 	Configuration string `json:"configuration,omitempty"`
-	Line          int    `json:"line"`
-	Kind          string `json:"kind"`
-	Subject       string `json:"subject"`
+	// WrittenIn is the file that Line counts in, where that is not File.
+	WrittenIn string `json:"writtenIn,omitempty"`
+	Line      int    `json:"line"`
+	Kind      string `json:"kind"`
+	Subject   string `json:"subject"`
 	// Tier is nil for a guard.
 	Tier     *tier.Tier `json:"tier"`
 	Reviewed bool       `json:"reviewed"`
@@ -53,6 +55,9 @@ func List(ctx context.Context, target Target) (Listing, error) {
 
 func listEntry(file *review.File, row *review.Row) ListEntry {
 	entry := ListEntry{Agent: file.Agent, File: file.Path, Configuration: file.Name, Line: row.Span.Line, Subject: row.Subject}
+	if file.Session && row.Span.File != file.Path {
+		entry.WrittenIn = row.Span.File
+	}
 	if row.Rule != nil {
 		entry.Kind = row.Rule.Verdict.String()
 	} else if row.Item != nil {

@@ -91,7 +91,7 @@ func inDrawingOrder(r *repo.Repository) []*agent.File {
 		if name == usual {
 			name = ""
 		}
-		return dir + "\x00" + name + "\x00" + file.Name
+		return dir + "\x00" + name + "\x00" + file.Configuration().Name
 	}
 	files := present(r.Inventory)
 	slices.SortStableFunc(files, func(a, b *agent.File) int { return strings.Compare(order(a), order(b)) })

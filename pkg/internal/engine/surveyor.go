@@ -63,35 +63,37 @@ func surveyOf(r *repo.Repository, ledger *review.Ledger, checked check.Result, r
 	}
 	for _, root := range roots {
 		span := finding.Span{File: pasted.CommandLine}
-		findings := s.take(span.File, agent.MCPBroadPath, span, root)
+		findings := s.take(&agent.File{Path: span.File}, agent.MCPBroadPath, span, root)
 		s.Roots = append(s.Roots, SurveyedItem{Grant: Grant{Subject: root, Span: span}, Findings: findings})
 	}
 	return &s.Survey, nil
 }
 
 // take lists the finding of a check on a subject, if there is one, and returns its index.
-func (s *surveyor) take(path string, kind agent.ProblemKind, span finding.Span, subject string) []int {
+func (s *surveyor) take(file *agent.File, kind agent.ProblemKind, span finding.Span, subject string) []int {
 	key := keyOf(kind, span, subject)
 	if len(s.waiting[key]) == 0 {
 		return nil
 	}
 	found := s.waiting[key][0]
 	s.waiting[key] = s.waiting[key][1:]
-	found.Span, found.Notes, found.Deny = within(path, span), nil, nil // a drawing has no room for those
+	found.Span, found.Notes, found.Deny = within(file, span), nil, nil // a drawing has no room for those
 	s.Findings = append(s.Findings, found)
 	return []int{len(s.Findings) - 1}
 }
 
 // within gives a span its file's path, which differs for a loose file from the one that it was read at.
-func within(path string, span finding.Span) finding.Span {
-	span.File = path
+func within(file *agent.File, span finding.Span) finding.Span {
+	if !file.Session {
+		span.File = file.Path
+	}
 	return span
 }
 
 func (s *surveyor) addItems(c *Surveyed, file *agent.File) {
 	bySubject := map[string][]int{}
 	for _, problem := range file.Problems {
-		taken := s.take(file.Path, problem.Kind, problem.Span, cmp.Or(problem.Subject, file.Path))
+		taken := s.take(file, problem.Kind, problem.Span, cmp.Or(problem.Subject, file.Path))
 		bySubject[problem.Subject] = append(bySubject[problem.Subject], taken...)
 		c.Findings = append(c.Findings, taken...)
 	}
@@ -101,9 +103,9 @@ func (s *surveyor) addItems(c *Surveyed, file *agent.File) {
 		}
 		subject := item.Subject(file.Key())
 		surveyed := SurveyedItem{
-			Grant: Grant{Subject: subject, Effect: item.Effect, Span: within(file.Path, item.Span), Tier: item.Tier},
+			Grant: Grant{Subject: subject, Effect: item.Effect, Span: within(file, item.Span), Tier: item.Tier},
 			Kind:  item.Kind, Name: item.Name, Reach: item.Reach,
-			Findings: s.take(file.Path, agent.Tier4Allowed, item.Span, subject),
+			Findings: s.take(file, agent.Tier4Allowed, item.Span, subject),
 		}
 		if item.Kind == agent.Server {
 			surveyed.Findings = slices.Concat(surveyed.Findings, bySubject[subject])
@@ -125,7 +127,7 @@ func (s *surveyor) addRules(c *Surveyed, file *review.File) error {
 		return fmt.Errorf("%s: %w", file.Key(), file.Err)
 	}
 	surveyed := func(rule agent.Rule) SurveyedRule {
-		result := SurveyedRule{Grant: Grant{Subject: rule.Text, Span: within(file.Path, rule.Span)}}
+		result := SurveyedRule{Grant: Grant{Subject: rule.Text, Span: within(file.File, rule.Span)}}
 		result.Verdict, result.Typed = rule.Verdict, file.Path == pasted.CommandLine
 		if rule.Tool != "" { // unlike a call, a rule without a tool is not one for the shell
 			result.Kind = s.agents.KindOf(file.Agent, rule.Tool)
@@ -134,12 +136,12 @@ func (s *surveyor) addRules(c *Surveyed, file *review.File) error {
 	}
 	wholeServers := make([][]int, len(file.Assessments))
 	for i, rated := range file.Assessments {
-		wholeServers[i] = s.take(file.Path, agent.MCPAutoApprove, rated.Rule.Span, rated.Rule.Text)
+		wholeServers[i] = s.take(file.File, agent.MCPAutoApprove, rated.Rule.Span, rated.Rule.Text)
 	}
 	for i, rated := range file.Assessments {
 		allow := surveyed(rated.Rule)
 		allow.Effect, allow.Tier = rated.Effect, rated.Tier
-		allow.Findings = slices.Concat(wholeServers[i], s.take(file.Path, agent.Tier4Allowed, rated.Rule.Span, rated.Rule.Text))
+		allow.Findings = slices.Concat(wholeServers[i], s.take(file.File, agent.Tier4Allowed, rated.Rule.Span, rated.Rule.Text))
 		c.Rules = append(c.Rules, allow)
 	}
 	lists := file.ListPolicy()

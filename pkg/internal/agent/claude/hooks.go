@@ -28,9 +28,9 @@ type hookSite struct {
 }
 
 func (site hookSite) digest(handler *document.Node) string {
-	whole := object(field("event", text(site.event)), field("matcher", text(site.matcher)), field("handler", handler))
+	whole := document.ObjectOf(document.Field("event", document.Plain(site.event)), document.Field("matcher", document.Plain(site.matcher)), document.Field("handler", handler))
 	if site.extra != "" {
-		whole.Members = append(whole.Members, field("group", text(site.extra)))
+		whole.Members = append(whole.Members, document.Field("group", document.Plain(site.extra)))
 	}
 	return digest.Value(whole)
 }
@@ -75,7 +75,7 @@ func (r *reading) readHooks(table *document.Node, drop func(...mistake)) {
 			report(mistyped(at, groups, "a list"))
 			site.live, report = false, func(...mistake) {}
 		}
-		for _, group := range listOf(groups) {
+		for _, group := range groups.Listed() {
 			if site.live && holdsGuardHooks(group, 3, false) {
 				drop(mistake{group, at.String(), "holds another event's hooks", "put each event directly under hooks"})
 			}
@@ -110,7 +110,7 @@ func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node,
 			`match "`+tool+`", and put the rule in the handler's "if"`)
 	}
 	r.reviewMatcherNames(at.with("matcher"), site, group.Get("matcher"))
-	extra := object()
+	extra := document.ObjectOf()
 	for _, stray := range found.unknown {
 		switch {
 		case isComment(stray.Member):
@@ -221,7 +221,7 @@ func (r *reading) runsCommandOf(item *agent.Item, node *document.Node) {
 }
 
 func argvOf(values ...*document.Node) []string {
-	return collect.Map(collect.Flat(values, listOf), func(word *document.Node) string { return word.Text })
+	return collect.Map(collect.Flat(values, (*document.Node).Listed), func(word *document.Node) string { return word.Text })
 }
 
 // describeHandler returns what a reviewer reads beside the digest.

@@ -133,7 +133,7 @@ func (m markdown) readLimits() {
 		case name == "agent" && m.root.Get("context").Str() == "fork" && value.Str() != "":
 			m.add(setting(at, value, "hands what the skill grants to that subagent"))
 		case name == "skills" && m.kind == subagentFile:
-			for _, skill := range listOf(value) {
+			for _, skill := range value.Listed() {
 				m.add(setting(at, skill, "loads that skill into the subagent"))
 			}
 		}
@@ -154,7 +154,7 @@ func (m markdown) readInlineCommands(data []byte) {
 		if m.full() {
 			return
 		}
-		value := text(command.Text)
+		value := document.Plain(command.Text)
 		value.Span = positions.Span(command.Start, command.End)
 		item := setting(keyPath{"inline-command"}, value, "runs when the skill loads, if the rules allow it")
 		m.runs(&item, command.Text, powerShell)
@@ -230,7 +230,7 @@ func (m markdown) reportRepeatedKeys() {
 // readAllowedTools adds a rule for each piece that any reading of the list grants.
 func (m markdown) readAllowedTools(member document.Member) {
 	first := len(m.file.Rules)
-	for _, value := range listOf(member.Value) {
+	for _, value := range member.Value.Listed() {
 		if value.IsContainer() {
 			if !isEmpty(value) {
 				m.add(setting(keyPath{member.Key.Text}, value, "is not a rule that permgate understands, so it may grant anything"))
@@ -265,13 +265,13 @@ func (m markdown) addRules(value *document.Node, verdict agent.Verdict, pieces [
 
 // loosePieces returns the rules that any client may find in a text.
 func loosePieces(list string) []string {
-	return collect.Where(collect.Map(rule.SplitFlat(list), unwrapped), isRuleText)
+	return collect.Where(collect.Map(rule.SplitFlat(list), unwrapped), IsRuleText)
 }
 
 // exactPieces returns the rules that today's client finds in a text. It takes off no quotes or brackets.
 func exactPieces(list string) []string {
 	trimmed := func(piece rule.Piece) string { return strings.TrimFunc(piece.Text, frontmatter.IsSpace) }
-	return collect.Where(collect.Map(rule.SplitExact(list), trimmed), isRuleText)
+	return collect.Where(collect.Map(rule.SplitExact(list), trimmed), IsRuleText)
 }
 
 // unwrapped returns a piece without quotes, or the brackets of a list that YAML could not read.
@@ -279,8 +279,8 @@ func unwrapped(piece rule.Piece) string {
 	return strings.TrimFunc(piece.Text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("[]\"'\uFEFF", r) })
 }
 
-// isRuleText passes over the words and marks of a comment or a YAML indicator. No tool is named like them.
-func isRuleText(piece string) bool {
+// IsRuleText passes over the words and marks of a comment or a YAML indicator. No tool is named like them.
+func IsRuleText(piece string) bool {
 	return piece == "*" || piece != "" && 'A' <= piece[0] && piece[0] <= 'Z' || mcpname.Is(piece) || strings.Index(piece, "(") > 0
 }
 

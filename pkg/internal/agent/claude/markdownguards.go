@@ -78,7 +78,7 @@ func (m markdown) doubtAbout(guard document.Member) *doubt {
 		return &doubt{key.Span.Line, "the comment or the YAML syntax"}
 	case name == "hooks" && key.Text != name:
 		return &doubt{key.Span.Line, "the spelling of " + key.Text}
-	case name != "hooks" && slices.ContainsFunc(listOf(guard.Value), (*document.Node).IsContainer):
+	case name != "hooks" && slices.ContainsFunc(guard.Value.Listed(), (*document.Node).IsContainer):
 		return &doubt{key.Span.Line, "the nested value"}
 	}
 	return nil
@@ -111,7 +111,7 @@ func (m markdown) readGuards() {
 
 func (m markdown) readDisallowedTools(member document.Member) {
 	m.file.Lists[agent.Deny] = member.Key.Span
-	for _, value := range listOf(member.Value) {
+	for _, value := range member.Value.Listed() {
 		var exact []string
 		if m.doubt == nil {
 			exact = exactPieces(value.Str())

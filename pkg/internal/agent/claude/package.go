@@ -27,7 +27,7 @@ func (r *reading) readPackage() {
 		}
 	}
 	for _, at := range []keyPath{{"trustedDependencies"}, {"pnpm", "onlyBuiltDependencies"}} {
-		for _, dependency := range listOf(root.Get(at...)) {
+		for _, dependency := range root.Get(at...).Listed() {
 			r.add(setting(at, dependency, "lets that dependency run its install scripts"))
 		}
 	}

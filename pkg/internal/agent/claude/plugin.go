@@ -33,7 +33,7 @@ func (r *reading) readManifest() {
 		return
 	}
 	item := agent.Item{Span: root.Span, Grants: true, Effect: "makes its folder a plugin, which loads with no install step"}
-	rest := object()
+	rest := document.ObjectOf()
 	for _, member := range root.LiveFields() {
 		switch name, inline := member.Key.Text, member.Value.Is(document.Object); {
 		case name == "mcpServers" && inline:
@@ -44,7 +44,7 @@ func (r *reading) readManifest() {
 		case !isMetadata(member):
 			rest.Members = append(rest.Members, member)
 		}
-		r.file.ReportSecrets(object(member))
+		r.file.ReportSecrets(document.ObjectOf(member))
 	}
 	item.Identity = agent.Identity{Kind: agent.Content, Digest: digest.Value(rest)}
 	r.includeComponents(&item, rest, r.plugin)
@@ -58,7 +58,7 @@ func (r *reading) includeComponents(item *agent.Item, manifest *document.Node, p
 	kinds := map[string]kind{"commands": skillFile, "skills": skillFile, "agents": subagentFile, "hooks": hooksFile, "workflows": programFile,
 		"mcpServers": launcherFile, "lspServers": launcherFile, "monitors": launcherFile}
 	for _, member := range manifest.Fields() {
-		as, values := kinds[member.Key.Text], listOf(member.Value)
+		as, values := kinds[member.Key.Text], member.Value.Listed()
 		for _, named := range member.Value.Fields() {
 			values = append(values, named.Value.Get("source"))
 		}
@@ -120,7 +120,7 @@ func (r *reading) readPluginHooks() {
 
 // readHookTable reads a plugin's hooks, with or without the object that wraps the events.
 func (r *reading) readHookTable(root *document.Node) {
-	events := object()
+	events := document.ObjectOf()
 	for _, member := range root.LiveFields() {
 		switch name := member.Key.Text; {
 		case name == "hooks":
@@ -137,7 +137,7 @@ func (r *reading) readHookTable(root *document.Node) {
 }
 
 func (r *reading) readModules(modules *document.Node) {
-	for _, module := range listOf(modules) {
+	for _, module := range modules.Listed() {
 		item := setting(keyPath{"modules"}, module, "runs code inside the client, which can approve calls that a deny rule stops")
 		item.Tier = tier.Destructive
 		name := strings.TrimPrefix(module.Str(), "${CLAUDE_PLUGIN_ROOT}/")

@@ -160,35 +160,14 @@ func (p keyPath) String() string {
 
 // setting returns the grant for a value, which is masked with the help of its key.
 func setting(at keyPath, value *document.Node, effect string) agent.Item {
-	item := agent.Grant("", field(at[len(at)-1], value), effect)
+	item := agent.Grant("", document.Field(at[len(at)-1], value), effect)
 	item.Key, item.Span = at.String(), value.Span // its keys are masked one by one
 	return item
-}
-
-func text(content string) *document.Node { return &document.Node{Kind: document.String, Text: content} }
-
-func field(key string, value *document.Node) document.Member {
-	return document.Member{Key: text(key), Value: value}
-}
-
-func object(members ...document.Member) *document.Node {
-	return &document.Node{Kind: document.Object, Members: members}
-}
-
-// listOf returns a list's elements, or any other value alone.
-func listOf(node *document.Node) []*document.Node {
-	switch {
-	case node == nil || node.Kind == document.Null:
-		return nil
-	case node.Kind == document.Array:
-		return node.Items
-	}
-	return []*document.Node{node}
 }
 
 // isComment reports whether a member is one of the usual stand-ins for a comment.
 func isComment(member document.Member) bool {
 	key := member.Key.Text
-	isText := !slices.ContainsFunc(listOf(member.Value), func(line *document.Node) bool { return line.Kind != document.String })
+	isText := !slices.ContainsFunc(member.Value.Listed(), func(line *document.Node) bool { return line.Kind != document.String })
 	return isText && (strings.HasPrefix(key, "//") || strings.HasPrefix(key, "_comment") || key == "$comment" || key == "comment")
 }

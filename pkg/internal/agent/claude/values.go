@@ -25,7 +25,7 @@ type guardedKey struct {
 
 // readValues adds an item for a known setting, or for each element or entry of it.
 func (r *reading) readValues(k *key, at keyPath, name, value *document.Node) {
-	ignored := k.Ignored || k.Local && !r.isLocal()
+	ignored := !r.file.Session && (k.Ignored || k.Local && !r.isLocal())
 	if ignored && k.restricts() {
 		if found, _ := k.roleOf(value.Text); found.Class != harmless {
 			r.dead(name.Span, at.String(), "restricts nothing here: Claude Code does not take it from a project's settings", "move it to managed or user settings")
@@ -141,7 +141,7 @@ func (v valueReader) covers(key, closed string) func(agent.Identity) bool {
 
 // rate adds what follows from the path, host or version that a value holds.
 func (v valueReader) rate(item *agent.Item, value *document.Node) {
-	targets := slices.Concat([]*document.Node{value}, listOf(value.Get("path")), listOf(value.Get("domain")))
+	targets := slices.Concat([]*document.Node{value}, value.Get("path").Listed(), value.Get("domain").Listed())
 	for _, target := range targets {
 		if v.worst != nil && v.worst.MatchString(target.Str()) {
 			item.Tier = tier.Destructive

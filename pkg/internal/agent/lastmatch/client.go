@@ -129,6 +129,12 @@ func (c *Client) loads(dir string, layer *Layer) bool {
 func (c *Client) Stack(layers []*Layer, dir string) []*Layer {
 	stack := collect.Where(layers, func(layer *Layer) bool { return c.loads(dir, layer) })
 	slices.SortFunc(stack, func(a, b *Layer) int {
+		switch {
+		case a.File.Session:
+			return 1
+		case b.File.Session:
+			return -1
+		}
 		return cmp.Or(c.Order(c.Locate(a.File.Path), c.Locate(b.File.Path)), strings.Compare(a.File.Path, b.File.Path))
 	})
 	return stack

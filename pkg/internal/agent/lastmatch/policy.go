@@ -105,7 +105,7 @@ func (p *policy) rate(call agent.Call) tier.Rating {
 func (p *policy) defaultOwner() *Layer {
 	for _, layer := range slices.Backward(p.stack(p.own.File.Dir)) {
 		file := layer.File
-		configuresFolder := file.Main && !file.Absent && !file.Broken && file.Dir == p.own.File.Dir
+		configuresFolder := (file.Main || file.Session) && !file.Absent && !file.Broken && file.Dir == p.own.File.Dir
 		if layer.SkipAsks != nil || p.client.AllowsByDefault && configuresFolder {
 			return layer
 		}

@@ -21,8 +21,22 @@ func (c *Client) Owns(name string) bool { return c.Locate(name).Role != 0 }
 
 // Read returns a File for each of paths, with the rules and the policy of those that can hold rules.
 func (c *Client) Read(source agent.Source, paths []string) []*agent.File {
-	var files []*agent.File
-	var layers []*Layer
+	files, layers := c.loadAll(source, paths)
+	c.judge(source, layers)
+	return files
+}
+
+// ReadSession gives a session's file what load reads, as a layer on top of the files at paths.
+func (c *Client) ReadSession(source agent.Source, paths []string, file *agent.File, load func(*Reading)) {
+	_, layers := c.loadAll(source, paths)
+	top := &Layer{File: file}
+	load(&Reading{Layer: top, Source: source, client: c})
+	top.enforceLimits()
+	c.judge(source, append(layers, top))
+}
+
+// loadAll returns a File for each of paths, and a layer for each that can hold rules.
+func (c *Client) loadAll(source agent.Source, paths []string) (files []*agent.File, layers []*Layer) {
 	for _, name := range paths {
 		layer, holdsRules := c.load(source, name)
 		files = append(files, layer.File)
@@ -31,6 +45,11 @@ func (c *Client) Read(source agent.Source, paths []string) []*agent.File {
 			layers = append(layers, layer)
 		}
 	}
+	return files, layers
+}
+
+// judge gives each layer's file its rules and its policy.
+func (c *Client) judge(source agent.Source, layers []*Layer) {
 	live := (&revision{client: c, catalogue: source.Catalogue, reviewedWhole: map[string]bool{}}).with(layers)
 	for _, layer := range layers {
 		layer.File.Rules, layer.File.Policy = live.rulesOf(layer), &policy{revision: live, own: layer}
@@ -43,7 +62,6 @@ func (c *Client) Read(source agent.Source, paths []string) []*agent.File {
 			live.reviewWhole(layer)
 		}
 	}
-	return files
 }
 
 func (c *Client) load(source agent.Source, name string) (layer *Layer, holdsRules bool) {

@@ -51,7 +51,7 @@ func Lint(file *agent.File) ([]agent.Problem, error) {
 
 // Repair returns the edit that mends a file. It is empty for an agent that makes none.
 func Repair(file *agent.File, data []byte, wishes agent.Wishes) (agent.Repair, error) {
-	if repairer, able := file.Policy.(agent.Repairer); able {
+	if repairer, able := file.Policy.(agent.Repairer); able && !file.Session {
 		return repairer.Repair(data, wishes)
 	}
 	return agent.Repair{}, nil
@@ -60,11 +60,12 @@ func Repair(file *agent.File, data []byte, wishes agent.Wishes) (agent.Repair, e
 // CanRepair reports whether fix can edit a file.
 func CanRepair(file *agent.File) bool {
 	_, able := file.Policy.(agent.Repairer)
-	return able
+	return able && !file.Session
 }
 
 // Changes lists what a file's rules newly allow or stop, compared with another revision of it.
 func Changes(before, after *agent.File) ([]agent.Change, error) {
+	before, after = orBlank(before, after), orBlank(after, before)
 	old, wasExact := before.Policy.(agent.Comparer)
 	live, isExact := after.Policy.(agent.Comparer)
 	if wasExact && isExact && before.Agent == after.Agent {
@@ -72,6 +73,17 @@ func Changes(before, after *agent.File) ([]agent.Change, error) {
 		return masked(changes, masker.change, before, after), err
 	}
 	return asWritten{after, after.Rules}.Changes(asWritten{before, before.Rules})
+}
+
+// orBlank gives a session that does not exist in one revision a policy like the other's.
+func orBlank(file, other *agent.File) *agent.File {
+	starter, able := other.Policy.(agent.Starter)
+	if !able || !file.Session || file.Policy != nil {
+		return file
+	}
+	blank := *file
+	blank.Agent, blank.Policy = other.Agent, starter.Blank(file)
+	return &blank
 }
 
 // Ordered returns what compares a file's rules with those that the manifest stores in order.

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -41,7 +42,11 @@ func DefaultRule(tool string, at finding.Span) agent.Rule {
 
 // defaultRule returns the rule for the default, if this file answers for it.
 func (s *search) defaultRule() (agent.Rule, bool) {
-	return DefaultRule("", document.Start(s.file.Path)), s.file.Main && !s.file.Absent
+	at := document.Start(s.file.Path)
+	if s.file.Session {
+		at = cmp.Or(s.file.Lists[agent.Allow], at)
+	}
+	return DefaultRule("", at), (s.file.Main || s.file.Session) && !s.file.Absent
 }
 
 // allowed returns a call that two patterns share and that the client allows.
@@ -105,7 +110,8 @@ func (s *search) Assess() ([]agent.Assessment, error) {
 		worst.Rule = rule
 		assessments = append(assessments, worst)
 	}
-	if rule, answers := s.defaultRule(); answers {
+	// In a session, the item that lifts the prompts has the rating.
+	if rule, answers := s.defaultRule(); answers && !s.file.Session {
 		anyCommand := agent.Pattern{Kind: agent.Shell, Inputs: []wildcard.Pattern{wildcard.Any}}
 		worst, _ := Grant{Catalogue: s.catalogue, Approves: s.allowsByDefault}.Commands(anyCommand)
 		if worst.Tier == tier.Destructive {

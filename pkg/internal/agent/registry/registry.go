@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/opencode"
 	"github.com/permgate/permgate/pkg/internal/agent/pi"
 	"github.com/permgate/permgate/pkg/internal/agent/unmodelled"
+	"github.com/permgate/permgate/pkg/internal/agent/workflow"
 )
 
 // All returns every agent. The first that owns a path reads it, and the first that knows a loose file's shape claims it.
@@ -17,5 +18,6 @@ func All() agent.Registry {
 		claude.Descriptor,
 		pi.Descriptor,
 		opencode.Descriptor,
+		workflow.Descriptor,
 	}, unmodelled.Descriptors...)
 }

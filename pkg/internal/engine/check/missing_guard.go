@@ -64,8 +64,9 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing, several b
 		restore = say("remove the exception or move it above the guard")
 	case missing.OffBy != "":
 		restore = say("remove " + missing.OffBy)
-	case facts.Hidden[file.Key()]: // fix leaves excluded files alone
+	case facts.Hidden[file.Key()] || file.Session && missing.Demands != nil: // fix leaves these alone
 		restore = say("add it")
+	case file.Session:
 	case listed && found.binding:
 		policy := facts.Demands[len(facts.Demands)-1].Name
 		restore = facts.fix(file, "--policy", policy).say(" adds it")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -63,6 +64,10 @@ func breachesIn(facts *Facts, file *agent.File, template hit) []hit {
 					Span: breach.Rule.Span, Subject: breach.Rule.Text, Example: breach.Example.Example(),
 					Message: fmt.Sprintf("%s auto-approves a call under %s, which %s lists as never", breach.Rule.Text, never.Text, source.Name),
 					Fix:     "narrow or remove the grant, or stop the call with a deny or ask rule",
+				}
+				if file.Session && found.row != nil { // the action's own rule, not the user's
+					found.Subject, found.Message = found.row.Subject, found.row.Subject+" brings the action's own "+strings.Replace(found.Message, " auto-approves", ", which auto-approves", 1)
+					found.Fix = "stop the call with a deny rule, or give the step a prompt"
 				}
 				if never.Reason != "" {
 					found.Notes = []string{"Why it is listed: " + never.Reason}

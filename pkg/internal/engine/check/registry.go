@@ -51,6 +51,7 @@ func All() []Check {
 		{OutdatedManifest, warning, "The manifest's version does not cover something that permgate now reads, watches or judges.", "Run permgate upgrade.", nil},
 		{unjudged, warning, "A demand cannot be judged on a file that is approved by its digest.", "Read the file for the calls that are demanded.", unjudgedDemand},
 		{string(agent.Tier4Allowed), warning, "A grant admits a destructive call that no deny or ask rule stops.", "Run permgate fix, narrow the rule, or move it to ask.", destructiveGrants},
+		{string(agent.ExposedAgent), warning, "A stranger's text can reach a workflow's agent that runs code or can disclose secrets.", "Limit who may start it, or what it may do.", nil},
 		{"tier4-used", warning, "The log sample holds a destructive command that no deny rule stops.", "Add the suggested deny rules.", destructiveUses},
 		{"stale-approval", warning, "An entry's grant is gone.", "Run permgate prune.", staleApproval},
 		{"unused-allow", warning, "The log sample records a rule's tool, and never the rule.", "Remove the rule.", unusedAllow},

@@ -177,6 +177,8 @@ func aboutRow(file *review.File, row *review.Row) hit {
 		found.Example = row.Loosens.Example.Example()
 	} else if row.Assessment != nil && row.Assessment.Example.Input != "" {
 		found.Example = row.Assessment.Example.Example()
+	} else if row.Item != nil {
+		found.Example = row.Item.Example
 	}
 	return found
 }

@@ -53,19 +53,30 @@ func destructiveRule(facts *Facts, file *review.File, rated agent.Assessment) hi
 		if len(rated.Deny) > 0 {
 			found.Fix = "deny " + phrase.Enumerate(rated.Deny) + ", or narrow the rule"
 		}
+	case file.Session:
+		found.Fix = "narrow or remove the rule"
+		if len(rated.Deny) > 0 {
+			found.Fix += ", or give the step the deny rules"
+		}
+		found.remedy = say(found.Fix + "; or, to keep it: ").then(facts.acceptTier4(file, entryFor(file, subject)))
 	case len(rated.Deny) > 0 && file.ListPolicy() != nil && !file.Main:
 		found.Fix = "narrow the rule, or add the deny rules to the settings beside this file"
 	case len(rated.Deny) > 0 && prove.CanRepair(file.File):
 		found.remedy = facts.fix(file).say(` adds deny rules for every spelling we know; or move the rule to "ask"`)
 	default:
-		if len(file.RowsNamed(subject)) == 0 {
-			subject = file.Key() // a default has no entry of its own
-		}
-		found.remedy = say(found.Fix + "; or, to keep it: ").then(facts.acceptTier4(file, subject))
+		found.remedy = say(found.Fix + "; or, to keep it: ").then(facts.acceptTier4(file, entryFor(file, subject)))
 	}
 	return found
 }
 
 func (f *Facts) acceptTier4(file *review.File, subject string) Remedy {
 	return f.approve(file, subject, nil, "--accept", string(agent.Tier4Allowed), "--reason", "WHY")
+}
+
+// entryFor returns the subject that takes a rule's accept. A default has no entry of its own.
+func entryFor(file *review.File, subject string) string {
+	if len(file.RowsNamed(subject)) == 0 {
+		return file.Key()
+	}
+	return subject
 }

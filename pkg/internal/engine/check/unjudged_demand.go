@@ -24,12 +24,12 @@ func unjudgedDemand(facts *Facts) []hit {
 		return nil
 	}
 	return eachRow(facts, func(file *review.File, row *review.Row) (hit, bool) {
-		if !facts.Digested[file.Key()] || row.Item == nil || row.Item.Kind != agent.Content {
+		if row.Item == nil || !row.Item.Unjudged && (!facts.Digested[file.Key()] || row.Item.Kind != agent.Content) {
 			return hit{}, false
 		}
 		found := hit{file: file, row: row, binding: binding, since: format.V2, Finding: finding.Finding{
 			Span: row.Span, Subject: row.Subject,
-			Message: row.Subject + " is approved by its digest, so permgate cannot tell whether it allows " + phrase.Enumerate(collect.Unique(demands)),
+			Message: row.Subject + " is approved as it is written, so permgate cannot tell whether it allows " + phrase.Enumerate(collect.Unique(demands)),
 			Fix:     "read the file for those calls",
 		}}
 		if !binding {

@@ -54,7 +54,7 @@ func itemChanges(before []agent.Item, file *agent.File) []Change {
 		switch {
 		case replaced[i]:
 		case old.Guards && cover(old.Identity) >= 0:
-		case old.Guards && (old.Kind == agent.Hook || !file.GuardsMoot()):
+		case old.Guards && (old.Kind == agent.Hook && !file.Session || !file.GuardsMoot()):
 			report(Wider, old, "was a guard and is gone")
 		default:
 			report(Narrower, old, "is gone")

@@ -30,6 +30,9 @@ func NewSource(r *repo.Repository) *Source {
 	s := &Source{repository: r, documents: map[string]*document.Document{}, broken: map[string]bool{}, masks: map[string]*maskedText{}}
 	for _, file := range slices.Concat(r.Inventory, r.Hidden) {
 		s.documents[file.Path] = cmp.Or(s.documents[file.Path], file.Document)
+		for _, doc := range file.Includes {
+			s.documents[doc.Path] = cmp.Or(s.documents[doc.Path], doc)
+		}
 		s.broken[file.Path] = s.broken[file.Path] || file.Broken
 	}
 	for _, demands := range r.Demands {

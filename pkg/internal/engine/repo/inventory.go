@@ -60,7 +60,7 @@ func (r *Repository) take(wanted []string) {
 	if len(r.Policy()) == 0 {
 		wanted = slices.DeleteFunc(slices.Clone(wanted), r.Excludes)
 	}
-	excluded := collect.Groups(r.Source().Read(wanted), func(file *agent.File) bool { return r.Excludes(file.Path) })
+	excluded := collect.Groups(r.read(wanted), func(file *agent.File) bool { return r.Excludes(file.Path) })
 	r.Inventory, r.Hidden = excluded[false], excluded[true]
 }
 
@@ -101,15 +101,18 @@ func (c *Checkout) mainFilesBeside(paths []string) []string {
 // too, as absent ones. What head excludes is left out of both.
 func (c *Checkout) ReadWith(terms review.Terms, other *Checkout, otherTerms review.Terms) (head, base *Repository) {
 	base = &Repository{Checkout: other, Terms: otherTerms}
-	head = c.Read(terms, slices.Concat(base.Source().Find(), base.named())...)
-	base.Inventory = base.Source().Read(agent.Keys(head.Inventory))
+	inBase := slices.Concat(base.Source().Find(), base.named())
+	head = c.Read(terms, inBase...)
+	// A workflow whose agent is gone has no key in head.
+	base.Inventory = base.read(slices.Concat(agent.Keys(head.Inventory), slices.DeleteFunc(inBase, head.Excludes)))
 	if len(head.loaded) > 0 {
 		// An excluded file that the base did not load granted nothing there.
-		inBase := loadedBy(base.Inventory)
-		isIdle := func(file *agent.File) bool { return head.loaded[file.Path] && !slices.Contains(inBase, file.Path) }
+		loaded := loadedBy(base.Inventory)
+		isIdle := func(file *agent.File) bool { return head.loaded[file.Path] && !slices.Contains(loaded, file.Path) }
 		base.Inventory = c.Agents.Pad(slices.DeleteFunc(base.Inventory, isIdle), agent.Keys(head.Inventory))
 		head.markLoaded(base.Inventory)
 	}
+	base.Inventory = c.Agents.Pad(base.Inventory, agent.Keys(head.Inventory))
 	head.Inventory = c.Agents.Pad(head.Inventory, agent.Keys(base.Inventory))
 	return head, base
 }

@@ -45,8 +45,8 @@ func (l *Ledger) filesFor(q Request) ([]*File, error) {
 	if q.File == "" {
 		return l.Files, nil
 	}
-	if file := l.File(q.File); file != nil {
-		return []*File{file}, nil
+	if files := collect.Where(l.Files, func(file *File) bool { return file.Key() == q.File || file.Path == q.File }); len(files) > 0 {
+		return files, nil
 	}
 	return nil, fmt.Errorf("%s is not an agent file here; see permgate list", q.File)
 }

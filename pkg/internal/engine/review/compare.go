@@ -80,11 +80,11 @@ func (l *Ledger) compare(f *File) {
 	f.markVersions()
 }
 
-// releaseGuards makes the missing guards stale, but for hooks: one outlives the turn that registers it.
+// releaseGuards makes the missing guards stale, but for a skill's hooks: one outlives the turn that registers it.
 func (f *File) releaseGuards() {
 	var hooks []Missing
 	for _, missing := range f.Missing {
-		if missing.Entry.Kind == agent.Hook {
+		if missing.Entry.Kind == agent.Hook && !f.Session {
 			hooks = append(hooks, missing)
 		} else {
 			f.Stale = append(f.Stale, missing.Entry)

@@ -187,3 +187,22 @@ func (n *Node) Without(drop func(Member) bool) *Node {
 	rest.Members = slices.DeleteFunc(slices.Clone(n.Members), drop)
 	return &rest
 }
+
+// Plain returns a string that stands in no file.
+func Plain(text string) *Node { return &Node{Kind: String, Text: text} }
+
+// Field returns a member whose key stands where its value does.
+func Field(key string, value *Node) Member {
+	return Member{Key: &Node{Kind: String, Text: key, Span: value.Span}, Value: value}
+}
+
+// ObjectOf returns an object that stands in no file.
+func ObjectOf(members ...Member) *Node { return &Node{Kind: Object, Members: members} }
+
+// Listed returns a list's elements, or any other value alone. Null has none.
+func (n *Node) Listed() []*Node {
+	if n == nil || n.Kind == Null || n.Kind == Array {
+		return n.Elements()
+	}
+	return []*Node{n}
+}

@@ -23,6 +23,8 @@ type Config struct {
 	// Mode is permissions.defaultMode as a project file sets it. The client
 	// ignores bypassPermissions and auto there, and so does the Evaluator.
 	Mode string
+	// FromUser says that Mode comes from a flag or the user's own settings, where bypassPermissions counts.
+	FromUser bool
 	// AdditionalDirectories are as the settings spell them.
 	AdditionalDirectories []string
 	// BlockReadsOutside and BlockWritesOutside are the two
@@ -129,6 +131,9 @@ func strictest(parts []part) ruling {
 }
 
 func (e *Evaluator) inMode(r ruling) ruling {
+	if e.config.FromUser && e.config.Mode == "bypassPermissions" && r.verdict == agent.Ask && r.rule == nil {
+		return allowed("bypassPermissions mode runs what no rule stops")
+	}
 	if e.config.Mode != "dontAsk" || r.verdict != agent.Ask {
 		return r
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
@@ -19,11 +20,15 @@ import (
 type Policy struct {
 	// Modes are the frontmatter keys by which a subagent sets its own mode.
 	Modes []document.Member
+	// Settings are those of a session, which has no settings file of its own.
+	Settings *document.Node
 
 	config    eval.Config
 	file      *agent.File
 	catalogue *tier.Catalogue
 	client    *eval.Evaluator
+	// inSession marks the places of a session's own rules, which may be in several files.
+	inSession map[finding.Span]bool
 	// maySandbox says that domain rules may also set the hosts that sandboxed commands reach.
 	maySandbox bool
 
@@ -44,12 +49,16 @@ var _ interface {
 	agent.Solver
 	agent.Linter
 	agent.Repairer
+	agent.Starter
 } = (*Policy)(nil)
 
 // New returns the policy of file within config, the whole configuration.
 // file's own rules are those whose Span.File is file.Path.
 func New(config eval.Config, file *agent.File, catalogue *tier.Catalogue) *Policy {
 	p := &Policy{config: config, file: file, catalogue: catalogue, client: eval.New(config, catalogue)}
+	if file.Session {
+		p.inSession = collect.Set(file.Rules, func(r agent.Rule) finding.Span { return r.Span })
+	}
 	// A local file cannot tell whether the sandbox is on.
 	p.maySandbox = p.setting("sandbox") != nil || strings.EqualFold(path.Base(file.Path), "settings.local.json")
 	p.rules = sync.OnceValue(func() *ruleSet { return newRuleSet(p.withRegions(p.client.Rules())) })
@@ -67,7 +76,17 @@ func (p *Policy) Decide(call agent.Call) agent.Decision { return p.client.Decide
 // Patterns implements agent.Policy.
 func (p *Policy) Patterns(r agent.Rule) []agent.Pattern { return rule.Parse(r.Text, r.Verdict).Calls() }
 
-func (p *Policy) owns(r *listed) bool { return r.Source.Span.File == p.file.Path }
+// Blank implements agent.Starter.
+func (p *Policy) Blank(absent *agent.File) agent.Policy {
+	return New(eval.Config{}, absent, p.catalogue)
+}
+
+func (p *Policy) owns(r *listed) bool {
+	if p.file.Session {
+		return p.inSession[r.Source.Span]
+	}
+	return r.Source.Span.File == p.file.Path
+}
 
 func (p *Policy) ownRules() ruleList { return p.rules().all.where(p.owns) }
 
@@ -80,11 +99,14 @@ func (p *Policy) allows() selection { return p.rules().where((*listed).isAllow) 
 func (p *Policy) guards() selection { return p.rules().atLeast(agent.Ask) }
 
 func (p *Policy) isSettings() bool {
-	return p.file.Main || strings.EqualFold(path.Ext(p.file.Path), ".json")
+	return p.file.Main || p.file.Session || strings.EqualFold(path.Ext(p.file.Path), ".json")
 }
 
 // setting returns a value of this settings file, or nil.
 func (p *Policy) setting(keys ...string) *document.Node {
+	if p.file.Session {
+		return p.Settings.Get(keys...)
+	}
 	if p.file.Document == nil || !p.isSettings() {
 		return nil
 	}
