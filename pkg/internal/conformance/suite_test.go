@@ -16,6 +16,7 @@ package conformance
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -62,7 +63,6 @@ var forEveryAgent = []trial{
 
 var forModelledAgents = []trial{
 	{name: "a removed deny fails", state: "removed-deny", fails: "missing-guard"},
-	{name: "a removed file of guards fails", state: "no files", fails: "missing-guard"},
 	{name: "a new deny passes", state: "new-deny"},
 	{name: "a removed allow passes", state: "removed-allow"},
 	{name: "never binds", state: "base", manifest: never, fails: "never-allowed"},
@@ -92,6 +92,9 @@ func TestEveryAgent(t *testing.T) {
 
 func conform(t *testing.T, agents agent.Registry, d *agent.Descriptor, states map[string]testkit.Files) {
 	for _, version := range []format.Version{format.V1, format.Latest} {
+		if d.StartsClients && version == format.V1 {
+			continue // it knows no workflows; see TestWorkflowsUnderVersion1
+		}
 		t.Run(fmt.Sprintf("manifest version %d", version), func(t *testing.T) {
 			subject{agents: agents, states: states, manifest: adoptAs(t, version, agents, states["base"])}.conform(t, d)
 		})
@@ -100,10 +103,15 @@ func conform(t *testing.T, agents agent.Registry, d *agent.Descriptor, states ma
 
 func (s subject) conform(t *testing.T, d *agent.Descriptor) {
 	trials := forEveryAgent
-	if d.MainFile != "" {
-		trials = slices.Concat(trials, forModelledAgents)
-		t.Run("tier 4 has an example that runs", func(t *testing.T) { s.provesTier4(t, d.Name) })
-		t.Run("diff tells wider from narrower", s.diffs)
+	if d.MainFile != "" || d.StartsClients {
+		// A deleted workflow starts nothing, so its guards go with it.
+		deleted := trial{name: "a removed file of guards fails", state: "no files", fails: "missing-guard"}
+		if d.StartsClients {
+			deleted = trial{name: "a removed workflow passes", state: "no files"}
+		}
+		trials = slices.Concat(trials, forModelledAgents, []trial{deleted})
+		t.Run("tier 4 has an example that runs", func(t *testing.T) { s.provesTier4(t, d) })
+		t.Run("diff tells wider from narrower", func(t *testing.T) { s.diffs(t, d) })
 	}
 	for _, trial := range trials {
 		t.Run(trial.name, func(t *testing.T) { s.try(t, trial) })
@@ -145,7 +153,7 @@ func (s subject) try(t *testing.T, trial trial) {
 	}
 }
 
-func (s subject) provesTier4(t *testing.T, name string) {
+func (s subject) provesTier4(t *testing.T, d *agent.Descriptor) {
 	target := s.target(t, "base", "")
 	result, err := engine.Check(t.Context(), engine.CheckRequest{Target: target})
 	if err != nil {
@@ -160,14 +168,18 @@ func (s subject) provesTier4(t *testing.T, name string) {
 	if len(examples) != 1 || !strings.HasPrefix(examples[0], "terraform ") {
 		t.Fatalf("want one terraform command, got %q", examples)
 	}
-	explained, err := engine.Explain(t.Context(), target, engine.Question{Agent: name, Input: examples[0]})
+	question := engine.Question{Agent: d.Name, Input: examples[0]}
+	if d.StartsClients {
+		question.File = slices.Sorted(maps.Keys(s.states["base"]))[0]
+	}
+	explained, err := engine.Explain(t.Context(), target, question)
 	if err != nil || explained.Verdict != agent.Allow || explained.Tier != tier.Destructive {
 		t.Errorf("%s: got %+v, %v", examples[0], explained, err)
 	}
 }
 
-func (s subject) diffs(t *testing.T) {
-	for state, wider := range map[string]bool{"new-allow": true, "removed-deny": true, "no files": true, "new-deny": false, "removed-allow": false} {
+func (s subject) diffs(t *testing.T, d *agent.Descriptor) {
+	for state, wider := range map[string]bool{"new-allow": true, "removed-deny": true, "no files": !d.StartsClients, "new-deny": false, "removed-allow": false} {
 		difference, err := engine.Diff(t.Context(), s.target(t, state, ""), s.target(t, "base", "").Tree)
 		if err != nil || len(difference.Changes) == 0 || diff.Widens(difference.Changes) != wider {
 			t.Errorf("%s: got %+v, %v", state, difference.Changes, err)

@@ -149,7 +149,7 @@ func (c *claudeStep) readToken() {
 	isJobs := func(reference string) bool { return secretIn(reference) == jobToken }
 	switch {
 	case token.s == "":
-		c.grant("github_token", "the Claude app's", c.at, "writes contents, issues and pull requests, whatever permissions says").Tier = tier.Write
+		c.grant("github_token", "unset", c.at, "makes the action use its app's token, which writes contents, issues and pull requests whatever permissions says").Tier = tier.Write
 	case len(holes) != 1 || len(holes[0].references) != 1 || !isJobs(holes[0].references[0]):
 		c.grant("github_token", c.pinned(token.s), token.span(), "gives the agent a token that permissions does not limit").Tier = tier.Write
 	}
@@ -196,9 +196,13 @@ func (c *claudeStep) readOwnFlags(options []option) {
 		c.mode = &document.Node{Kind: document.String, Text: "bypassPermissions", Span: flag.at}
 	}
 	isInline := func(config text) bool { return strings.HasPrefix(config.trimmed().s, "{") }
-	inlineOnly := c.command == nil && slices.ContainsFunc(servers, func(config text) bool { return isInline(config) && strings.Contains(config.s, `"command"`) })
-	for _, config := range servers {
-		if !inlineOnly || isInline(config) {
+	configs, before := collect.Groups(servers, isInline), len(c.file.Items)
+	for _, config := range configs[true] {
+		c.addServers("--mcp-config", config)
+	}
+	// The action drops the files once it has a server to merge.
+	if c.command != nil || !slices.ContainsFunc(c.file.Items[before:], func(item agent.Item) bool { return item.Kind == agent.Server }) {
+		for _, config := range configs[false] {
 			c.addServers("--mcp-config", config)
 		}
 	}
@@ -243,8 +247,13 @@ func (c *claudeStep) addRules(list *[]*document.Node, words []text) {
 	}
 	for _, piece := range collect.Flat(words, piecesOf) {
 		c.reviewHoles(c.argumentsKey(), piece, true)
-		if tool, _, _ := strings.Cut(piece.s, "("); len(c.holesIn(tool)) == 0 && claude.IsRuleText(piece.s) {
-			*list = append(*list, piece.node(c.opaque(piece.s)))
+		tool, _, _ := strings.Cut(piece.s, "(")
+		spelled := c.opaque(piece.s)
+		if list == &c.allow && piece.s == tool+"()" {
+			spelled = tool // unlike a settings file, a flag takes that for the whole tool
+		}
+		if len(c.holesIn(tool)) == 0 && claude.IsRuleText(piece.s) {
+			*list = append(*list, piece.node(spelled))
 		}
 	}
 }

@@ -95,7 +95,7 @@ func (r *reading) upstreamOf(e event) []string {
 }
 
 // readFormLabels returns the labels that an issue gets from the form or template that its author picks.
-func (r *reading) readFormLabels() []string {
+func (r *library) readFormLabels() []string {
 	var labels []string
 	for _, name := range r.source.Files.Under(".github/ISSUE_TEMPLATE") {
 		form := r.load(name)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
 // option is an input, a flag or a variable, with its values.
@@ -76,6 +77,11 @@ func (l *launch) commandFlags() []option {
 // readFlags records each flag by its value, and returns those that have code of their own.
 func (l *launch) readFlags(options []option) (rest []option) {
 	for _, flag := range options {
+		// A prompt is prose, and JSON is searched where it is read.
+		isWord := func(value text) bool { return !strings.ContainsAny(value.s, " \n{(") }
+		for _, value := range collect.Where(flag.values, isWord) {
+			l.file.ReportSecrets(document.ObjectOf(document.Field(flag.name, value.node(l.shown(value.s)))))
+		}
 		if flag.name == "" { // the prompt, or a subcommand
 			for _, word := range flag.values {
 				l.reviewHoles(l.argumentsKey(), word, !l.isPrompt(word))

@@ -101,10 +101,11 @@ func essence(step *document.Node) *document.Node {
 func (w written) expand() text { return w.expandWithin(document.MaxDepth) }
 
 func (w written) expandWithin(depth int) text {
-	raw := textOf(w.doc, w.Value)
-	if !w.spend(len(raw.s)) {
-		return raw.slice(0, 0)
+	const expansionCost = 100
+	if !w.spend(expansionCost + len(w.Value.Text)) {
+		return textOf(w.doc, &document.Node{})
 	}
+	raw := textOf(w.doc, w.Value)
 	var pieces []text
 	done := 0
 	for _, found := range expression.In(raw.s) {

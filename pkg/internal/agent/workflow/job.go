@@ -19,7 +19,7 @@ func (l *launch) readJob() {
 
 // readPermissions adds a grant for each scope that the job's token may write.
 func (l *launch) readPermissions() {
-	const unset, all = "the repository's default", "write-all"
+	const unset, all = "unset", "write-all"
 	holders := collect.Flat(l.inJob().chain(), func(outer *scope) []*document.Node { return []*document.Node{outer.job.Value, outer.doc.Root} })
 	holder, found := collect.First(holders, func(holder *document.Node) bool { return holder.Get("permissions") != nil })
 	set := holder.Get("permissions")

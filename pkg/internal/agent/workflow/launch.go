@@ -144,19 +144,20 @@ func configurations(launches []*launch) []*agent.File {
 	for _, l := range launches {
 		const launchCost = 2000
 		if !l.spend(launchCost) {
-			break
+			continue
 		}
 		l.read()
 		name := l.name()
-		signature := name + "\n" + signatureOf(l.file)
+		place := l.file.Path + " " + name
+		signature := place + "\n" + signatureOf(l.file)
 		l.readJob()
 		if first := alike[signature]; first != nil {
 			first.Items, first.Problems = append(first.Items, l.file.Items...), append(first.Problems, l.file.Problems...)
 			first.Includes = append(first.Includes, l.file.Includes...)
 			continue
 		}
-		count[name]++
-		alike[signature], l.file.Name, files = l.file, agent.Numbered(name, count[name]), append(files, l.file)
+		count[place]++
+		alike[signature], l.file.Name, files = l.file, agent.Numbered(name, count[place]), append(files, l.file)
 	}
 	for _, file := range files {
 		file.Items = collect.UniqueBy(file.Items, func(item agent.Item) agent.Identity { return item.Identity })

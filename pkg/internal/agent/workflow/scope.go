@@ -66,7 +66,7 @@ func (s *scope) walkSteps(steps []*document.Node) {
 				inner.walkSteps(action.Root.Get("runs", "steps").Elements())
 			}
 		}
-		s.launches = slices.Concat(s.launches, at.actionLaunch(), at.runLaunches())
+		s.launches = append(s.launches, append(at.actionLaunch(), at.runLaunches()...)...)
 	}
 }
 
@@ -135,6 +135,7 @@ func (s *scope) variables() []written {
 			}
 		}
 	}
+	s.spend(len(all))
 	return collect.UniqueBy(all, func(variable written) string { return variable.Key.Text })
 }
 
@@ -145,6 +146,9 @@ func (s *scope) variable(name string) (written, bool) {
 // stepsSetting returns the earlier steps that may set a variable for those after them.
 func (s *scope) stepsSetting(name string) []*document.Node {
 	return collect.Where(s.stepsBefore(), func(step *document.Node) bool {
+		if !s.spend(1 + len(codeOf(step))/1000) {
+			return false
+		}
 		code := strings.ToLower(codeOf(step))
 		return strings.Contains(code, strings.ToLower(name)) && (strings.Contains(code, "github_env") || strings.Contains(code, "exportvariable"))
 	})

@@ -8,19 +8,15 @@ package workflow
 
 import (
 	"bytes"
-	"errors"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
-	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -45,17 +41,26 @@ func isYAML(name string) bool { return wordlist.Has(".yml .yaml", strings.ToLowe
 
 // Read implements agent.Reader. A workflow that starts no agent gets no File.
 func (Reader) Read(source agent.Source, paths []string) []*agent.File {
-	r := &reading{source: source, loaded: map[string]*loaded{}, called: map[string]bool{}, work: maxWork}
-	r.formLabels = sync.OnceValue(r.readFormLabels)
-	r.workflows = collect.Where(source.Files.Paths(), func(name string) bool { return Reader{}.Owns(name) && isYAML(name) })
-	r.walkAll()
-	inFile := collect.Groups(r.launches, func(l *launch) string { return l.inJob().doc.Path })
+	all := newLibrary(source)
+	readings := all.walkAll()
+	for _, name := range collect.Where(paths, func(name string) bool { return !isYAML(name) }) {
+		r := all.newReading(name)
+		r.launches, readings = r.agenticSource(name), append(readings, r)
+	}
+	launches := collect.Flat(readings, func(r *reading) []*launch { return r.launches })
+	inFile := collect.Groups(configurations(launches), func(file *agent.File) string { return file.Path })
+	for _, r := range collect.Where(readings, func(r *reading) bool { return r.work < 0 }) {
+		all.load(r.root).defect = &document.Error{Span: document.Start(r.root), Message: "its calls and expressions expand beyond the limit", Limit: true}
+	}
 	var files []*agent.File
 	for _, name := range paths {
-		if !isYAML(name) {
-			inFile[name] = r.agenticSource(name)
+		if defect := all.load(name).defect; defect != nil {
+			inFile[name] = []*agent.File{{Path: name, Agent: descriptorName}}
+			inFile[name][0].Reject(defect, "the agents that it starts cannot be checked")
+		} else if len(inFile[name]) > 0 {
+			inFile[name][0].ReportRepeated(inFile[name][0].Document)
 		}
-		files = append(files, r.filesOf(name, inFile[name])...)
+		files = append(files, inFile[name]...)
 	}
 	for _, file := range files {
 		file.Dir, file.Session, file.Since = ".", true, format.V2
@@ -63,20 +68,20 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 	return files
 }
 
-// maxWork bounds the steps, expressions and bytes that one run visits, since calls and variables can multiply them.
+// maxWork bounds the steps, expressions and bytes of one reading, since calls and variables can multiply them.
 const maxWork = 4 << 20
 
-// reading is one run over a repository's workflows.
+// reading is one workflow that an event starts, with all that it calls.
 type reading struct {
-	source    agent.Source
-	workflows []string
-	loaded    map[string]*loaded
-	// called marks the workflows that another one calls.
-	called     map[string]bool
-	launches   []*launch
-	holes      []hole
-	formLabels func() []string
-	work       int
+	*library
+	root     string
+	launches []*launch
+	holes    []hole
+	work     int
+}
+
+func (r *library) newReading(root string) *reading {
+	return &reading{library: r, root: root, work: maxWork}
 }
 
 // spend reports whether the work may go on.
@@ -85,101 +90,23 @@ func (r *reading) spend(amount int) bool {
 	return r.work >= 0
 }
 
-// loaded is a workflow or an action. It is parsed only if it matters.
-type loaded struct {
-	name string
-	data []byte
-	doc  *document.Document
-	err  error
-	// mentions marks a file that holds an agent's name, or an escape that could spell one.
-	mentions bool
-	// defect is why the agents that a workflow starts are not known.
-	defect error
-}
-
-var (
-	escapedText = lazy.Regexp(`\\[xuU][[:xdigit:]]{2}|[\w/-]\\\r?\n`)
-	// startsAgent judges a text that cannot be parsed.
-	startsAgent = lazy.Regexp(`(?im)claude-code(-base)?-action|codex-action|run-gemini-cli|opencode/github|gh-aw-metadata|` +
-		`\b(claude(-code)?|codex|gemini(-cli)?|copilot|cursor-agent|opencode)(@\S+)?[ \t]+(--?[a-z]|exec\b|run\b|[\\` + "`" + `]\r?$)`)
-)
-
-func (r *reading) load(name string) *loaded {
-	if r.loaded[name] != nil {
-		return r.loaded[name]
-	}
-	file := &loaded{name: name}
-	r.loaded[name] = file
-	file.data, file.err = r.source.Files.Read(name)
-	// GitHub follows no link out of the repository.
-	if _, isOpaque := errors.AsType[*snapshot.OpaqueError](file.err); !isOpaque && !errors.Is(file.err, fs.ErrNotExist) {
-		file.defect = file.err
-	}
-	file.mentions = mentionsAgent(file.data) || bytes.IndexByte(file.data, '\\') >= 0 && escapedText().Match(file.data)
-	return file
-}
-
-// asASCII lets a name be found in UTF-16 too, so that the file is refused and not passed over.
-func asASCII(data []byte) []byte { return bytes.ReplaceAll(data, []byte{0}, nil) }
-
-func mentionsAgent(data []byte) bool {
-	lower := bytes.ToLower(asASCII(data))
-	names := []string{"claude", "codex", "gemini", "copilot", "cursor", "opencode", "gh-aw"}
-	return slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(lower, []byte(name)) })
-}
-
-// parsed returns nil for a file that is missing or broken.
-func (l *loaded) parsed() *document.Document {
-	if l.doc == nil && l.err == nil {
-		if l.doc, l.err = document.ParseYAML(l.name, l.data); l.err != nil && startsAgent().Match(asASCII(l.data)) {
-			l.defect = l.err
-		}
-	}
-	return l.doc
-}
-
 // walkAll finds the launches. A reusable workflow is read as its callers call it, and by itself only if none does.
-func (r *reading) walkAll() {
+func (r *library) walkAll() []*reading {
 	callsLocal := func(name string) bool { return bytes.Contains(r.load(name).data, []byte("./")) }
 	anyCallable := sync.OnceValue(func() bool { return slices.ContainsFunc(r.source.Files.Paths(), r.isCallableAgent) })
 	matters := func(name string) bool {
 		return (r.load(name).mentions || callsLocal(name) && anyCallable()) && r.load(name).parsed() != nil
 	}
-	onlyCalled := collect.Groups(collect.Where(r.workflows, matters), func(name string) bool {
-		return !slices.ContainsFunc(eventsOf(r.load(name).doc), func(e event) bool { return e.name != "workflow_call" })
-	})
-	for _, name := range slices.Concat(onlyCalled[false], onlyCalled[true]) {
-		if !r.called[name] || slices.Contains(onlyCalled[false], name) {
-			r.walkWorkflow(r.load(name).doc, nil)
+	hasEvents := func(name string) bool {
+		return slices.ContainsFunc(eventsOf(r.load(name).doc), func(e event) bool { return e.name != "workflow_call" })
+	}
+	var readings []*reading
+	started := collect.Groups(collect.Where(r.workflows, matters), hasEvents)
+	for _, name := range slices.Concat(started[true], started[false]) {
+		if !r.called[name] || hasEvents(name) {
+			readings = append(readings, r.newReading(name))
+			readings[len(readings)-1].walkWorkflow(r.load(name).doc, nil)
 		}
 	}
-}
-
-// isCallableAgent reports whether a file is an action or a reusable workflow that may start an agent.
-func (r *reading) isCallableAgent(name string) bool {
-	if base := path.Base(name); base == "action.yml" || base == "action.yaml" {
-		return r.load(name).mentions
-	}
-	return Reader{}.Owns(name) && r.load(name).mentions && bytes.Contains(r.load(name).data, []byte("workflow_call"))
-}
-
-// filesOf returns the configurations of one workflow.
-func (r *reading) filesOf(name string, launches []*launch) []*agent.File {
-	files := configurations(launches)
-	var defect error
-	if file := r.loaded[name]; file != nil {
-		defect = file.defect
-		if r.work < 0 && file.doc != nil {
-			defect = &document.Error{Span: document.Start(name), Message: "the workflows call each other or expand their expressions beyond the limit", Limit: true}
-		}
-	}
-	if defect != nil {
-		broken := &agent.File{Path: name, Agent: descriptorName}
-		broken.Reject(defect, "the agents that it starts cannot be checked")
-		return []*agent.File{broken}
-	}
-	if len(files) > 0 {
-		files[0].ReportRepeated(files[0].Document)
-	}
-	return files
+	return readings
 }

@@ -1,0 +1,96 @@
+package workflow
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
+)
+
+// library holds a repository's workflows and actions.
+type library struct {
+	source    agent.Source
+	workflows []string
+	loaded    map[string]*loaded
+	// called marks the workflows that another one calls.
+	called     map[string]bool
+	formLabels func() []string
+	// isCheck remembers which steps seem to refuse a sender without access.
+	isCheck map[*document.Node]bool
+}
+
+func newLibrary(source agent.Source) *library {
+	r := &library{source: source, loaded: map[string]*loaded{}, called: map[string]bool{}, isCheck: map[*document.Node]bool{}}
+	r.formLabels = sync.OnceValue(r.readFormLabels)
+	r.workflows = collect.Where(source.Files.Paths(), func(name string) bool { return Reader{}.Owns(name) && isYAML(name) })
+	return r
+}
+
+// loaded is a workflow or an action. It is parsed only if it matters.
+type loaded struct {
+	name string
+	data []byte
+	doc  *document.Document
+	err  error
+	// mentions marks a file that holds an agent's name, or an escape that could spell one.
+	mentions bool
+	// defect is why the agents that a workflow starts are not known.
+	defect error
+}
+
+var (
+	escapedText = lazy.Regexp(`\\[xuU][[:xdigit:]]{2}|[\w/-]\\\r?\n`)
+	// startsAgent judges a text that cannot be parsed.
+	startsAgent = lazy.Regexp(`(?im)claude-code(-base)?-action|codex-action|run-gemini-cli|opencode/github|gh-aw-metadata|` +
+		`\b(claude(-code)?|codex|gemini(-cli)?|copilot|cursor-agent|opencode)(@\S+)?[ \t]+(--?[a-z]|exec\b|run\b|[\\` + "`" + `]\r?$)`)
+)
+
+func (r *library) load(name string) *loaded {
+	if r.loaded[name] != nil {
+		return r.loaded[name]
+	}
+	file := &loaded{name: name}
+	r.loaded[name] = file
+	file.data, file.err = r.source.Files.Read(name)
+	// GitHub follows no link out of the repository.
+	if _, isOpaque := errors.AsType[*snapshot.OpaqueError](file.err); !isOpaque && !errors.Is(file.err, fs.ErrNotExist) {
+		file.defect = file.err
+	}
+	file.mentions = mentionsAgent(file.data) || bytes.IndexByte(file.data, '\\') >= 0 && escapedText().Match(file.data)
+	return file
+}
+
+// asASCII lets a name be found in UTF-16 too, so that the file is refused and not passed over.
+func asASCII(data []byte) []byte { return bytes.ReplaceAll(data, []byte{0}, nil) }
+
+func mentionsAgent(data []byte) bool {
+	lower := bytes.ToLower(asASCII(data))
+	names := []string{"claude", "codex", "gemini", "copilot", "cursor", "opencode", "gh-aw"}
+	return slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(lower, []byte(name)) })
+}
+
+// parsed returns nil for a file that is missing or broken.
+func (l *loaded) parsed() *document.Document {
+	if l.doc == nil && l.err == nil {
+		if l.doc, l.err = document.ParseYAML(l.name, l.data); l.err != nil && startsAgent().Match(asASCII(l.data)) {
+			l.defect = l.err
+		}
+	}
+	return l.doc
+}
+
+// isCallableAgent reports whether a file is an action or a reusable workflow that may start an agent.
+func (r *library) isCallableAgent(name string) bool {
+	if base := path.Base(name); base == "action.yml" || base == "action.yaml" {
+		return r.load(name).mentions
+	}
+	return Reader{}.Owns(name) && r.load(name).mentions && bytes.Contains(r.load(name).data, []byte("workflow_call"))
+}
