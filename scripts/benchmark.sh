@@ -35,6 +35,16 @@ project() {
   git init --quiet "$1" && permgate init -C "$1" >/dev/null && git -C "$1" add --all
 }
 
+# workflow NUMBER prints about 4 KB of a workflow that starts no agent.
+workflow() {
+  printf 'name: CI %s\non: [push, pull_request]\npermissions: {contents: read}\njobs:\n' "$1"
+  for job in {1..12}; do
+    printf '  test%s:\n    runs-on: ubuntu-latest\n    steps:\n      - uses: actions/checkout@v6\n      - uses: ./.github/actions/setup\n' "$job"
+    printf '      - name: Build and test\n        run: |\n          go build ./... \\\n            -trimpath\n          go test -race ./part%s/...\n' "$job"
+    printf '      - uses: actions/upload-artifact@v4\n        with: {name: report, path: out}\n'
+  done
+}
+
 # log LINES prints a hook log in which a third of the commands are distinct.
 log() {
   awk -v lines="$1" 'BEGIN {
@@ -60,6 +70,10 @@ project rules1000 1000 0
 project rules10000 10000 0
 project files100 150 100
 project files1000 150 1000
+project workflows 150 0
+mkdir -p workflows/.github/workflows
+for ((i = 0; i < 200; i++)); do workflow "$i" >"workflows/.github/workflows/ci$i.yml"; done
+git -C workflows add --all
 project large 150 0
 for ((i = 0; i < 1000; i++)); do mkdir -p "large/src/$i" && (cd "large/src/$i" && touch {1..100}.go); done
 git -C large add --all
@@ -68,6 +82,7 @@ log 1000000 >long.jsonl
 
 printf '| Run | Median time | Peak memory |\n|---|---|---|\n'
 measure 'check, 150 rules' 200 permgate check -C rules150
+measure 'check, 150 rules and 200 workflows without an agent' 200 permgate check -C workflows
 measure 'python3 -c "import json, pathlib"' 200 "$python" -c 'import json, pathlib'
 if [[ -n ${AGENTSHIELD:-} ]]; then measure 'AgentShield, 150 rules' 20 "$AGENTSHIELD" scan -p rules150 -f json; fi
 measure 'check, 1,000 rules' 20 permgate check -C rules1000

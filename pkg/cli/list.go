@@ -1,8 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
+	"strconv"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -44,14 +45,18 @@ func (a *app) printList(entries []engine.ListEntry, excluded int) error {
 			if i > 0 {
 				fmt.Fprintln(table)
 			}
-			configuration := strings.TrimSpace(entry.Agent + " " + entry.Configuration)
+			configuration := cmp.Or(entry.Configuration, entry.Agent)
 			fmt.Fprintf(table, "%s (%s)\n  LINE\tKIND\tTIER\tREVIEWED\tSUBJECT\n", escape.Terminal(entry.File), escape.Terminal(configuration))
 		}
 		reviewed := "no"
 		if entry.Reviewed {
 			reviewed = "yes"
 		}
-		fmt.Fprintf(table, "  %d\t%s\t%s\t%s\t%s\n", entry.Line, entry.Kind, report.TierName(entry.Tier), reviewed, escape.Terminal(entry.Subject))
+		line := strconv.Itoa(entry.Line)
+		if entry.WrittenIn != "" {
+			line = escape.Terminal(entry.WrittenIn) + ":" + line
+		}
+		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\n", line, entry.Kind, report.TierName(entry.Tier), reviewed, escape.Terminal(entry.Subject))
 	}
 	if excluded > 0 {
 		fmt.Fprintf(table, "\nThe manifest excludes %s.\n", phrase.Plural(excluded, "file"))

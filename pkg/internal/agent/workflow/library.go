@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"slices"
+	"strings"
 	"sync"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -47,7 +47,6 @@ type loaded struct {
 }
 
 var (
-	escapedText = lazy.Regexp(`\\[xuU][[:xdigit:]]{2}|[\w/-]\\\r?\n`)
 	// startsAgent judges a text that cannot be parsed.
 	startsAgent = lazy.Regexp(`(?im)claude-code(-base)?-action|codex-action|run-gemini-cli|opencode/github|gh-aw-metadata|` +
 		`\b(claude(-code)?|codex|gemini(-cli)?|copilot|cursor-agent|opencode)(@\S+)?[ \t]+(--?[a-z]|exec\b|run\b|[\\` + "`" + `]\r?$)`)
@@ -64,17 +63,48 @@ func (r *library) load(name string) *loaded {
 	if _, isOpaque := errors.AsType[*snapshot.OpaqueError](file.err); !isOpaque && !errors.Is(file.err, fs.ErrNotExist) {
 		file.defect = file.err
 	}
-	file.mentions = mentionsAgent(file.data) || bytes.IndexByte(file.data, '\\') >= 0 && escapedText().Match(file.data)
+	file.mentions = mentionsAgent(file.data) || hasEscape(file.data)
 	return file
 }
 
 // asASCII lets a name be found in UTF-16 too, so that the file is refused and not passed over.
-func asASCII(data []byte) []byte { return bytes.ReplaceAll(data, []byte{0}, nil) }
+func asASCII(data []byte) []byte {
+	if bytes.IndexByte(data, 0) < 0 {
+		return data
+	}
+	return bytes.ReplaceAll(data, []byte{0}, nil)
+}
 
+// hasEscape finds a \x or \u, or a line that goes on in the middle of a word.
+func hasEscape(data []byte) bool {
+	for {
+		before, after, found := bytes.Cut(data, []byte(`\`))
+		if !found || len(after) == 0 {
+			return false
+		}
+		inWord := len(before) > 0 && before[len(before)-1] > ' '
+		if strings.IndexByte("xuU", after[0]) >= 0 || inWord && (after[0] == '\n' || after[0] == '\r') {
+			return true
+		}
+		data = after
+	}
+}
+
+// mentionsAgent takes one pass and no memory, as every workflow goes through it.
 func mentionsAgent(data []byte) bool {
-	lower := bytes.ToLower(asASCII(data))
-	names := []string{"claude", "codex", "gemini", "copilot", "cursor", "opencode", "gh-aw"}
-	return slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(lower, []byte(name)) })
+	const lowerCase = 0x20
+	data = asASCII(data)
+	for i := 0; i+1 < len(data); i++ {
+		if first := data[i] | lowerCase; first != 'c' && first != 'g' && first != 'o' {
+			continue
+		}
+		for _, name := range [...]string{"claude", "codex", "copilot", "cursor", "gemini", "gh-aw", "opencode"} {
+			if data[i+1]|lowerCase == name[1] && i+len(name) <= len(data) && strings.EqualFold(string(data[i:i+len(name)]), name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // parsed returns nil for a file that is missing or broken.

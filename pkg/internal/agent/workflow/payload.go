@@ -26,7 +26,7 @@ func (t *trial) payload(path string) expression.Value {
 	isOptional := strings.HasPrefix(path, "event.") && wordlist.Has("issue comment review discussion pull_request workflow_run label inputs", part)
 	is := func(wanted ...string) bool { return patterns(wanted).match(path) }
 	switch parts, isKnown := eventParts[t.name]; {
-	case path == "event_name":
+	case path == "event_name" && t.name != "workflow_call": // that one has its caller's
 		return expression.Text(t.name)
 	case isOptional && isKnown && !wordlist.Has(parts, part):
 		return expression.Null

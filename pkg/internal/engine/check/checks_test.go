@@ -91,6 +91,10 @@ type pair struct {
 	fires, nearMiss testkit.Files
 }
 
+func startedOn(event string) testkit.Files {
+	return testkit.Files{".github/workflows/a.yml": "on: " + event + "\njobs: {a: {steps: [run: claude -p x --allowedTools Bash]}}\n"}
+}
+
 const readsAPI = "metadata: {permissions: [{resource_type: network, access_level: read, resource_path: api.example.com}]}"
 
 var (
@@ -117,6 +121,7 @@ var pairs = []pair{
 	{"unread-file", "notice .pi/extensions/guardrails.json", testkit.Files{".pi/extensions/guardrails.json": "{}"}, testkit.Files{".pi/extensions/guardrails.json": "", ".pi/extensions/README.md": "Words."}},
 	{"tier4-allowed", "warning Bash(git push origin *)", allow("Bash(git push origin *)"), allow("Bash(git push origin main)")},
 	{"tier4-allowed", "warning permissions.defaultMode=bypassPermissions", bypass, rules(`"defaultMode": "plan"`)},
+	{"exposed-agent", "warning run=claude", tree(startedOn("issues"), latest("")), startedOn("push")},
 	{"tier4-used", "warning git reset --hard", logged("git reset --hard"), deny("Bash(git reset *)")},
 	{"stale-approval", "warning Bash(make *)", yml("allow: [Bash(make *)]"), allow("Bash(make:*)")},
 	{"unused-allow", "warning Bash(make *)", tree(allow("Bash(make *)"), logged("go vet")), logged("make test")},

@@ -3,6 +3,7 @@
 package snapshot
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 )
 
 // MaxFileSize is the most that Read returns.
@@ -184,9 +186,15 @@ func (s *Snapshot) ReadUpTo(path string, limit int) ([]byte, error) {
 	return ReadLimited(content, limit)
 }
 
+// readBuffers let a small file be read with one system call.
+var readBuffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10) }}
+
 // ReadLimited reads all of content, or refuses it for exceeding limit bytes.
 func ReadLimited(content io.Reader, limit int) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(content, int64(limit)+1))
+	buffered := readBuffers.Get().(*bufio.Reader)
+	defer readBuffers.Put(buffered)
+	buffered.Reset(content)
+	data, err := io.ReadAll(io.LimitReader(buffered, int64(limit)+1))
 	if len(data) > limit {
 		return nil, fmt.Errorf("the file exceeds the limit of %d MiB", limit>>20)
 	}

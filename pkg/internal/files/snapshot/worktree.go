@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -80,6 +81,33 @@ type diskStore struct {
 	stagedAttributes *attributes
 
 	trustsRunBits func() bool
+
+	// near is the folder of the last file, kept open because a root opens every folder on a path again.
+	near     *os.Root
+	nearName string
+}
+
+// within returns the innermost open folder for a file, and the file's name from there.
+func (d *diskStore) within(name string) (*os.Root, string) {
+	folder, base := path.Split(name)
+	if folder != "" && folder != d.nearName {
+		opened, err := d.root.OpenRoot(folder)
+		if err != nil {
+			return d.root, name
+		}
+		d.closeNear()
+		d.near, d.nearName = opened, folder
+	}
+	if folder == "" {
+		return d.root, name
+	}
+	return d.near, base
+}
+
+func (d *diskStore) closeNear() {
+	if d.near != nil {
+		_ = d.near.Close()
+	}
 }
 
 // staged returns the index, which knows what the disk may not: sparse files,
@@ -100,7 +128,8 @@ func (d *diskStore) kind(name string) (kind, error) {
 	if known {
 		return found, nil
 	}
-	info, err := d.root.Lstat(name)
+	folder, base := d.within(name)
+	info, err := folder.Lstat(base)
 	switch gone := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR); {
 	case gone && !d.listing.Sparse[name]:
 		found = missing
@@ -141,7 +170,8 @@ func (d *diskStore) open(name string) (io.ReadCloser, error) {
 			return io.NopCloser(strings.NewReader(filepath.ToSlash(target))), nil
 		}
 	}
-	file, err := d.root.Open(name)
+	folder, base := d.within(name)
+	file, err := folder.OpenFile(base, os.O_RDONLY|syscall.O_NONBLOCK, 0) // the flag spares Go from setting it
 	if errors.Is(err, fs.ErrNotExist) && d.listing.Sparse[name] {
 		return d.index.open(name)
 	}
@@ -207,6 +237,7 @@ func (d *diskStore) err() error {
 }
 
 func (d *diskStore) close() {
+	d.closeNear()
 	_ = d.root.Close()
 	if d.stagedAttributes != nil {
 		d.stagedAttributes.close()
