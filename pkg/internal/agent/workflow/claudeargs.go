@@ -60,7 +60,7 @@ func unquote(raw text) (word argument, comment int) {
 		case quote == '\'':
 			kept = append(kept, raw.slice(i, i+1))
 		case char == '\\':
-			if i++; i < len(raw.s) && quote != 0 && !strings.Contains(`"\$`, raw.s[i:i+1]) {
+			if i++; i < len(raw.s) && quote != 0 && strings.IndexByte(`"\$`, raw.s[i]) < 0 {
 				kept = append(kept, raw.slice(i-1, i))
 			}
 			kept = append(kept, raw.slice(min(i, len(raw.s)), min(i+1, len(raw.s))))

@@ -173,11 +173,12 @@ func aboutRow(file *review.File, row *review.Row) hit {
 	if rated, has := row.Tier(); has && !row.Excepts {
 		found.Tier = new(int(rated))
 	}
-	if row.Loosens != nil && !row.Loosens.Assumed {
+	switch {
+	case row.Loosens != nil && !row.Loosens.Assumed:
 		found.Example = row.Loosens.Example.Example()
-	} else if row.Assessment != nil && row.Assessment.Example.Input != "" {
+	case row.Assessment != nil && row.Assessment.Example.Input != "":
 		found.Example = row.Assessment.Example.Example()
-	} else if row.Item != nil {
+	case row.Item != nil:
 		found.Example = row.Item.Example
 	}
 	return found
