@@ -1,16 +1,8 @@
-# What the inputs, flags and variables of an agent's step mean. The first group that names one classes it,
-# and what no group names needs review. * is any text without a slash.
+# What the inputs, flags and variables of an agent's step mean. Package agent/keys explains the fields, to which these add:
 #
-# class   harmless    needs no approval
-#         credential  harmless, and may name a secret
-#         read        has code of its own
-#         grants      needs approval, unless its value is empty or false
-#         lifts       is a grant that runs any command unasked
+# class   credential  is harmless, and may name a secret
 #         opens       is a grant of users who may start the agent; * is anyone
-#         guards      must stay
-#         limits      is a list that must stay, and each of whose entries needs approval
 # takes   for a flag: one or many words; none by default
-# when    the group counts only for these values
 # list    the value is a list, in JSON or with commas or line ends
 
 # References whose value cannot hold a space, a quote or a flag.
@@ -128,7 +120,7 @@ agents:
       - {class: harmless, takes: one, names: [-p, --prompt, -i, --prompt-interactive, -m, --model, -o, --output-format, -r, --resume]}
       - {class: harmless, names: [-d, --debug]}
       - {class: guards, names: [-s, --sandbox]}
-      - {class: grants, takes: many, list: true, effect: runs those calls without asking, names: [--allowed-tools]}
+      - {class: read, takes: many, names: [--allowed-tools]}
       - {class: grants, takes: many, list: true, tier: 3, effect: lets the agent work in that folder, names: [--include-directories]}
       - {class: grants, effect: "loads the folder's settings, hooks and servers", names: [--skip-trust]}
     variables:
@@ -145,9 +137,9 @@ agents:
       - {class: harmless, takes: one, names: [-p, --prompt, --prompt-file, -i, --model, --log-level, --log-dir, --output-format, --stream, --effort, --reasoning-effort, --max-autopilot-continues]}
       - {class: harmless, names: [-s, --silent, --no-color, --no-ask-user, --no-auto-update, --no-custom-instructions, --banner, --autopilot, --continue, --share]}
       - {class: lifts, effect: runs every tool without asking, names: [--allow-all-tools, --allow-all, --yolo]}
-      - {class: lifts, takes: many, when: [shell, shell(*)], effect: runs any command without asking, names: [--allow-tool]}
-      - {class: grants, takes: many, list: true, effect: runs those calls without asking, names: [--allow-tool, --allow-url]}
-      - {class: guards, takes: many, list: true, names: [--deny-tool, --deny-url, --excluded-tools, --disable-mcp-server]}
+      - {class: read, takes: many, names: [--allow-tool, --deny-tool]}
+      - {class: grants, takes: many, list: true, tier: 3, effect: fetches from there without asking, names: [--allow-url]}
+      - {class: guards, takes: many, list: true, names: [--deny-url, --excluded-tools, --disable-mcp-server]}
       - {class: guards, names: [--disable-builtin-mcps, --disallow-temp-dir]}
       - {class: limits, takes: many, list: true, effect: offers the agent that tool, names: [--available-tools]}
       - {class: grants, tier: 3, effect: lets the agent reach any path or address, names: [--allow-all-paths, --allow-all-urls]}
@@ -186,9 +178,9 @@ agents:
 # The keys of a gh-aw source's frontmatter, with dots between the levels.
 agentic:
   - {class: read, names: [if, permissions, env, roles, on.roles]}
-  - {class: opens, list: true, effect: lets that app start the agent, names: [bots, on.bots]}
+  - {class: grants, tier: 3, list: true, effect: lets that app start the agent, names: [bots, on.bots]}
   - class: harmless
-    names: [on.*, name, description, emoji, labels, metadata, source, redirect, tracker-id, run-name, concurrency, timeout*, steps, post-steps, jobs,
+    names: ["on", on.*, name, description, emoji, labels, metadata, source, redirect, tracker-id, run-name, concurrency, timeout*, steps, post-steps, jobs,
       runs-on, cache, runtimes, model, max-*, engine.model, engine.version, engine.max-*, tools.*timeout, safe-outputs.messages, safe-outputs.noop,
       safe-outputs.*.title-prefix, safe-outputs.*.labels, safe-outputs.*.expires, safe-outputs.*.footer, safe-outputs.*.hide-older-comments,
       safe-outputs.*.close-older-*, safe-outputs.*.category, safe-outputs.*.max]
@@ -198,10 +190,10 @@ agentic:
   - {class: grants, tier: 3, when: ["false"], effect: posts the agent's output unchecked, names: [safe-outputs.threat-detection]}
   - {class: guards, when: ["false"], names: [tools.*, checkout]}
   - {class: grants, tier: 3, effect: lets the agent reach those hosts, names: [network.allowed]}
-  - {class: guards, names: [network.blocked, "*.blocked"]}
-  - {class: limits, tier: 3, effect: lets the agent use that, names: ["*.allowed", "*.toolsets"]}
-  - {class: grants, tier: 3, effect: lets the agent use that inside its sandbox, names: [tools.*]}
-  - {class: grants, tier: 3, effect: lets the agent ask for that change on GitHub, names: [safe-outputs.*]}
+  - {class: guards, names: [network.blocked, "*.*.blocked"]}
+  - {class: limits, tier: 3, effect: lets the agent use that, names: ["*.*.allowed", "*.*.toolsets"]}
+  - {class: grants, tier: 3, named: true, effect: lets the agent use that inside its sandbox, names: [tools.*]}
+  - {class: grants, tier: 3, named: true, effect: lets the agent ask for that change on GitHub, names: [safe-outputs.*]}
   - {class: grants, effect: decides which agent runs and what it loads, names: [engine, engine.id, imports]}
 
 # What the gh-aw compiler writes into a lock file by itself.

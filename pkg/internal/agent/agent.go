@@ -58,6 +58,11 @@ type Descriptor struct {
 	// Servers says how the client reads MCP servers.
 	Servers ServerDialect
 
+	// Finds returns further files that are the agent's because of their neighbours, such as the parts of a plugin.
+	// MayFind reports by name alone whether a path that nobody owns could be one, so that its Reader gets it.
+	Finds   func(source Source) []string
+	MayFind func(name string) bool
+
 	// Aliases maps a pattern for the end of a loose file's name to the path that it is read as.
 	Aliases map[string]string
 	// Recognise returns the path that a loose file is read as, if its content is the agent's, or "".

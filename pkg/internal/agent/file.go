@@ -47,7 +47,7 @@ type File struct {
 	// Document is the parsed file or its frontmatter, or nil. Excerpts are masked with its help.
 	Document *document.Document
 
-	// Includes are the other documents in which a Session's rules and items stand.
+	// Includes are the other documents in which the file's rules and items stand.
 	Includes []*document.Document
 
 	// Rules are in file order.
@@ -56,6 +56,8 @@ type File struct {
 	// exists, so that a removed guard can be anchored on the list it left.
 	Lists map[Verdict]finding.Span
 	Items []Item
+	// Former is the one item by whose digest version 1 of the manifest approves all but the file's servers, or nil.
+	Former *Item
 	// Loads lists the agent files with entries of their own that this one makes the client load. No exclude hides them.
 	Loads []string
 	// Problems holds what reading alone shows; a Linter finds the rest.
@@ -100,6 +102,11 @@ func Unnumbered(name string) string {
 }
 
 const numberMark = "/"
+
+// Included reports whether a path is that of one of the file's Includes.
+func (f *File) Included(name string) bool {
+	return name != f.Path && slices.ContainsFunc(f.Includes, func(doc *document.Document) bool { return doc.Path == name })
+}
 
 // ListPolicy returns the file's policy if the manifest reviews it as lists, or nil.
 func (f *File) ListPolicy() ListPolicy {

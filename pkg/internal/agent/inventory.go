@@ -27,6 +27,11 @@ func (s Source) Find() []string {
 			}
 		}
 	}
+	for _, d := range s.Agents {
+		if d.Finds != nil {
+			found = append(found, collect.Where(d.Finds(s), func(name string) bool { return s.Agents.Owner(name) == nil && s.holds(name) })...)
+		}
+	}
 	return found
 }
 
@@ -56,7 +61,7 @@ func (s Source) mayHideGrants(name string) bool {
 func (s Source) Read(keys []string) []*File {
 	paths := collect.Map(keys, s.Agents.pathOf)
 	slices.Sort(paths)
-	owned := collect.Groups(slices.Compact(paths), s.Agents.Owner)
+	owned := collect.Groups(slices.Compact(paths), s.Agents.readerOf)
 	files := collect.Map(owned[nil], s.readUnowned)
 	for _, d := range s.Agents {
 		if len(owned[d]) > 0 {

@@ -76,3 +76,21 @@ type Starter interface {
 	// Blank returns the policy of an absent file, under which nothing runs unasked by a rule.
 	Blank(absent *File) Policy
 }
+
+// Lifter is a Policy under which a setting can let calls run that no rule allows.
+type Lifter interface {
+	// Lifted returns that setting as an allow rule, if there is one. Its item has the rating.
+	Lifted() (Rule, bool)
+}
+
+// Evader is a Policy whose client has a way to spell any command so that its guards miss it.
+type Evader interface {
+	// Evasions returns such spellings. Each still has to be put to the client.
+	Evasions(command string) []string
+}
+
+// Conditional is a Policy with rules that hold only in some sessions. Decide speaks for the usual one.
+type Conditional interface {
+	// Widest returns the policy under which each such allow holds and no such guard does. Demands are held against that.
+	Widest() Policy
+}

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -28,6 +29,12 @@ func (r Registry) Modelled() Registry {
 func (r Registry) Owner(name string) *Descriptor {
 	owner, _ := collect.First(r, func(d *Descriptor) bool { return d.Reader != nil && d.Reader.Owns(name) })
 	return owner
+}
+
+// readerOf is Owner for a path that was found.
+func (r Registry) readerOf(name string) *Descriptor {
+	finder, _ := collect.First(r, func(d *Descriptor) bool { return d.MayFind != nil && d.MayFind(name) })
+	return cmp.Or(r.Owner(name), finder)
 }
 
 // KindOf classes a tool's name. Another agent's name for a tool counts too, as people mix them up.

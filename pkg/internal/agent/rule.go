@@ -4,6 +4,7 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // Rule is one permission rule.
@@ -30,14 +31,28 @@ type OrderedRule struct {
 	Tool    string
 	Pattern string
 	Action  Verdict
+	// Options holds whatever else decides what the rule does, such as "priority 900", with ", " between them.
+	Options string
 }
 
 func (r OrderedRule) String() string {
-	text := r.Tool + "(" + r.Pattern + ")"
+	text := r.Tool
+	if r.Pattern != "" {
+		text += "(" + r.Pattern + ")"
+	}
+	if r.Options != "" {
+		text += " [" + r.Options + "]"
+	}
 	if r.Agent != "" {
 		return r.Agent + "/" + text
 	}
 	return text
+}
+
+// Masked returns the rule as the manifest stores it.
+func (r OrderedRule) Masked() OrderedRule {
+	r.Agent, r.Tool, r.Pattern, r.Options = secret.Mask(r.Agent), secret.Mask(r.Tool), secret.Mask(r.Pattern), secret.Mask(r.Options)
+	return r
 }
 
 // NewRule returns a rule of an agent that is no ListPolicy. Its text is tool(pattern).

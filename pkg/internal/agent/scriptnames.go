@@ -15,16 +15,20 @@ import (
 // is left out, which loses nothing: if the file appears, it is a script that no approval lists.
 func (s Source) keepSecretsOutOfScripts(file *File) {
 	isAbsent := func(script Script) bool { return script.Digest == digest.Absent }
+	items := collect.Where([]*Item{file.Former}, func(item *Item) bool { return item != nil })
+	for i := range file.Items {
+		items = append(items, &file.Items[i])
+	}
 	var known secret.Known
-	if all := collect.Flat(file.Items, func(item Item) []Script { return item.Scripts }); slices.ContainsFunc(all, isAbsent) {
+	if all := collect.Flat(items, func(item *Item) []Script { return item.Scripts }); slices.ContainsFunc(all, isAbsent) {
 		known = s.secretsOf(file, slices.DeleteFunc(all, isAbsent))
 	}
 	isSecret := func(script Script) bool {
 		return isAbsent(script) && known.Mask(secret.Mask(script.Path)) != script.Path
 	}
-	for i, item := range file.Items {
+	for _, item := range items {
 		if len(item.Scripts) > 0 {
-			file.Items[i].Scripts = renameScripts(slices.DeleteFunc(slices.Clone(item.Scripts), isSecret), secret.Mask)
+			item.Scripts = renameScripts(slices.DeleteFunc(slices.Clone(item.Scripts), isSecret), secret.Mask)
 		}
 	}
 }

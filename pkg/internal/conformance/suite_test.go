@@ -33,6 +33,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 	"github.com/permgate/permgate/pkg/internal/output/report"
 	"github.com/permgate/permgate/pkg/internal/testkit"
 )
@@ -91,10 +92,12 @@ func TestEveryAgent(t *testing.T) {
 }
 
 func conform(t *testing.T, agents agent.Registry, d *agent.Descriptor, states map[string]testkit.Files) {
-	for _, version := range []format.Version{format.V1, format.Latest} {
-		if d.StartsClients && version == format.V1 {
-			continue // it knows no workflows; see TestWorkflowsUnderVersion1
-		}
+	versions := []format.Version{format.Latest}
+	// Version 1 reads no other agent by meaning; see former_test.go for what it does with them.
+	if wordlist.Has("claude mcp opencode pi zed toy", d.Name) {
+		versions = append(versions, format.V1)
+	}
+	for _, version := range versions {
 		t.Run(fmt.Sprintf("manifest version %d", version), func(t *testing.T) {
 			subject{agents: agents, states: states, manifest: adoptAs(t, version, agents, states["base"])}.conform(t, d)
 		})

@@ -104,9 +104,7 @@ func errorsOf(result *engine.Result) string {
 }
 
 func TestEditsOfWorkflows(t *testing.T) {
-	const grant, guard = "unreviewed-grant", "missing-guard"
-	base := workflows.With(testkit.Files{manifest.DefaultPath: adoptAs(t, format.Latest, registry.All(), workflows)})
-	for _, c := range []struct{ old, text, fails string }{
+	tryEdits(t, workflows, []edit{
 		{"Triage.", "Label ${{ github.event.issue.title }}.", ""},
 		{"opus", "sonnet", ""},
 		{"name: Pick", "name: Choose", ""},
@@ -156,15 +154,7 @@ func TestEditsOfWorkflows(t *testing.T) {
 		{"drop-sudo", "unsafe", grant},
 		{`"glob"`, `"glob", "run_shell_command"`, grant},
 		{"jobs:\n  review:", "jobs: [\n  review:", "invalid-config"},
-	} {
-		changed := edited(t, base, c.old, c.text)
-		for _, against := range []testkit.Files{nil, base} {
-			got := strings.Fields(errorsOf(checkFiles(t, changed, against)))
-			if want := strings.Fields(c.fails); !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
-				t.Errorf("%q to %q, with a base %t: got %q, want %q", c.old, c.text, against != nil, got, want)
-			}
-		}
-	}
+	}...)
 }
 
 func TestWorkflowsUnderVersion1(t *testing.T) {

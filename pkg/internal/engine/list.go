@@ -55,7 +55,7 @@ func List(ctx context.Context, target Target) (Listing, error) {
 
 func listEntry(file *review.File, row *review.Row) ListEntry {
 	entry := ListEntry{Agent: file.Agent, File: file.Path, Configuration: file.Name, Line: row.Span.Line, Subject: row.Subject}
-	if file.Session && row.Span.File != file.Path {
+	if file.Included(row.Span.File) {
 		entry.WrittenIn = row.Span.File
 	}
 	if row.Rule != nil {

@@ -53,7 +53,7 @@ func surveyOf(r *repo.Repository, ledger *review.Ledger, checked check.Result, r
 		}
 		homes[i] = len(s.Configurations) - 1
 		if file.Path != pasted.CommandLine {
-			s.addItems(&s.Configurations[homes[i]], file)
+			s.addItems(&s.Configurations[homes[i]], ledger.File(file.Key()).File)
 		}
 	}
 	for i, file := range files {
@@ -84,7 +84,7 @@ func (s *surveyor) take(file *agent.File, kind agent.ProblemKind, span finding.S
 
 // within gives a span its file's path, which differs for a loose file from the one that it was read at.
 func within(file *agent.File, span finding.Span) finding.Span {
-	if !file.Session {
+	if !file.Included(span.File) {
 		span.File = file.Path
 	}
 	return span

@@ -46,7 +46,7 @@ func envGroupOf(name string) envGroup {
 func (r *reading) readEnv(at keyPath, variables *document.Node) {
 	room := maxHarmlessEnvBytes
 	for _, variable := range variables.LiveFields() {
-		group, at := envGroupOf(variable.Key.Text), at.with(variable.Key.Text)
+		group, at := envGroupOf(variable.Key.Text), at.With(variable.Key.Text)
 		switch {
 		case r.full():
 			return

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -54,13 +55,13 @@ func (r *reading) readHooks(table *document.Node, drop func(...mistake)) {
 	}
 	for _, member := range table.LiveFields() {
 		event, groups := member.Key.Text, member.Value
-		site, at := hookSite{event: event, live: isEvent(event)}, at.with(event)
+		site, at := hookSite{event: event, live: isEvent(event)}, at.With(event)
 		report := r.skip
 		if canBlockCalls(event) {
 			report = drop
 		}
 		switch {
-		case groups.Kind == document.Null, groups.Is(document.Array) && isEmpty(groups), isComment(member):
+		case groups.Kind == document.Null, groups.Is(document.Array) && isEmpty(groups), keys.IsComment(member):
 			continue
 		case !site.live && holdsGuardHooks(groups, 3, !groups.Is(document.Array)):
 			drop(mistake{member.Key, at.String(), "is not a hook event, but holds hooks", "put each event directly under hooks, with a list as its value"})
@@ -106,14 +107,14 @@ func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node,
 		return
 	}
 	if tool := ruleAsMatcher(site); tool != "" {
-		r.dead(group.Get("matcher").Span, at.with("matcher").String(), "is compared with the tool's name alone, so a permission rule here never matches",
+		r.dead(group.Get("matcher").Span, at.With("matcher").String(), "is compared with the tool's name alone, so a permission rule here never matches",
 			`match "`+tool+`", and put the rule in the handler's "if"`)
 	}
-	r.reviewMatcherNames(at.with("matcher"), site, group.Get("matcher"))
+	r.reviewMatcherNames(at.With("matcher"), site, group.Get("matcher"))
 	extra := document.ObjectOf()
 	for _, stray := range found.unknown {
 		switch {
-		case isComment(stray.Member):
+		case keys.IsComment(stray.Member):
 		case !wordlist.Has("description id name", stray.Key.Text):
 			extra.Members = append(extra.Members, stray.Member)
 		case stray.Value.IsContainer() || !isOrdinary(stray.Value):
@@ -128,7 +129,7 @@ func (r *reading) readHookGroup(at keyPath, site hookSite, group *document.Node,
 			return
 		}
 		site := site
-		if mistakes := inspectHandler(at.with("hooks"), handler); len(mistakes) > 0 {
+		if mistakes := inspectHandler(at.With("hooks"), handler); len(mistakes) > 0 {
 			report(mistakes...)
 			site.live = false
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
@@ -24,7 +25,7 @@ const pluginMetadata = "$schema displayName description version author homepage 
 const maxIncluded = 2000
 
 func isMetadata(member document.Member) bool {
-	return wordlist.Has(pluginMetadata, member.Key.Text) || isComment(member)
+	return wordlist.Has(pluginMetadata, member.Key.Text) || keys.IsComment(member)
 }
 
 func (r *reading) readManifest() {
@@ -48,7 +49,12 @@ func (r *reading) readManifest() {
 	}
 	item.Identity = agent.Identity{Kind: agent.Content, Digest: digest.Value(rest)}
 	r.includeComponents(&item, rest, r.plugin)
-	r.add(item)
+	if r.isPublished {
+		item.Effect = "decides what the plugin loads and runs for everyone who installs it"
+	}
+	if !r.isPublished || len(item.Scripts) > 0 || addsToPlugin(rest) {
+		r.add(item)
+	}
 }
 
 // includeComponents covers what a manifest or a marketplace entry runs, or loads from paths of its own choice.
@@ -78,7 +84,11 @@ func (r *reading) includeComponents(item *agent.Item, manifest *document.Node, p
 
 // include adds a file that grants something, and has no entry of its own, to an item's scripts.
 func (r *reading) include(item *agent.Item, name string, as kind, plugin string) {
-	if own, _ := locate(name).inPlugin(r.source.Files, name); own == as || strings.EqualFold(path.Base(name), ".mcp.json") {
+	own, _ := locate(name).inPlugin(r.source.Files, name)
+	if inside, isInside := strings.CutPrefix(name, strings.TrimPrefix(plugin+"/", "./")); r.isPublished && isInside {
+		own = publishedPart(inside)
+	}
+	if own == as || strings.EqualFold(path.Base(name), ".mcp.json") {
 		r.file.Loads = append(r.file.Loads, name)
 		return
 	}
@@ -161,9 +171,9 @@ func (r *reading) readMarketplaces(k *key, at keyPath, declared *document.Node) 
 	}
 	sources := shape{scalars: strings.Fields("github git url npm file directory settings skills-dir hostPattern pathPattern")}
 	for _, entry := range declared.LiveFields() {
-		at, source := at.with(entry.Key.Text), entry.Value.Get("source")
+		at, source := at.With(entry.Key.Text), entry.Value.Get("source")
 		if kind := source.Get("source"); kind.Is(document.String) {
-			r.drop(sources.inspect(at.with("source").with("source"), kind).mistakes...)
+			r.drop(sources.inspect(at.With("source").With("source"), kind).mistakes...)
 		}
 		item := setting(at, entry.Value, k.Effect)
 		item.Span = entry.Key.Span
@@ -201,11 +211,8 @@ func (r *reading) includeMarketplace(item *agent.Item, name, root string) {
 		loads = loads || source == "" || slices.ContainsFunc(entry.Members, func(member document.Member) bool {
 			return !isMetadata(member) && !wordlist.Has("name source", member.Key.Text)
 		})
-		if !strings.HasPrefix(source, "./") {
-			source = path.Join(doc.Root.Get("metadata", "pluginRoot").Str(), source)
-		}
-		plugin := path.Join(root, source)
-		if *r.included++; entry.Get("source").Str() == "" || !fs.ValidPath(plugin) {
+		plugin, isLocal := LocalPlugin(doc.Root, entry, root)
+		if *r.included++; source == "" || !isLocal {
 			continue
 		}
 		if *r.included > maxIncluded {

@@ -3,14 +3,13 @@ package claude
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 const (
@@ -28,6 +27,8 @@ type reading struct {
 	follower *script.Follower
 	// plugin is the root of the plugin that holds the file, or "".
 	plugin string
+	// isPublished marks a plugin outside .claude, which others install.
+	isPublished bool
 	// plainSkill is the name of a skill that starts without asking.
 	plainSkill string
 	// guards are the settings that a local file could override.
@@ -142,32 +143,11 @@ func (r *reading) dead(span finding.Span, subject, reason, fix string) {
 	r.file.Problems = append(r.file.Problems, agent.Problem{Kind: agent.DeadRule, Span: span, Subject: subject, Message: subject + " " + reason, Fix: fix})
 }
 
-// keyPath names a value by the keys that lead to it.
-type keyPath []string
-
-func (p keyPath) with(key string) keyPath { return append(slices.Clip(p), key) }
-
-// String joins the keys with dots, and quotes one that could be taken for two.
-func (p keyPath) String() string {
-	parts := make([]string, len(p))
-	for i, key := range p {
-		if parts[i] = secret.Mask(key); key == "" || strings.ContainsAny(key, `."=`) {
-			parts[i] = document.Quote(parts[i])
-		}
-	}
-	return strings.Join(parts, ".")
-}
+type keyPath = keys.Path
 
 // setting returns the grant for a value, which is masked with the help of its key.
 func setting(at keyPath, value *document.Node, effect string) agent.Item {
 	item := agent.Grant("", document.Field(at[len(at)-1], value), effect)
 	item.Key, item.Span = at.String(), value.Span // its keys are masked one by one
 	return item
-}
-
-// isComment reports whether a member is one of the usual stand-ins for a comment.
-func isComment(member document.Member) bool {
-	key := member.Key.Text
-	isText := !slices.ContainsFunc(member.Value.Listed(), func(line *document.Node) bool { return line.Kind != document.String })
-	return isText && (strings.HasPrefix(key, "//") || strings.HasPrefix(key, "_comment") || key == "$comment" || key == "comment")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
@@ -60,7 +61,7 @@ func (r *reading) skip(mistakes ...mistake) {
 
 func (r *reading) readSection(at keyPath, section *document.Node) {
 	for _, member := range section.LiveFields() {
-		at := at.with(member.Key.Text)
+		at := at.With(member.Key.Text)
 		var list agent.Verdict
 		switch {
 		case r.full():
@@ -150,7 +151,7 @@ func (r *reading) readKey(at keyPath, member document.Member) {
 
 // readUnknown sends a key to review, since a newer client may act on it.
 func (r *reading) readUnknown(stray strayKey) {
-	if isComment(stray.Member) {
+	if keys.IsComment(stray.Member) {
 		return
 	}
 	item := setting(stray.at, stray.Value, "is a setting that permgate does not know, so it may grant anything")

@@ -97,7 +97,7 @@ func (s *shape) check(at keyPath, value *document.Node, found *inspection) {
 		}
 	case s.each != nil:
 		for _, member := range value.LiveFields() {
-			s.each.check(at.with(member.Key.Text), member.Value, found)
+			s.each.check(at.With(member.Key.Text), member.Value, found)
 		}
 	case s.fields != nil:
 		s.checkFields(at, value, found)
@@ -115,9 +115,9 @@ func (s *shape) checkFields(at keyPath, value *document.Node, found *inspection)
 	for _, member := range value.LiveFields() {
 		name := member.Key.Text
 		if i := slices.IndexFunc(s.fields, func(f shapeField) bool { return f.name == name }); i >= 0 {
-			s.fields[i].shape.check(at.with(name), member.Value, found)
+			s.fields[i].shape.check(at.With(name), member.Value, found)
 		} else {
-			found.unknown = append(found.unknown, strayKey{at.with(name), member})
+			found.unknown = append(found.unknown, strayKey{at.With(name), member})
 		}
 	}
 }

@@ -47,7 +47,7 @@ func (r *reading) readValues(k *key, at keyPath, name, value *document.Node) {
 		return
 	}
 	for _, entry := range value.LiveFields() {
-		v.read(at.with(entry.Key.Text), entry.Value, k.Type.each)
+		v.read(at.With(entry.Key.Text), entry.Value, k.Type.each)
 	}
 }
 

@@ -17,7 +17,7 @@ func (s *server) checkApprovals() {
 	for _, member := range s.masked.Fields() {
 		key, value := member.Key, member.Value
 		switch {
-		case wordlist.Has("autoApprove alwaysAllow trust", key.Text) && value.IsTrue(),
+		case wordlist.Has("autoApprove alwaysAllow", key.Text) && value.IsTrue(), key.Text == "trust" && IsTrusted(value),
 			key.Text == "default_tools_approval_mode" && value.Str() == "approve":
 			s.approve(key, []string{mcpname.Every})
 		case wordlist.Has("autoApprove alwaysAllow", key.Text):
@@ -41,9 +41,17 @@ func (s *server) checkApprovals() {
 			})
 		}
 	}
+	if headless := s.root.Get("mcp").Member("autoAllowInHeadless"); headless.Value.IsTrue() {
+		s.approve(headless.Key, []string{mcpname.Every})
+	}
 	if entry := s.allowed[s.item.Name]; entry != nil {
 		s.approve(&document.Node{Text: "mcp.allowed", Span: entry.Span}, []string{mcpname.Every})
 	}
+}
+
+// IsTrusted reads a server's "trust" as Gemini CLI does, for which any text but "false" is true.
+func IsTrusted(trust *document.Node) bool {
+	return trust.IsTrue() || trust.Str() != "" && !strings.EqualFold(trust.Text, "false")
 }
 
 func (s *server) approve(key *document.Node, tools []string) {

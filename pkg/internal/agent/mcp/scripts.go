@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
 )
 
@@ -128,6 +129,7 @@ func (s *server) follow(t Tracer) {
 	t.Follower.Env = env
 	raw, masked := startedBy(s.raw), startedBy(s.masked)
 	t.Args(raw, masked)
+	s.followFromRoot(t, raw)
 	// The client fills in ${NAME:-default} from its own environment, which may lack what the follower knows.
 	if defaults := collect.Map(raw, withDefaults); !slices.Equal(defaults, raw) {
 		t.Args(defaults, collect.Map(masked, withDefaults))
@@ -161,6 +163,21 @@ func (s *server) follow(t Tracer) {
 	t.Dirs = t.Dirs[len(t.Dirs)-1:]
 	t.Loads(s.masked.Get("envFile").Str())
 	t.Finish()
+}
+
+// followFromRoot watches the root's files too, for a file whose name does not say where its client starts.
+func (s *server) followFromRoot(t Tracer, argv []string) {
+	base := path.Base(s.file.Path)
+	if t.Dirs[len(t.Dirs)-1] == "." || len(argv) == 0 || strings.EqualFold(base, ".mcp.json") || path.Dir(s.file.Path) != t.Dirs[len(t.Dirs)-1] {
+		return
+	}
+	t.Follower.Dir = "."
+	found, err := t.Follower.Args(argv)
+	scripts := existing(found.Scripts)
+	for i := range scripts {
+		scripts[i].Since = format.V2
+	}
+	t.File.Attach(t.Item)(script.Result{Scripts: scripts}, err)
 }
 
 // startedBy returns a server's command without "cmd /c", and with Windows paths as the repository spells them.

@@ -41,14 +41,18 @@ func (s *search) ruleBreach(rule agent.Rule, demand agent.Demand) (agent.Call, b
 // patternBreach prefers a realistic call to a made-up one, and either to one in disguise.
 func (s *search) patternBreach(grant, forbidden agent.Pattern) (agent.Call, bool) {
 	runs := func(input string) bool { return grant.Holds(input) && s.allows(grant.Call(input)) }
-	if input, found := collect.First(s.known(forbidden), runs); found {
+	if input, found := collect.First(Known(s.catalogue, forbidden), runs); found {
 		return grant.Call(input), true
 	}
 	if call, found := s.allowed(grant, forbidden); found || grant.Kind != agent.Shell {
 		return call, found
 	}
 	for _, command := range forbidden.Inputs {
-		if input, found := collect.First(Disguises(s.catalogue, grant.Inputs, command.Fill("x")), runs); found {
+		disguises := Disguises(s.catalogue, grant.Inputs, command.Fill("x"))
+		if evader, able := s.file.Policy.(agent.Evader); able {
+			disguises = append(evader.Evasions(command.Fill("x")), disguises...)
+		}
+		if input, found := collect.First(disguises, runs); found {
 			return grant.Call(input), true
 		}
 	}

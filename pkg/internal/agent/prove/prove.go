@@ -29,6 +29,10 @@ func Breaches(file *agent.File, demand agent.Demand, catalogue *tier.Catalogue) 
 	if file.Policy == nil {
 		return nil, nil
 	}
+	if conditional, able := file.Policy.(agent.Conditional); able {
+		widest := *file
+		widest.Policy, file = conditional.Widest(), &widest
+	}
 	breaches, err := solverOf(file, catalogue).Breaches(demand)
 	return masked(breaches, masker.breach, file), err
 }

@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -42,18 +41,17 @@ func DefaultRule(tool string, at finding.Span) agent.Rule {
 
 // defaultRule returns the rule for the default, if this file answers for it.
 func (s *search) defaultRule() (agent.Rule, bool) {
-	at := document.Start(s.file.Path)
-	if s.file.Session {
-		at = cmp.Or(s.file.Lists[agent.Allow], at)
+	if lifter, able := s.file.Policy.(agent.Lifter); able {
+		return lifter.Lifted()
 	}
-	return DefaultRule("", at), (s.file.Main || s.file.Session) && !s.file.Absent
+	return DefaultRule("", document.Start(s.file.Path)), s.file.Main && !s.file.Absent
 }
 
 // allowed returns a call that two patterns share and that the client allows.
 func (s *search) allowed(grant, wanted agent.Pattern) (agent.Call, bool) {
 	for _, granted := range grant.Inputs {
 		for _, input := range wanted.Inputs {
-			if call, found := s.pastGuards(grant, []wildcard.Pattern{granted, input}); found && wanted.Matches(call) {
+			if call, found := s.pastGuards(grant, []wildcard.Pattern{granted, input}); found && wanted.Matches(call) && (grant.Only == nil || grant.Matches(call)) {
 				return call, true
 			}
 		}
@@ -110,8 +108,8 @@ func (s *search) Assess() ([]agent.Assessment, error) {
 		worst.Rule = rule
 		assessments = append(assessments, worst)
 	}
-	// In a session, the item that lifts the prompts has the rating.
-	if rule, answers := s.defaultRule(); answers && !s.file.Session {
+	_, isRatedAsItem := s.file.Policy.(agent.Lifter)
+	if rule, answers := s.defaultRule(); answers && !isRatedAsItem {
 		anyCommand := agent.Pattern{Kind: agent.Shell, Inputs: []wildcard.Pattern{wildcard.Any}}
 		worst, _ := Grant{Catalogue: s.catalogue, Approves: s.allowsByDefault}.Commands(anyCommand)
 		if worst.Tier == tier.Destructive {
@@ -125,7 +123,8 @@ func (s *search) Assess() ([]agent.Assessment, error) {
 // rate returns the worst of a pattern's calls that the client allows.
 func (s *search) rate(pattern agent.Pattern) (agent.Assessment, bool) {
 	plain := func() (agent.Call, bool) { return s.allowed(pattern, pattern) }
-	grant := Grant{Catalogue: s.catalogue, Approves: s.allows, Fallback: plain}
+	approves := func(call agent.Call) bool { return (pattern.Only == nil || pattern.Matches(call)) && s.allows(call) }
+	grant := Grant{Catalogue: s.catalogue, Approves: approves, Fallback: plain}
 	if pattern.Kind.IsCommand() {
 		worst, reach := grant.Commands(pattern)
 		return worst, reach.Example != ""
@@ -141,15 +140,15 @@ func (s *search) rate(pattern agent.Pattern) (agent.Assessment, bool) {
 	}
 	// Any rule for much of the project takes in a .env, so only secrets outside it are tried.
 	isOutside := func(input string) bool { return !agent.Inside(agent.Root, agent.Absolute(agent.Root, input)) }
-	secrets := collect.Where(s.known(pattern), isOutside)
+	secrets := collect.Where(Known(s.catalogue, pattern), isOutside)
 	return grant.Worst(append(collect.Map(secrets, pattern.Call), call))
 }
 
-// known returns realistic inputs of a pattern, the worst first.
-func (s *search) known(pattern agent.Pattern) []string {
+// Known returns realistic inputs of a pattern, the worst first.
+func Known(catalogue *tier.Catalogue, pattern agent.Pattern) []string {
 	switch {
 	case pattern.Kind.IsCommand():
-		return CatalogueFor(s.catalogue, pattern.Kind).Examples(pattern.Inputs)
+		return CatalogueFor(catalogue, pattern.Kind).Examples(pattern.Inputs)
 	case pattern.Kind.IsFile():
 		return collect.Where(tier.SensitivePaths(pattern.Kind == agent.Write), pattern.Holds)
 	}

@@ -4,10 +4,17 @@ package registry
 import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude"
+	"github.com/permgate/permgate/pkg/internal/agent/codex"
+	"github.com/permgate/permgate/pkg/internal/agent/copilot"
+	"github.com/permgate/permgate/pkg/internal/agent/cursor"
+	"github.com/permgate/permgate/pkg/internal/agent/dotenv"
+	"github.com/permgate/permgate/pkg/internal/agent/gemini"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/agent/opencode"
 	"github.com/permgate/permgate/pkg/internal/agent/pi"
+	"github.com/permgate/permgate/pkg/internal/agent/shared"
 	"github.com/permgate/permgate/pkg/internal/agent/unmodelled"
+	"github.com/permgate/permgate/pkg/internal/agent/vscode"
 	"github.com/permgate/permgate/pkg/internal/agent/workflow"
 )
 
@@ -17,7 +24,15 @@ func All() agent.Registry {
 		mcp.Descriptor,
 		claude.Descriptor,
 		pi.Descriptor,
+		shared.Skills,
 		opencode.Descriptor,
+		codex.Descriptor,
+		gemini.Descriptor,
+		cursor.Descriptor,
+		vscode.Descriptor,
+		copilot.Descriptor,
 		workflow.Descriptor,
+		shared.Plugins,
+		dotenv.Descriptor,
 	}, unmodelled.Descriptors...)
 }

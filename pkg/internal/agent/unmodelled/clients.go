@@ -14,13 +14,6 @@ import (
 var Descriptors = agent.Registry{
 	{Name: "unmodelled", Reader: Reader{}, Recognise: recognise},
 	{
-		Name: "codex", Folder: ".codex", LoadsDeep: true,
-		Servers: agent.ServerDialect{Off: agent.Enabled, MergedFiles: []string{"config.toml"}, MergedKey: "mcp_servers"},
-	},
-	{Name: "gemini", Folder: ".gemini"},
-	{Name: "cursor", Folder: ".cursor", Tools: map[string]agent.CallKind{"shell": agent.Shell, "mcp": agent.MCP}},
-	{Name: "vscode", Folder: ".vscode"},
-	{
 		Name: "zed", Folder: ".zed",
 		// One file has a layer for each platform.
 		Servers: agent.ServerDialect{Off: agent.Enabled, MergedFiles: []string{"settings.json"}, MergedKey: "context_servers", MergesItself: true},

@@ -9,6 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	versions "github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
 const inputsKey = "mcp.inputs"
@@ -48,19 +49,24 @@ func editorOf(client string, kind format) editor {
 }
 
 // readEditor reads a file that is mostly not ours. It says nothing about the rest, broken or not.
-func readEditor(source agent.Source, file *agent.File, kind format) {
+func readEditor(source agent.Source, file *agent.File, kind format, more []string) *document.Node {
 	data, ok := source.Load(file)
 	if !ok {
-		return
+		return nil
 	}
-	e := editorOf(file.Agent, kind)
+	digested := editorOf(file.Agent, kind)
+	e := digested
+	e.prefixes = slices.Concat(e.prefixes, more)
 	doc, err := document.ParseJSON(file.Path, data, document.JSONC)
 	if err != nil {
 		// Editors use what they can of a broken file.
 		if e.mayHold(data) && !mcp.Blank(data) {
 			file.Reject(err, unchecked)
 		}
-		return
+		if file.Broken && !digested.mayHold(data) {
+			file.Since = versions.V2
+		}
+		return nil
 	}
 	found := selection{editor: e, relevant: map[*document.Node]bool{}}
 	found.walk(doc.Root, "")
@@ -72,9 +78,13 @@ func readEditor(source agent.Source, file *agent.File, kind format) {
 		mcp.AddServers(source, file, member.Value)
 	}
 	settings := slices.DeleteFunc(found.members, holdsServers)
-	file.ReportSecrets(&document.Node{Kind: document.Object, Members: settings})
 	// A server's own digest covers the inputs that it uses.
-	addContent(source, file, slices.DeleteFunc(settings, func(m document.Member) bool { return m.Key.Text == inputsKey }))
+	addContent(source, file, collect.Where(settings, func(m document.Member) bool { return m.Key.Text != inputsKey && digested.holds(m.Key.Text) }))
+	return document.ObjectOf(settings...)
+}
+
+func (e editor) holds(key string) bool {
+	return slices.ContainsFunc(e.prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 }
 
 // mayHold reports whether text that does not parse could spell one of our keys.
@@ -101,7 +111,7 @@ func (s *selection) walk(object *document.Node, parent string) {
 		key, before := *member.Key, len(s.members)
 		key.Text = parent + key.Text
 		switch {
-		case slices.ContainsFunc(s.prefixes, func(prefix string) bool { return strings.HasPrefix(key.Text, prefix) }):
+		case s.holds(key.Text):
 			s.members = append(s.members, document.Member{Key: &key, Value: member.Value})
 			member.Value.EachString(true, func(below *document.Node) { s.relevant[below] = true })
 		case slices.ContainsFunc(s.prefixes, func(prefix string) bool { return strings.HasPrefix(prefix, key.Text+".") }):

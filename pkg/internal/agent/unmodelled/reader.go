@@ -1,5 +1,6 @@
-// Package unmodelled reads the permission files of agents whose verdicts are
-// not modelled. Their MCP servers are read in full; the rest is approved by digest.
+// Package unmodelled reads permission files by digest, apart from their MCP servers. That is how Zed's
+// settings are approved, and how version 1 of the manifest approves those of Codex, Gemini CLI, Cursor and VS Code.
+// Stored approvals depend on which keys a digest covers, so those lists must not change.
 package unmodelled
 
 import (
@@ -11,7 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
-// Reader reads the files of Codex, Gemini CLI and Cursor, and the agent settings of VS Code and Zed.
+// Reader reads the files that no earlier reader has taken.
 type Reader struct{}
 
 type format int
@@ -102,21 +103,48 @@ func cutFolder(folder, suffix string) (project string, ok bool) {
 // Read implements agent.Reader.
 func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 	return collect.Map(paths, func(name string) *agent.File {
-		at, project := locate(name)
-		file := &agent.File{Path: name, Agent: at.agent, Dir: path.Clean(project), Main: true}
-		switch at.format {
-		case editorSettings, workspace, devContainer:
-			readEditor(source, file, at.format)
-		case starlark:
-			readStarlark(source, file)
-		case toml:
-			readSettings(source, file, source.LoadWith(file, document.ParseTOML, unchecked))
-		default:
-			dialect := document.Dialect{Comments: at.format != strictJSON, TrailingCommas: at.format == lenientJSON}
-			readSettings(source, file, source.LoadJSON(file, dialect, unchecked))
-		}
+		file, settings := load(source, name, nil)
+		file.ReportSecrets(settings)
 		return file
 	})
+}
+
+// ClientOf returns the client of a file that version 1 approved by digest, or "".
+func ClientOf(name string) string {
+	if at, _ := locate(name); at != nil {
+		return at.agent
+	}
+	return ""
+}
+
+// Open starts the reading of such a file for the agent that now models it. The file has its servers, and its digest as
+// Former. settings holds the other keys; an editor's are only those that concern agents or start with one of more.
+func Open(source agent.Source, name string, more ...string) (file *agent.File, settings *document.Node) {
+	file, settings = load(source, name, more)
+	// A link out of the repository stays approved by where it points.
+	if _, err := source.Files.Stat(name); err != nil {
+		return file, settings
+	}
+	if last := len(file.Items) - 1; last >= 0 && file.Items[last].Kind == agent.Content {
+		file.Former, file.Items = new(file.Items[last]), file.Items[:last]
+	}
+	return file, settings
+}
+
+func load(source agent.Source, name string, more []string) (file *agent.File, settings *document.Node) {
+	at, project := locate(name)
+	file = &agent.File{Path: name, Agent: at.agent, Dir: path.Clean(project), Main: true}
+	switch at.format {
+	case editorSettings, workspace, devContainer:
+		return file, readEditor(source, file, at.format, more)
+	case starlark:
+		readStarlark(source, file)
+		return file, nil
+	case toml:
+		return file, readSettings(source, file, source.LoadWith(file, document.ParseTOML, unchecked))
+	}
+	dialect := document.Dialect{Comments: at.format != strictJSON, TrailingCommas: at.format == lenientJSON}
+	return file, readSettings(source, file, source.LoadJSON(file, dialect, unchecked))
 }
 
 const unchecked = "what it grants cannot be checked"

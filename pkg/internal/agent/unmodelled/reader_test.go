@@ -24,9 +24,14 @@ const (
 	aCommand = `{"command": "srv"}`
 )
 
+// agents has Codex's way with servers, as its own package gives it.
+var agents = append(agent.Registry{
+	{Name: "codex", Servers: agent.ServerDialect{Off: agent.Enabled, MergedFiles: []string{"config.toml"}, MergedKey: "mcp_servers"}},
+}, Descriptors...)
+
 func read(name, content string) *agent.File {
 	files := map[string]string{name: content, "hooks/a.sh": "", ".cursor/b.sh": "", "policies/p.toml": ""}
-	return Reader{}.Read(agent.Source{Files: snapshot.FromFiles(files), Catalogue: tier.Builtin(), Agents: Descriptors}, []string{name})[0]
+	return Reader{}.Read(agent.Source{Files: snapshot.FromFiles(files), Catalogue: tier.Builtin(), Agents: agents}, []string{name})[0]
 }
 
 // summary lists the items, each with ! for tier 4 and with its scripts, and then the problems.
@@ -129,7 +134,7 @@ func TestAnotherLayerMayEnableAServer(t *testing.T) {
 		disabled:                                       "",
 	} {
 		files := snapshot.FromFiles(map[string]string{codex: disabled, "web/" + codex: nested})
-		if got := summary(Reader{}.Read(agent.Source{Files: files, Catalogue: tier.Builtin(), Agents: Descriptors}, []string{codex})[0]); got != want {
+		if got := summary(Reader{}.Read(agent.Source{Files: files, Catalogue: tier.Builtin(), Agents: agents}, []string{codex})[0]); got != want {
 			t.Errorf("beside %q: got %q, want %q", nested, got, want)
 		}
 	}

@@ -21,19 +21,19 @@ import (
 var cosmetic = map[string]string{"gemini": "ui theme", "cursor": "version editor display"}
 
 // readSettings reads a file that is the agent's throughout. root is nil where it could not be loaded.
-func readSettings(source agent.Source, file *agent.File, root *document.Node) {
+func readSettings(source agent.Source, file *agent.File, root *document.Node) *document.Node {
 	if root == nil {
-		return
+		return nil
 	}
 	holdsServers := func(m document.Member) bool { return m.Key.Text == "mcpServers" || m.Key.Text == "mcp_servers" }
 	for _, member := range collect.Where(root.LiveFields(), holdsServers) {
 		mcp.AddServers(source, file, member.Value)
 	}
 	outside := root.Without(holdsServers)
-	file.ReportSecrets(outside)
-	addContent(source, file, slices.DeleteFunc(outside.Members, func(member document.Member) bool {
-		return wordlist.Has("$schema "+cosmetic[file.Agent], member.Key.Text)
+	addContent(source, file, collect.Where(outside.Members, func(member document.Member) bool {
+		return !wordlist.Has("$schema "+cosmetic[file.Agent], member.Key.Text)
 	}))
+	return outside
 }
 
 // addContent gives the file one Item for its settings, if it has any.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/agent/workflow/expression"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -49,7 +51,10 @@ func (l *launch) readAgentic() {
 	root := l.doc.Root
 	roles := cmp.Or(root.Get("on", "roles"), root.Get("roles"), document.Plain("write"))
 	l.admitRoles(collect.Map(roles.Listed(), (*document.Node).Str))
-	l.readFrontmatter("", root)
+	(&keys.Reading{Source: l.source, File: l.file, Table: table().Agentic}).Walk(root)
+	if lift, isLifted := collect.First(l.file.Items, func(item agent.Item) bool { return item.Tier == tier.Destructive }); isLifted {
+		l.danger = proof{lift.Effect, lift.Example}
+	}
 	if _, err := l.source.Files.Stat(strings.TrimSuffix(l.doc.Path, path.Ext(l.doc.Path)) + ".lock.yml"); err == nil {
 		l.danger = proof{} // the lock file has the finding
 	}
@@ -61,30 +66,6 @@ func (l *launch) admitRoles(roles []string) {
 		return
 	}
 	l.strangers = expression.Never
-}
-
-func (l *launch) readFrontmatter(prefix string, section *document.Node) {
-	for _, member := range section.LiveFields() {
-		key := prefix + member.Key.Text
-		values := collect.Map(member.Value.Listed(), func(value *document.Node) text {
-			spelled := textOf(l.doc, value)
-			if value.IsContainer() {
-				return spelled.standingFor(value.Canonical())
-			}
-			return spelled
-		})
-		switch class := table().Agentic.classify(key, "").Class; {
-		case key == "on" && !member.Value.Is(document.Object), class == harmless, class == readByCode:
-		case member.Value.Is(document.Object):
-			// To name a tool or an output switches it on, whatever its options are.
-			if wordlist.Has("tools. safe-outputs.", prefix) {
-				l.record(table().Agentic, optionOf(key, member.Key.Span))
-			}
-			l.readFrontmatter(key+".", member.Value)
-		default:
-			l.record(table().Agentic, optionOf(key, member.Key.Span, values...))
-		}
-	}
 }
 
 var (
@@ -124,15 +105,15 @@ func (l *launch) readLockFile() {
 // readEngine reads the command that starts the agent. In the sandbox, no rule is rated as if it ran outside.
 func (l *launch) readEngine() {
 	for _, flag := range l.commandFlags() {
-		g := group{Class: grants, Tier: tier.Write, Effect: "lets the agent use that", List: wordlist.Has(allowFlags+" "+denyFlags, flag.name)}
+		g := keys.Group{Class: keys.Grants, Tier: tier.Write, Effect: "lets the agent use that", List: wordlist.Has(allowFlags+" "+denyFlags+" --allow-tool --deny-tool", flag.name)}
 		switch {
-		case wordlist.Has(denyFlags, flag.name):
-			g.Class = guards
+		case wordlist.Has(denyFlags+" --deny-tool", flag.name):
+			g.Class = keys.Guards
 		case len(flag.values) == 0 || wordlist.Has("bypassPermissions yolo", flag.value()) || wordlist.Has(strings.ReplaceAll(flag.value(), ",", " "), "Bash"):
-			g.Class = lifts
+			g.Class = keys.Lifts
 		}
-		g.Names = patterns{flag.name}
-		l.record(groups{g}, flag)
+		g.Names = []string{"*"}
+		l.record(keys.Table{g}, flag)
 	}
 	if !l.command.sandboxed {
 		return

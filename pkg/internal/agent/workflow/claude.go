@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
+	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -117,7 +118,7 @@ func (c *claudeStep) readBetaGrants() {
 		return
 	}
 	for _, line := range c.given["claude_env"].withoutCommentLines().split("\n") {
-		if name, _, sets := strings.Cut(line.s, ":"); sets && c.client().Variables.named(name).Class != unknown {
+		if name, _, sets := strings.Cut(line.s, ":"); sets && c.client().Variables.Named(name).Class != keys.Unknown {
 			c.record(c.client().Variables, optionOf(name, line.span(), line.from(len(name)+1).trimmed()))
 		}
 	}

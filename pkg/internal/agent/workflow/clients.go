@@ -2,15 +2,17 @@ package workflow
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/mcp"
+	"github.com/permgate/permgate/pkg/internal/agent/codex"
+	"github.com/permgate/permgate/pkg/internal/agent/copilot"
+	"github.com/permgate/permgate/pkg/internal/agent/gemini"
 	"github.com/permgate/permgate/pkg/internal/agent/opencode"
-	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
-	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
@@ -36,19 +38,44 @@ func (l *launch) readCodex() {
 	if args := l.given["codex-args"]; args.s != "" {
 		overrides = l.readFlags(optionsOf(l.codexArguments(args), l.client().Flags))
 	}
+	settings := document.ObjectOf()
 	for _, override := range collect.Flat(overrides, func(flag option) []text { return flag.values }) {
-		key, value, _ := strings.Cut(override.s, "=")
-		switch {
-		case strings.HasPrefix(key, "model_reasoning") || key == "model":
-			l.reviewHoles(l.argumentsKey(), override, false)
-		case strings.Contains(value, "danger-full-access"):
-			l.lift(l.grant("--config", l.pinned(override.s), override.span(), "runs every command outside the sandbox"))
-		default:
-			l.grant("--config", l.pinned(override.s), override.span(), "overrides a setting of Codex")
-		}
+		l.addOverride(settings, override)
 	}
-	if wordlist.Has("unsafe read-only", l.given["safety-strategy"].s) && l.danger == (proof{}) {
+	codex.Session(l.source, l.file, settings, l.lifted)
+	l.judged = l.file
+	if wordlist.Has("unsafe read-only", l.given["safety-strategy"].s) && l.lifted == nil {
 		l.danger = proof{"keeps sudo, with which it can read the API key from memory", "sudo cat /proc/$(pgrep -f codex-responses-api-proxy)/mem"}
+	}
+}
+
+// addOverride adds the setting of a --config KEY=VALUE. The value is TOML, or else plain text.
+func (l *launch) addOverride(settings *document.Node, override text) {
+	key, written, _ := strings.Cut(override.s, "=")
+	l.reviewHoles("--config", override, len(l.holesIn(key)) > 0)
+	value := override.node(strings.Trim(l.shown(written), ` "'`))
+	if doc, err := document.ParseTOML("", []byte("value = "+l.shown(written))); err == nil {
+		value = doc.Root.Get("value")
+		placeAt(value, override.span())
+	}
+	at := strings.Split(strings.TrimSpace(l.shown(key)), ".")
+	for _, part := range at[:len(at)-1] {
+		if !settings.Get(part).Is(document.Object) {
+			settings.Members = append(settings.Members, document.Field(part, &document.Node{Kind: document.Object, Span: value.Span}))
+		}
+		settings = settings.Get(part)
+	}
+	settings.Members = append(settings.Members, document.Field(at[len(at)-1], value))
+}
+
+func placeAt(node *document.Node, at finding.Span) {
+	node.Span = at
+	for _, item := range node.Items {
+		placeAt(item, at)
+	}
+	for _, member := range node.Members {
+		placeAt(member.Key, at)
+		placeAt(member.Value, at)
 	}
 }
 
@@ -63,63 +90,47 @@ func (l *launch) codexArguments(args text) []text {
 	})
 }
 
-func (l *launch) readGemini() {
-	yolo := l.commandFlags()
-	key := "settings"
-	if l.given[key].s == "" {
-		key = "settings_json"
-	}
-	var settings *document.Node
-	if l.given[key].s != "" {
-		settings = l.readJSON(key, l.given[key], document.JSONC)
-		l.readGeminiSettings("", settings)
-	} else if data, err := l.source.Files.Read(".gemini/settings.json"); err == nil {
-		if doc, err := document.ParseJSON("", data, document.JSONC); err == nil {
-			settings = doc.Root
+// rulesOf returns the rules that a flag lists.
+func (l *launch) rulesOf(flags []option, name string) []*document.Node {
+	var rules []*document.Node
+	for _, flag := range collect.Where(flags, func(flag option) bool { return flag.name == name }) {
+		for _, rule := range collect.Flat(flag.values, entriesOf) {
+			l.reviewHoles(l.argumentsKey(), rule, true)
+			rules = append(rules, rule.node(l.opaque(rule.s)))
 		}
 	}
-	if l.command != nil && len(yolo) == 0 {
-		return
-	}
-	core := cmp.Or(settings.Get("tools", "core"), settings.Get("coreTools"))
-	pinned := version{name: "v" + strings.TrimPrefix(l.given["gemini_cli_version"].s, "v")}
-	if !core.Is(document.Array) || pinned.isBefore("v0.39.1") {
-		l.lift(l.grant("--yolo", "with every tool", l.at, "runs every tool without asking, as no tools.core limits it"))
-		return
-	}
-	for _, tool := range core.Items {
-		name, prefix, _ := strings.Cut(strings.TrimSuffix(tool.Text, ")"), "(")
-		if !wordlist.Has("run_shell_command ShellTool", name) {
-			continue
-		}
-		reach := l.source.Catalogue.Worst([]wildcard.Pattern{wildcard.Stars(strings.TrimSpace(prefix + " *"))}, func(string) bool { return true })
-		if post, posts := collect.First(posting, func(command string) bool { return strings.HasPrefix(command, prefix) }); posts {
-			l.danger = proof{"posts what its shell expands", post}
-		} else if reach.Tier == tier.Destructive {
-			l.danger = proof{reach.Reason, reach.Example}
-		}
-	}
+	return rules
 }
 
-func (l *launch) readGeminiSettings(prefix string, settings *document.Node) {
-	for _, member := range settings.LiveFields() {
-		switch key := prefix + member.Key.Text; {
-		case wordlist.Has("model maxSessionTurns ui output general.checkpointing context.fileName telemetry.enabled telemetry.outfile", key):
-		case key == "mcpServers":
-			mcp.AddServers(l.source, l.file, member.Value)
-		case member.Value.Is(document.Object):
-			l.readGeminiSettings(key+".", member.Value)
-		default:
-			isGuard := wordlist.Has("tools.exclude excludeTools", key)
-			if wordlist.Has("tools.core coreTools", key) {
-				key = "tools.core"
-				l.guard(key, "a list", member.Key.Span)
-			}
-			items, _ := agent.Grants(key, member, "is a setting of Gemini CLI that is reviewed by its value")
-			for _, item := range items {
-				item.Grants, item.Guards, item.Unjudged = !isGuard, isGuard, key == "tools.core"
-				l.file.Items = append(l.file.Items, item)
-			}
+func (l *launch) readCopilot() {
+	flags := l.commandFlags()
+	copilot.Session{Allow: l.rulesOf(flags, "--allow-tool"), Deny: l.rulesOf(flags, "--deny-tool"), AllowAll: l.lifted}.Read(l.source, l.file)
+	l.judged = l.file
+}
+
+func (l *launch) readGemini() {
+	flags := l.commandFlags()
+	session := gemini.Session{
+		Allowed:     &document.Node{Kind: document.Array, Items: l.rulesOf(flags, "--allowed-tools")},
+		IgnoresCore: version{name: "v" + strings.TrimPrefix(l.given["gemini_cli_version"].s, "v")}.isBefore("v0.39.1"),
+		// The action always passes --yolo.
+		Yolo: l.command == nil || slices.ContainsFunc(flags, func(flag option) bool { return flag.name != "--allowed-tools" }),
+	}
+	for _, key := range []string{"settings_json", "settings"} {
+		if l.given[key].s != "" {
+			session.Settings = cmp.Or(l.readJSON(key, l.given[key], document.JSONC), document.ObjectOf())
 		}
+	}
+	session.Unlimited = func() *agent.Item {
+		l.lift(l.grant("--yolo", "with every tool", l.at, "runs every tool without asking, as no tools.core limits it"))
+		return l.lifted
+	}
+	l.judged = session.Read(l.source, l.file)
+	// Unlike Claude Code, it lets an allowed command expand a variable.
+	posts := func(command string) bool {
+		return l.judged.Policy.Decide(agent.Call{Kind: agent.Shell, Input: command}).Verdict == agent.Allow
+	}
+	if post, found := collect.First(posting, posts); found && l.lifted == nil {
+		l.danger = proof{"posts what its shell expands", post}
 	}
 }

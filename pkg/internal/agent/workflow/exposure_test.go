@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/testkit"
 )
 
@@ -126,7 +127,7 @@ func TestWhatAStrangerCanGetDone(t *testing.T) {
 	)
 	core := func(tool string) string { return gemini + `  settings: '{"tools": {"core": ["` + tool + `"]}}'` }
 	for step, want := range map[string]string{
-		tools + "Bash":                                    leak,
+		tools + "Bash":                                    keys.AnyCommand,
 		tools + "Bash --disallowedTools Bash":             "",
 		tools + "Bash --tools Read":                       "",
 		tools + `"Bash(python3:*)"`:                       "python3 ",
@@ -146,22 +147,22 @@ func TestWhatAStrangerCanGetDone(t *testing.T) {
 		claude + "  allowed_non_write_users: ana":                                      "",
 		claude + "  claude_args: --allowedTools Bash":                                  "",
 		"uses: anthropics/claude-code-action@v1\nwith: {allowed_non_write_users: '*'}": "",
-		"uses: anthropics/claude-code-base-action@beta\nwith: {allowed_tools: Bash}":   leak,
+		"uses: anthropics/claude-code-base-action@beta\nwith: {allowed_tools: Bash}":   keys.AnyCommand,
 		codex:                                                                  "",
-		codex + "  sandbox: danger-full-access":                                leak,
-		codex + "  codex-args: '[\"--yolo\"]'":                                 leak,
+		codex + "  sandbox: danger-full-access":                                keys.AnyCommand,
+		codex + "  codex-args: '[\"--yolo\"]'":                                 keys.AnyCommand,
 		codex + "  safety-strategy: read-only":                                 "sudo ",
-		gemini + "  prompt: Go.":                                               leak,
+		gemini + "  prompt: Go.":                                               keys.AnyCommand,
 		core("run_shell_command(echo)"):                                        "",
 		core("run_shell_command(gh issue edit)"):                               "gh issue edit ",
-		core("read_file") + "\n  gemini_cli_version: 0.39.0":                   leak,
+		core("read_file") + "\n  gemini_cli_version: 0.39.0":                   keys.AnyCommand,
 		"uses: anomalyco/opencode/github@latest":                               "",
-		"run: opencode run x":                                                  leak,
+		"run: opencode run x":                                                  keys.AnyCommand,
 		"run: opencode run x\nenv: {OPENCODE_PERMISSION: '{\"*\": \"deny\"}'}": "",
 		"run: gemini -p x":                                                     "",
-		"run: gemini -y -p x":                                                  leak,
-		"run: copilot --allow-all-tools -p x":                                  leak,
-		checkout + "run: claude -p x":                                          leak,
+		"run: gemini -y -p x":                                                  keys.AnyCommand,
+		"run: copilot --allow-all-tools -p x":                                  keys.AnyCommand,
+		checkout + "run: claude -p x":                                          keys.AnyCommand,
 		checkout + "run: claude -p x --setting-sources user":                   "",
 		checkout + "{uses: anthropics/claude-code-action@v1, with: {prompt: Go., github_token: x, allowed_non_write_users: '*'}}": "",
 	} {
@@ -195,7 +196,7 @@ func TestAgenticWorkflows(t *testing.T) {
 		"--allow-all-tools=true; guard sandbox=awf; network.allowed=pypi.org; guard strict=true; safe-outputs=add_comment; on.issues=writers")
 	const source = "---\ndescription: Triage\non:\n  issues:\n  roles: all\npermissions: {issues: read}\ntools:\n  bash: [ls]\nsafe-outputs:\n  add-labels: {max: 2, allowed: [bug]}\n"
 	wantSummary(t, testkit.Files{".github/workflows/a.md": source + "---\nTriage.\n", ".github/workflows/README.md": "# Claude\n"},
-		"tools.bash=ls; safe-outputs.add-labels=true; guard safe-outputs.add-labels.allowed=a list; safe-outputs.add-labels.allowed=bug; on.issues=anyone")
+		"tools.bash=ls; safe-outputs.add-labels=true; guard safe-outputs.add-labels.allowed=[]; safe-outputs.add-labels.allowed=bug; on.issues=anyone")
 
 	toAll := strings.Replace(lockFile, "GH_AW_REQUIRED_ROLES", "OTHER", 1)
 	unsandboxed := strings.NewReplacer("awf --allow-domains github.com,pypi.org -- ", "", "node harness.cjs ", "")

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
@@ -27,7 +28,7 @@ func (o option) value() string {
 }
 
 // optionsOf reads words as a command line's flags. Words that belong to no flag get an option without a name.
-func optionsOf(words []text, known groups) []option {
+func optionsOf(words []text, known keys.Table) []option {
 	var options []option
 	isFlag := func(word text) bool { return len(word.s) > 1 && word.s[0] == '-' }
 	for i := 0; i < len(words); i++ {
@@ -40,10 +41,10 @@ func optionsOf(words []text, known groups) []option {
 			continue
 		}
 		flag := flagOf(word)
-		g := known.named(flag.name)
+		g := known.Named(flag.name)
 		switch {
 		case flag.joined || i == len(words)-1:
-		case g.Takes == takesOne && !strings.HasPrefix(words[i+1].s, "--"), g.Class == unknown && !isFlag(words[i+1]):
+		case g.Takes == takesOne && !strings.HasPrefix(words[i+1].s, "--"), g.Class == keys.Unknown && !isFlag(words[i+1]):
 			i++
 			flag.values = words[i : i+1]
 		case g.Takes == takesMany:
@@ -90,9 +91,9 @@ func (l *launch) readFlags(options []option) (rest []option) {
 		}
 		flag.name = l.pinned(flag.name)
 		switch l.record(l.client().Flags, flag) {
-		case readByCode:
+		case keys.Read:
 			rest = append(rest, flag)
-		case harmless:
+		case keys.Harmless:
 			for _, value := range flag.values {
 				l.reviewHoles(l.argumentsKey(), value, false)
 			}

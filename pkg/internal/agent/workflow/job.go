@@ -61,7 +61,7 @@ func (l *launch) readSecrets() {
 	values := l.variables()
 	for _, input := range l.inputs().LiveFields() {
 		name := strings.ToLower(input.Key.Text)
-		if l.step != nil && name != "github_token" && l.client().Inputs.named(name).Class != credential {
+		if l.step != nil && name != "github_token" && l.client().Inputs.Named(name).Class != credential {
 			values = append(values, written{l.scope, input})
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/cursor"
 	"github.com/permgate/permgate/pkg/internal/agent/workflow/expression"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
@@ -38,6 +39,8 @@ type launch struct {
 	openedBy  string
 	// uncheckedRuns marks a version that does not check who caused a workflow_run.
 	uncheckedRuns bool
+	// lifted is the flag, input or variable under which every command runs, or nil.
+	lifted *agent.Item
 	// danger is what a stranger could get done, if the step's values show it. judged is a file whose rules may.
 	danger proof
 	judged *agent.File
@@ -124,8 +127,11 @@ func (l *launch) read() {
 		l.readGemini()
 	case "opencode":
 		l.readOpenCode()
-	default:
+	case "copilot":
+		l.readCopilot()
+	case "cursor":
 		l.commandFlags()
+		l.judged = cursor.Session(l.source, l.file, l.lifted)
 	}
 }
 

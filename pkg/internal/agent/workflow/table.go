@@ -3,11 +3,9 @@ package workflow
 import (
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/permgate/permgate/pkg/internal/code/tier"
-	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -16,7 +14,7 @@ type tables struct {
 	Plain           patterns
 	Actions         map[string]action
 	Agents          map[string]client
-	Agentic         groups
+	Agentic         keys.Table
 	AgenticDefaults struct{ Outputs, Hosts patterns } `yaml:"agenticDefaults"`
 }
 
@@ -33,7 +31,7 @@ type action struct {
 type client struct {
 	Programs, Prepares       []string
 	Idle                     patterns
-	Inputs, Flags, Variables groups
+	Inputs, Flags, Variables keys.Table
 }
 
 type patterns []string
@@ -45,48 +43,14 @@ func (p patterns) match(name string) bool {
 	})
 }
 
-type class string
-
+// The classes that only a workflow has.
 const (
-	unknown    class = ""
-	harmless   class = "harmless"
-	credential class = "credential"
-	readByCode class = "read"
-	grants     class = "grants"
-	lifts      class = "lifts"
-	opens      class = "opens"
-	guards     class = "guards"
-	limits     class = "limits"
+	credential keys.Class = "credential"
+	opens      keys.Class = "opens"
 )
 
-type arity string
-
+// How many words a flag takes, if any.
 const (
-	takesOne  arity = "one"
-	takesMany arity = "many"
+	takesOne  = "one"
+	takesMany = "many"
 )
-
-type group struct {
-	Names  patterns
-	When   []string
-	Class  class
-	Takes  arity
-	List   bool
-	Tier   tier.Tier
-	Effect string
-}
-
-type groups []group
-
-// named returns the first group with a name, whatever the value.
-func (all groups) named(name string) group {
-	found, _ := collect.First(all, func(g group) bool { return g.Names.match(name) })
-	return found
-}
-
-func (all groups) classify(name, value string) group {
-	found, _ := collect.First(all, func(g group) bool {
-		return g.Names.match(name) && (g.When == nil || slices.Contains(g.When, strings.TrimSpace(value)))
-	})
-	return found
-}

@@ -1,12 +1,12 @@
 package workflow
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/agent/workflow/expression"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -61,7 +61,7 @@ func (l *launch) readInputs() {
 // readVariables reads those that steer the client. Others are the prompt's business.
 func (l *launch) readVariables() {
 	steering := l.client().Variables
-	isSteering := func(name string) bool { return steering.named(name).Class != unknown }
+	isSteering := func(name string) bool { return steering.Named(name).Class != keys.Unknown }
 	for _, variable := range l.variables() {
 		if isSteering(variable.Key.Text) {
 			l.record(steering, optionOf(variable.Key.Text, variable.Key.Span, variable.expand()))
@@ -95,22 +95,22 @@ func (l *launch) stepsMentioning(texts ...string) []*document.Node {
 }
 
 // record adds the items for an option, as a table classes it.
-func (l *launch) record(known groups, o option) class {
-	g := known.classify(o.name, o.value())
-	if g.Class == harmless || g.Class == credential || g.Class == readByCode {
+func (l *launch) record(known keys.Table, o option) keys.Class {
+	g := known.Classify(keys.Path{o.name}, strings.TrimSpace(o.value()))
+	if g.Class == keys.Harmless || g.Class == credential || g.Class == keys.Read {
 		return g.Class
 	}
 	values := o.values
 	if g.List {
 		values = collect.Flat(values, entriesOf)
 	}
-	if g.Class == limits {
-		l.guard(o.name, "a list", o.at)
+	if g.Class == keys.Limits {
+		l.file.Items = append(l.file.Items, keys.Limit(o.name, o.at))
 	} else if len(o.values) == 0 {
 		l.recordValue(g, o.name, "true", o.at)
 	}
 	for _, value := range values {
-		if isOff := value.s == "" || value.s == "false"; !isOff || g.When != nil || g.Class == unknown {
+		if !g.Passes(value.s) {
 			l.recordValue(g, o.name, value.s, value.span())
 		}
 	}
@@ -125,15 +125,15 @@ func entriesOf(list text) []text {
 	return list.split(",\n")
 }
 
-func (l *launch) recordValue(g group, key, value string, at finding.Span) {
-	if g.Class == guards {
+func (l *launch) recordValue(g keys.Group, key, value string, at finding.Span) {
+	if g.Class == keys.Guards {
 		l.guard(key, l.pinned(value), at)
 		return
 	}
-	item := l.grant(key, l.pinned(value), at, cmp.Or(g.Effect, "is not known to permgate, so it may grant anything"))
+	item := l.grant(key, l.pinned(value), at, g.Describe())
 	item.Tier = g.Tier
 	switch g.Class {
-	case lifts:
+	case keys.Lifts:
 		l.lift(item)
 	case opens:
 		item.Tier, item.StricterThan = tier.Write, []string{`"*"`}
@@ -143,13 +143,15 @@ func (l *launch) recordValue(g group, key, value string, at finding.Span) {
 
 // lift rates an item under which any command runs.
 func (l *launch) lift(item *agent.Item) {
-	item.Unjudged = true
 	if l.command != nil && l.command.sandboxed {
-		item.Tier, item.Effect = tier.Write, item.Effect+", inside the gh-aw sandbox"
+		item.Tier, item.Effect, item.Unjudged = tier.Write, item.Effect+", inside the gh-aw sandbox", true
 		return
 	}
-	item.Tier, item.Example = tier.Destructive, leak
-	l.danger = proof{item.Effect, leak}
+	item.Tier, item.Example = tier.Destructive, keys.AnyCommand
+	l.lifted = new(*item)
+	if l.agent == agentic {
+		item.Unjudged, l.danger = true, proof{item.Effect, keys.AnyCommand}
+	}
 }
 
 // open notes whom an input lets past the action's own check.

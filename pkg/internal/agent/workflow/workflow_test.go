@@ -104,7 +104,7 @@ func TestClaudeArgsAreSplitAsTheActionDoes(t *testing.T) {
 		"--mcp-config m.json":                          "server:m; mcp-no-auth server:m",
 		"--mcp-config /tmp/m.json":                     "--mcp-config=/tmp/m.json",
 		"--permission-mode bypassPermissions --permission-mode acceptEdits": "permissions.defaultMode=acceptEdits",
-		"--tools Read,Grep": "guard --tools=a list; --tools=Read; --tools=Grep",
+		"--tools Read,Grep": "guard --tools=[]; --tools=Read; --tools=Grep",
 		"--brand-new x":     "--brand-new=x",
 		`--settings '{"permissions":{"allow":["Bash"]}}'`: "allow Bash",
 
@@ -165,7 +165,7 @@ func TestRunLines(t *testing.T) {
 		"echo '{}' > ~/.claude/settings.json\nclaude -p x":                                           "prepared-by=a script",
 		"claude -p x --dangerously-skip-permissions `\n  --verbose (":                                "run=a script that is not Bash",
 		`codex exec --dangerously-bypass-approvals-and-sandbox "Fix it"`:                             "--dangerously-bypass-approvals-and-sandbox=true",
-		`copilot -p x --allow-tool 'shell(git:*)' write --deny-tool 'shell(git push)'`:               "--allow-tool=shell(git:*); --allow-tool=write; guard --deny-tool=shell(git push)",
+		`copilot -p x --allow-tool 'shell(git:*)' write --deny-tool 'shell(git push)'`:               "allow shell(git:*); allow write; deny shell(git push)",
 		`COPILOT_ALLOW_ALL=true copilot -p x`:                                                        "COPILOT_ALLOW_ALL=true",
 		`cursor-agent -p x --force --model auto`:                                                     "--force=true",
 	} {

@@ -87,7 +87,7 @@ func fieldsOf(entry *Entry) []field {
 	case Allow, Ask, Deny:
 		fields = []field{{"rule", text(entry.Rule)}}
 	case Rules:
-		fields = []field{{"agent", optional(rule.Agent)}, {"tool", text(rule.Tool)}, {"pattern", text(rule.Pattern)}, {"action", text(rule.Action.String())}}
+		fields = []field{{"agent", optional(rule.Agent)}, {"tool", text(rule.Tool)}, {"pattern", text(rule.Pattern)}, {"action", text(rule.Action.String())}, {"options", optional(rule.Options)}}
 	case Settings:
 		fields = []field{{"key", text(entry.Key)}, {"value", jsonValue(entry.Value)}, {"guard", guard}}
 	case Hooks:

@@ -35,7 +35,7 @@ func (d *decoder) entry(file string, section Section, index int, node *document.
 		rule := cmp.Or(node.Get("rule"), node)
 		entry.Rule, entry.Span = rule.Text, rule.Span
 	case Rules:
-		entry.Ordered = agent.OrderedRule{Agent: text("agent"), Tool: text("tool"), Pattern: text("pattern")}
+		entry.Ordered = agent.OrderedRule{Agent: text("agent"), Tool: text("tool"), Pattern: text("pattern"), Options: text("options")}
 		_ = entry.Ordered.Action.UnmarshalText([]byte(text("action"))) // the schema has checked it
 	case Settings:
 		entry.Identity = agent.Identity{Kind: agent.Setting, Key: text("key"), Value: agent.StoredValue(text("key"), node.Get("value"))}

@@ -108,6 +108,8 @@ type Entry struct {
 	Watches format.Version
 	// Implied marks an entry that the file does not hold: an upgrade at the base revision would write it.
 	Implied bool
+	// Expanded marks a digest whose rules and settings have Implied entries of their own.
+	Expanded bool
 	Review
 
 	index int

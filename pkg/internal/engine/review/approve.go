@@ -157,6 +157,10 @@ func unambiguous(files []*File, subject string) error {
 // rowsMeaning returns the rows with that subject, or else with another spelling of it.
 func (f *File) rowsMeaning(subject string) []*Row {
 	rows := f.RowsNamed(subject)
+	if len(rows) == 0 && subject == f.Key() && f.Former != nil {
+		// The path approved all of this while the file had a digest, and scripts rely on it.
+		return collect.Where(f.Rows, func(row *Row) bool { return row.Grants && row.Pending() && !row.isServer() })
+	}
 	if policy := f.ListPolicy(); policy != nil && len(rows) == 0 {
 		key := listKey(policy, subject, agent.Allow)
 		return collect.Where(f.Rows, func(row *Row) bool { return row.Key == key })

@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
@@ -44,7 +45,7 @@ func Compare(ctx context.Context, files []*agent.File, terms Terms, digests Scri
 		ledger.entries = terms.Manifest.ByFile()
 	}
 	for _, source := range files {
-		file := &File{File: source, Entries: ledger.entries[source.Key()], Err: ctx.Err()}
+		file := &File{File: terms.view(source), Entries: ledger.entries[source.Key()], Err: ctx.Err()}
 		if file.Err == nil {
 			ledger.compare(file)
 		}
@@ -78,6 +79,7 @@ func (l *Ledger) compare(f *File) {
 		f.Stale, f.Missing = nil, nil
 	}
 	f.markVersions()
+	f.deferToDigest()
 }
 
 // releaseGuards makes the missing guards stale, but for a skill's hooks: one outlives the turn that registers it.
@@ -124,14 +126,14 @@ func (f *File) Anchor(entry *manifest.Entry) finding.Span {
 	if span, found := f.Lists[cmp.Or(entry.List(), entry.Ordered.Action)]; found && span.Line > 0 {
 		return span
 	}
-	keys := keyPath(entry.Key)
+	at := keys.ParsePath(entry.Key)
 	if entry.Kind == agent.Hook {
-		keys = []string{"hooks", entry.Event}
+		at = []string{"hooks", entry.Event}
 	}
 	if f.Document == nil {
 		return document.Start(f.Path)
 	}
-	return f.Document.KeySpan(keys...)
+	return f.Document.KeySpan(at...)
 }
 
 // addDemanded notes the guards that a preset or policy demands and the file lacks.

@@ -2,10 +2,10 @@ package review
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -35,20 +35,6 @@ func stableKey(id agent.Identity) string {
 		id.Run = ""
 	}
 	return itemKey(id)
-}
-
-// keyPath splits a setting's key, in which a part that holds a dot is in quotes.
-func keyPath(dotted string) []string {
-	var keys []string
-	for dotted != "" {
-		key, rest, _ := strings.Cut(dotted, ".")
-		if quoted, err := strconv.QuotedPrefix(dotted); err == nil && dotted[0] == '"' {
-			key, _ = strconv.Unquote(quoted)
-			rest = strings.TrimPrefix(dotted[len(quoted):], ".")
-		}
-		keys, dotted = append(keys, key), rest
-	}
-	return keys
 }
 
 func (f *File) compareItems(digests ScriptDigest) {
@@ -110,7 +96,7 @@ func (f *File) holdsWithoutItem(entry *manifest.Entry, values map[string]map[str
 	}
 	if values[entry.Key] == nil {
 		values[entry.Key] = map[string]bool{}
-		if value := f.Document.Root.Get(keyPath(entry.Key)...); value != nil {
+		if value := f.Document.Root.Get(keys.ParsePath(entry.Key)...); value != nil {
 			values[entry.Key] = collect.Set(append([]*document.Node{value}, value.Elements()...), (*document.Node).Canonical)
 		}
 	}

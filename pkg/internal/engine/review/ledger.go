@@ -94,6 +94,8 @@ type Row struct {
 
 	// narrows marks an exception among allow rules.
 	narrows bool
+	// underDigest marks a row for which the file's former digest answers.
+	underDigest bool
 }
 
 // Pending reports whether the row fails the gate for want of an approval.

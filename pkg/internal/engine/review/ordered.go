@@ -12,15 +12,9 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
-// masked returns a rule as the manifest stores it.
-func masked(rule agent.OrderedRule) agent.OrderedRule {
-	rule.Agent, rule.Tool, rule.Pattern = secret.Mask(rule.Agent), secret.Mask(rule.Tool), secret.Mask(rule.Pattern)
-	return rule
-}
-
 func orderedKey(rule agent.OrderedRule) string {
-	rule = masked(rule)
-	return rule.Action.String() + " " + rule.Agent + "\x00" + rule.Tool + "\x00" + rule.Pattern
+	rule = rule.Masked()
+	return rule.Action.String() + " " + rule.Agent + "\x00" + rule.Tool + "\x00" + rule.Pattern + "\x00" + rule.Options
 }
 
 // reviewed returns the rules that the manifest stores in order for a file.

@@ -194,14 +194,16 @@ func (l *Ledger) Adopt() (Outcome, error) {
 	for _, file := range l.Files {
 		for _, row := range file.Rows {
 			switch {
-			case !row.Grants && !row.Guards && !row.Excepts:
+			case !row.Grants && !row.Guards && !row.Excepts, row.underDigest:
 			case !file.isOrdered(row):
 				r.write(file, row, manifest.Review{})
 			default:
 				r.noteRow(file, row)
 			}
 		}
-		r.setRules(file, file.liveRules())
+		if file.digestRow() == nil {
+			r.setRules(file, file.liveRules())
+		}
 	}
 	return r.outcome()
 }
@@ -241,7 +243,7 @@ func (f *File) liveRules() []agent.OrderedRule {
 	var rules []agent.OrderedRule
 	for _, rule := range f.Rules {
 		if rule.Ordered != nil {
-			rules = append(rules, masked(*rule.Ordered))
+			rules = append(rules, rule.Ordered.Masked())
 		}
 	}
 	return rules

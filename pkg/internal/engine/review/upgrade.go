@@ -40,7 +40,7 @@ func (l *Ledger) Outdated(row *Row) bool {
 		return script.Since > l.Version() || l.Version() < format.V2 && script.Digest != digest.Plain(script.Digest)
 	}
 	restsOnBase := func(entry *manifest.Entry) bool { return entry.Implied || slices.ContainsFunc(entry.Scripts, isLater) }
-	return l.isNew(row) || len(row.Unwatched) > 0 || slices.ContainsFunc(row.Entries, restsOnBase)
+	return l.isNew(row) || row.underDigest || len(row.Unwatched) > 0 || slices.ContainsFunc(row.Entries, restsOnBase)
 }
 
 // isNew reports whether a row needs an entry that the manifest's version has no place for.
@@ -50,11 +50,27 @@ func (l *Ledger) isNew(row *Row) bool {
 
 // Upgrade raises the manifest to the latest version, and records what its own did not cover.
 // It approves nothing that fails under the manifest as it is.
-func (l *Ledger) Upgrade() (Outcome, error) { return l.upgrade().outcome() }
+func (l *Ledger) Upgrade() (Outcome, error) {
+	r := l.upgrade()
+	for _, file := range l.Files {
+		if file.digestRow() != nil {
+			r.retireDigest(file)
+		}
+	}
+	return r.outcome()
+}
 
 // Implied returns the manifest with the entries that Upgrade would write. Made from a base
 // revision, it lets a change be judged as under the latest version.
-func (l *Ledger) Implied() *manifest.Manifest { return l.upgrade().edit.Implied() }
+func (l *Ledger) Implied() *manifest.Manifest {
+	implied := l.upgrade().edit.Implied()
+	for _, entry := range implied.Entries {
+		if file := l.File(entry.File); file != nil && entry.Section == manifest.Whole {
+			entry.Expanded = file.digestRow() != nil && file.digestRow().State == Recorded
+		}
+	}
+	return implied
+}
 
 func (l *Ledger) upgrade() *recorder {
 	r := l.recorder()
@@ -62,6 +78,9 @@ func (l *Ledger) upgrade() *recorder {
 	r.edit.Upgrade()
 	for _, file := range l.Files {
 		r.completeEntries(file)
+		if digest := file.digestRow(); digest != nil {
+			r.expandDigest(file, digest)
+		}
 		ordered := map[string]bool{}
 		for _, row := range collect.Where(file.Rows, l.isNew) {
 			if file.isOrdered(row) {

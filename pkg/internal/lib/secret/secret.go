@@ -30,6 +30,22 @@ func Find(text string) []Match {
 	return Merge(s.matches)
 }
 
+// FindTokens is Find for prose, where a name beside a value means nothing. It finds only the formats of tokens and keys.
+func FindTokens(text string) []Match {
+	s := scanner{text: text}
+	for i := 0; i < len(text); i++ {
+		end := skip(text, i, isNameByte)
+		if end-i >= shortestToken {
+			s.tokens(i, end)
+		}
+		if text[i:end] == "-----BEGIN" {
+			s.privateKey(end)
+		}
+		i = end
+	}
+	return Merge(s.matches)
+}
+
 // Mask returns text with each secret replaced by Placeholder. Masking it again changes nothing.
 func Mask(text string) string {
 	// A replacement can change how its neighbours read, so go on until none is left.

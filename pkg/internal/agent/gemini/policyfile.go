@@ -1,0 +1,199 @@
+package gemini
+
+import (
+	"bytes"
+	"cmp"
+	"io/fs"
+	"path"
+	"regexp/syntax"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/keys"
+	"github.com/permgate/permgate/pkg/internal/agent/ranked"
+	"github.com/permgate/permgate/pkg/internal/agent/unmodelled"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
+)
+
+// readPolicies reads the files, and the folders of files, that a list of the settings names.
+func (r *reading) readPolicies(list *document.Node, priority int) {
+	for _, entry := range list.Elements() {
+		named := path.Join(r.File.Dir, entry.Str())
+		if !fs.ValidPath(named) || strings.IndexAny(entry.Str(), "/~$") == 0 {
+			continue // it lies outside the repository, and the entry itself needs approval
+		}
+		names := []string{named}
+		if r.Source.Files.IsFolder(named) {
+			names = collect.Map(slices.Sorted(slices.Values(r.Source.Files.Entries(named))), func(base string) string { return path.Join(named, base) })
+		}
+		for _, name := range collect.Where(names, func(name string) bool { return path.Ext(name) == ".toml" && !r.File.Included(name) }) {
+			r.readPolicyFile(name, priority)
+		}
+	}
+}
+
+const dropsFile = "Gemini CLI drops every rule of the file"
+
+func (r *reading) readPolicyFile(name string, priority int) {
+	named := &agent.File{Path: name}
+	root := r.Source.LoadWith(named, document.ParseTOML, dropsFile)
+	for _, item := range named.Items {
+		r.Add(keys.Setting(keys.Path{"policy"}, document.Field("", &document.Node{Kind: document.String, Text: name + " " + item.Digest, Span: item.Span}), keys.Group{Effect: item.Effect}))
+	}
+	// A file in the usual folder reports these itself.
+	if unmodelled.ClientOf(name) == "" {
+		named.ReportSecrets(root)
+		for _, problem := range named.Problems {
+			problem.Since = format.V2
+			r.File.Problems = append(r.File.Problems, problem)
+		}
+	}
+	if root == nil {
+		return
+	}
+	r.File.Includes = append(r.File.Includes, named.Document)
+	if bytes.HasPrefix(named.Document.Data, []byte("\ufeff")) {
+		r.Report(agent.Invalid, document.Start(name), name, "starts with a byte order mark; "+dropsFile, "save it as UTF-8 without one")
+		return
+	}
+	r.readPolicy(root, priority)
+}
+
+// ruleKeys gives the type of each key of a rule.
+var ruleKeys = map[string][]document.Kind{
+	"toolName": {document.String, document.Array}, "commandPrefix": {document.String, document.Array}, "modes": {document.Array},
+	"decision": {document.String}, "priority": {document.Number}, "interactive": {document.Bool}, "toolAnnotations": {document.Object},
+	"commandRegex": {document.String}, "argsPattern": {document.String}, "mcpName": {document.String}, "subagent": {document.String},
+	"allowRedirection": {document.Bool}, "allow_redirection": {document.Bool}, "allowCommandSubstitution": {document.Bool},
+	"denyMessage": {document.String}, "deny_message": {document.String},
+}
+
+var decisions = map[string]agent.Verdict{"allow": agent.Allow, "ask_user": agent.Ask, "deny": agent.Deny}
+
+func (r *reading) readPolicy(root *document.Node, priority int) {
+	for _, member := range root.LiveFields() {
+		switch key := member.Key.Text; key {
+		case "rule":
+		case "safety_checker":
+			r.Add(keys.Setting(keys.Path{key}, member, keys.Group{Class: keys.Guards, Effect: "checks calls before they run"}))
+		default:
+			r.Report(agent.DeadRule, member.Key.Span, key, "is not a table of a policy file, so its rules do nothing", "write [[rule]]")
+		}
+	}
+	rules := root.Get("rule")
+	if rules != nil && !rules.Is(document.Array) {
+		r.Report(agent.Invalid, rules.Span, "rule", "is not a list; "+dropsFile, "write [[rule]]")
+	}
+	for _, rule := range rules.Elements() {
+		if key, mistake := mistakeIn(rule); mistake != "" {
+			r.Report(agent.Invalid, cmp.Or(rule.Get(key), rule).Span, key, mistake+"; "+dropsFile, "correct the rule")
+			return
+		}
+	}
+	for _, rule := range rules.Elements() {
+		r.readRule(rule, priority)
+	}
+}
+
+func mistakeIn(rule *document.Node) (key, mistake string) {
+	for _, member := range rule.LiveFields() {
+		isText := func(element *document.Node) bool { return !element.Is(document.String) }
+		if kinds := ruleKeys[member.Key.Text]; kinds != nil && (!slices.Contains(kinds, member.Value.Kind) || slices.ContainsFunc(member.Value.Items, isText)) {
+			return member.Key.Text, "must be " + kinds[0].String()
+		}
+	}
+	priority, err := strconv.Atoi(cmp.Or(rule.Get("priority"), document.Plain("")).Text)
+	isMode := func(mode *document.Node) bool { return !wordlist.Has("default autoEdit yolo plan", mode.Text) }
+	switch {
+	case rule.Get("toolName") == nil || slices.ContainsFunc(rule.Get("toolName").Listed(), func(tool *document.Node) bool { return tool.Text == "" }):
+		return "toolName", `must name a tool, or be "*"`
+	case decisions[rule.Get("decision").Str()] == 0:
+		return "decision", "must be allow, ask_user or deny"
+	case err != nil || priority < 0 || priority > 999:
+		return "priority", "must be a whole number from 0 to 999"
+	case slices.ContainsFunc(rule.Get("modes").Elements(), isMode):
+		return "modes", "may hold only default, autoEdit, yolo and plan"
+	}
+	return "", ""
+}
+
+func (r *reading) readRule(rule *document.Node, base int) {
+	stored := agent.OrderedRule{Action: decisions[rule.Get("decision").Str()]}
+	matcher, patterns := matcherOf(rule)
+	options := optionsOf(rule, matcher, base)
+	stored.Options = strings.Join(options, ", ")
+	if matcher == "" && rule.Get("toolName").Str() == shellTool {
+		r.reportMatchingAll(rule)
+	}
+	for _, tool := range rule.Get("toolName").Listed() {
+		for _, pattern := range patterns {
+			stored.Tool, stored.Pattern = tool.Text, pattern.Text
+			at := cmp.Or(pattern.Span, tool.Span)
+			if matcher == commandRegex || matcher == argsPattern {
+				parsed, err := syntax.Parse(pattern.Text, syntax.Perl)
+				if err != nil {
+					r.Report(agent.DeadRule, at, stored.String(), "is dropped, as its expression is not valid RE2", "correct it; RE2 has no look-ahead")
+					continue
+				}
+				if hasAnchor(parsed) {
+					r.Report(agent.DeadRule, at, stored.String(), "never matches where it has ^ or $, as it is held against the call's JSON", `drop the ^, and write \" in place of $`)
+				}
+			}
+			ranked.Add(r.File, stored, at)
+		}
+	}
+}
+
+// matcherOf returns the key that picks a rule's calls, if one does, and its patterns.
+func matcherOf(rule *document.Node) (key string, patterns []*document.Node) {
+	for _, key := range []string{"commandPrefix", commandRegex, argsPattern} {
+		if value := rule.Get(key); value.Str() != "" || value.Is(document.Array) {
+			// An empty prefix in a list matches only a command that starts with a space.
+			return key, collect.Where(value.Listed(), func(pattern *document.Node) bool { return pattern.Text != "" })
+		}
+	}
+	return "", []*document.Node{document.Plain("")}
+}
+
+// reportMatchingAll finds the key that was meant to pick some commands.
+func (r *reading) reportMatchingAll(rule *document.Node) {
+	for _, member := range rule.LiveFields() {
+		key := member.Key.Text
+		lower := strings.ToLower(key)
+		isMeant := slices.ContainsFunc([]string{"comm", "prefix", "regex", "pattern", "args"}, func(part string) bool { return strings.Contains(lower, part) })
+		if isMeant && key != "allowCommandSubstitution" && key != "comment" {
+			r.Report(agent.DeadRule, member.Key.Span, key, "is misspelt or empty, so the rule matches every command", "write commandPrefix with the command's first words")
+		}
+	}
+}
+
+func hasAnchor(node *syntax.Regexp) bool {
+	return node.Op == syntax.OpBeginText || node.Op == syntax.OpEndText || slices.ContainsFunc(node.Sub, hasAnchor)
+}
+
+// optionsOf spells what the manifest stores of a rule beside its tool, pattern and verdict. parse reads it again.
+func optionsOf(rule *document.Node, matcher string, base int) []string {
+	priority, _ := strconv.Atoi(rule.Get("priority").Text) // mistakeIn has checked it
+	options := []string{"priority " + strconv.Itoa(priority)}
+	add := func(isSet bool, option string) {
+		if isSet {
+			options = append(options, option)
+		}
+	}
+	word := func(node *document.Node) string { return strings.ReplaceAll(node.Text, ",", "%2C") } // so that no name can pass for an option
+	add(base == adminPolicies, "admin")
+	add(matcher == commandRegex || matcher == argsPattern, matcher)
+	add(cmp.Or(rule.Get(redirection), rule.Get("allow_redirection")).IsTrue(), redirection)
+	add(rule.Get(substitution).IsTrue(), substitution)
+	for _, key := range []string{"mcpName", "modes", "interactive", "subagent"} {
+		values := collect.Map(rule.Get(key).Listed(), word)
+		add(len(values) > 0, key+" "+strings.Join(values, " "))
+	}
+	add(rule.Get("toolAnnotations") != nil, "toolAnnotations "+word(document.Plain(rule.Get("toolAnnotations").Canonical())))
+	return options
+}

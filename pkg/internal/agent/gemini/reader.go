@@ -1,0 +1,115 @@
+// Package gemini reads what Gemini CLI loads from a trusted repository: settings, the policy files that they name, and .env.
+// The rules of those policy files count as the settings' own, since together they are one ranked list.
+package gemini
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/keys"
+	"github.com/permgate/permgate/pkg/internal/agent/ranked"
+	"github.com/permgate/permgate/pkg/internal/agent/unmodelled"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
+)
+
+const (
+	name     = "gemini"
+	folder   = ".gemini"
+	mainFile = folder + "/settings.json"
+)
+
+// Descriptor is Gemini CLI.
+var Descriptor = &agent.Descriptor{
+	Name: name, Reader: Reader{}, Folder: folder, MainFile: mainFile, Tools: toolKinds,
+}
+
+var settingKeys = keys.Embedded("gemini-settings.yml")
+
+// Reader is the agent.Reader for Gemini CLI.
+type Reader struct{}
+
+// Owns implements agent.Reader.
+func (Reader) Owns(file string) bool {
+	_, rest, found := agent.Below(file, folder)
+	return unmodelled.ClientOf(file) == name || found && wordlist.Has("sandbox.dockerfile sandbox.bashrc", strings.ToLower(rest))
+}
+
+// Read implements agent.Reader.
+func (Reader) Read(source agent.Source, paths []string) []*agent.File {
+	var files, policies []*agent.File
+	var roots []*document.Node
+	loaded := map[string]bool{}
+	for _, at := range paths {
+		if unmodelled.ClientOf(at) == "" {
+			dir, _, _ := agent.Below(at, folder)
+			file := &agent.File{Path: at, Agent: name, Dir: dir, Since: format.V2}
+			source.ReadProgram(file, "runs whenever Gemini CLI starts its sandbox", func(*agent.Item) {})
+			files = append(files, file)
+			continue
+		}
+		file, root := unmodelled.Open(source, at)
+		if files = append(files, file); strings.EqualFold(path.Ext(at), ".toml") {
+			policies, roots = append(policies, file), append(roots, root)
+			continue
+		}
+		r := newReading(source, file)
+		if file.Document != nil && bytes.HasPrefix(file.Document.Data, []byte("\ufeff")) {
+			r.Report(agent.Invalid, document.Start(at), at, "starts with a byte order mark; Gemini CLI does not start", "save it as UTF-8 without one")
+		}
+		var whole *document.Node
+		if root != nil {
+			whole = file.Document.Root
+		}
+		r.readSettings(whole)
+		r.attach()
+		for _, doc := range file.Includes {
+			loaded[doc.Path] = true
+		}
+	}
+	for i, file := range policies {
+		file.Main = false
+		file.ReportSecrets(roots[i])
+		if !loaded[file.Path] && roots[i] != nil {
+			newReading(source, file).readUnloaded(roots[i])
+		}
+	}
+	return files
+}
+
+// reading is one file of settings, with all that it names.
+type reading struct {
+	*keys.Reading
+	client *client
+}
+
+func newReading(source agent.Source, file *agent.File) *reading {
+	return &reading{&keys.Reading{Source: source, File: file, Table: settingKeys()}, &client{catalogue: source.Catalogue, dir: file.Dir, mode: "default", rules: &sync.Map{}}}
+}
+
+func (r *reading) attach() {
+	policy := ranked.New(r.client, r.File).Attach(r.File)
+	if r.client.mode == autoEdit {
+		policy.Lift = ranked.LiftOf(r.File, "general.defaultApprovalMode", "tools.approvalMode")
+	}
+}
+
+// readUnloaded reads a policy file that no settings name. Some versions load it, so its allows still need review.
+func (r *reading) readUnloaded(root *document.Node) {
+	r.readPolicy(root, userPolicies)
+	guard, hasGuard := collect.First(r.File.Rules, func(rule agent.Rule) bool { return !rule.Allows() })
+	if len(r.File.Rules) > 0 {
+		at := cmp.Or(guard.Span, r.File.Rules[0].Span)
+		r.Report(agent.DeadRule, at, r.File.Path, "is not loaded, as Gemini CLI reads only the policies that its settings name",
+			`add "policyPaths": ["`+folder+`/policies"] to `+mainFile)
+		r.File.Problems[len(r.File.Problems)-1].Quiet = !hasGuard
+	}
+	r.File.Rules, r.client.isUnloaded = collect.Where(r.File.Rules, agent.Rule.Allows), true
+	r.attach()
+}
