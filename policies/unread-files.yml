@@ -9,18 +9,15 @@ folders:
   .amp: [CONFIG]
   .augment: [CONFIG]
   .claude: ["{settings*,hooks,managed-settings*}.{json,jsonc}"]
-  .claude-plugin: ["{plugin,marketplace}.json"]
   .cline: [CONFIG, hooks/*]
   .clinerules: [hooks/*]
   .codex: [CONFIG, "{environments,rules}/**/CONFIG"]
-  .codex-plugin: [plugin.json]
   .continue: [CONFIG, "{agents,mcpservers}/CONFIG"]
   .cursor: [CONFIG]
-  .cursor-plugin: ["{plugin,marketplace}.json"]
   .devin: [CONFIG]
   .factory: [CONFIG, hooks/CONFIG]
   .gemini: [CONFIG, "{commands,extensions}/**/CONFIG"]
-  .github: ["{hooks,copilot}/CONFIG", "agents/*.agent.md"]
+  .github: ["{hooks,copilot}/CONFIG"]
   .goose: [CONFIG]
   .junie: [CONFIG]
   .kilocode: [CONFIG]
@@ -33,7 +30,7 @@ folders:
   .windsurf: [CONFIG]
 
 # By name alone.
-files: [.aider.conf.yml, .claude.json, .crush.json, .roomodes, .worktreeinclude, crush.json, gemini-extension.json]
+files: [.aider.conf.yml, .claude.json, .crush.json, .roomodes, .worktreeinclude, crush.json]
 
 # These describe or build code, and set nothing for an agent.
 except: ["**/node_modules/**", "**/{package,package-lock,tsconfig*,biome}.json", "**/pnpm-*.yaml", "**/*.{example,schema}.*"]
