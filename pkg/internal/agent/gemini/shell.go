@@ -47,7 +47,7 @@ func (s shellCheck) line(line string, isOutermost bool, depth int) outcome {
 	inner := s.innerLines(line, commands)
 	allByPattern := len(inner) > 0
 	for _, text := range inner {
-		checked := s.line(text, false, depth+1)
+		checked := s.line(text, isOutermost && listsSeeScript(commands), depth+1)
 		result.parts = append(result.parts, checked.parts...)
 		allByPattern = allByPattern && checked.byPattern && checked.verdict() == agent.Allow
 	}
@@ -80,6 +80,12 @@ func (s shellCheck) innerLines(line string, commands []shell.Command) []string {
 		}
 	}
 	return inner
+}
+
+// listsSeeScript reports whether the client's own lists judge the script that a line hands to a shell. They miss that of a plain bash -c.
+func listsSeeScript(commands []shell.Command) bool {
+	words := commands[0].Values()
+	return len(commands) == 1 && len(words) > 2 && wordlist.Has("bash zsh", words[0]) && (words[1] == "-lc" || words[1] == "-c" && len(words) > 3)
 }
 
 const wrappers = "sudo env timeout nohup nice command exec xargs"
@@ -161,6 +167,8 @@ func (s shellCheck) isSafe(words []string) bool {
 		return true
 	case wordlist.Has("cat cd cut grep head ls nl numfmt paste rev stat tac tail uniq wc base64 find", program):
 		return !leaves
+	case wordlist.Has("bash zsh", program):
+		return len(words) == 3 && words[1] == "-lc" && !strings.ContainsAny(words[2], "&|;<>\n") && s.isSafe(strings.Fields(words[2]))
 	case program == "sed":
 		return len(words) > 2 && len(words) <= 4 && words[1] == "-n" && strings.Trim(words[2], "0123456789,") == "p" && !leaves
 	case program == "git":

@@ -67,8 +67,9 @@ func (s *Source) Excerpt(span finding.Span) (Line, bool) {
 		}
 		return offset
 	}
-	end = boundary(min(end, start+longestMark))
-	from, to := boundary(max(lineStart, start-context)), boundary(min(lineEnd, end+context))
+	// In text that is not UTF-8, a boundary can lie far back.
+	end = max(start, boundary(min(end, start+longestMark)))
+	from, to := boundary(max(lineStart, start-context)), max(end, boundary(min(lineEnd, end+context)))
 	masked := s.masks[span.File]
 	excerpt := Line{Before: masked.slice(from, start), Marked: masked.slice(start, end), After: masked.slice(end, to)}
 	if from > lineStart {
