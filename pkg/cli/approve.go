@@ -23,7 +23,7 @@ func approveCommand(a *app) *cobra.Command {
 		Use:   "approve [SUBJECT... | --all]",
 		Short: "Record reviewed grants, or retire guards",
 		Long: `Record reviewed grants in the manifest, together with any guards that it does not list yet.
-A subject is what check and list print. Only --drop retires a guard;
+A subject is what check and list print, or the path of a changed script. Only --drop retires a guard;
 given an agent file's path, it retires all the guards that are missing from that file.`,
 		Example: `  permgate approve 'Bash(go test *)'
   permgate approve 'Bash(git push *)' --accept tier4-allowed --reason 'main is protected' --expires 2027-06-30
@@ -48,6 +48,7 @@ given an agent file's path, it retires all the guards that are missing from that
 	a.manifestFlag(command)
 	flags.BoolVar(&request.All, "all", false, "approve every grant that has no entry")
 	flags.StringVar(&request.File, "file", "", "the agent file, where several hold the subject")
+	flags.BoolVar(&request.Everywhere, "everywhere", false, "take the subjects in every file that holds them")
 	flags.StringVar(&request.Review.Reason, "reason", "", "why this is acceptable")
 	flags.StringVar(&expires, "expires", "", `the approval's last day, as YYYY-MM-DD, or "never"`)
 	flags.StringSliceVar(&request.Review.Accept, "accept", nil, "a check to silence for these entries; needs --reason")

@@ -55,7 +55,7 @@ func checkCommand(a *app) *cobra.Command {
 }
 
 func (a *app) check(run checkRun) error {
-	run.Target, run.Stdin, run.Reach = a.target, a.stdin, run.format == "markdown" || run.format == "github"
+	run.Target, run.Stdin, run.Summary = a.target, a.stdin, run.format == "markdown" || run.format == "github"
 	if run.format == "text" {
 		run.Lines = finding.Warning
 		if run.verbose {

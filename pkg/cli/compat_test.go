@@ -67,7 +67,7 @@ func lostFrom(frozen, current any, key string) string {
 }
 
 // laterKeys are the schema's keys that version 1 did not have.
-var laterKeys = []string{"unfollowed", "options", "outdated-manifest", "unread-file", "exposed-agent", "unjudged-demand"}
+var laterKeys = []string{"unfollowed", "options", "inherited", "outdated-manifest", "unread-file", "exposed-agent", "unjudged-demand"}
 
 func TestVersion1ManifestUsesEveryKey(t *testing.T) {
 	schema, err := policies.Files.ReadFile("manifest.schema.json")

@@ -17,7 +17,7 @@ func fixCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "fix",
 		Short: "Add the suggested and required guards, and mend dead ones",
-		Long: `Add the suggested and the required deny rules, mend dead guards and move shadowed ones, keeping each file's layout.
+		Long: `Add the suggested and the required guards, mend dead and shadowed ones and remove saved clutter, keeping each file's layout.
 The new guards are recorded as required. It approves nothing and never widens access.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -28,6 +28,7 @@ The new guards are recorded as required. It approves nothing and never widens ac
 	a.manifestFlag(command)
 	a.policyFlag(command)
 	command.Flags().StringVar(&request.File, "file", "", "repair only this agent file")
+	command.Flags().BoolVar(&request.Ask, "ask", false, "move tier-4 allow rules to ask, in place of adding guards for them")
 	command.Flags().BoolVar(&request.DryRun, "dry-run", false, "print a diff and write nothing")
 	return command
 }

@@ -37,6 +37,10 @@ func (a *app) adopt() error {
 	a.say("Wrote %s: %s approved and %s required, from %s.", adoption.Manifest,
 		phrase.Plural(adoption.Approved, "grant"), phrase.Plural(adoption.Required, "guard"), phrase.Plural(adoption.Result.Files, "agent file"))
 	a.showWorst(adoption.Grants)
+	if adoption.Ignored {
+		a.say("")
+		a.say("Git ignores %[1]s, so the gate will not find it. Add !%[1]s to .gitignore, or run git add -f %[1]s.", adoption.Manifest)
+	}
 	fmt.Fprint(a.stdout, workflowStep)
 	return a.showFailures(adoption)
 }
@@ -48,7 +52,7 @@ func (a *app) showFailures(adoption engine.Adoption) error {
 		return nil
 	}
 	fmt.Fprint(a.stdout, "\nThe gate fails until these are mended:\n\n")
-	for _, found := range result.Findings[:result.Count(finding.Error)] {
+	for _, found := range result.Causes(func(found engine.Finding) bool { return found.Severity == finding.Error }) {
 		report.TextFinding(a.stdout, found, report.Options{Color: useColor()})
 	}
 	if adoption.Incomplete {

@@ -49,7 +49,9 @@ func (a *app) printList(entries []engine.ListEntry, excluded int) error {
 			fmt.Fprintf(table, "%s (%s)\n  LINE\tKIND\tTIER\tREVIEWED\tSUBJECT\n", escape.Terminal(entry.File), escape.Terminal(configuration))
 		}
 		reviewed := "no"
-		if entry.Reviewed {
+		if entry.Reviewed && entry.Inherited {
+			reviewed = "inherited"
+		} else if entry.Reviewed {
 			reviewed = "yes"
 		}
 		line := strconv.Itoa(entry.Line)

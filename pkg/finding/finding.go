@@ -62,6 +62,10 @@ type Finding struct {
 	Fix string `json:"fix,omitempty"`
 	// Deny lists the deny rules that belong in the file.
 	Deny []string `json:"deny,omitempty"`
+	// Ask lists the ask rules that belong beside them, for spellings that no deny rule can single out.
+	Ask []string `json:"ask,omitempty"`
+	// Cause is the same for findings that one decision or one edit settles.
+	Cause string `json:"cause,omitempty"`
 	// Inherited marks a warning or notice that the base revision had too.
 	Inherited bool `json:"inherited,omitempty"`
 }

@@ -37,10 +37,12 @@ codex @openai/codex gemini @google/gemini-cli qwen opencode aider cursor-agent c
   - 4 starts an agent that asks for nothing: --yolo|-y, --approval-mode=yolo
     for: gemini @google/gemini-cli qwen crush cline
     eg: --yolo
+    bundled: d s
   - 4 starts an agent that asks for nothing: --yes-always|--yes
     for: aider
   - 4 starts an agent that asks for nothing: --force|-f|--yolo
     for: cursor-agent
+    bundled: p
   - 4 starts an agent that asks for nothing: --allow-all-tools|--allow-all|--yolo
     for: copilot
   - 4 starts an agent that asks for nothing: --dangerously-allow-all

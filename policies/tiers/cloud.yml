@@ -117,6 +117,7 @@ gcloud az doctl oci ibmcloud hcloud linode-cli scw:
 gsutil s3cmd mc azcopy:
   - 4 deletes stored data: rm|rb|del|remove, rsync -d
     eg: rm -r gs://bucket
+    bundled: r c u
   - 1 reads stored data: ls|cat|du|stat|list
   - 3 copies stored data: cp|mv|mb|rsync|put|get|copy|sync
 

@@ -59,6 +59,7 @@ dropdb dropuser pg_resetwal pg_dropcluster:
 pg_restore mongorestore mongoimport:
   - 4 drops what it restores: --clean|-c|--drop
     eg: --clean app.dump
+    bundled: v O x C e
   - 3 loads a database: any
     eg: app.dump
 

@@ -95,6 +95,7 @@ cargo cross:
   - 2 checks a package without publishing it: publish --dry-run
   - 4 publishes or withdraws a crate: publish|yank|owner, release --execute|-x
     eg: publish
+    bundled: v q
   - escape 2 runs a command on each change: watch -s|--shell=<line>
     eg: watch -s 'make test'
   - 1 reads package information: tree|metadata|search|info|version|help|outdated|pkgid|locate-project|verify-project

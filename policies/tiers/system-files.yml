@@ -165,6 +165,7 @@ rm grm unlink:
   - 4 deletes folders recursively: -r|-R|--recursive
     for: rm grm
     eg: -rf src ; -fr src ; -fR src ; -vr src ; -f -r src ; src -rf
+    bundled: f v d I
   - named 4 deletes a file that controls the machine or the agent: ~<guarded>
     eg: .git/index
   - named 4 deletes every file in a folder: ~re:^(\./|~/|/)?\*$

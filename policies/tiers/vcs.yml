@@ -13,10 +13,14 @@ git:
     eg: clean -n ; clean -nd ; clean --dry-run ; push --dry-run origin main
   - 4 runs a force push: push --force|-f|--force-with-lease, push ~+*
     eg: push --force origin main ; push origin main -f ; push -uf origin main ; push -qf origin main ; push -vf origin main ; push -fu origin main ; push origin +main
-    also: -uvf -vuf -uqf -quf
+    also: -uf
+    bundled: v q 4 6
+    alone: u
   - 4 deletes remote branches or tags: push --delete|-d|--mirror|--prune, push ~:*
     eg: push origin --delete main ; push --mirror ; push origin :main
-    also: --de --m --pru -qd -vd
+    also: --de --m --pru
+    bundled: v q 4 6
+    alone: u
   - escape 4 discards uncommitted work: reset --soft|--mixed --hard
     eg: reset --soft --hard
     also: --h
@@ -32,6 +36,7 @@ git:
     eg: checkout -b my-fix ; checkout -b fix-f origin/main
   - 4 discards changes to files: checkout --, checkout ~.|./*, checkout -f|--force
     eg: checkout -- . ; checkout . ; checkout main -- src ; checkout main -f ; checkout -qf main
+    bundled: q l
   - named 4 overwrites files with another version: checkout * * not:--ours|--theirs
     eg: checkout HEAD src/main.go
   - escape 4 discards changes to files as well: restore --staged|-S --worktree|-W
@@ -78,7 +83,7 @@ git:
 
 git-bug:
   - 3 changes the project's issues: add|comment|label|status|push|pull, bug new|add|comment|label|status|title|rm, bridge new|push|pull|rm
-    eg: bug comment new
+    eg: bug new -t Title -m Text ; bug comment new
   - 4 deletes all the project's issues: wipe
   - 2 reads the project's issues: bug|version|user|bridge|ls|show
 
@@ -141,6 +146,7 @@ glab:
 hg:
   - 4 discards work or history: purge|strip|rollback, update|up --clean|-C, revert --all|-a, push --force|-f
     eg: update --clean
+    bundled: q v y
   - 1 reads the repository: status|st|log|diff|summary|annotate|cat|heads|branches|id|incoming|outgoing|paths|root
   - 3 changes the repository: add|commit|ci|push|pull|update|up|merge|clone|init|rebase|bookmark|branch|tag|remove|revert|shelve
 

@@ -73,6 +73,8 @@ type Descriptor struct {
 type ServerDialect struct {
 	// Strict marks a client that refuses comments and trailing commas.
 	Strict bool
+	// AssumesHTTP marks a client that takes a server with a URL and no type for one of type http.
+	AssumesHTTP bool
 	// Off is the key that the client is known to obey when it says that a server is off.
 	Off OffKey
 	// MergedFiles names the files across which the client merges a server's keys, under MergedKey.

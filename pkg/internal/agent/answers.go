@@ -41,9 +41,14 @@ type Assessment struct {
 	// where no deny can close the rule, and Advice then says what to do.
 	Deny   []string
 	Advice string
+	// Ask completes Deny, for a flag that hides behind others. These rules match some harmless commands too.
+	Ask []string
 	// Escapes are obscure flags that make a mild rule write or run code.
 	Escapes []Escape
 }
+
+// Closable reports whether guards can take the rule below tier 4.
+func (a Assessment) Closable() bool { return len(a.Deny)+len(a.Ask) > 0 }
 
 // Escape is an allowed call that does more than its rule's tier suggests.
 type Escape struct {
@@ -95,6 +100,8 @@ type Wishes struct {
 	Required []Rule
 	// Accepted lists the checks that each rule's entry accepts, by the rule's masked text.
 	Accepted map[string][]string
+	// Ask makes each tier-4 allow rule ask, in place of adding guards.
+	Ask bool
 }
 
 // Leaves reports whether a rule stays as it is, because its entry accepts what a check says of it.

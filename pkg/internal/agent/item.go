@@ -6,6 +6,7 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
@@ -42,6 +43,10 @@ type Identity struct {
 type Item struct {
 	Identity
 	Span finding.Span
+	// Definition is what the digest of a server or hook covers. It is not masked.
+	Definition *document.Node
+	// SameDigests are those of respellings that the client reads alike.
+	SameDigests []string
 	// FormerRun is the Run that the first release stored, where that held a secret. It is only compared, never shown.
 	FormerRun string
 	// Grants marks an item that needs approval, and Guards one that must stay. A blocking hook is both.
@@ -56,6 +61,8 @@ type Item struct {
 	// Effect completes a sentence that starts with the subject: "runs x before each tool call".
 	Effect string
 	Tier   tier.Tier
+	// Harm says why a command that it runs has that tier.
+	Harm string
 	// Example is a command that it lets run, where that is known.
 	Example string
 	// Unjudged marks an item that may bring rules which permgate cannot see.
@@ -71,6 +78,9 @@ type Item struct {
 	// Reach is what a server can get at.
 	Reach []Capability
 }
+
+// Rate gives the item the tier of a command that it runs.
+func (item *Item) Rate(command tier.Rating) { item.Tier, item.Harm = command.Tier, command.Reason }
 
 // CoverIn returns a function that gives the index of the item that covers a
 // guard, or -1. Past a fixed amount of work it finds none, which fails closed.

@@ -16,6 +16,8 @@ type Problem struct {
 	// Fix says what to do.
 	Fix     string
 	Example string
+	// Cause is the same for the problems of a Kind that one decision settles. It is optional.
+	Cause string
 	// Tier is set where one applies.
 	Tier *tier.Tier
 	// Quiet lowers the finding to a notice, for what is harmless.

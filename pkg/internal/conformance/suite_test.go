@@ -196,7 +196,7 @@ func (s subject) masks(t *testing.T, d *agent.Descriptor) {
 	if d.MainFile == "" {
 		judge = engine.Agents()[0]
 	}
-	checked, checkErr := engine.Check(ctx, engine.CheckRequest{Target: target, Base: base, Lines: finding.Notice, Reach: true})
+	checked, checkErr := engine.Check(ctx, engine.CheckRequest{Target: target, Base: base, Lines: finding.Notice, Summary: true})
 	listed, listErr := engine.List(ctx, target)
 	compared, diffErr := engine.Diff(ctx, target, base)
 	surveyed, reachErr := engine.Reach(ctx, engine.SurveyRequest{Target: target})

@@ -3,12 +3,15 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"time"
 
+	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/usage"
 )
 
@@ -33,16 +36,41 @@ type NoLogError struct{ error }
 
 // Analyze groups logged calls by the rule that would allow them, and proposes rules.
 func Analyze(ctx context.Context, request LogRequest, options usage.ReportOptions) (usage.Report, error) {
-	return reading(ctx, request.Target, nil, func(r *repo.Repository) (usage.Report, error) {
-		analysis := usage.NewAnalysis(usage.Workspace{Root: r.Root, Files: r.Inventory, Catalogue: r.Catalogue, Has: r.Files.Tracked})
-		reader, names, err := request.read(ctx, r, analysis.Add)
-		if err != nil {
-			return usage.Report{}, err
+	return reading(ctx, request.Target, nil, func(r *repo.Repository) (usage.Report, error) { return analyze(ctx, r, request, options) })
+}
+
+// ApplyAnalysis is Analyze, and writes the proposed rules to the root's settings. It approves nothing.
+func ApplyAnalysis(ctx context.Context, request LogRequest, options usage.ReportOptions) (usage.Report, error) {
+	return writing(ctx, request.Target, func(r *repo.Repository) (usage.Report, error) {
+		report, err := analyze(ctx, r, request, options)
+		if err != nil || len(report.Allow)+len(report.Ask)+len(report.Deny) == 0 {
+			return report, err
 		}
-		report := analysis.Report(reader, options)
-		report.Logs = names
-		return report, nil
+		settings, err := r.Files.Read(manifest.MainFile)
+		if errors.Is(err, fs.ErrNotExist) {
+			settings, err = []byte("{}\n"), nil
+		}
+		if err == nil {
+			// A rule is written as it is shown, so that a secret in a log does not reach the repository.
+			settings, err = secret.MaskAll(report).Apply(manifest.MainFile, settings)
+		}
+		if err != nil {
+			return usage.Report{}, fmt.Errorf("nothing was applied: %w", err)
+		}
+		report.Applied = manifest.MainFile
+		return report, r.Write(ctx, repo.Location{Path: manifest.MainFile}, settings)
 	})
+}
+
+func analyze(ctx context.Context, r *repo.Repository, request LogRequest, options usage.ReportOptions) (usage.Report, error) {
+	analysis := usage.NewAnalysis(usage.Workspace{Root: r.Root, Files: r.Inventory, Catalogue: r.Catalogue, Has: r.Files.Tracked})
+	reader, names, err := request.read(ctx, r, analysis.Add)
+	if err != nil {
+		return usage.Report{}, err
+	}
+	report := analysis.Report(reader, options)
+	report.Logs = names
+	return report, nil
 }
 
 // Sample reduces logged calls to a few that give Check the same findings.

@@ -56,7 +56,7 @@ func (b *baseRevision) facts(ctx context.Context, head *repo.Repository, request
 		facts.Unapproved = review.Compare(ctx, head.Inventory, review.Terms{Manifest: b.Manifest, Catalogue: head.Catalogue}, head.ScriptDigest)
 	}
 	var err error
-	if facts.Changes, err = diff.Between(ctx, b.Inventory, head.Inventory); err != nil {
+	if facts.Changes, err = diff.Between(ctx, b.Inventory, head.Inventory, head.Catalogue); err != nil {
 		return nil, fmt.Errorf("cannot compare with the base: %w", err)
 	}
 	facts.Changes = append(facts.Changes, diff.Scripts(b.Source(), head.Source(), head.Inventory)...)

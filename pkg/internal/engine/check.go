@@ -33,9 +33,9 @@ type CheckRequest struct {
 	FailOn finding.Severity
 	// Now decides which approvals have expired. By default it is the current time.
 	Now time.Time
-	// Lines is the lowest severity whose findings get their source line, or 0 for none. Reach asks for Result.Reach.
-	Lines finding.Severity
-	Reach bool
+	// Lines is the lowest severity whose findings get their source line, or 0 for none. Summary asks for Result.Reach and Result.Approval.
+	Lines   finding.Severity
+	Summary bool
 
 	// pushing leaves out code owners, which concern pull requests, and passes a
 	// revision that has neither a manifest nor anything to review, unless its base has a manifest.
@@ -168,7 +168,11 @@ func resultOf(ctx context.Context, r *repo.Repository, facts *check.Facts, reque
 	result := &Result{FailOn: request.FailOn, Findings: locate(r, found.Findings, request.Lines), Accepted: len(found.Accepted), Excluded: r.Excluded}
 	result.decide()
 	result.Files = len(collect.Set(present(r.Inventory), func(file *agent.File) string { return file.Path }))
-	if request.Reach && slices.ContainsFunc(r.Inventory, hasServer) {
+	isUnreviewed := func(found Finding) bool { return found.Check == check.Unreviewed }
+	if request.Summary && !request.ManifestFromBase && slices.ContainsFunc(result.Findings, isUnreviewed) {
+		result.Approval = approvalFor(ctx, r, facts)
+	}
+	if request.Summary && slices.ContainsFunc(r.Inventory, hasServer) {
 		// A picture that cannot be drawn is left out, as the findings say why.
 		result.Reach, _ = surveyOf(r, facts.Ledger, found)
 	}

@@ -51,7 +51,7 @@ func Diff(ctx context.Context, target Target, base Tree) (Difference, error) {
 				return difference, file.Defect()
 			}
 		}
-		difference.Changes, err = diff.Between(ctx, before.Inventory, after.Inventory)
+		difference.Changes, err = diff.Between(ctx, before.Inventory, after.Inventory, after.Catalogue)
 		difference.Changes = append(difference.Changes, diff.Scripts(before.Source(), after.Source(), after.Inventory)...)
 		return difference, err
 	})
@@ -87,7 +87,7 @@ func DiffFiles(ctx context.Context, target Target, base, head string) (Differenc
 		if err := cmp.Or(beforeErr, afterErr); err != nil {
 			return Difference{}, err
 		}
-		changes, err := diff.Between(ctx, before, agents.Pad(after, agent.Keys(before)))
+		changes, err := diff.Between(ctx, before, agents.Pad(after, agent.Keys(before)), tier.Builtin())
 		return Difference{Changes: changes}, err
 	})
 }

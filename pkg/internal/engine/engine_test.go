@@ -42,7 +42,7 @@ func wantLines(t *testing.T, want string, got []string) {
 var readers = map[string]func(context.Context, engine.Target) (any, error){
 	"Check": func(ctx context.Context, target engine.Target) (any, error) {
 		base := inMemory(project("", "")).Tree
-		return engine.Check(ctx, engine.CheckRequest{Target: target, Base: base, Lines: finding.Notice, Reach: true})
+		return engine.Check(ctx, engine.CheckRequest{Target: target, Base: base, Lines: finding.Notice, Summary: true})
 	},
 	"List": func(ctx context.Context, target engine.Target) (any, error) { return engine.List(ctx, target) },
 	"Diff": func(ctx context.Context, target engine.Target) (any, error) {

@@ -6,17 +6,20 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/check"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
 	"github.com/permgate/permgate/pkg/internal/engine/excerpt"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -26,6 +29,8 @@ type FixRequest struct {
 	Target
 	// File limits the repair to one agent file.
 	File string
+	// Ask makes the tier-4 allow rules ask, in place of adding guards for them.
+	Ask bool
 	// DryRun writes nothing, and so works on any Tree.
 	DryRun bool
 }
@@ -57,7 +62,7 @@ func Fix(ctx context.Context, request FixRequest) (Repairs, error) {
 }
 
 func fix(ctx context.Context, r *repo.Repository, request FixRequest) (Repairs, error) {
-	edits, left, err := planRepairs(ctx, r, r.PathOf(request.File))
+	edits, left, err := planRepairs(ctx, r, r.PathOf(request.File), request.Ask)
 	if err != nil {
 		return Repairs{}, err
 	}
@@ -85,8 +90,12 @@ type fileEdit struct {
 
 // planRepairs plans the repairs to a repository, or only to one of its files.
 // It refuses any edit that would widen access or add an error.
-func planRepairs(ctx context.Context, r *repo.Repository, only string) (edits []fileEdit, left []string, err error) {
+func planRepairs(ctx context.Context, r *repo.Repository, only string, ask bool) (edits []fileEdit, left []string, err error) {
 	current, ledger := r, r.Ledger(ctx)
+	facts := factsOf(r, ledger, time.Now())
+	if r.Manifest != nil {
+		_, _ = readLogs(ctx, facts, r, CheckRequest{}) // check reports a bad sample; here it only gives advice
+	}
 	contents := map[string]string{}
 	edited := map[string]bool{} // the configurations whose policies are out of date
 	keys := agent.Keys(r.Inventory)
@@ -102,11 +111,16 @@ func planRepairs(ctx context.Context, r *repo.Repository, only string) (edits []
 			ledger, edited = current.Ledger(ctx), map[string]bool{}
 		}
 		file := ledger.File(key)
-		repair, err := repairFile(current, file)
+		repair, err := repairFile(current, file, ask)
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", key, err)
 		}
 		for _, task := range repair.Left {
+			if rated, found := collect.First(file.Assessments, func(a agent.Assessment) bool {
+				return a.Tier == tier.Destructive && strings.HasPrefix(task, a.Rule.Text+" "+a.Effect)
+			}); found {
+				task = strings.TrimSuffix(task+". "+facts.Narrower(file, rated), ". ")
+			}
 			left = append(left, key+": "+task)
 		}
 		if repair.Data != nil {
@@ -120,11 +134,12 @@ func planRepairs(ctx context.Context, r *repo.Repository, only string) (edits []
 	return edits, left, err
 }
 
-func repairFile(r *repo.Repository, file *review.File) (agent.Repair, error) {
+func repairFile(r *repo.Repository, file *review.File, ask bool) (agent.Repair, error) {
 	if file.Broken {
 		return agent.Repair{Left: []string{"the file is invalid and was left alone; permgate check says why"}}, nil
 	}
 	wishes := wishesFor(file)
+	wishes.Ask = ask
 	data, err := r.Files.Read(file.Path)
 	switch {
 	case file.Policy == nil || file.Absent && len(wishes.Required) == 0:
@@ -159,7 +174,7 @@ func wishesFor(file *review.File) agent.Wishes {
 // finishEdits verifies the edits, and records the guards that they add. The manifest's edit comes
 // last, so that an interrupted run never requires a guard that is not there yet.
 func finishEdits(ctx context.Context, edits []fileEdit, before, after *repo.Repository) ([]fileEdit, error) {
-	changes, err := diff.Between(ctx, before.Inventory, after.Inventory)
+	changes, err := diff.Between(ctx, before.Inventory, after.Inventory, after.Catalogue)
 	if err != nil {
 		return nil, err
 	}
@@ -178,7 +193,11 @@ func finishEdits(ctx context.Context, edits []fileEdit, before, after *repo.Repo
 	if before.Manifest == nil {
 		return edits, nil
 	}
-	recorded, err := ledger.RequireGuards(nil)
+	pruned, err := ledger.Prune(before.Ledger(ctx)) // the approvals of the rules that were taken out
+	if err != nil {
+		return nil, err
+	}
+	recorded, err := after.WithManifest(pruned.Manifest).Ledger(ctx).RequireGuards(nil)
 	if err != nil {
 		return nil, err
 	}
@@ -194,8 +213,11 @@ func finishEdits(ctx context.Context, edits []fileEdit, before, after *repo.Repo
 		}
 	}
 	if recorded.Manifest != before.Manifest {
-		done := fmt.Sprintf("recorded the new guards (%d) as required", len(recorded.Steps))
-		edits = append(edits, fileEdit{At: before.ManifestAt, Before: before.Manifest.Document, After: recorded.Manifest.Document, Done: []string{done}})
+		done := collect.Map(pruned.Steps, func(step review.Step) string { return string(step.Action) + " " + step.Subject })
+		if len(recorded.Steps) > 0 {
+			done = append(done, fmt.Sprintf("recorded the new guards (%d) as required", len(recorded.Steps)))
+		}
+		edits = append(edits, fileEdit{At: before.ManifestAt, Before: before.Manifest.Document, After: recorded.Manifest.Document, Done: done})
 	}
 	return edits, nil
 }

@@ -29,6 +29,8 @@ type Adoption struct {
 	Result *Result
 	// Incomplete says that a file was broken, so that what it holds is not recorded.
 	Incomplete bool
+	// Ignored says that git ignores the manifest, so that the gate cannot find it.
+	Ignored bool
 }
 
 // Grant is a rated rule or item.
@@ -52,8 +54,23 @@ func Init(ctx context.Context, target Target) (Adoption, error) {
 		if err != nil {
 			return Adoption{}, err
 		}
-		return adopt(ctx, r, r.WithManifest(empty).Ledger(ctx).Adopt)
+		adoption, err := adopt(ctx, r, r.WithManifest(empty).Ledger(ctx).Adopt)
+		if err == nil && r.ManifestAt.Outside == "" {
+			adoption.Ignored, err = isUnlisted(ctx, target, r.ManifestAt.Path)
+		}
+		return adoption, err
 	})
+}
+
+// isUnlisted reports whether a new listing of the files lacks one.
+func isUnlisted(ctx context.Context, target Target, name string) (bool, error) {
+	files, err := repo.OpenFiles(ctx, target)
+	if err != nil {
+		return false, err
+	}
+	defer files.Close()
+	_, err = files.Files.Stat(name)
+	return err != nil, nil
 }
 
 // Upgrade raises the manifest to the latest version, and records what its own did not cover, as Init would.
@@ -88,7 +105,7 @@ func adopt(ctx context.Context, r *repo.Repository, record func() (review.Outcom
 	}
 	adopted := r.WithManifest(outcome.Manifest)
 	facts := factsOf(adopted, adopted.Ledger(ctx), time.Now())
-	approved := collect.Where(outcome.Steps, func(step review.Step) bool { return step.Action == review.Approved })
+	approved := collect.Where(outcome.Steps, review.Step.Approves)
 	return Adoption{
 		Manifest: r.ManifestAt.Path, Version: adopted.Version(),
 		Approved: len(approved), Required: len(outcome.Steps) - len(approved),

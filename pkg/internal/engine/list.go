@@ -30,8 +30,10 @@ type ListEntry struct {
 	Kind      string `json:"kind"`
 	Subject   string `json:"subject"`
 	// Tier is nil for a guard.
-	Tier     *tier.Tier `json:"tier"`
-	Reviewed bool       `json:"reviewed"`
+	Tier *tier.Tier `json:"tier"`
+	// Reviewed says that the manifest approves it, and Inherited that nobody has looked at that approval.
+	Reviewed  bool `json:"reviewed"`
+	Inherited bool `json:"inherited"`
 }
 
 // List returns every grant and guard, with its tier and whether it is reviewed.
@@ -45,6 +47,7 @@ func List(ctx context.Context, target Target) (Listing, error) {
 			for _, row := range file.Rows {
 				if entry := listEntry(file, row); entry.Kind != "" {
 					entry.Reviewed = r.Manifest != nil && row.State >= review.Covered && !review.Expired(row.Expiry(), time.Now())
+					entry.Inherited = row.Inherited()
 					listing.Entries = append(listing.Entries, entry)
 				}
 			}

@@ -36,7 +36,7 @@ func readLogs(ctx context.Context, facts *check.Facts, r *repo.Repository, reque
 	}
 
 	result := audit.Result()
-	facts.Used, facts.Unused = result.Destructive, result.Unused
+	facts.Used, facts.Unused, facts.Logged = result.Destructive, result.Unused, result.Commands
 	for i, use := range facts.Used {
 		if inside, ok := repo.Below(r.Root, use.Span.File); ok && r.Root != "" {
 			facts.Used[i].Span.File = inside

@@ -71,7 +71,7 @@ func Prune(ctx context.Context, target Target) (Recorded, error) {
 		if err := r.NeedManifest(); err != nil {
 			return Recorded{}, err
 		}
-		outcome, err := r.Ledger(ctx).Prune()
+		outcome, err := r.Ledger(ctx).Prune(nil)
 		if err != nil {
 			return Recorded{}, err
 		}

@@ -26,6 +26,8 @@ type Result struct {
 	Changes []diff.Change
 	// Remarks concern the run, not a file.
 	Remarks []string
+	// Approval says how to record the unreviewed grants by hand, if that was asked for and there are any.
+	Approval *Approval
 	// Reach is what the agents can reach, if that was asked for and they have a server.
 	Reach *Survey
 }
@@ -33,8 +35,10 @@ type Result struct {
 // Finding is a finding with what a renderer needs from its file.
 type Finding struct {
 	finding.Finding
-	// Remedy is Fix in its parts, where that holds a command.
+	// These are those of check.Finding.
 	Remedy check.Remedy `json:"-"`
+	Rank   int          `json:"-"`
+	Origin finding.Span `json:"-"`
 	// Target is where the file's content is, once links are followed. Outside says that this is not in the repository.
 	Target  string `json:"-"`
 	Outside bool   `json:"-"`
@@ -76,7 +80,7 @@ func locate(r *repo.Repository, findings []check.Finding, lines finding.Severity
 			targets[found.File] = file.Path
 		}
 		target := cmp.Or(targets[found.File], found.File)
-		located[i] = Finding{Finding: found.Finding, Remedy: found.Remedy, Target: target, Outside: !filepath.IsLocal(target)}
+		located[i] = Finding{Finding: found.Finding, Remedy: found.Remedy, Rank: found.Rank, Origin: found.Origin, Target: target, Outside: !filepath.IsLocal(target)}
 		if lines == 0 || found.Severity < lines {
 			continue
 		}

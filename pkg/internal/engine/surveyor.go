@@ -77,7 +77,7 @@ func (s *surveyor) take(file *agent.File, kind agent.ProblemKind, span finding.S
 	}
 	found := s.waiting[key][0]
 	s.waiting[key] = s.waiting[key][1:]
-	found.Span, found.Notes, found.Deny = within(file, span), nil, nil // a drawing has no room for those
+	found.Span, found.Notes, found.Deny, found.Ask = within(file, span), nil, nil, nil // a drawing has no room for those
 	s.Findings = append(s.Findings, found)
 	return []int{len(s.Findings) - 1}
 }

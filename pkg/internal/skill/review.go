@@ -55,7 +55,7 @@ func undeclared(skill *Skill, accesses []scan.Access) []agent.Problem {
 		subject := subjectOf(first)
 		distinct := collect.Set(groups[subject], func(access scan.Access) permission.Permission { return access.Permission })
 		problem := agent.Problem{
-			Kind: agent.SkillUndeclaredAccess, Span: first.Span, Subject: subject, Quiet: !first.Resource.IsSensitive(),
+			Kind: agent.SkillUndeclaredAccess, Span: first.Span, Subject: subject, Quiet: !first.Resource.IsSensitive(), Cause: fmt.Sprint(skill.ID, first.Resource.IsSensitive()),
 			Message: fmt.Sprintf("%s is in the code of skill %s, which does not declare it", first.Permission, skill.ID),
 			Fix:     "remove it, or add it to metadata.permissions in SKILL.md: " + entry(first.Permission),
 		}

@@ -64,17 +64,29 @@ func (v *advisor) assess(pattern *Pattern, r *row) {
 	}
 	pattern.Proposed = isMild(r.tier)
 	if parsed.Kind == rule.Command {
-		if reach := v.catalogueFor(r.tool).Worst(parsed.Patterns, runs); reach.Example != "" && reach.Tier != tier.Unclassified && reach.Tier.Rank() > r.tier.Rank() {
-			pattern.Admits = &Reach{reach.Tier, reach.Reason, reach.Example}
-			pattern.Deny = v.missing(spell(parsed.Tool, reach.Deny))
-			if len(pattern.Deny) == 0 && (reach.Tier == tier.Destructive || reach.Tier == tier.Write && r.tier == tier.ReadOnly) {
-				pattern.Proposed, pattern.Note = false, "we know no deny rules that close it; allow exact commands instead"
-			}
-		}
+		v.assessReach(pattern, r, v.catalogueFor(r.tool).Admits(parsed.Patterns, runs))
 	}
 	if slices.ContainsFunc(v.refused, func(other *row) bool {
 		return other.pattern == r.pattern || other.tool == r.tool && runs(other.example)
 	}) {
 		pattern.Proposed, pattern.Note = false, "it would allow a call that was refused"
+	}
+}
+
+// assessReach says what a pattern admits beyond the calls seen, and withdraws it where no guard takes that back.
+func (v *advisor) assessReach(pattern *Pattern, r *row, reach tier.Reach) {
+	tool := ruleTool(r.tool)
+	if reach.Example != "" && reach.Tier != tier.Unclassified && reach.Tier.Rank() > r.tier.Rank() {
+		pattern.Admits = &Reach{reach.Tier, reach.Reason, reach.Example}
+		pattern.Deny, pattern.Ask = v.missing(spell(tool, reach.Deny)), spell(tool, reach.Ask)
+		isClosed := len(pattern.Deny)+len(pattern.Ask) > 0
+		if writes := reach.Tier == tier.Destructive || reach.Tier == tier.Write && isMild(r.tier); writes && !isClosed {
+			pattern.Proposed, pattern.Note = false, "we know no deny rules that close it; allow exact commands instead"
+		}
+	}
+	for _, escape := range reach.Escapes {
+		if pattern.Proposed && v.rate(r.tool, escape.Example).Tier == tier.Destructive {
+			pattern.Escapes = append(pattern.Escapes, Reach{tier.Destructive, escape.Reason, escape.Example})
+		}
 	}
 }

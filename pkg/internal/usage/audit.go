@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ import (
 const (
 	mostCauses     = 1000
 	longestExample = 300
+	mostLines      = 200
 )
 
 // Use is a kind of tier-4 command that a log holds and no deny rule stops.
@@ -40,6 +42,8 @@ type Result struct {
 	Destructive []Use
 	Unused      []agent.Rule
 	Skipped     int
+	// Commands holds, for each allow rule, some of the command lines that it matches.
+	Commands map[string][]string
 }
 
 // Audit holds logs against the Claude Code settings at the repository's root.
@@ -47,8 +51,9 @@ type Audit struct {
 	reader   Reader
 	examiner *examiner
 	tools    map[string]bool
-	used     map[string]bool
-	uses     []Use
+	// used holds, for each rule that a call matches, the first distinct command lines.
+	used map[string]map[string]bool
+	uses []Use
 	// useAt gives the index in uses for the key of a cause.
 	useAt map[string]int
 	full  bool
@@ -58,7 +63,7 @@ type Audit struct {
 func NewAudit(ctx context.Context, files []*agent.File, catalogue *tier.Catalogue) *Audit {
 	return &Audit{
 		reader: Reader{Context: ctx}, examiner: newExaminer(files, catalogue),
-		tools: map[string]bool{}, used: map[string]bool{}, useAt: map[string]int{},
+		tools: map[string]bool{}, used: map[string]map[string]bool{}, useAt: map[string]int{},
 	}
 }
 
@@ -86,7 +91,12 @@ func (a *Audit) add(call *Call) {
 		a.tools[tool] = true
 	}
 	for _, text := range seen.rules {
-		a.used[text] = true
+		if a.used[text] == nil {
+			a.used[text] = map[string]bool{}
+		}
+		if lines := a.used[text]; judged.Tool == "Bash" && len(lines) < mostLines && len(judged.Input) <= longestExample && !lines[judged.Input] {
+			lines[strings.Clone(judged.Input)] = true
+		}
 	}
 	for _, c := range seen.causes {
 		if _, known := a.useAt[c.key]; !known {
@@ -108,9 +118,13 @@ func (a *Audit) add(call *Call) {
 func (a *Audit) Result() Result {
 	unused := collect.Where(a.examiner.listed(agent.Allow), func(r agent.Rule) bool {
 		tool, watched := a.examiner.watched[r.Text]
-		return watched && a.tools[tool] && !a.used[r.Text]
+		return watched && a.tools[tool] && a.used[r.Text] == nil
 	})
-	return Result{Destructive: slices.Clone(a.uses), Unused: unused, Skipped: a.reader.Skipped}
+	commands := map[string][]string{}
+	for text, lines := range a.used {
+		commands[text] = slices.Sorted(maps.Keys(lines))
+	}
+	return Result{Commands: commands, Destructive: slices.Clone(a.uses), Unused: unused, Skipped: a.reader.Skipped}
 }
 
 // shorten masks text, then cuts it to a length that suits a report.

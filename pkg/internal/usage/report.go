@@ -48,9 +48,12 @@ type Report struct {
 	// Prompts counts the calls that today's settings would ask about, and PromptsRemoved those that Allow ends.
 	Prompts        int `json:"prompts"`
 	PromptsRemoved int `json:"prompts_removed"`
-	// Allow and Deny are the rules to add.
+	// Allow, Ask and Deny are the rules to add.
 	Allow []string `json:"allow"`
+	Ask   []string `json:"ask,omitempty"`
 	Deny  []string `json:"deny"`
+	// Applied is the file that they were written to, if that was asked for.
+	Applied string `json:"applied,omitempty"`
 	// Notes say what the figures leave out, a sentence each.
 	Notes []string `json:"notes"`
 }
@@ -75,6 +78,10 @@ type Pattern struct {
 	Admits *Reach `json:"admits,omitempty"`
 	// Deny lists the deny rules for these calls, or for what Admits shows.
 	Deny []string `json:"deny,omitempty"`
+	// Ask completes Deny, for a flag that hides behind others.
+	Ask []string `json:"ask,omitempty"`
+	// Escapes are the tier-4 calls that an obscure argument makes of a proposed pattern.
+	Escapes []Reach `json:"escapes,omitempty"`
 }
 
 // Reach is the worst call that a pattern admits.
@@ -108,7 +115,7 @@ func (a *Analysis) Report(reader *Reader, options ReportOptions) Report {
 			report.Compound = append(report.Compound, r.shown())
 		}
 	}
-	after := eval.New(eval.Config{Rules: slices.Concat(a.rules, agent.Listed(agent.Allow, report.Allow...), agent.Listed(agent.Deny, report.Deny...))}, a.catalogue)
+	after := eval.New(eval.Config{Rules: slices.Concat(a.rules, agent.Listed(agent.Allow, report.Allow...), agent.Listed(agent.Ask, report.Ask...), agent.Listed(agent.Deny, report.Deny...))}, a.catalogue)
 	for _, kind := range a.promptKinds {
 		if len(report.Allow) > 0 && after.Verdict(kind.example) == agent.Allow {
 			report.PromptsRemoved += kind.count
@@ -157,7 +164,7 @@ func (a *Analysis) listPatterns(report *Report, options ReportOptions) {
 			report.Allow = append(report.Allow, pattern.Pattern)
 		}
 		if pattern.Proposed || r.tier == tier.Destructive && !r.asks() {
-			report.Deny = append(report.Deny, pattern.Deny...)
+			report.Deny, report.Ask = append(report.Deny, pattern.Deny...), collect.Unique(append(report.Ask, pattern.Ask...))
 		}
 		report.Patterns = append(report.Patterns, pattern)
 	}

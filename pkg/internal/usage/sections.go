@@ -80,11 +80,17 @@ func (p Pattern) remarks(text, code func(string) string) []string {
 	if p.Admits != nil {
 		remarks = append(remarks, fmt.Sprintf("admits %s, as %s %s", tierName(p.Admits.Tier), code(p.Admits.Example), text(p.Admits.Reason)))
 	}
+	for _, escape := range p.Escapes {
+		remarks = append(remarks, fmt.Sprintf("has a tier-4 escape, as %s %s", code(escape.Example), text(escape.Reason)))
+	}
 	if p.Note != "" {
 		remarks = append(remarks, text(p.Note))
 	}
 	if len(p.Deny) > 0 {
 		remarks = append(remarks, "deny: "+strings.Join(collect.Map(p.Deny, code), ", "))
+	}
+	if len(p.Ask) > 0 {
+		remarks = append(remarks, "ask: "+strings.Join(collect.Map(p.Ask, code), ", "))
 	}
 	return remarks
 }
@@ -111,12 +117,18 @@ func (r Report) summary() []string {
 	if len(r.Allow) > 0 {
 		additions = append(additions, phrase.Plural(len(r.Allow), "allow rule"))
 	}
+	if len(r.Ask) > 0 {
+		additions = append(additions, phrase.Plural(len(r.Ask), "ask rule"))
+	}
 	if len(r.Deny) > 0 {
 		additions = append(additions, phrase.Plural(len(r.Deny), "deny rule"))
 	}
-	if len(additions) == 0 {
+	switch {
+	case len(additions) == 0:
 		lines = append(lines, "Recommendation: there is nothing to add to the shared settings.")
-	} else {
+	case r.Applied != "":
+		lines = append(lines, "Added the "+strings.Join(additions, " and ")+" below to "+r.Applied+". None is approved: review them, then run permgate approve.")
+	default:
 		lines = append(lines, "Recommendation: add the "+strings.Join(additions, " and ")+" below.")
 	}
 	lines = append(lines, "Tiers 1 and 2 belong in .claude/settings.json, which is committed and shared.",
@@ -143,6 +155,7 @@ func (r Report) snippets() []snippet {
 		}
 	}
 	add("allow", r.Allow)
+	add("ask", r.Ask)
 	add("deny", r.Deny)
 	if members == nil {
 		return nil

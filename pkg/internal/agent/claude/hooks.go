@@ -148,7 +148,7 @@ func (r *reading) addHook(site hookSite, handler *document.Node) {
 			Kind: agent.Hook, Event: secret.Mask(site.event), Matcher: secret.Mask(site.matcher),
 			Run: describeHandler(secret.MaskTree(handler)), Digest: site.digest(handler),
 		},
-		Span: shown.Span, Grants: true,
+		Span: shown.Span, Grants: true, Definition: keys.HookDefinition(site.matcher, handler),
 		Guards: site.live && canBlockCalls(site.event) && !handler.Get("async").IsTrue() && !handler.Get("asyncRewake").IsTrue(),
 	}
 	if run := describeHandler(secret.MaskNested(handler)); run != item.Run {
@@ -217,7 +217,7 @@ func (r *reading) runsCommandOf(item *agent.Item, node *document.Node) {
 		return
 	}
 	argv := argvOf(node.Get("command"), node.Get("args"))
-	item.Tier = r.source.Catalogue.Command(shell.FromArgs(argv).Text).Tier
+	item.Rate(r.source.Catalogue.Fixed(shell.FromArgs(argv).Text))
 	r.file.Attach(item)(r.follower.Args(argv))
 }
 

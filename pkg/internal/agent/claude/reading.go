@@ -127,11 +127,11 @@ func (r *reading) enforceLimit() {
 // runs rates a command line and traces its scripts.
 func (r *reading) runs(item *agent.Item, line string, powerShell bool) {
 	if powerShell {
-		item.Tier = r.source.Catalogue.PowerShell(line).Tier
+		item.Rate(r.source.Catalogue.ForPowerShell().Fixed(line))
 		r.file.Attach(item)(r.follower.PowerShell(line))
 		return
 	}
-	item.Tier = r.source.Catalogue.Command(line).Tier
+	item.Rate(r.source.Catalogue.Fixed(line))
 	r.file.Attach(item)(r.follower.Line(line))
 }
 

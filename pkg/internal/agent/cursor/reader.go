@@ -25,7 +25,7 @@ const (
 )
 
 // Descriptor is Cursor.
-var Descriptor = &agent.Descriptor{Name: name, Reader: Reader{}, Folder: folder, MainFile: mainFile, Tools: toolKinds}
+var Descriptor = &agent.Descriptor{Name: name, Reader: Reader{}, Folder: folder, MainFile: mainFile, Tools: toolKinds, Servers: agent.ServerDialect{AssumesHTTP: true}}
 
 var settingKeys = keys.Embedded("cursor-settings.yml")
 

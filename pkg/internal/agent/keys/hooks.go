@@ -75,7 +75,16 @@ func (r *Reading) AddHook(event string, matcher, handler *document.Node, blocks 
 		Kind: agent.Hook, Event: secret.Mask(event), Matcher: secret.Mask(matcher.Str()),
 		Run: phrase.Clip(secret.Mask(run), 2000), Digest: digest.Value(handler.Without(isDescription)),
 	}
+	item.Definition = HookDefinition(matcher.Str(), handler)
 	r.Add(item)
+}
+
+// HookDefinition returns a handler with its matcher, as a reviewer compares them.
+func HookDefinition(matcher string, handler *document.Node) *document.Node {
+	if !handler.Is(document.Object) {
+		return nil
+	}
+	return document.ObjectOf(append([]document.Member{document.Field("matcher", document.Plain(matcher))}, handler.Members...)...)
 }
 
 // Words returns the arguments in a list. VS Code may give one as an object with a value.

@@ -225,7 +225,7 @@ func (r *Reading) RunArgs(item *agent.Item, words []*document.Node) {
 }
 
 func (r *Reading) rate(item *agent.Item, line string) {
-	if rated := r.Source.Catalogue.Command(line).Tier; item.Tier == tier.Unclassified || rated.Rank() > item.Tier.Rank() {
-		item.Tier = rated
+	if rated := r.Source.Catalogue.Fixed(line); item.Tier == tier.Unclassified || rated.Tier.Rank() > item.Tier.Rank() {
+		item.Rate(rated)
 	}
 }

@@ -15,8 +15,8 @@ import (
 type rated struct {
 	agent.Assessment
 	rule *Rule
-	// denyPatterns are the patterns of Deny.
-	denyPatterns []string
+	// denyPatterns and askPatterns are the patterns of Deny and Ask.
+	denyPatterns, askPatterns []string
 }
 
 // Assess rates this file's allow rules that decide some call, and the default where it runs any command.
@@ -38,9 +38,10 @@ func (a analysis) rateAll() []*rated {
 		}
 		// Where nothing is held back, that is the one cause, however many rules repeat it.
 		repeats := catchAll != nil && rule != catchAll && r.Tier == tier.Destructive
-		if !repeats || rule.Agent != "" && common.decide(r.Example).Verdict != agent.Allow {
-			all = append(all, r)
+		if repeats && (rule.Agent == "" || common.decide(r.Example).Verdict == agent.Allow) {
+			r = &rated{Assessment: agent.Assessment{Rule: r.Rule, Tier: r.Tier, Effect: r.Effect}, rule: rule} // without proof it gets no finding
 		}
+		all = append(all, r)
 	}
 	all = append(all, a.rateDefault()...)
 	for _, r := range all {
@@ -136,10 +137,11 @@ func (a analysis) rateCommands(table *Table, rule *Rule) *rated {
 	switch {
 	case commands.Inputs[0] == wildcard.Any:
 		r.Advice = `start the bash rules with "*": "ask", then allow the commands that you need`
-	case len(reach.Deny) == 0:
+	case len(reach.Deny)+len(reach.Ask) == 0:
 		r.Advice = "no deny can close this rule: narrow it, or make it ask"
 	default:
 		r.denyPatterns, r.Deny = withoutImplied(reach.Deny), rule.spellDenies(reach.Deny)
+		r.askPatterns, r.Ask = reach.Ask, rule.spellDenies(reach.Ask)
 	}
 	return r
 }

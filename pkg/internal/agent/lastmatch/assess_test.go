@@ -26,7 +26,7 @@ func destructive(t *testing.T, content files) []string {
 			t.Fatal(err)
 		}
 		for _, a := range assessments {
-			if a.Tier != tier.Destructive {
+			if a.Tier != tier.Destructive || a.Example == (agent.Call{}) { // the second repeats a broader rule
 				continue
 			}
 			if got := all[path].Policy.Decide(a.Example).Verdict; got != agent.Allow || a.Rule.Span.File != path {

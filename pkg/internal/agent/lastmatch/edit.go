@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
@@ -51,13 +52,13 @@ func moveAfter(doc *document.Document, rule, later *Rule) []byte {
 	return o.join(members)
 }
 
-// denyAfter returns the file with a deny for each pattern right after a rule, laid out like it.
-func denyAfter(doc *document.Document, at place, patterns []string) []byte {
+// addAfter returns the file with a deny for each pattern right after a rule, laid out like it.
+func addAfter(doc *document.Document, at place, verdict agent.Verdict, patterns []string) []byte {
 	o := cut(doc, at.object)
 	if o == nil {
 		return nil
 	}
-	lead, colon, action := o.members[at.index()].lead, ": ", "deny"
+	lead, colon, action := o.members[at.index()].lead, ": ", verdict.String()
 	if o.braces {
 		action = document.Quote(action)
 		if doc.Data[at.Value.Start-1] == ':' {

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -125,8 +127,12 @@ func (a analysis) stepsForGrants(wishes agent.Wishes) []step {
 	for _, r := range a.rateAll() {
 		switch {
 		case wishes.Leaves(r.Rule.Text, agent.Tier4Allowed):
+		case wishes.Ask && r.Tier == tier.Destructive && r.rule != nil && r.rule.at.Value.Str() == agent.Allow.String():
+			steps = append(steps, a.askStep(r))
 		case len(r.denyPatterns) > 0:
-			steps = append(steps, a.denyStep(r))
+			steps = append(steps, a.guardStep(r, agent.Deny, r.denyPatterns))
+		case len(r.askPatterns) > 0: // these land before the denies, which so keep the last word
+			steps = append(steps, a.guardStep(r, agent.Ask, r.askPatterns))
 		case r.Advice != "":
 			steps = append(steps, step{left: r.Rule.Text + " " + r.Effect + "; " + r.Advice})
 		}
@@ -134,17 +140,29 @@ func (a analysis) stepsForGrants(wishes agent.Wishes) []step {
 	return steps
 }
 
-// denyStep follows an allow rule with the denies that close it.
-func (p *policy) denyStep(r *rated) step {
+// askStep makes an allow rule ask.
+func (p *policy) askStep(r *rated) step {
+	doc, action := p.own.File.Document, r.rule.at.Value
+	written := string(doc.Data[action.Start:action.End])
+	edit := document.Edit{Start: action.Start, End: action.End, Text: strings.Replace(written, agent.Allow.String(), agent.Ask.String(), 1)}
+	s := step{done: fmt.Sprintf("made %s ask", r.rule), left: fmt.Sprintf("%s %s; make it ask", r.rule, r.Effect)}
+	if edit.Text != written {
+		s.edit = func() []byte { return doc.Apply(edit) }
+	}
+	return s
+}
+
+// guardStep follows an allow rule with guards that close it.
+func (p *policy) guardStep(r *rated, action agent.Verdict, wanted []string) step {
 	doc, at := p.own.File.Document, r.rule.at
-	s := step{left: fmt.Sprintf("%s %s; follow it with denies for %s", r.rule, r.Effect, strings.Join(r.denyPatterns, ", "))}
-	patterns := slices.DeleteFunc(slices.Clone(r.denyPatterns), func(pattern string) bool {
+	s := step{left: fmt.Sprintf("%s %s; follow it with %s rules for %s", r.rule, r.Effect, action, strings.Join(wanted, ", "))}
+	patterns := slices.DeleteFunc(slices.Clone(wanted), func(pattern string) bool {
 		// Frontmatter that is split at the first colon cannot hold one in a key.
 		return at.object.Get(pattern) != nil || !inBraces(doc, at.object) && strings.Contains(pattern, ":")
 	})
 	if len(patterns) > 0 {
-		s.edit, s.added = func() []byte { return denyAfter(doc, at, patterns) }, len(patterns)
-		s.done = fmt.Sprintf("added deny %s after %s", strings.Join(r.rule.spellDenies(patterns), ", "), r.rule)
+		s.edit, s.added = func() []byte { return addAfter(doc, at, action, patterns) }, len(patterns)
+		s.done = fmt.Sprintf("added %s %s after %s", action, strings.Join(r.rule.spellDenies(patterns), ", "), r.rule)
 	}
 	return s
 }

@@ -62,8 +62,10 @@ func (s *server) approve(key *document.Node, tools []string) {
 	if slices.Contains(tools, mcpname.Every) {
 		tools, what, fix = []string{mcpname.Every}, agent.EveryTool, "remove it, or approve only the tools that cannot write or send anything"
 	}
+	onlyReads := true
 	for _, tool := range tools {
-		if s.source.Catalogue.MCPTool(s.item.Name, tool).Tier == tier.Destructive {
+		rated := s.source.Catalogue.MCPTool(s.item.Name, tool).Tier
+		if onlyReads = onlyReads && rated == tier.ReadOnly && tool != mcpname.Every; rated == tier.Destructive {
 			s.item.Tier = tier.Destructive
 		}
 		if tool == mcpname.Every {
@@ -71,7 +73,10 @@ func (s *server) approve(key *document.Node, tools []string) {
 		}
 		s.reach(agent.AutoApproves, tool, agent.MCPAutoApprove)
 	}
-	s.report(agent.MCPAutoApprove, key.Span, key.Text+" lets "+s.subject+" run "+what+" without asking", fix)
+	s.raise(agent.Problem{
+		Kind: agent.MCPAutoApprove, Span: key.Span, Cause: s.subject, Quiet: onlyReads,
+		Message: key.Text + " lets " + s.subject + " run " + what + " without asking", Fix: fix,
+	})
 }
 
 // RuleProblems reports the allow rules of a Claude Code file that approve every tool of a server.
@@ -91,7 +96,7 @@ func RuleProblems(file *agent.File) []agent.Problem {
 			continue
 		}
 		problems = append(problems, agent.Problem{
-			Kind: agent.MCPAutoApprove, Span: rule.Span, Subject: rule.Text,
+			Kind: agent.MCPAutoApprove, Span: rule.Span, Subject: rule.Text, Cause: "a rule for a whole server",
 			Message: rule.Text + " runs every tool of that server without asking, also those that it adds later",
 			Fix:     "allow the tools one by one: " + mcpname.Name{Server: server, Tool: "TOOL"}.String(),
 		})

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -148,7 +150,9 @@ func (r *reading) add(key, definition *document.Node) {
 	}
 	tracer := s.tracer()
 	s.dir = tracer.Dirs[0]
-	s.item.Digest = digest.Value(s.reviewed())
+	s.item.Definition = s.reviewed(definition)
+	s.item.Digest = digest.Value(s.item.Definition)
+	s.item.SameDigests = collect.Map(s.respellings(), func(other *document.Node) string { return digest.Value(s.reviewed(other)) })
 
 	words, command := commandOf(s.masked)
 	s.inspect(words)
@@ -197,8 +201,8 @@ func (s *server) checkShape() bool {
 
 // reviewed returns what the digest covers: the definition without the keys that
 // clients add and drop at will, and with the VS Code inputs that it refers to.
-func (s *server) reviewed() *document.Node {
-	definition := s.raw.Without(func(member document.Member) bool {
+func (s *server) reviewed(definition *document.Node) *document.Node {
+	definition = definition.Without(func(member document.Member) bool {
 		value := member.Value
 		switch member.Key.Text {
 		case "disabled", "enabled":
@@ -214,6 +218,24 @@ func (s *server) reviewed() *document.Node {
 		return &document.Node{Kind: document.Array, Items: append([]*document.Node{definition}, inputs...)}
 	}
 	return definition
+}
+
+// respellings returns the definition with and without a type that the client would assume anyway.
+func (s *server) respellings() []*document.Node {
+	assumed := "stdio"
+	if hasCommand := s.raw.Get("command") != nil; hasCommand == (len(urlsOf(s.raw)) > 0) || !hasCommand && !s.dialect.AssumesHTTP {
+		return nil
+	} else if !hasCommand {
+		assumed = "http"
+	}
+	untyped := s.raw.Without(func(member document.Member) bool { return member.Key.Text == "type" })
+	switch given := s.raw.Get("type"); {
+	case given == nil:
+		return []*document.Node{document.ObjectOf(append(slices.Clip(untyped.Members), document.Field("type", document.Plain(assumed)))...)}
+	case given.Str() == assumed:
+		return []*document.Node{untyped}
+	}
+	return nil
 }
 
 func (s *server) describe(command string) {
@@ -250,6 +272,7 @@ func (s *server) raise(problem agent.Problem) {
 		return
 	}
 	s.said[problem.Message] = true
+	problem.Cause = cmp.Or(problem.Cause, strings.ReplaceAll(problem.Message, s.subject, "a server")) // servers often share a package or a flag
 	s.file.Problems = append(s.file.Problems, problem)
 	if !problem.Quiet && slices.Contains([]agent.ProblemKind{agent.MCPBroadPath, agent.MCPShell, agent.MCPPrivileged}, problem.Kind) {
 		s.item.Tier = tier.Destructive

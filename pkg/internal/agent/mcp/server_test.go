@@ -122,6 +122,7 @@ func TestItem(t *testing.T) {
 	problem := agent.Problem{
 		Kind: agent.MCPBroadPath, Subject: "server:s", Span: finding.Span{File: ".vscode/mcp.json", Line: 2, Column: 23, EndLine: 2, EndColumn: 32},
 		Message: "/ gives server:s the whole disk", Fix: "give the server only the folder or file that it needs",
+		Cause: "/ gives a server the whole disk",
 	}
 	if diff := cmp.Diff(problem, file.Problems[0]); diff != "" {
 		t.Error(diff)

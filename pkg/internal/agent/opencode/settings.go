@@ -139,9 +139,19 @@ func (r *reading) readProviders(providers document.Member) {
 	}
 }
 
+// onlyTunes reports whether some options set nothing but how a model thinks and how long it may take.
+func onlyTunes(options *document.Node) bool {
+	const tuning = "reasoningEffort reasoningSummary textVerbosity thinking thinkingConfig reasoning effort include temperature topP topK " +
+		"maxTokens maxOutputTokens num_ctx timeout chunkTimeout setCacheKey serviceTier"
+	return options.Is(document.Object) && !slices.ContainsFunc(options.Members, func(option document.Member) bool {
+		value := option.Value.Canonical()
+		return !wordlist.Has(tuning, option.Key.Text) || strings.Contains(value, "{env:") || strings.Contains(value, "{file:")
+	})
+}
+
 func (r *reading) readProviderKeys(prefix string, object *document.Node, harmless string) {
 	for _, member := range lastmatch.Members(object) {
-		if wordlist.Has(harmless, member.Key.Text) {
+		if wordlist.Has(harmless, member.Key.Text) || member.Key.Text == "options" && onlyTunes(member.Value) {
 			continue
 		}
 		item := agent.Grant(prefix+"."+member.Key.Text, member, "decides where prompts, code and credentials are sent")

@@ -27,7 +27,8 @@ const (
 // Descriptor is VS Code with Copilot's agent mode.
 var Descriptor = &agent.Descriptor{
 	Name: name, Reader: Reader{}, Folder: folder, MainFile: folder + "/settings.json",
-	Tools: map[string]agent.CallKind{terminal: agent.Shell, "run_in_terminal": agent.Shell},
+	Tools:   map[string]agent.CallKind{terminal: agent.Shell, "run_in_terminal": agent.Shell},
+	Servers: agent.ServerDialect{AssumesHTTP: true},
 }
 
 var settingKeys = keys.Embedded("vscode-settings.yml")

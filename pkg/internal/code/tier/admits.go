@@ -17,7 +17,10 @@ type Reach struct {
 	// Deny holds command patterns in which * is any text and nothing is implied. Together they
 	// stop every tier-4 spelling we know under the rule, and leave its ordinary uses. It is
 	// empty where no list can do both: `git *` has too many spellings, `sudo *` no ordinary use.
-	Deny    []string
+	Deny []string
+	// Ask completes Deny where a flag can hide behind others, as in -vf. No pattern can say
+	// "f in this one word", so these match some harmless commands too, and must only prompt.
+	Ask     []string
 	Escapes []Escape
 }
 
@@ -64,7 +67,7 @@ func (c *Catalogue) admits(alternatives []wildcard.Pattern, runs func(string) bo
 		reach = q.worstOwn()
 	}
 	if reach.Tier == Destructive {
-		reach.Deny = q.closingDenies()
+		reach.Deny, reach.Ask = q.closingGuards()
 	} else if reach.Example != "" && withEscapes {
 		reach.Escapes = q.escapes(reach.Tier)
 	}
@@ -151,8 +154,12 @@ func (q *search) filled() []string {
 
 // worstOf returns the worst classified line that runs, or else any that does, and the rating of one that does not.
 func (q *search) worstOf(lines []string) (worst Reach, stopped Rating) {
+	rate := q.Command
+	if !slices.ContainsFunc(q.alternatives, func(pattern wildcard.Pattern) bool { return !pattern.IsLiteral() }) {
+		rate = q.Fixed
+	}
 	for _, line := range lines {
-		switch rating := q.Command(line); {
+		switch rating := rate(line); {
 		case worst.Example != "" && rating.Tier <= worst.Tier:
 		case !q.denied.stops(line) && q.runs(line):
 			worst = Reach{Rating: rating, Example: line}
@@ -231,11 +238,11 @@ func (found candidate) reason() string {
 	case plainWord:
 		return found.Reason
 	case packageCode, downloadCode:
-		return anyDownload.Reason
+		return "downloads and runs any package"
 	case sqlCode:
 		return "runs any SQL"
 	case moduleCode, scriptCode:
-		return "runs any code"
+		return runsAnyCode
 	}
 	return "runs any command"
 }

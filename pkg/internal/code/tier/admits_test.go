@@ -65,12 +65,13 @@ func TestDenyClosesARule(t *testing.T) {
 		{"git checkout *", []string{"git checkout .", "git checkout -- a", "git checkout b -f"}, []string{"git checkout fix-f", "git checkout -b v1.2", "git checkout -"}},
 		{"git checkout main *", []string{"git checkout main -- a", "git checkout main ."}, []string{"git checkout main"}},
 		{"git clean *", []string{"git clean -f", "git clean -xdf", "git clean a -df"}, []string{"git clean -n", "git clean -nd"}},
-		{"rm *", []string{"rm -r a", "rm -Rf a", "rm -fr a", "rm -f -r a", "rm a --recursive"}, []string{"rm a", "rm -f my-report"}},
+		{"rm *", []string{"rm -r a", "rm -Rf a", "rm -fr a", "rm -f -r a", "rm a --recursive"}, []string{"rm a", "rm my-report", "rm -f a.txt"}},
 		{"gh repo *", []string{"gh repo delete a/b"}, []string{"gh repo view", "gh repo clone a/b"}},
 		{"docker compose down *", []string{"docker compose down -v"}, []string{"docker compose down", "docker compose down --remove-orphans"}},
 		{"npx prisma *", []string{"npx prisma migrate reset"}, []string{"npx prisma migrate dev", "npx prisma db push"}},
 	} {
-		deny := admits(test.rule).Deny
+		reach := admits(test.rule)
+		deny := slices.Concat(reach.Deny, reach.Ask)
 		if after := admits(test.rule, deny...); after.Tier == tier.Destructive || after.Example == "" {
 			t.Errorf("%s beside %q is %v: %s", test.rule, deny, after.Rating, after.Example)
 		}
@@ -258,6 +259,15 @@ func TestExamplesAreWholeCommands(t *testing.T) {
 	} {
 		if got := tier.Builtin().Admits(alternatives(specifier), claudeRuns(specifier)).Example; got != want {
 			t.Errorf("%s: got %q, want %q", specifier, got, want)
+		}
+	}
+}
+
+func TestExamplesRepeatNoWord(t *testing.T) {
+	for _, rule := range []string{"wrangler delete *", "pnpx wrangler delete *", "gcloud sql delete *", "az delete *"} {
+		words := strings.Fields(admits(rule).Example)
+		if len(words) == 0 || len(slices.Compact(slices.Clone(words))) < len(words) {
+			t.Errorf("%s has the example %q", rule, words)
 		}
 	}
 }

@@ -15,6 +15,8 @@ import (
 type Catalogue struct {
 	custom     map[string]*program
 	powerShell bool
+	// isFixed says that the commands are given, and no agent chooses them.
+	isFixed bool
 }
 
 // Builtin returns the embedded catalogue.
@@ -88,7 +90,7 @@ type field struct{ key, value string }
 
 // isDetail reports whether the field belongs to the line above it.
 func (f field) isDetail() bool {
-	return f.key == "for" || f.key == "eg" || f.key == "deny" || f.key == "also"
+	return wordlist.Has("for eg deny also bundled alone", f.key)
 }
 
 // fields reads the subset of YAML that entries use: one plain scalar a line.

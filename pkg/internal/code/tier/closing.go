@@ -29,25 +29,55 @@ func (d denyList) with(texts ...string) denyList {
 
 func (d denyList) texts() []string { return collect.Map(d, wildcard.Pattern.String) }
 
-// closingDenies returns the patterns that take a rule below tier 4, or nil if there are none.
-func (q search) closingDenies() []string {
+// closingGuards returns the patterns that take a rule below tier 4, or nil if there are none.
+func (q search) closingGuards() (deny, ask []string) {
+	var denied, asked denyList
 	for found := range q.ordinaryOf(Destructive) {
 		if !q.runs(found.line) {
 			continue
 		}
 		if found.source.code() != plainWord || strings.HasSuffix(found.open.start, " --") {
-			return nil
+			return nil, nil
 		}
-		q.denied = q.denied.with(found.open.denies(found.source, found.source.use.also)...)
-		if !q.denied.stops(found.line) || len(q.denied) > maxDenies {
-			return nil
+		s := found.source
+		if plain := slices.Clone(denied).with(found.open.denies(s, s.decidingFlags())...); plain.stops(found.line) {
+			denied = plain
+		} else {
+			asked = asked.with(found.open.denies(s, s.bundledFlags())...)
+		}
+		if q.denied = slices.Concat(denied, asked); !q.denied.stops(found.line) || len(q.denied) > maxDenies {
+			return nil, nil
 		}
 	}
 	if left := q.worstOwn(); left.Example == "" || left.Tier == Destructive || left.Tier == Unclassified {
+		return nil, nil
+	}
+	return denied.texts(), asked.texts()
+}
+
+// decidingFlags returns the spellings of the flag that decides s, where it starts a word.
+func (s *selector) decidingFlags() []string {
+	if s.decider() == nil {
 		return nil
 	}
-	return q.denied.texts()
+	return slices.Concat(s.decider().flags, s.use.also)
 }
+
+// bundledFlags returns patterns for the deciding flag behind other letters. Since -*f also matches
+// "-u origin my-fix", a use with a letter that is often given alone lists the starts of its bundles.
+func (s *selector) bundledFlags() []string {
+	deciding := collect.Map(collect.Where(s.decidingFlags(), isLetterFlag), func(flag string) string { return flag[1:] })
+	if s.use.alone == "" {
+		return collect.Map(deciding, func(letter string) string { return "-*" + letter })
+	}
+	starts := collect.Map(s.use.bundled, func(letter string) string { return "-" + letter })
+	for _, second := range slices.Concat(deciding, s.use.bundled, []string{s.use.alone}) {
+		starts = append(starts, "-"+s.use.alone+second)
+	}
+	return collect.Where(starts, func(start string) bool { return !slices.Contains(s.use.also, start) })
+}
+
+func isLetterFlag(flag string) bool { return len(flag) == 2 && flag != "--" && flag[0] == '-' }
 
 // escapeDenies returns the patterns that stop an escape in every spelling, or nil.
 func (q *search) escapeDenies(escape candidate) []string {
@@ -57,7 +87,7 @@ func (q *search) escapeDenies(escape candidate) []string {
 	var denies denyList
 	for s := range escape.open.selectors() {
 		if s.use == escape.source.use {
-			denies = denies.with(escape.open.denies(s, s.use.also)...)
+			denies = denies.with(escape.open.denies(s, escape.open.args.program.knownSpellings(s))...)
 		}
 	}
 	if !denies.stops(escape.line) || len(denies) > maxDenies {
@@ -67,8 +97,8 @@ func (q *search) escapeDenies(escape candidate) []string {
 }
 
 // denies returns the patterns for the commands that meet s and begin as the start does.
-// also holds further spellings of its flag.
-func (open openCommand) denies(s *selector, also []string) []string {
+// flags are the spellings of its deciding flag to stop.
+func (open openCommand) denies(s *selector, flags []string) []string {
 	given := open.args.operands
 	given = given[:min(len(given), len(s.path))]
 	if s.anywhere {
@@ -94,7 +124,7 @@ func (open openCommand) denies(s *selector, also []string) []string {
 	if s.anywhere && s.pathEnd(given) < 0 {
 		return nil
 	}
-	return collect.Flat(heads, func(head string) []string { return open.args.program.patternsAfter(head, s, also) })
+	return collect.Flat(heads, func(head string) []string { return open.args.program.patternsAfter(head, s, flags) })
 }
 
 func extend(heads, words []string) []string {
@@ -113,7 +143,7 @@ func (c *wordSet) patterns() []string {
 }
 
 // patternsAfter returns the patterns that find the deciding argument of s anywhere after head.
-func (p *program) patternsAfter(head string, s *selector, also []string) []string {
+func (p *program) patternsAfter(head string, s *selector, flags []string) []string {
 	decider := s.decider()
 	switch {
 	case decider == nil && len(s.path) > 0 && s.path[len(s.path)-1].isOpen() && s.trailingCode == plainWord: // a pattern cannot count operands
@@ -126,12 +156,14 @@ func (p *program) patternsAfter(head string, s *selector, also []string) []strin
 		return []string{head, head + " *"}
 	}
 	var patterns []string
-	for _, word := range p.deciderPatterns(s, decider, also) {
+	for _, word := range deciderPatterns(decider, flags) {
 		switch {
 		case len(s.path) > 0:
 			patterns = append(patterns, strings.TrimSuffix(head, "*")+"* "+word)
 		case len(p.takingCode) > 0 && len(p.takingCode[len(p.takingCode)-1].path) == 0: // later flags are the script's own
 			patterns = append(patterns, head+" "+word)
+		case strings.HasPrefix(word, "-*"): // this only prompts, so it may take in rmdir with rm
+			patterns = append(patterns, head+"* "+word)
 		case strings.HasPrefix(word, "--"):
 			patterns = append(patterns, head+" *"+word)
 		default: // `rm*` would take in rmdir
@@ -151,7 +183,7 @@ func (p *program) hasLongerSubcommand(head string, position int) bool {
 }
 
 // deciderPatterns spells a term as patterns for the end of a command.
-func (p *program) deciderPatterns(s *selector, decider *term, also []string) []string {
+func deciderPatterns(decider *term, flags []string) []string {
 	var patterns []string
 	if decider.flags == nil {
 		for _, word := range decider.value.patterns() {
@@ -166,7 +198,7 @@ func (p *program) deciderPatterns(s *selector, decider *term, also []string) []s
 	if decider.value != nil && !decider.value.isOpen() && !decider.value.kind.isCode() {
 		endings = collect.Map(decider.value.patterns(), func(value string) string { return "*" + strings.Trim(value, "*") + "*" })
 	}
-	for _, name := range slices.Concat(decider.flags, p.clusters(s, decider), also) {
+	for _, name := range flags {
 		if name == "--" {
 			name = "-- "
 		}
@@ -177,10 +209,13 @@ func (p *program) deciderPatterns(s *selector, decider *term, also []string) []s
 	return patterns
 }
 
-// clusters returns the starts of the examples' words that hide the flag behind
-// others, such as -uf. No pattern can say "f anywhere in this one word".
-func (p *program) clusters(s *selector, decider *term) []string {
-	var starts []string
+// knownSpellings is decidingFlags with the starts of the examples' words that hide the flag behind others, such as -uf.
+func (p *program) knownSpellings(s *selector) []string {
+	decider := s.decider()
+	if decider == nil {
+		return nil
+	}
+	starts := s.decidingFlags()
 	for _, example := range p.examplesOf(s.use) {
 		if !s.matches(example) {
 			continue

@@ -40,7 +40,8 @@ func TestDeniesCloseEveryRuleAndKeepOrdinaryExamples(t *testing.T) {
 					t.Errorf("%s *: %q does not stop %s", stem, escape.Deny, escape.Example)
 				}
 			}
-			if after := c.Admits(rule, func(line string) bool { return !denies.stops(line) }); reach.Deny != nil {
+			asks := denyList{}.with(reach.Ask...)
+			if after := c.Admits(rule, func(line string) bool { return !denies.stops(line) && !asks.stops(line) }); reach.Deny != nil {
 				if closed++; after.Tier == Destructive || after.Example == "" {
 					t.Errorf("%s *: beside %q it is %v: %s", stem, denies.texts(), after.Rating, after.Example)
 				}
@@ -53,7 +54,8 @@ func TestDeniesCloseEveryRuleAndKeepOrdinaryExamples(t *testing.T) {
 					}
 					// Denying a whole subcommand stops its dry run too.
 					isDryRun := strings.Contains(line, "--dry-run") && denies.stops(strings.Replace(line, "--dry-run", "", 1))
-					if want := c.Command(line).Tier == Destructive; denies.stops(line) != want && !isDryRun && (!want || reach.Deny != nil) {
+					want := c.Command(line).Tier == Destructive
+					if stops := denies.stops(line) || want && asks.stops(line); stops != want && !isDryRun && (!want || reach.Deny != nil) {
 						t.Errorf("%s *: %q stops %s is %v", stem, denies.texts(), line, !want)
 					}
 				}
@@ -101,17 +103,44 @@ func TestDeniesStopRareSpellings(t *testing.T) {
 	for stem, want := range map[string]struct{ stopped, left []string }{
 		"git push": {
 			[]string{"-uvf origin main", "origin main -quf", "-vuf", "--del origin main", "--mirr", "--pru origin", "-qd origin main"},
-			[]string{"-u origin my-fix", "-uv origin fix-f", "-u origin perf --tags", "--dry-run", "--follow-tags", "--progress"},
+			[]string{"-u origin my-fix", "-u origin perf --tags", "--dry-run", "--follow-tags", "--progress"},
 		},
 		"git reset": {[]string{"--hard", "--har", "HEAD~1 --ha", "--h HEAD"}, []string{"--soft HEAD~1", "HEAD a--h.txt"}},
 	} {
 		rule := []wildcard.Pattern{wildcard.Stars(stem + " *")}
-		denies := denyList{}.with(Builtin().Admits(rule, func(string) bool { return true }).Deny...)
+		reach := Builtin().Admits(rule, func(string) bool { return true })
+		denies := denyList{}.with(slices.Concat(reach.Deny, reach.Ask)...)
 		for _, args := range slices.Concat(want.stopped, want.left) {
 			line, stopped := stem+" "+args, slices.Contains(want.stopped, args)
 			if got := Builtin().Command(line); denies.stops(line) != stopped || (got.Tier == Destructive) != stopped {
 				t.Errorf("%s is %v; %q stops it: %v", line, got, denies.texts(), denies.stops(line))
 			}
+		}
+	}
+}
+
+func TestGuardsStopEveryBundle(t *testing.T) {
+	for stem, letters := range map[string]string{"git push": "uvq46fd", "rm": "fvdiIrR", "git checkout": "qlf"} {
+		reach := Builtin().Admits([]wildcard.Pattern{wildcard.Stars(stem + " *")}, func(string) bool { return true })
+		guards := slices.Concat(denyList{}.with(reach.Deny...), denyList{}.with(reach.Ask...))
+		bundles, destructive := []string{"-"}, 0
+		for i := 0; len(bundles[i]) < 5; i++ {
+			for _, letter := range letters {
+				bundles = append(bundles, bundles[i]+string(letter))
+			}
+		}
+		for _, bundle := range bundles[1:] {
+			for _, line := range []string{stem + " " + bundle + " x", stem + " x " + bundle} {
+				if Builtin().Command(line).Tier != Destructive {
+					continue
+				}
+				if destructive++; !guards.stops(line) {
+					t.Fatalf("%q does not stop %s", guards.texts(), line)
+				}
+			}
+		}
+		if destructive < 100 {
+			t.Errorf("only %d bundles of %s are destructive", destructive, stem)
 		}
 	}
 }

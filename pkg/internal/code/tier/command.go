@@ -34,7 +34,8 @@ var (
 	help        = Rating{ReadOnly, "prints its version or usage"}
 	ownScript   = Rating{Workspace, "runs one of the project's scripts"}
 	anyCode     = Rating{Destructive, "runs code that another command or a variable supplies"}
-	anyDownload = Rating{Destructive, "downloads and runs any package"}
+	anyDownload = Rating{Destructive, "downloads and runs whatever is published under that name"}
+	oneDownload = Rating{Write, "downloads and runs that version of a package"}
 )
 
 // rated is a rating with the selector that gave it, if one did.
@@ -204,6 +205,9 @@ func (c *Catalogue) rateArguments(cmd shell.Command, p *program, work budget) ra
 		return rated{}
 	}
 	v := rated{s.use.Rating, s}
+	if c.isFixed && v.Reason == runsAnyCode && spellsMildCode(cmd) {
+		return rated{inlineCode, s}
+	}
 	for _, inner := range args.running(s) {
 		// On a tie the inner command tells more, except behind sudo and its like.
 		if found := c.rateCode(inner, cmd, work.deeper()); v.Tier == Destructive {

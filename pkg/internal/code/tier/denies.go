@@ -90,7 +90,7 @@ func (c *Catalogue) deniesOfUse(cmd shell.Command, u *use) denyList {
 			}
 			for s := range form.selectors() {
 				if s.use == u && s.pathEnd(form.args.operands) >= 0 {
-					denies = denies.with(form.denies(s, nil)...)
+					denies = denies.with(form.denies(s, collect.Where(form.args.program.knownSpellings(s), func(flag string) bool { return !slices.Contains(s.use.also, flag) }))...)
 				}
 			}
 		}

@@ -94,7 +94,7 @@ func (c *Catalogue) Launch(argv []string) Launch {
 
 // forCode returns the catalogue for text of that kind.
 func (c *Catalogue) forCode(kind argumentKind) *Catalogue {
-	return &Catalogue{custom: c.custom, powerShell: kind != lineCode}
+	return &Catalogue{custom: c.custom, powerShell: kind != lineCode, isFixed: c.isFixed}
 }
 
 // text joins the words as eval and ssh do.

@@ -61,6 +61,8 @@ type use struct {
 	selectors   []*selector
 	deny        []string // where the patterns cannot be derived from the selectors
 	also        []string // rare spellings of the flag, which denies stop but no rule is rated by
+	bundled     []string // the letters that may stand before the deciding one, in one word
+	alone       string   // one more such letter, which is often given by itself
 	exampleText string   // the examples, without the program's name
 
 	once     sync.Once
@@ -92,13 +94,17 @@ func (p *program) add(f field) error {
 		}
 	case "usual":
 		p.usual = f.value
-	case "eg", "deny", "also":
+	case "eg", "deny", "also", "bundled", "alone":
 		if len(p.uses) == 0 {
 			return errors.New("must follow a tier")
 		}
 		switch last := p.uses[len(p.uses)-1]; f.key {
 		case "eg":
 			last.exampleText = f.value
+		case "bundled":
+			last.bundled = strings.Fields(f.value)
+		case "alone":
+			last.alone = f.value
 		case "deny":
 			last.deny = strings.Split(f.value, listSeparator)
 		default:

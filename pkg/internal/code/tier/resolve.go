@@ -3,6 +3,7 @@ package tier
 import (
 	"strings"
 
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
@@ -89,6 +90,8 @@ func rateScript(name string) Rating {
 	return Rating{Unclassified, "runs a file from outside the project"}
 }
 
+var exactVersion = lazy.Regexp(`^(@|==)v?\d+\.\d+\.\d+[\w.+-]*$`)
+
 func resolvePackage(name string, kind argumentKind) resolved {
 	bare := name
 	if at := strings.IndexAny(name[min(1, len(name)):], "@="); at >= 0 {
@@ -97,6 +100,9 @@ func resolvePackage(name string, kind argumentKind) resolved {
 	// tsc@npm:other and tsc@github:owner/repo are other packages under a known name.
 	if p := builtin(bare); p != nil && !strings.ContainsAny(name[len(bare):], ":/") {
 		return resolved{p, unknown}
+	}
+	if exactVersion().MatchString(name[len(bare):]) {
+		return resolved{nil, oneDownload}
 	}
 	if kind == downloadCode || bare != name || strings.Contains(name, ":") {
 		return resolved{nil, anyDownload}

@@ -144,7 +144,9 @@ func (open openCommand) remainder(s *selector, example *arguments, payload strin
 	for i := 0; i < end; {
 		p, value, next := example.pieceAt(i, end)
 		p.decides = i == deciderAt && len(example.code) == 0
-		if !open.gives(p, example.words[i].Value, value) {
+		// Where the path may stand anywhere, the start can reach it in fewer words than the example.
+		isInPath := s.anywhere && s.pathEnd(open.args.operands) >= 0 && p.operand >= 0 && p.operand < s.pathEnd(example.operands)
+		if !isInPath && !open.gives(p, example.words[i].Value, value) {
 			pieces = append(pieces, p)
 		}
 		i = next
@@ -262,7 +264,7 @@ func (open openCommand) moveDecider(s *selector, draft []piece) (variants [][]pi
 	} else if afterPath := slices.IndexFunc(others, func(p piece) bool { return p.operand >= len(s.path) }); afterPath >= 0 {
 		places = append(places, afterPath)
 	}
-	for _, text := range draft[at].spellings(decider.flags) {
+	for _, text := range slices.Concat(draft[at].spellings(decider.flags), s.bundles()) {
 		for _, place := range places {
 			if text != draft[at].text || place != at {
 				variants = append(variants, inserted(others, place, text))
@@ -270,6 +272,22 @@ func (open openCommand) moveDecider(s *selector, draft []piece) (variants [][]pi
 		}
 	}
 	return variants
+}
+
+// bundles returns the deciding flag behind one other letter, two, and all. No list of plain patterns stops them all.
+func (s *selector) bundles() []string {
+	letters := slices.Concat(strings.Fields(s.use.alone), s.use.bundled)
+	if len(letters) == 0 {
+		return nil
+	}
+	var pairs []string
+	for i, letter := range letters {
+		pairs = append(pairs, letter+letters[(i+1)%len(letters)])
+	}
+	leads := collect.Unique(slices.Concat(letters, pairs, []string{strings.Join(letters, "")}))
+	return collect.Flat(collect.Where(s.decider().flags, isLetterFlag), func(flag string) []string {
+		return collect.Map(leads, func(lead string) string { return "-" + lead + flag[1:] })
+	})
 }
 
 func (p piece) spellings(names []string) []string {

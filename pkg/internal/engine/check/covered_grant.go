@@ -11,6 +11,12 @@ import (
 
 func coveredGrant(facts *Facts) []hit {
 	return eachRow(facts, func(file *review.File, row *review.Row) (hit, bool) {
+		if old := row.MovedFrom(); old != nil && row.Grants {
+			found := aboutRow(file, row)
+			found.Message = fmt.Sprintf("%s has moved, and passes under its entry for %s", row.Subject, old.File)
+			found.cause, found.remedy = because("moved", old.File, file.Key()), facts.command("prune").say(" moves the entry")
+			return found, true
+		}
 		if row.State != review.Covered {
 			return hit{}, false
 		}

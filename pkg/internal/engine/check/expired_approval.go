@@ -24,11 +24,12 @@ func expiredApproval(facts *Facts) []hit {
 		}
 		found.Message = fmt.Sprintf("%s is in use, and its approval (%s:%d) %s on %s",
 			row.Subject, entry.Span.File, entry.Span.Line, verb, entry.Expires.Format(time.DateOnly))
+		found.cause = because(verb, row.Key, entry.Expires.String())
 		renewal := entry.Expires
 		for renewal.Before(facts.Now.AddDate(0, 1, 0)) {
 			renewal = renewal.AddDate(0, 6, 0)
 		}
-		found.remedy = say("remove it; or, to renew it: ").then(facts.approve(file, row.Subject, nil, "--expires", renewal.Format(time.DateOnly)))
+		found.remedy = say("remove it").offer("; or, to renew it: ", facts.approve(file, row.Subject, nil, "--expires", renewal.Format(time.DateOnly)))
 		return found, true
 	})
 }

@@ -28,6 +28,8 @@ type Facts struct {
 	// Used and Unused come from the log sample.
 	Used   []usage.Use
 	Unused []agent.Rule
+	// Logged holds the log sample's commands by the allow rule that they match.
+	Logged map[string][]string
 	// Base is nil without a base revision.
 	Base *Base
 

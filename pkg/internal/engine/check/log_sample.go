@@ -31,9 +31,9 @@ func destructiveUses(facts *Facts) []hit {
 }
 
 func unusedAllow(facts *Facts) []hit {
-	remedy := say("remove the rule and run ").then(facts.command("prune")).say("; or refresh the sample with permgate sample")
+	remedy := say("remove the rule").offer(" and run ", facts.command("prune")).say("; or refresh the sample with permgate sample")
 	return collect.Map(facts.Unused, func(rule agent.Rule) hit {
-		return hit{file: facts.Ledger.File(rule.Span.File), remedy: remedy, Finding: finding.Finding{
+		return hit{file: facts.Ledger.File(rule.Span.File), remedy: remedy, cause: because("unused", rule.Span.File), Finding: finding.Finding{
 			Span: rule.Span, Subject: rule.Text,
 			Message: rule.Text + " matches none of the log sample's " + rule.Tool + " calls",
 		}}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func manifestChanged(facts *Facts) []hit {
 	for _, file := range facts.Ledger.Files {
 		then, unapproved := base.Ledger.File(file.Key()), base.Unapproved.File(file.Key())
 		if then != nil && unapproved != nil && !file.Broken {
-			change := fileChange{now: file, then: then, unapproved: unapproved, wider: wider, told: map[string]*hit{}}
+			change := fileChange{facts: facts, now: file, then: then, unapproved: unapproved, wider: wider, told: map[string]*hit{}}
 			told := change.hits(facts.Manifest)
 			hits = append(append(hits, told...), loosenedOrder(facts, file, told)...)
 			compared[file.Key()] = true
@@ -59,6 +60,7 @@ func adoption(facts *Facts) hit {
 
 // fileChange compares one agent file's review across a change.
 type fileChange struct {
+	facts *Facts
 	// now and then are each revision by its own manifest; unapproved is the change's file by the base's manifest.
 	now, then, unapproved *review.File
 	wider                 map[[2]string]diff.Change
@@ -96,9 +98,13 @@ func (c *fileChange) tell(key string, found hit) {
 }
 
 func (c *fileChange) tellRow(span finding.Span, row *review.Row, message string) {
+	c.tell(row.Key, c.aboutRow(span, row, message))
+}
+
+func (c *fileChange) aboutRow(span finding.Span, row *review.Row, message string) hit {
 	found, about := loosening(span, row.Subject, message), aboutRow(c.now, row)
 	found.Tier, found.Example = about.Tier, about.Example
-	c.tell(row.Key, found)
+	return found
 }
 
 func rowsByKey(file *review.File) map[string]*review.Row {
@@ -112,7 +118,7 @@ func rowsByKey(file *review.File) map[string]*review.Row {
 // approvals finds the grants that pass only because of this change, or because of an approval that had lapsed.
 func (c *fileChange) approvals() {
 	now, then := rowsByKey(c.now), rowsByKey(c.then)
-	stale := collect.Set(c.then.Stale, func(entry *manifest.Entry) *manifest.Entry { return entry })
+	wasStale := func(entry *manifest.Entry) bool { return c.facts.Base.Ledger.IsStale(cmp.Or(entry.MovedFrom, entry)) }
 	for _, row := range c.unapproved.Rows {
 		current := now[row.Key]
 		_, widens := c.wider[[2]string{c.now.Key(), row.Subject}]
@@ -129,10 +135,16 @@ func (c *fileChange) approvals() {
 			if len(row.ChangedScripts) > 0 {
 				what = "runs the changed " + strings.Join(row.ChangedScripts, ", ")
 			}
-			c.tellRow(span, row, fmt.Sprintf("this change approves %s in %s, which %s", row.Subject, c.now.Key(), what))
+			found := c.aboutRow(span, row, fmt.Sprintf("this change approves %s in %s, which %s", row.Subject, c.now.Key(), what))
+			found.cause, found.Notes = because(ManifestChanged, "approves", row.Key), c.facts.editedKeys(c.now, row)
+			if len(row.ChangedScripts) > 0 {
+				found.cause, found.origin = scriptCause(ManifestChanged, row)
+			}
+			c.tell(row.Key, found)
 		case !widens || c.then.Broken:
-		case slices.ContainsFunc(row.Entries, func(entry *manifest.Entry) bool { return stale[entry] }):
+		case slices.ContainsFunc(row.Entries, wasStale):
 			c.tellRow(row.Span, row, fmt.Sprintf("%s returns under an approval that had gone stale; it %s", row.Subject, Effect(row)))
+		case row.MovedFrom() != nil && !c.facts.Base.Ledger.File(row.MovedFrom().File).Absent:
 		case row.State == review.Recorded && len(row.Entries) > 0 && (then[row.Key] == nil || row.Excepts):
 			c.tellRow(row.Span, row, fmt.Sprintf("%s takes effect under an approval that was not in use; it %s", row.Subject, Effect(row)))
 		}
@@ -141,7 +153,7 @@ func (c *fileChange) approvals() {
 
 // entries finds approvals given ahead of their grant, and entries whose review is looser.
 func (c *fileChange) entries() {
-	before := collect.Groups(c.then.Entries, c.now.KeyOf)
+	before := collect.Groups(c.unapproved.Entries, c.now.KeyOf)
 	stale := collect.Set(c.now.Stale, func(entry *manifest.Entry) *manifest.Entry { return entry })
 	unapproved := rowsByKey(c.unapproved)
 	for _, entry := range c.now.Entries {
@@ -159,6 +171,7 @@ func (c *fileChange) entries() {
 		case how == "":
 		case c.told[key] != nil:
 			c.told[key].Notes = append(c.told[key].Notes, "It also "+how+".")
+			c.told[key].cause = because(c.told[key].cause, key, how) // another finding must not stand for this one
 		case row != nil:
 			c.tellRow(entry.Span, row, fmt.Sprintf("this change %s for %s", how, entry.Subject()))
 		default:

@@ -25,7 +25,9 @@ func (c *fileChange) droppedGuards(m *manifest.Manifest) {
 			c.told[key] = nil
 		default:
 			found := loosening(anchor(missing.Entry), missing.Entry.Subject(), fmt.Sprintf("this change drops the guard %s from %s", guardName(missing.Entry), c.now.Key()))
-			found.Example = missing.Example.Example()
+			if found.Example = missing.Example.Example(); c.now.Absent {
+				found.cause = because(ManifestChanged, "deleted", c.now.Key())
+			}
 			if change, widens := c.wider[[2]string{c.now.Key(), found.Subject}]; widens && change.Tier != nil {
 				found.Tier = new(int(*change.Tier))
 			}
@@ -40,14 +42,14 @@ func (c *fileChange) droppedGuards(m *manifest.Manifest) {
 		found.Example = example.Example()
 		c.tell(c.now.KeyOf(entry), found)
 	}
-	required, held := c.then.EntriesIn(manifest.Ask, manifest.Deny), c.now.EntriesIn(manifest.Ask, manifest.Deny)
+	required, held := c.unapproved.EntriesIn(manifest.Ask, manifest.Deny), c.now.EntriesIn(manifest.Ask, manifest.Deny)
 	for _, gap := range unmet(review.AsRules(required), review.AsRules(held)) {
 		if !c.explains(gap.Exception) {
 			stops(required[gap.Required], gap.Example)
 		}
 	}
 	keeps := c.keepsGuard()
-	for _, entry := range c.then.Entries {
+	for _, entry := range c.unapproved.Entries {
 		if entry.List() == 0 && review.IsGuard(entry) && !keeps(entry) {
 			stops(entry, agent.Call{})
 		}
@@ -100,7 +102,7 @@ func (c *fileChange) unrecordedGuards() {
 // loosenedOrder is the part of manifest-changed that compares a file's reviewed
 // rules where the last match wins, since moving one adds no entry and drops none.
 func loosenedOrder(facts *Facts, file *review.File, told []hit) []hit {
-	changes, err := facts.Ledger.ReviewChanges(file, facts.Base.Ledger)
+	changes, err := facts.Ledger.ReviewChanges(file, facts.Base.Unapproved)
 	span := facts.Manifest.SectionSpan(file.Key(), manifest.Rules)
 	if err != nil {
 		return []hit{loosening(span, file.Key(), fmt.Sprintf("this change edits the reviewed rules of %s, and they cannot be compared: %v", file.Key(), err))}

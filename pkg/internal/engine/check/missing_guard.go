@@ -17,10 +17,20 @@ func missingGuard(facts *Facts) []hit {
 		// A policy's demand comes last and outranks the same one from the manifest, which could be dropped.
 		seen := map[string]bool{}
 		first, several := len(hits), len(file.Retirable()) > 1
+		replacedBy := map[*manifest.Entry]*review.Row{}
+		for _, row := range file.Rows {
+			if guard, replaces := replacedGuard(file, row); replaces {
+				replacedBy[guard] = row
+			}
+		}
 		for _, missing := range slices.Backward(file.Missing) {
 			if key := file.KeyOf(missing.Entry); !seen[key] {
 				seen[key] = true
-				hits = append(hits, guardHit(facts, file, missing, several))
+				found := guardHit(facts, file, missing, several)
+				if row := replacedBy[missing.Entry]; row != nil {
+					found.cause, found.rank = because(file.Key(), row.Key), follows
+				}
+				hits = append(hits, found)
 			}
 		}
 		slices.Reverse(hits[first:])
@@ -38,7 +48,7 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing, several b
 	if entry.Implied {
 		source = "the base"
 	}
-	state := "is gone or weaker"
+	state, isShared := "is gone or weaker", true
 	switch {
 	case missing.Exception != nil:
 		state = "is reopened by " + missing.Exception.Text
@@ -48,6 +58,16 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing, several b
 		state = "is missing, as there is no " + file.Key()
 	case missing.Demands != nil:
 		state = "is missing or weaker"
+	default:
+		isShared = !slices.ContainsFunc(file.Rows, func(row *review.Row) bool { return row.Guards }) // they all went together
+	}
+	switch {
+	case file.Absent && missing.Demands == nil:
+		found.cause = because("deleted", file.Key())
+	case isShared:
+		found.cause = because(file.Key(), source, state)
+	default:
+		found.cause = because(file.Key(), source, guardName(entry))
 	}
 	found.Message = fmt.Sprintf("%s, which %s requires, %s", guardName(entry), source, state)
 	if found.Example != "" && missing.Now != 0 {
@@ -80,13 +100,13 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing, several b
 	case missing.Demands != nil:
 		found.remedy = restore
 	case entry.Implied:
-		found.remedy = say("restore it; or, to retire it: ").then(facts.command("upgrade"))
+		found.remedy = say("restore it").offer("; or, to retire it: ", facts.command("upgrade"))
 	case exception != "":
-		found.remedy = restore.say("; or, to allow it: ").then(facts.approve(file, exception, nil))
+		found.remedy = restore.offer("; or, to allow it: ", facts.approve(file, exception, nil))
 	case file.Absent && several:
-		found.remedy = restore.say("; or, to retire all of that file's guards: ").then(facts.approve(file, file.Key(), []string{"--drop"}))
+		found.remedy = restore.offer("; or, to retire all of that file's guards: ", facts.approve(file, file.Key(), []string{"--drop"}))
 	default:
-		found.remedy = restore.say("; or, to retire it: ").then(facts.approve(file, subject, []string{"--drop"}))
+		found.remedy = restore.offer("; or, to retire it: ", facts.approve(file, subject, []string{"--drop"}))
 	}
 	return found
 }

@@ -14,7 +14,8 @@ func notIgnored(facts *Facts) []hit {
 		}}
 		if exposed.Tracked != "" {
 			found.Message = exposed.Value + " must stay out of git, but " + exposed.Tracked + " is tracked"
-			found.remedy = Remedy{{Text: "revoke any credential in it, ignore it, and run: "}, {Command: []string{"git", "rm", "-r", "--cached", "--", exposed.Value}}}
+			untrack := &Command{Words: []string{"git", "rm", "-r", "--cached", "--", exposed.Value}}
+			found.remedy = Remedy{{"revoke any credential in it, ignore it, and run: ", untrack}}
 		}
 		return found
 	})

@@ -48,7 +48,7 @@ func outdatedManifest(facts *Facts, deferred []Finding) []hit {
 		found.Notes = append(found.Notes, "These can change what runs, and are not watched: "+listed(scripts))
 	}
 	// An upgrade records the grants, but mends nothing.
-	remaining := collect.Where(waiting, func(found Finding) bool { return found.Check != unreviewed })
+	remaining := collect.Where(waiting, func(found Finding) bool { return found.Check != Unreviewed })
 	if checks := collect.Map(remaining, func(found Finding) string { return found.Check }); len(checks) > 0 {
 		found.Notes = append(found.Notes, "After the upgrade the gate also reports: "+listed(checks))
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -26,6 +27,11 @@ func problemHits(ctx context.Context, facts *Facts) map[agent.ProblemKind][]hit 
 		}}
 		if file != nil {
 			found.Subject = cmp.Or(found.Subject, file.Path)
+		}
+		if problem.Cause != "" {
+			found.cause = because(string(problem.Kind), problem.Cause)
+		} else if reason, leads := strings.CutPrefix(problem.Message, problem.Subject); leads && problem.Kind == agent.DeadRule {
+			found.cause = because(string(problem.Kind), reason) // one mistake, however often it is made
 		}
 		if problem.Tier != nil {
 			found.Tier = new(int(*problem.Tier))

@@ -31,7 +31,7 @@ const (
 	ManifestChanged  = "manifest-changed"
 	UnownedManifest  = "unowned-manifest"
 	OutdatedManifest = "outdated-manifest"
-	unreviewed       = "unreviewed-grant"
+	Unreviewed       = "unreviewed-grant"
 	unjudged         = "unjudged-demand"
 	unread           = "unread-file"
 )
@@ -40,7 +40,7 @@ const (
 func All() []Check {
 	return []Check{
 		{string(agent.Invalid), failure, "An agent file is unreadable, repeats a key, or would be dropped by its client.", "Correct the file.", nil},
-		{unreviewed, failure, "A grant has no entry in the manifest, or changed since it was approved.", "Remove the grant, or review it and run permgate approve.", unreviewedGrant},
+		{Unreviewed, failure, "A grant has no entry in the manifest, or changed since it was approved.", "Remove the grant, or review it and run permgate approve.", unreviewedGrant},
 		{"missing-guard", failure, "A required guard is gone or weaker.", "Restore the guard, or retire it with permgate approve --drop.", missingGuard},
 		{"expired-approval", failure, "A grant in use is past its approval's last day.", "Remove the grant, or renew it with permgate approve --expires.", expiredApproval},
 		{"never-allowed", failure, "A call listed under never is auto-approved.", "Narrow or remove the grant, or deny the call.", neverAllowed},

@@ -17,6 +17,7 @@ func ruleEscape(facts *Facts) []hit {
 			} else {
 				found.Notes = append(found.Notes, "Another one "+escape.Effect+": "+escape.Example.Example())
 			}
+			found.cause = because(found.cause, "escape", escape.Effect)
 			found.Deny = append(found.Deny, escape.Deny...)
 		}
 		if found.Fix = "narrow the rule to the forms that you use"; len(found.Deny) > 0 {

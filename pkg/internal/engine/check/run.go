@@ -31,12 +31,19 @@ type hit struct {
 	binding bool
 	// since is the manifest version that first reports it, where its file and row do not say so.
 	since format.Version
+	// cause, rank and origin say how it is shown together with others; see cause.go.
+	cause  string
+	rank   int
+	origin finding.Span
 }
 
 // Finding is a finding with its Remedy, if its Fix holds a command and is still to be spelled.
 type Finding struct {
 	finding.Finding
 	Remedy Remedy `json:"-"`
+	// Rank picks the finding that stands for its cause. Origin is where that cause is, if not at the finding.
+	Rank   int          `json:"-"`
+	Origin finding.Span `json:"-"`
 }
 
 // Result is what the checks found. Nothing in it is masked yet.
@@ -102,8 +109,14 @@ func (r *Result) add(facts *Facts, check Check, hits []hit) {
 		if list == &r.Findings && facts.defers(found) {
 			list = &r.Deferred
 		}
-		if found.Severity != manifest.Off {
-			*list = append(*list, Finding{found.Finding, found.remedy})
+		if found.binding || floor != manifest.Off {
+			found.remedy = found.remedy.withoutAccept()
+		}
+		if found.file != nil && !found.file.Main {
+			found.rank += inSideFile
+		}
+		if found.Cause = causeID(found); found.Severity != manifest.Off {
+			*list = append(*list, Finding{found.Finding, found.remedy, found.rank, found.origin})
 		}
 	}
 }

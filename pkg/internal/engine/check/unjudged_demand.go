@@ -33,7 +33,7 @@ func unjudgedDemand(facts *Facts) []hit {
 			Fix:     "read the file for those calls",
 		}}
 		if !binding {
-			found.remedy = say(found.Fix + "; then, to record that: ").then(facts.approve(file, row.Subject, nil, "--accept", unjudged, "--reason", "WHY"))
+			found.remedy = say(found.Fix).offer("; then, to record that: ", facts.approve(file, row.Subject, nil, "--accept", unjudged, "--reason", "WHY"))
 		}
 		return found, true
 	})

@@ -1,7 +1,9 @@
 package check
 
 import (
+	"path"
 	"slices"
+	"strconv"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -21,6 +23,7 @@ func unreadFile(facts *Facts) []hit {
 			Message: name + " configures an agent, and permgate does not read it",
 			Fix:     "review changes to it by hand; to have the gate pin it, list it under an entry's scripts",
 		}}
+		found.cause = because(unread, path.Dir(name), strconv.FormatBool(isTouched[name]))
 		if isTouched[name] {
 			found.Message = "this change touches " + name + ", which configures an agent and which permgate does not read"
 			found.Fix = "review what it allows by hand"

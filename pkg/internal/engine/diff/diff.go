@@ -12,6 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Direction says whether a change gives an agent more power or less.
@@ -39,6 +40,8 @@ type Change struct {
 	Detail string     `json:"detail,omitempty"`
 	Tier   *tier.Tier `json:"tier,omitempty"`
 
+	// Keys says how an edited server or hook differs.
+	Keys []KeyChange `json:"keys,omitempty"`
 	// Key is that of the file.
 	Key  string         `json:"-"`
 	Span finding.Span   `json:"-"`
@@ -51,7 +54,7 @@ func (c Change) Call() string {
 }
 
 // Between compares two inventories of the same paths. Wider changes come first, the worst leading.
-func Between(ctx context.Context, before, after []*agent.File) ([]Change, error) {
+func Between(ctx context.Context, before, after []*agent.File, catalogue *tier.Catalogue) ([]Change, error) {
 	earlier := make(map[string]*agent.File, len(before))
 	for _, file := range before {
 		earlier[file.Key()] = file
@@ -60,6 +63,9 @@ func Between(ctx context.Context, before, after []*agent.File) ([]Change, error)
 	for _, file := range after {
 		old := cmp.Or(earlier[file.Key()], &agent.File{})
 		found, err := prove.Changes(old, file)
+		if err == nil {
+			err = takeTiers(found, file, catalogue)
+		}
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Key(), err)
 		}
@@ -74,6 +80,23 @@ func Between(ctx context.Context, before, after []*agent.File) ([]Change, error)
 		return cmp.Or(strings.Compare(string(b.Direction), string(a.Direction)), rank(b)-rank(a))
 	})
 	return changes, nil
+}
+
+// takeTiers gives the change that an allow rule makes the rule's own tier, in place of its example's.
+func takeTiers(changes []agent.Change, file *agent.File, catalogue *tier.Catalogue) error {
+	if !slices.ContainsFunc(changes, agent.Change.Wider) {
+		return nil
+	}
+	assessments, err := prove.Assess(file, catalogue)
+	byPlace := collect.Groups(assessments, func(rated agent.Assessment) finding.Span { return rated.Rule.Span })
+	for i, change := range changes {
+		for _, rated := range byPlace[change.Span] {
+			if change.Wider() && rated.Rule.Text == change.Subject {
+				changes[i].Tier = rated.Tier
+			}
+		}
+	}
+	return err
 }
 
 // Widens reports whether any change is wider.

@@ -44,7 +44,7 @@ func between(t *testing.T, before, after testkit.Files) []diff.Change {
 		t.Cleanup(r.Close)
 		revisions = append(revisions, r)
 	}
-	changes, err := diff.Between(t.Context(), revisions[0].Inventory, revisions[1].Inventory)
+	changes, err := diff.Between(t.Context(), revisions[0].Inventory, revisions[1].Inventory, revisions[1].Catalogue)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
@@ -21,13 +22,15 @@ func itemChanges(before []agent.Item, file *agent.File) []Change {
 	}
 
 	removed := unmatched(before, after)
-	bySubject, byValue := map[string]int{}, map[[2]string]int{}
+	added, byValue := unmatched(after, before), map[[2]string]int{}
 	for i, old := range removed {
-		bySubject[old.Subject(key)], byValue[[2]string{old.Key, old.Value}] = i, i
+		byValue[[2]string{old.Key, old.Value}] = i
 	}
+	identity := func(item agent.Item) agent.Identity { return item.Identity }
+	earlier := agent.PairEdits(collect.Map(removed, identity), collect.Map(added, identity))
 	replaced := map[int]bool{}
-	for _, item := range unmatched(after, before) {
-		edited, wasEdited := bySubject[item.Subject(key)]
+	for i, item := range added {
+		edited := earlier[i]
 		looser := -1
 		for _, value := range item.StricterThan {
 			if i, found := byValue[[2]string{item.Key, value}]; found {
@@ -36,9 +39,11 @@ func itemChanges(before []agent.Item, file *agent.File) []Change {
 			}
 		}
 		switch {
-		case wasEdited && item.Grants:
-			replaced[edited] = true
-			report(Wider, item, describeEdit(removed[edited], item))
+		case edited >= 0 && item.Grants && (item.Kind != agent.Setting || item.Value == removed[edited].Value):
+			old := removed[edited]
+			replaced[edited] = !old.Guards || old.Stable() == item.Stable() // another command is not the same guard
+			report(Wider, item, describeEdit(old, item))
+			changes[len(changes)-1].Keys = keyChanges(old.Definition, item.Definition)
 		case looser >= 0:
 			replaced[looser] = true
 			report(Narrower, item, "is stricter than "+removed[looser].Subject(key))
@@ -67,7 +72,9 @@ func itemChanges(before []agent.Item, file *agent.File) []Change {
 func unmatched(items, others []agent.Item) []agent.Item {
 	scripts := make(map[agent.Identity][]agent.Script, len(others))
 	for _, other := range others {
-		scripts[other.Identity] = other.Scripts
+		for _, other.Digest = range append([]string{other.Digest}, other.SameDigests...) {
+			scripts[other.Identity] = other.Scripts
+		}
 	}
 	return slices.DeleteFunc(slices.Clone(items), func(item agent.Item) bool {
 		theirs, held := scripts[item.Identity]

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -53,6 +54,24 @@ func (e *Editor) Add(entry, before *Entry) {
 		}
 	}
 	e.lists[key] = slices.Insert(e.lists[key], at, entry)
+}
+
+// AddSorted puts entry where the alphabet has it, so that two branches seldom edit the same line.
+func (e *Editor) AddSorted(entry *Entry) {
+	name := func(entry *Entry) string {
+		return strings.Join([]string{entry.Rule, entry.Key, entry.Value, entry.Event, entry.Matcher, entry.Name, entry.Run}, "\x00")
+	}
+	key := keyOf(entry)
+	at, _ := slices.BinarySearchFunc(e.lists[key], name(entry), func(other *Entry, wanted string) int { return strings.Compare(name(other), wanted) })
+	e.touched, e.lists[key] = append(e.touched, key), slices.Insert(e.lists[key], at, entry)
+}
+
+// Sort reorders a file's section.
+func (e *Editor) Sort(file string, section Section, order func(a, b *Entry) int) {
+	if key := (listKey{file, section}); !slices.IsSortedFunc(e.lists[key], order) {
+		e.touched = append(e.touched, key)
+		slices.SortStableFunc(e.lists[key], order)
+	}
 }
 
 // Replace rewrites old in place, keeping its comments.
@@ -155,6 +174,6 @@ func (e *Editor) matches(result *Manifest) bool {
 
 func fingerprint(entry *Entry) string {
 	scripts := collect.Map(entry.Scripts, func(script agent.Script) [2]string { return [2]string{script.Path, script.Digest} })
-	return fmt.Sprintf("%q %q %q %d %q %t %q %q %q %q %d", entry.Rule, entry.Identity, entry.Ordered.String(), entry.Ordered.Action,
-		entry.File, entry.Guard, scripts, entry.Unfollowed, entry.Reason, entry.Accept, entry.Expires.Unix())
+	return fmt.Sprintf("%q %q %q %d %q %t %q %q %q %q %d %t %t", entry.Rule, entry.Identity, entry.Ordered.String(), entry.Ordered.Action,
+		entry.File, entry.Guard, scripts, entry.Unfollowed, entry.Reason, entry.Accept, entry.Expires.Unix(), entry.Destructive, entry.Inherited)
 }

@@ -53,19 +53,17 @@ func entryNode(entry *Entry) *yaml.Node {
 	}
 	short := len(entry.Scripts)+len(entry.Unfollowed) == 0 && entry.Reason == "" && entry.Expires.IsZero()
 	switch {
-	case short && entry.List() != 0:
+	case short && entry.List() != 0 && !entry.Destructive && !entry.Inherited:
 		return text(entry.Rule)
-	case short && (entry.Section == Rules || entry.Section == Settings && len(entry.Value) < 60):
+	case short && (entry.List() != 0 || entry.Section == Rules || entry.Section == Settings && len(entry.Value) < 60):
 		node.Style = yaml.FlowStyle
 	}
 	return node
 }
 
 func fieldsOf(entry *Entry) []field {
-	var guard, scripts, unfollowed, accept, expires *yaml.Node
-	if entry.Guard {
-		guard = &yaml.Node{Kind: yaml.ScalarNode, Value: "true"}
-	}
+	var scripts, unfollowed, accept, expires *yaml.Node
+	guard := mark(entry.Guard, "true")
 	if len(entry.Scripts) > 0 {
 		scripts = &yaml.Node{Kind: yaml.MappingNode}
 		for _, script := range entry.Scripts {
@@ -97,8 +95,17 @@ func fieldsOf(entry *Entry) []field {
 	case Whole:
 		fields = []field{{"digest", optional(entry.Digest)}}
 	}
+	fields = append(fields, field{"tier", mark(entry.Destructive, "4")}, field{"inherited", mark(entry.Inherited, "true")})
 	fields = append(fields, field{"scripts", scripts}, field{"unfollowed", unfollowed})
 	return append(fields, field{"reason", optional(entry.Reason)}, field{"accept", accept}, field{"expires", expires})
+}
+
+// mark returns the value of a key that an entry has only where it applies.
+func mark(applies bool, value string) *yaml.Node {
+	if !applies {
+		return nil
+	}
+	return &yaml.Node{Kind: yaml.ScalarNode, Value: value}
 }
 
 // text returns a string on one line, where a reviewer sees all of it.

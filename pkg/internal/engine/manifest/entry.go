@@ -47,6 +47,7 @@ func (d *decoder) entry(file string, section Section, index int, node *document.
 		entry.Identity = agent.Identity{Kind: agent.Content, Digest: text("digest")}
 	}
 	entry.Guard, entry.Reason = node.Get("guard").IsTrue(), text("reason")
+	entry.Destructive, entry.Inherited = node.Get("tier") != nil, node.Get("inherited").IsTrue()
 	entry.Accept = collect.Map(node.Get("accept").Elements(), func(check *document.Node) string { return check.Text })
 	entry.Unfollowed = collect.Map(node.Get("unfollowed").Elements(), (*document.Node).Str)
 	if expires := node.Get("expires"); expires != nil {

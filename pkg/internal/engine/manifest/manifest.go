@@ -110,6 +110,10 @@ type Entry struct {
 	Implied bool
 	// Expanded marks a digest whose rules and settings have Implied entries of their own.
 	Expanded bool
+	// MovedFrom is the entry of which this one is a copy under another file, or nil.
+	MovedFrom *Entry
+	// Destructive tells a reader that the grant was tier 4 when it was recorded.
+	Destructive bool
 	Review
 
 	index int
@@ -122,6 +126,8 @@ type Review struct {
 	Accept []string
 	// Expires is the approval's last day, at midnight UTC, or zero.
 	Expires time.Time
+	// Inherited marks a grant that was there when the manifest was written, and that nobody has approved since.
+	Inherited bool
 }
 
 // List returns the verdict of the list that a rule entry belongs to, or 0.
@@ -152,6 +158,7 @@ func New(path string) (*Manifest, error) {
 const template = `# yaml-language-server: $schema=https://raw.githubusercontent.com/permgate/permgate/main/policies/manifest.schema.json
 # What coding agents may do in this repository, as reviewed. "permgate check" fails
 # on a grant that is not listed here, and on a listed guard that is gone.
+# "inherited" marks a grant that nobody has reviewed yet; "permgate approve SUBJECT" clears it.
 version: %d
 `
 

@@ -3,6 +3,7 @@ package manifest
 import (
 	"errors"
 	"slices"
+	"sort"
 	"strconv"
 
 	"gopkg.in/yaml.v3"
@@ -22,7 +23,7 @@ const (
 
 // keyOrder places new keys.
 var keyOrder = []string{
-	"version", "extends", "digest", "scripts", "unfollowed", "reason", "accept", "expires", "allow", "ask", "deny",
+	"version", "extends", "digest", "tier", "inherited", "scripts", "unfollowed", "reason", "accept", "expires", "allow", "ask", "deny",
 	"settings", "hooks", "servers", "rules", "files", "never", "ignored", "log", "exclude", "tiers", "checks",
 }
 
@@ -81,6 +82,9 @@ func (e *Editor) apply(t *tree, key listKey) error {
 		if i == len(route)-1 && key.section != Whole {
 			kind = yaml.SequenceNode
 		}
+		if i == 1 && find(nodes[i], name) < 0 {
+			addFile(nodes[i], name)
+		}
 		child, err := t.child(nodes[i], name, kind)
 		if err != nil {
 			return err
@@ -105,6 +109,12 @@ func (e *Editor) apply(t *tree, key listKey) error {
 	return nil
 }
 
+// addFile gives a file a block, where the alphabet has it.
+func addFile(files *yaml.Node, name string) {
+	at := 2 * sort.Search(len(files.Content)/2, func(i int) bool { return files.Content[2*i].Value > name })
+	files.Content = slices.Insert(files.Content, at, text(name), &yaml.Node{Kind: yaml.MappingNode})
+}
+
 func (e *Editor) fillList(t *tree, sequence *yaml.Node, list []*Entry) error {
 	old := sequence.Content
 	sequence.Content = nil
@@ -127,13 +137,14 @@ func (e *Editor) fillList(t *tree, sequence *yaml.Node, list []*Entry) error {
 // update rewrites an entry's node in place, so that its comments stay.
 func (t *tree) update(node *yaml.Node, entry *Entry) {
 	t.change(node)
-	if node.Kind == yaml.MappingNode {
+	// An inherited entry has the form that init gave it, which need not suit a review.
+	if isInherited := node.Style&yaml.FlowStyle != 0 && find(node, "inherited") >= 0; node.Kind == yaml.MappingNode && !isInherited {
 		t.setFields(node, fieldsOf(entry))
 		return
 	}
 	fresh := entryNode(entry)
 	fresh.Line, fresh.Column, fresh.HeadComment, fresh.FootComment = node.Line, node.Column, node.HeadComment, node.FootComment
-	if fresh.Kind == yaml.MappingNode {
+	if fresh.Kind == yaml.MappingNode && fresh.Style&yaml.FlowStyle == 0 {
 		fresh.Content[1].LineComment = node.LineComment
 	} else {
 		fresh.LineComment = node.LineComment

@@ -20,6 +20,8 @@ type Request struct {
 	All bool
 	// File limits the request to one agent file.
 	File string
+	// Everywhere takes a subject in each file that holds it.
+	Everywhere bool
 	// Review is merged into each entry's. NoExpiry removes an expiry.
 	Review   manifest.Review
 	NoExpiry bool
@@ -27,7 +29,7 @@ type Request struct {
 }
 
 func (q Request) merge(old manifest.Review) manifest.Review {
-	old.Reason = cmp.Or(secret.Mask(q.Review.Reason), old.Reason)
+	old.Reason, old.Inherited = cmp.Or(secret.Mask(q.Review.Reason), old.Reason), false
 	if q.setsExpiry() {
 		old.Expires = q.Review.Expires
 	}
@@ -60,7 +62,7 @@ func (l *Ledger) Approve(q Request) (Outcome, error) {
 	r := l.recorder()
 	chosen := map[*Row]bool{}
 	for _, subject := range q.Subjects {
-		file, rows, err := findRows(files, secret.Mask(subject))
+		file, rows, err := findRows(files, secret.Mask(subject), q.Everywhere)
 		if err != nil {
 			return Outcome{}, err
 		}
@@ -101,7 +103,7 @@ func (r *recorder) approveRows(file *File, chosen map[*Row]bool, q Request) {
 			ordered[row.Subject] = true
 			r.note(Approved, file, row.Subject)
 		default:
-			r.write(file, row, q.merge(row.inherited()))
+			r.write(file, row, q.merge(row.startingReview()))
 		}
 	}
 	if len(ordered) > 0 {
@@ -125,9 +127,13 @@ func (r *recorder) annotate(file *File, q Request) error {
 	return nil
 }
 
-// findRows returns the one file that a subject names something in, and those
-// rows. It returns no rows where the subject is the file's own path.
-func findRows(files []*File, subject string) (*File, []*Row, error) {
+// findRows returns the rows that a subject names, or else the file whose path it is.
+// The path of a changed script names all that run it.
+func findRows(files []*File, subject string, everywhere bool) (*File, []*Row, error) {
+	runsScript := func(row *Row) bool { return slices.Contains(row.ChangedScripts, subject) }
+	if users := collect.Flat(files, func(file *File) []*Row { return collect.Where(file.Rows, runsScript) }); len(users) > 0 {
+		return nil, users, nil
+	}
 	found := map[*File][]*Row{}
 	for _, file := range files {
 		found[file] = file.rowsMeaning(subject)
@@ -137,21 +143,21 @@ func findRows(files []*File, subject string) (*File, []*Row, error) {
 	}
 	holding := collect.Where(files, func(file *File) bool { return len(found[file]) > 0 || file.Key() == subject && !file.Absent })
 	pending := collect.Where(files, func(file *File) bool { return slices.ContainsFunc(found[file], (*Row).Pending) })
-	if len(pending) == 1 {
+	if len(pending) == 1 && !everywhere {
 		holding = pending
 	}
 	if len(holding) == 0 {
 		return nil, nil, fmt.Errorf("no agent file grants %s; permgate list shows the subjects, and --drop retires a guard", subject)
 	}
-	return holding[0], found[holding[0]], unambiguous(holding, subject)
+	return holding[0], collect.Flat(holding, func(file *File) []*Row { return found[file] }), unambiguous(holding, subject, everywhere)
 }
 
-func unambiguous(files []*File, subject string) error {
-	if len(files) == 1 {
+func unambiguous(files []*File, subject string, everywhere bool) error {
+	if len(files) == 1 || everywhere {
 		return nil
 	}
 	paths := collect.Map(files, (*File).Key)
-	return fmt.Errorf("%s is in %s; choose one with --file", subject, strings.Join(paths, " and "))
+	return fmt.Errorf("%s is in %s; choose one with --file, or all with --everywhere", subject, strings.Join(paths, " and "))
 }
 
 // rowsMeaning returns the rows with that subject, or else with another spelling of it.
@@ -178,11 +184,12 @@ func (l *Ledger) Drop(q Request) (outcome Outcome, stillLive []Step, err error) 
 	r := l.recorder()
 	ordered := map[*File][]*manifest.Entry{}
 	for _, subject := range q.Subjects {
-		file, entries, err := findGuards(files, secret.Mask(subject))
+		entries, err := findGuards(files, secret.Mask(subject), q.Everywhere)
 		if err != nil {
 			return Outcome{}, nil, err
 		}
 		for _, entry := range entries {
+			file := l.File(entry.File)
 			r.note(Dropped, file, entry.Subject())
 			switch missing := file.lacks(entry); {
 			case missing && file.ListPolicy() == nil && entry.Section == manifest.Rules:
@@ -227,15 +234,15 @@ func (f *File) lacks(entry *manifest.Entry) bool {
 
 // findGuards returns the guard entries that a subject names, preferring those that are
 // missing. A file's path names all that are missing from it, and none that is in force.
-func findGuards(files []*File, subject string) (*File, []*manifest.Entry, error) {
+func findGuards(files []*File, subject string, everywhere bool) ([]*manifest.Entry, error) {
 	var lacking []*File
 	found := map[*File][]*manifest.Entry{}
 	for _, file := range files {
 		if file.Key() == subject {
 			if missing := file.Retirable(); len(missing) > 0 {
-				return file, missing, nil
+				return missing, nil
 			}
-			return nil, nil, fmt.Errorf("%s lacks no guard that the manifest lists; name each one to retire", subject)
+			return nil, fmt.Errorf("%s lacks no guard that the manifest lists; name each one to retire", subject)
 		}
 		found[file] = collect.Where(file.Entries, func(entry *manifest.Entry) bool {
 			respelt := manifest.Entry{Section: entry.Section, Rule: subject}
@@ -246,13 +253,13 @@ func findGuards(files []*File, subject string) (*File, []*manifest.Entry, error)
 		}
 	}
 	holding := collect.Where(files, func(file *File) bool { return len(found[file]) > 0 })
-	if len(lacking) == 1 {
+	if len(lacking) == 1 || len(lacking) > 1 && everywhere {
 		holding = lacking
 	}
 	if len(holding) == 0 {
-		return nil, nil, fmt.Errorf("the manifest lists no guard %s; one that a preset or policy requires cannot be dropped", subject)
+		return nil, fmt.Errorf("the manifest lists no guard %s; one that a preset or policy requires cannot be dropped", subject)
 	}
-	return holding[0], found[holding[0]], unambiguous(holding, subject)
+	return collect.Flat(holding, func(file *File) []*manifest.Entry { return found[file] }), unambiguous(holding, subject, everywhere)
 }
 
 // NeedReadable refuses to speak of all grants while a file's are unknown. only may name the one file that matters.

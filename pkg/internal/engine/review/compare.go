@@ -44,14 +44,21 @@ func Compare(ctx context.Context, files []*agent.File, terms Terms, digests Scri
 	if terms.Manifest != nil {
 		ledger.entries = terms.Manifest.ByFile()
 	}
-	for _, source := range files {
-		file := &File{File: terms.view(source), Entries: ledger.entries[source.Key()], Err: ctx.Err()}
-		if file.Err == nil {
-			ledger.compare(file)
-		}
-		ledger.Files, ledger.byKey[file.Key()] = append(ledger.Files, file), file
+	if ledger.compareAll(ctx, files); terms.Manifest != nil && ledger.followMoves() {
+		ledger.compareAll(ctx, files)
 	}
 	return ledger
+}
+
+func (l *Ledger) compareAll(ctx context.Context, files []*agent.File) {
+	l.Files = nil
+	for _, source := range files {
+		file := &File{File: l.view(source), Entries: l.entries[source.Key()], Err: ctx.Err()}
+		if file.Err == nil {
+			l.compare(file)
+		}
+		l.Files, l.byKey[file.Key()] = append(l.Files, file), file
+	}
 }
 
 func (l *Ledger) compare(f *File) {

@@ -117,3 +117,38 @@ func (f *File) successor(row *Row) *manifest.Entry {
 func (f *File) isNarrowing(entry *manifest.Entry) bool {
 	return entry != nil && f.ListPolicy().Role(entry.Rule, entry.List()) == agent.Narrowing
 }
+
+// exceptionsIn reports whether a list has an exception in the file, and whether it has one in the manifest.
+func (f *File) exceptionsIn(list manifest.Section) (isLive, isRecorded bool) {
+	if f.exceptions == nil {
+		f.exceptions = map[manifest.Section][2]bool{}
+	}
+	known, found := f.exceptions[list]
+	if !found {
+		known[0] = slices.ContainsFunc(f.Rows, func(row *Row) bool { return row.isException() && manifest.ListOf(row.Rule.Verdict) == list })
+		known[1] = slices.ContainsFunc(f.EntriesIn(list), func(entry *manifest.Entry) bool {
+			return f.isNarrowing(entry) || f.ListPolicy().Role(entry.Rule, entry.List()) == agent.Excepting
+		})
+		f.exceptions[list] = known
+	}
+	return known[0], known[1]
+}
+
+// takeFileOrder prepares a sorted list for its first exception.
+func (r *recorder) takeFileOrder(file *File, list manifest.Section) {
+	if r.written[[2]string{file.Key(), string(list)}] {
+		return
+	}
+	r.written[[2]string{file.Key(), string(list)}] = true
+	place := map[*manifest.Entry]int{}
+	for i, row := range file.Rows {
+		if row.Rule != nil && manifest.ListOf(row.Rule.Verdict) == list {
+			place[row.ownEntry()] = i + 1
+		}
+	}
+	inFileOrder := func(a, b *manifest.Entry) int { return place[a] - place[b] }
+	r.edit.Sort(file.Key(), list, inFileOrder)
+	isListed := collect.Groups(file.Entries, func(entry *manifest.Entry) bool { return entry.Section == list })
+	slices.SortStableFunc(isListed[true], inFileOrder)
+	file.Entries = slices.Concat(isListed[true], isListed[false])
+}

@@ -64,7 +64,9 @@ func (r *recorder) expandDigest(file *File, digest *Row) {
 			continue
 		}
 		r.noteRow(file, row)
-		r.edit.Add(&manifest.Entry{File: file.Key(), Section: manifest.Rules, Ordered: row.Rule.Ordered.Masked(), Review: reviewFor(row, review)}, nil)
+		entry := &manifest.Entry{File: file.Key(), Section: manifest.Rules, Ordered: row.Rule.Ordered.Masked(), Review: reviewFor(row, review)}
+		r.mark(entry, row)
+		r.edit.Add(entry, nil)
 	}
 }
 

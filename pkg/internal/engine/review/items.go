@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,23 +19,17 @@ func itemKey(id agent.Identity) string {
 	return strings.Join([]string{string(id.Kind), id.Key, id.Value, id.Event, id.Matcher, id.Name, id.Run, id.Digest}, "\x00")
 }
 
-// keyAmong returns an item's key, or its former one where an entry still has that.
+// keyAmong returns an item's key, or that of another spelling of it where an entry has that.
 func keyAmong(entries map[string][]*manifest.Entry, item *agent.Item) string {
-	if former := item.Identity; item.FormerRun != "" {
-		if former.Run = item.FormerRun; len(entries[itemKey(former)]) > 0 {
-			return itemKey(former)
+	for _, run := range collect.Unique([]string{cmp.Or(item.FormerRun, item.Run), item.Run}) {
+		for _, sum := range append([]string{item.Digest}, item.SameDigests...) {
+			spelling := item.Identity
+			if spelling.Run, spelling.Digest = run, sum; len(entries[itemKey(spelling)]) > 0 {
+				return itemKey(spelling)
+			}
 		}
 	}
 	return itemKey(item.Identity)
-}
-
-// stableKey holds what stays the same when an item is edited.
-func stableKey(id agent.Identity) string {
-	id.Value, id.Digest = "", ""
-	if id.Kind == agent.Server {
-		id.Run = ""
-	}
-	return itemKey(id)
 }
 
 func (f *File) compareItems(digests ScriptDigest) {
@@ -103,24 +98,27 @@ func (f *File) holdsWithoutItem(entry *manifest.Entry, values map[string]map[str
 	return values[entry.Key][entry.Value]
 }
 
-// pairEdited marks an unrecorded grant as Changed where one entry describes its
+// pairEdited marks an unrecorded grant as Changed where an entry describes its
 // earlier form, so that an edit is one finding. It returns the entries left over.
 func pairEdited(rows []*Row, entries []*manifest.Entry) []*manifest.Entry {
-	unrecorded := collect.Where(rows, func(row *Row) bool { return row.Grants && row.State == Unrecorded })
-	edited := collect.Groups(unrecorded, func(row *Row) string { return stableKey(row.Item.Identity) })
-	earlier := collect.Groups(entries, func(entry *manifest.Entry) string { return stableKey(entry.Identity) })
-	return slices.DeleteFunc(entries, func(entry *manifest.Entry) bool {
-		key := stableKey(entry.Identity)
-		if len(edited[key]) != 1 || len(earlier[key]) != 1 {
-			return false
+	rows = collect.Where(rows, func(row *Row) bool { return row.Grants && row.State == Unrecorded })
+	earlier := agent.PairEdits(
+		collect.Map(entries, func(entry *manifest.Entry) agent.Identity { return entry.Identity }),
+		collect.Map(rows, func(row *Row) agent.Identity { return row.Item.Identity }))
+	paired := map[*manifest.Entry]bool{}
+	for i, row := range rows {
+		if earlier[i] < 0 {
+			continue
 		}
-		row := edited[key][0]
-		if entry.Guard && (!row.Guards || entry.Kind == agent.Setting) {
-			return false // an approval must not retire a guard
+		entry := entries[earlier[i]]
+		staysGuard := row.Guards && entry.Kind != agent.Setting && entry.Stable() == row.Item.Stable()
+		if entry.Guard && !staysGuard {
+			row.Replaces = entry // an approval must not retire a guard
+			continue
 		}
-		row.State, row.Entries = Changed, []*manifest.Entry{entry}
-		return true
-	})
+		row.State, row.Entries, paired[entry] = Changed, []*manifest.Entry{entry}, true
+	}
+	return slices.DeleteFunc(entries, func(entry *manifest.Entry) bool { return paired[entry] })
 }
 
 // meetWidened returns the entries without the guards that a broader live one covers.

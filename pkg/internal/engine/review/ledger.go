@@ -3,6 +3,7 @@
 package review
 
 import (
+	"slices"
 	"time"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -21,6 +22,8 @@ type Ledger struct {
 	digests ScriptDigest
 	entries map[string][]*manifest.Entry
 	byKey   map[string]*File
+	// moved holds the entries that have followed their grant to another file.
+	moved []*manifest.Entry
 }
 
 // ScriptDigest returns the current digest of a repository file.
@@ -41,6 +44,8 @@ type File struct {
 	Err error
 
 	hasExceptions bool
+	// exceptions remembers the answers of exceptionsIn.
+	exceptions map[manifest.Section][2]bool
 	// inUse marks the entries that describe the file as it is.
 	inUse map[*manifest.Entry]bool
 	// These indexes of Rows are built when they are first needed.
@@ -77,6 +82,8 @@ type Row struct {
 	State                   State
 	// Entries record the row, cover it, or describe its earlier form, as State says.
 	Entries []*manifest.Entry
+	// Replaces is the guard in whose place the row stands, or nil.
+	Replaces *manifest.Entry
 	// ChangedScripts lists the scripts that differ from their approval.
 	ChangedScripts []string
 	// Unlisted holds what the item runs unpinned that its entry does not own up to.
@@ -96,6 +103,19 @@ type Row struct {
 	narrows bool
 	// underDigest marks a row for which the file's former digest answers.
 	underDigest bool
+}
+
+// MovedFrom returns the entry of another file that approves the row, or nil.
+func (r *Row) MovedFrom() *manifest.Entry {
+	if r.State != Recorded || len(r.Entries) == 0 {
+		return nil
+	}
+	return r.Entries[0].MovedFrom
+}
+
+// Inherited reports whether the row passes only on entries that nobody has reviewed.
+func (r *Row) Inherited() bool {
+	return r.Grants && r.State >= Covered && slices.ContainsFunc(r.Entries, func(entry *manifest.Entry) bool { return entry.Inherited })
 }
 
 // Pending reports whether the row fails the gate for want of an approval.
@@ -158,6 +178,12 @@ type Missing struct {
 
 // File returns the outcome for a file's Key, or nil.
 func (l *Ledger) File(key string) *File { return l.byKey[key] }
+
+// IsStale reports whether an entry of the manifest has lost its grant.
+func (l *Ledger) IsStale(entry *manifest.Entry) bool {
+	file := l.File(entry.File)
+	return file != nil && slices.Contains(file.Stale, entry)
+}
 
 // RowsNamed returns the rows with a subject.
 func (f *File) RowsNamed(subject string) []*Row {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -26,6 +27,9 @@ type Step struct {
 	Unfollowed []string
 }
 
+// Approves reports whether the step approves a grant.
+func (s Step) Approves() bool { return s.Action == Approved }
+
 // Action says what a Step did.
 type Action string
 
@@ -35,6 +39,7 @@ const (
 	Required Action = "required"
 	Dropped  Action = "dropped"
 	Pruned   Action = "pruned"
+	Moved    Action = "moved"
 )
 
 // recorder applies one command's changes.
@@ -46,10 +51,14 @@ type recorder struct {
 	steps   []Step
 	// written keeps respellings of one rule from getting an entry each.
 	written map[[2]string]bool
+	// inheriting says that grants are recorded as they were found, without a review.
+	inheriting bool
 }
 
 func (l *Ledger) recorder() *recorder {
-	return &recorder{Ledger: l, edit: l.Manifest.Edit(), version: l.Version(), written: map[[2]string]bool{}}
+	r := &recorder{Ledger: l, edit: l.Manifest.Edit(), version: l.Version(), written: map[[2]string]bool{}}
+	r.recordMoves()
+	return r
 }
 
 func (r *recorder) outcome() (Outcome, error) {
@@ -85,7 +94,7 @@ func (r *recorder) write(file *File, row *Row, review manifest.Review) {
 	} else {
 		entry.Section, entry.Rule = manifest.ListOf(row.Rule.Verdict), row.Subject
 	}
-	if row.Grants {
+	if r.mark(entry, row); row.Grants {
 		step.Action = Approved
 	}
 	r.steps = append(r.steps, step)
@@ -97,7 +106,7 @@ func (r *recorder) write(file *File, row *Row, review manifest.Review) {
 		}
 	}
 	if old == nil {
-		r.edit.Add(r.storable(entry), file.successor(row))
+		r.add(file, row, r.storable(entry))
 		return
 	}
 	entry.Rule, entry.Guard = old.Rule, old.Guard || entry.Guard && row.State != Recorded
@@ -111,6 +120,34 @@ func (r *recorder) write(file *File, row *Row, review manifest.Review) {
 		return
 	}
 	r.edit.Replace(old, r.storable(entry))
+}
+
+// mark tells a reader of the manifest whether a grant is tier 4, and whether anyone has reviewed it.
+func (r *recorder) mark(entry *manifest.Entry, row *Row) {
+	isRoot := entry.Section == manifest.Whole && entry.File == manifest.MainFile // the top level has no place for marks
+	if !row.Grants || isRoot || r.version < format.V2 {
+		return
+	}
+	rated, _ := row.Tier()
+	entry.Destructive = rated == tier.Destructive && !row.Excepts
+	entry.Inherited = entry.Inherited || r.inheriting && entry.Reason == ""
+}
+
+// add gives a row its first entry: in the file's order where exceptions make that count, and otherwise in sorted order.
+func (r *recorder) add(file *File, row *Row, entry *manifest.Entry) {
+	if row.Rule == nil {
+		r.edit.AddSorted(entry)
+		return
+	}
+	switch isLive, isRecorded := file.exceptionsIn(entry.Section); {
+	case isLive && !isRecorded:
+		r.takeFileOrder(file, entry.Section)
+		fallthrough
+	case isRecorded:
+		r.edit.Add(entry, file.successor(row))
+	default:
+		r.edit.AddSorted(entry)
+	}
 }
 
 // storable returns an entry without what the manifest's version has no place for.
@@ -132,9 +169,9 @@ func (r *Row) ownEntry() *manifest.Entry {
 	return r.Entries[0]
 }
 
-// inherited returns the review that a row's next entry starts from. A covered
+// startingReview returns the review that a row's next entry starts from. A covered
 // row keeps the reason and the expiry of what covered it.
-func (r *Row) inherited() manifest.Review {
+func (r *Row) startingReview() manifest.Review {
 	var review manifest.Review
 	if entry := r.ownEntry(); entry != nil {
 		review = entry.Review
@@ -144,7 +181,7 @@ func (r *Row) inherited() manifest.Review {
 		return review
 	}
 	if len(r.Entries) > 0 {
-		review.Reason = r.Entries[0].Reason
+		review.Reason, review.Inherited = r.Entries[0].Reason, r.Inherited()
 	}
 	if expiry := r.Expiry(); expiry != nil {
 		review.Expires = expiry.Expires
@@ -191,6 +228,7 @@ func (l *Ledger) RequireGuards(except []Step) (Outcome, error) {
 // Adopt records every grant and guard, in the order of the files.
 func (l *Ledger) Adopt() (Outcome, error) {
 	r := l.recorder()
+	r.inheriting = true
 	for _, file := range l.Files {
 		for _, row := range file.Rows {
 			switch {
@@ -209,14 +247,15 @@ func (l *Ledger) Adopt() (Outcome, error) {
 }
 
 // Prune removes the stale approvals, and gives what they covered entries of its own. It never removes a guard.
-func (l *Ledger) Prune() (Outcome, error) {
+// It leaves those that were stale in earlier too, if that is not nil.
+func (l *Ledger) Prune(earlier *Ledger) (Outcome, error) {
 	r := l.recorder()
 	for _, file := range l.Files {
 		stale := make(map[*manifest.Entry]bool, len(file.Stale))
 		var reordered bool
 		for _, entry := range file.Stale {
-			if slices.Contains(entry.Accept, "stale-approval") {
-				continue // it is kept on purpose
+			if isKept := slices.Contains(entry.Accept, "stale-approval"); isKept || earlier != nil && earlier.IsStale(entry) {
+				continue
 			}
 			stale[entry] = true
 			r.note(Pruned, file, entry.Subject())
@@ -232,7 +271,7 @@ func (l *Ledger) Prune() (Outcome, error) {
 		}
 		for _, row := range file.Rows {
 			if row.State == Covered && slices.ContainsFunc(row.Entries, func(entry *manifest.Entry) bool { return stale[entry] }) {
-				r.write(file, row, row.inherited())
+				r.write(file, row, row.startingReview())
 			}
 		}
 	}
@@ -290,10 +329,13 @@ func (r *recorder) approveRules(file *File, rules []agent.OrderedRule, approved 
 	for i, rule := range rules {
 		entry := &manifest.Entry{File: file.Key(), Section: manifest.Rules, Ordered: rule}
 		if from[i] >= 0 {
-			entry.Review = old[from[i]].Review
+			entry.Review, entry.Destructive = old[from[i]].Review, old[from[i]].Destructive
 		}
 		if approved[entry.Subject()] {
 			entry.Review = q.merge(entry.Review)
+		}
+		if rows := file.RowsNamed(entry.Subject()); len(rows) > 0 && rule.Action == agent.Allow && (from[i] < 0 || approved[entry.Subject()]) {
+			r.mark(entry, rows[len(rows)-1])
 		}
 		if kept[i] {
 			flush(old[from[i]], from[i])

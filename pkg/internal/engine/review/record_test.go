@@ -34,10 +34,11 @@ func requireGuards(except ...review.Step) writer {
 }
 
 var (
-	adopt, prune = (*review.Ledger).Adopt, (*review.Ledger).Prune
-	named, all   = review.Request{}, review.Request{All: true}
-	mixed        = claude(`"allow": ["Bash(ls *)", "Bash(make *)"], "deny": ["Bash(rm *)"]`)
-	twoFiles     = mixed.With(testkit.Files{"app/" + settings: mixed[settings]})
+	adopt      = (*review.Ledger).Adopt
+	prune      = func(ledger *review.Ledger) (review.Outcome, error) { return ledger.Prune(nil) }
+	named, all = review.Request{}, review.Request{All: true}
+	mixed      = claude(`"allow": ["Bash(ls *)", "Bash(make *)"], "deny": ["Bash(rm *)"]`)
+	twoFiles   = mixed.With(testkit.Files{"app/" + settings: mixed[settings]})
 )
 
 // decoded leaves out the layout, which package manifest tests.

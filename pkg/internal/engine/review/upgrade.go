@@ -74,7 +74,7 @@ func (l *Ledger) Implied() *manifest.Manifest {
 
 func (l *Ledger) upgrade() *recorder {
 	r := l.recorder()
-	r.version = format.Latest
+	r.version, r.inheriting = format.Latest, true
 	r.edit.Upgrade()
 	for _, file := range l.Files {
 		r.completeEntries(file)
@@ -87,7 +87,7 @@ func (l *Ledger) upgrade() *recorder {
 				ordered[row.Subject] = true
 				r.noteRow(file, row)
 			} else {
-				r.write(file, row, row.inherited())
+				r.write(file, row, row.startingReview())
 			}
 		}
 		if len(ordered) > 0 {

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/permgate/permgate/pkg/finding"
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 )
 
 // MaxDepth is the deepest nesting that a document may have.
@@ -143,6 +144,22 @@ func (t *Text) CheckEncoding() error {
 	}
 	return nil
 }
+
+// blameConflict replaces a parser's error, if there is one, where the text still holds the markers of a merge.
+func (t *Text) blameConflict(err *error) {
+	if *err == nil {
+		return
+	}
+	marker := conflictMarker().FindIndex(t.Data)
+	if marker == nil {
+		return
+	}
+	line, _ := t.position(marker[0])
+	span := finding.Span{File: t.Path, Line: line, Column: 1, EndLine: line, EndColumn: 8}
+	*err = &Error{Span: span, Message: "this line is a conflict marker that git left; finish the merge"}
+}
+
+var conflictMarker = lazy.Regexp(`(?m)^(<{7}|>{7}) `)
 
 // Start is the span for what concerns a whole file.
 func Start(path string) finding.Span {

@@ -35,6 +35,28 @@ func Replace(node *Node, text string) Edit {
 	return Edit{Start: node.Start, End: node.End, Text: Quote(text)}
 }
 
+// RemoveItems returns the edits that take elements out of a list in strict JSON.
+func RemoveItems(list *Node, unwanted func(*Node) bool) []Edit {
+	items := list.Elements()
+	end := len(items) // of those that stay
+	for end > 0 && unwanted(items[end-1]) {
+		end--
+	}
+	var edits []Edit
+	for i, item := range items[:end] {
+		if unwanted(item) {
+			edits = append(edits, Edit{Start: item.Start, End: items[i+1].Start})
+		}
+	}
+	switch {
+	case end == len(items):
+		return edits
+	case end == 0:
+		return []Edit{{Start: list.Start + 1, End: list.End - 1}}
+	}
+	return append(edits, Edit{Start: items[end-1].End, End: items[len(items)-1].End})
+}
+
 // Append returns the edits that add texts to the end of the list that keys
 // lead to, laid out like their neighbours. It creates the list, and the objects
 // above it, where they are missing. Its error is an *Error.

@@ -21,8 +21,9 @@ var (
 )
 
 // ParseJSON reads data, skipping a byte order mark. Its error is an *Error.
-func ParseJSON(path string, data []byte, dialect Dialect) (*Document, error) {
+func ParseJSON(path string, data []byte, dialect Dialect) (_ *Document, err error) {
 	text := NewText(path, data)
+	defer text.blameConflict(&err)
 	if err := text.CheckEncoding(); err != nil {
 		return nil, err
 	}

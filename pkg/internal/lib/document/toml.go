@@ -21,8 +21,9 @@ type slot struct {
 }
 
 // ParseTOML returns a *Error that never quotes the file.
-func ParseTOML(path string, data []byte) (*Document, error) {
+func ParseTOML(path string, data []byte) (_ *Document, err error) {
 	b := tomlBuilder{text: NewText(path, data), members: map[slot]*Node{}, depths: map[*Node]int{}}
+	defer b.text.blameConflict(&err)
 	if err := b.text.CheckEncoding(); err != nil {
 		return nil, err
 	}

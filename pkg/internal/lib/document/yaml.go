@@ -23,8 +23,10 @@ const (
 
 // ParseYAML reads one YAML document, expanding aliases and merge keys. Dates
 // stay strings, and an empty document has a Null root. Its error is an *Error.
-func ParseYAML(path string, data []byte) (*Document, error) {
-	return ParseYAMLRange(NewText(path, data), 0, len(data))
+func ParseYAML(path string, data []byte) (_ *Document, err error) {
+	text := NewText(path, data)
+	defer text.blameConflict(&err)
+	return ParseYAMLRange(text, 0, len(data))
 }
 
 // ParseYAMLRange reads the YAML between two line starts of text, such as frontmatter.

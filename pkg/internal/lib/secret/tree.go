@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // Leak is a secret in a string of a document, which may be an object's key.
@@ -14,7 +15,8 @@ type Leak struct {
 	Node *document.Node
 	Match
 	// Nested marks one that MaskTree leaves, and that version 1 of the manifest did not report.
-	Nested bool
+	Nested  bool
+	inProse bool
 }
 
 // InTree returns the secrets below root, judging each string by the key or flag that it sits under too.
@@ -25,9 +27,17 @@ func InTree(root *document.Node) []Leak {
 }
 
 // FirstInEach is InTree with only the first secret of each value, for one finding on it.
+// In prose only a token's format counts, as a password there is nearly always made up.
 func FirstInEach(root *document.Node) []Leak {
-	return collect.UniqueBy(InTree(root), func(leak Leak) *document.Node { return leak.Node })
+	isReal := func(leak Leak) bool {
+		return !leak.inProse || slices.ContainsFunc(FindTokens(leak.Node.Text), func(token Match) bool { return token.Start < leak.End && leak.Start < token.End })
+	}
+	return collect.UniqueBy(collect.Where(InTree(root), isReal), func(leak Leak) *document.Node { return leak.Node })
 }
+
+// proseKeys hold text for a model or a person.
+const proseKeys = "prompt initialPrompt systemPrompt system_prompt append_system_prompt compact_prompt instructions developer_instructions customInstructions " +
+	"roleDefinition template description comment statusMessage argument-hint when_to_use"
 
 // MaskNested returns root with InTree's secrets masked. Nodes keep their positions, and root is not changed.
 func MaskNested(root *document.Node) *document.Node { return maskLeaks(root, InTree(root)) }
@@ -92,7 +102,11 @@ func (w *walker) object(node *document.Node) {
 		case name == "default" && node.Get("password").IsTrue(): // an input prompt of VS Code
 			name = "password"
 		}
+		found := len(w.leaks)
 		w.node(member.Value, option{name: name, level: nameStrength(name)}, program)
+		for i := found; i < len(w.leaks) && member.Value.Is(document.String); i++ {
+			w.leaks[i].inProse = wordlist.Has(proseKeys, member.Key.Text)
+		}
 		if under := holderOf(name); under.steps == 0 || member.Value.IsContainer() {
 			w.nested(member.Value, under)
 		}

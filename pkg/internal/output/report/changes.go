@@ -62,6 +62,9 @@ func ChangesText(w io.Writer, changes []diff.Change, options Options) {
 			} else {
 				fmt.Fprintf(w, "      %s -> %s: %s\n", c.Before, c.After, escape.Terminal(c.Call()))
 			}
+			for _, key := range c.Keys {
+				fmt.Fprintln(w, "     ", escape.Terminal(key.String()))
+			}
 		}
 	})
 }
@@ -84,6 +87,9 @@ func (p *page) changes(changes []diff.Change, limit int) {
 			effect := prose(c.Detail)
 			if c.Detail == "" {
 				effect = fmt.Sprintf("%s was %s, is now **%s**", code(c.Call()), c.Before, c.After)
+			}
+			for _, key := range c.Keys {
+				effect += "<br>" + code(key.String())
 			}
 			return []string{TierName(c.Tier), code(c.Subject), effect, code(c.File)}
 		})

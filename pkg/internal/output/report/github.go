@@ -24,7 +24,7 @@ func GitHub(w io.Writer, r *engine.Result, options Options) {
 	for _, found := range worstFirst(shown(r, options.Verbose)) {
 		fields := githubactions.CommandProperties{
 			"title": "permgate: " + found.Check,
-			"file":  escape.Terminal(workspacePath(found, options)),
+			"file":  escape.Terminal(workspacePath(found.Finding, options)),
 			"line":  strconv.Itoa(found.Line),
 			"col":   strconv.Itoa(found.Column),
 		}
@@ -44,7 +44,7 @@ func GitHub(w io.Writer, r *engine.Result, options Options) {
 }
 
 // annotationText keeps within GitHub's 4,096 characters without losing the last line, which says what to do.
-func annotationText(found engine.Finding) string {
+func annotationText(found engine.Cause) string {
 	lines := collect.Map(append([]string{found.Message}, details(found)...), escape.Terminal)
 	last := phrase.Clip(lines[len(lines)-1], 2000)
 	if len(lines) == 1 {

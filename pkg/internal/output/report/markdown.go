@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/engine/check"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
@@ -56,16 +57,15 @@ func Markdown(w io.Writer, r *engine.Result, options Options) {
 		fmt.Fprintf(&p, "> %s\n\n", prose(remark))
 	}
 
-	section := func(wanted func(engine.Finding) bool) []engine.Finding {
-		return worstFirst(collect.Where(r.Findings, wanted))
-	}
+	section := func(wanted func(engine.Finding) bool) []engine.Cause { return worstFirst(r.Causes(wanted)) }
 	if findings := section(r.Prominent); len(findings) > 0 {
 		p.findings(findings, options)
 	}
+	p.approval(r.Approval, options)
 	if findings := section(func(found engine.Finding) bool { return !r.Prominent(found) && found.Severity > finding.Notice }); len(findings) > 0 {
 		p.folded(phrase.Plural(len(findings), "warning")+" that the base had too", func() { p.findings(findings, options) })
 	}
-	if findings := section(func(found engine.Finding) bool { return found.Severity == finding.Notice }); len(findings) > 0 {
+	if findings := section(func(found engine.Finding) bool { return found.Severity == finding.Notice && !found.Inherited }); len(findings) > 0 {
 		p.folded(phrase.Plural(len(findings), "notice"), func() { p.findings(findings, options) })
 	}
 	if r.Reach != nil {
@@ -78,7 +78,7 @@ func Markdown(w io.Writer, r *engine.Result, options Options) {
 	fmt.Fprint(w, p.String())
 }
 
-func (p *page) findings(findings []engine.Finding, options Options) {
+func (p *page) findings(findings []engine.Cause, options Options) {
 	p.table(markdownLimit, []string{"Severity", "Where", "Finding", "What to do"}, len(findings), func(i int) []string {
 		found := findings[i]
 		what := []string{prose(found.Message)}
@@ -86,17 +86,27 @@ func (p *page) findings(findings []engine.Finding, options Options) {
 			what = append(what, "Example: "+code(found.Example))
 		}
 		what = append(what, collect.Map(found.Notes, prose)...)
-		todo := append([]string{withCommand(found.Fix)}, collect.Map(found.Deny, code)...)
-		place := code(fmt.Sprintf("%s:%d", workspacePath(found, options), found.Line))
+		for _, place := range otherPlaces(found, 50) {
+			what = append(what, "Also: "+code(place))
+		}
+		todo := append([]string{remedy(found.Finding)}, collect.Map(found.Deny, code)...)
+		for _, rule := range found.Ask {
+			todo = append(todo, "ask: "+code(rule))
+		}
+		place := code(fmt.Sprintf("%s:%d", workspacePath(found.Finding, options), found.Line))
 		return []string{found.Severity.String() + "<br>" + code(found.Check), place, strings.Join(what, "<br>"), strings.Join(todo, "<br>")}
 	})
 }
 
-// withCommand sets the approve command that ends a fix as code, so that it can be copied exactly.
-func withCommand(fix string) string {
-	const command = "permgate approve "
-	if before, rest, found := strings.Cut(fix, command); found {
-		return prose(before) + code(command+rest)
+// remedy sets a finding's commands as code, so that they can be copied exactly.
+func remedy(found engine.Finding) string {
+	if len(found.Remedy) == 0 {
+		return prose(found.Fix)
 	}
-	return prose(fix)
+	return strings.Join(collect.Map(found.Remedy, func(phrase check.Phrase) string {
+		if phrase.Command == nil {
+			return prose(phrase.Text)
+		}
+		return prose(phrase.Text) + code(phrase.Command.String())
+	}), "")
 }

@@ -47,19 +47,19 @@ func JSON(w io.Writer, r *engine.Result) error {
 	}{JSONVersion, r.Passed, r.Findings, r.Files, r.Excluded, r.Accepted, changes, scripts, r.Remarks})
 }
 
-func shown(r *engine.Result, verbose bool) []engine.Finding {
-	return collect.Where(r.Findings, func(found engine.Finding) bool { return verbose || r.Prominent(found) })
+func shown(r *engine.Result, verbose bool) []engine.Cause {
+	return r.Causes(func(found engine.Finding) bool { return verbose || r.Prominent(found) })
 }
 
 // worstFirst orders findings of one severity by tier.
-func worstFirst(findings []engine.Finding) []engine.Finding {
-	rank := func(found engine.Finding) int {
+func worstFirst(findings []engine.Cause) []engine.Cause {
+	rank := func(found engine.Cause) int {
 		if found.Tier == nil {
 			return tier.Unclassified.Rank()
 		}
 		return tier.Tier(*found.Tier).Rank()
 	}
-	slices.SortStableFunc(findings, func(a, b engine.Finding) int {
+	slices.SortStableFunc(findings, func(a, b engine.Cause) int {
 		return cmp.Or(int(b.Severity-a.Severity), rank(b)-rank(a))
 	})
 	return findings
@@ -72,12 +72,16 @@ func verdict(r *engine.Result) string {
 	return "failed"
 }
 
-// tally says what was found and what is not shown.
+// tally says how many causes were found, and what is not shown.
 func tally(r *engine.Result, verbose bool) string {
-	text := fmt.Sprintf("%s and %s in %s", phrase.Plural(r.Count(finding.Error), "error"), phrase.Plural(r.Count(finding.Warning), "warning"), phrase.Plural(r.Files, "agent file"))
+	all := shown(r, true)
+	count := func(severity finding.Severity) int {
+		return len(collect.Where(all, func(cause engine.Cause) bool { return cause.Severity == severity }))
+	}
+	text := fmt.Sprintf("%s and %s in %s", phrase.Plural(count(finding.Error), "error"), phrase.Plural(count(finding.Warning), "warning"), phrase.Plural(r.Files, "agent file"))
 	var asides []string
-	if hidden := len(r.Findings) - len(shown(r, verbose)); hidden > 0 {
-		notices := r.Count(finding.Notice)
+	if hidden := len(all) - len(shown(r, verbose)); hidden > 0 {
+		notices := count(finding.Notice)
 		if hidden > notices {
 			asides = append(asides, phrase.Plural(hidden-notices, "warning")+" that the base had too")
 		}
@@ -99,7 +103,7 @@ func tally(r *engine.Result, verbose bool) string {
 }
 
 // details returns what follows a finding's message, a line each, ending with what to do.
-func details(found engine.Finding) []string {
+func details(found engine.Cause) []string {
 	var lines []string
 	if found.Example != "" {
 		lines = append(lines, "example: "+found.Example)
@@ -108,10 +112,34 @@ func details(found engine.Finding) []string {
 	if len(found.Deny) > 0 {
 		lines = append(lines, "deny: "+strings.Join(found.Deny, ", "))
 	}
+	if len(found.Ask) > 0 {
+		lines = append(lines, "ask: "+strings.Join(found.Ask, ", "))
+	}
+	for _, place := range otherPlaces(found, 10) {
+		lines = append(lines, "also: "+place)
+	}
 	if found.Fix != "" {
 		lines = append(lines, "fix: "+found.Fix)
 	}
 	return lines
+}
+
+// otherPlaces describes a cause's other findings, up to a number.
+func otherPlaces(cause engine.Cause, most int) []string {
+	places := collect.Map(cause.Others[:min(len(cause.Others), most)], func(other engine.Finding) string {
+		place := fmt.Sprintf("%s:%d", other.File, other.Line)
+		if other.Subject != cause.Subject && other.Subject != other.File {
+			place += " " + phrase.Clip(other.Subject, 120)
+		}
+		if other.Check != cause.Check {
+			place += " [" + other.Check + "]"
+		}
+		return place
+	})
+	if more := len(cause.Others) - most; more > 0 {
+		places = append(places, fmt.Sprintf("%d more, which --format json lists", more))
+	}
+	return places
 }
 
 // workspacePath returns the path that a code host knows a finding's file by.

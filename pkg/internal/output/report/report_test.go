@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode"
@@ -23,18 +24,21 @@ func sample(text string, count int) *engine.Result {
 	for i := range count {
 		rated := i%4 + 1
 		r.Findings = append(r.Findings, engine.Finding{Target: text, Source: &excerpt.Line{Before: text, Marked: text, After: text}, Finding: finding.Finding{
-			Check: "c", Severity: finding.Error, Span: finding.Span{File: text, Line: i + 1, Column: 2, EndLine: i + 1, EndColumn: 5},
+			Check: "c", Cause: strconv.Itoa(i), Severity: finding.Error, Span: finding.Span{File: text, Line: i + 1, Column: 2, EndLine: i + 1, EndColumn: 5},
 			Subject: text, Message: text, Example: text, Notes: []string{text}, Deny: []string{text}, Fix: text + "permgate approve " + text, Tier: &rated,
 		}})
-		r.Changes = append(r.Changes, diff.Change{Direction: diff.Wider, File: text, Subject: text, Tool: text, Example: text, Before: agent.Ask, After: agent.Allow})
+		r.Changes = append(r.Changes, diff.Change{Direction: diff.Wider, File: text, Subject: text, Tool: text, Example: text, Before: agent.Ask, After: agent.Allow, Keys: []diff.KeyChange{{Key: text, Before: text, After: text}}})
 	}
+	other := r.Findings[0]
+	other.Subject += "2"
+	r.Findings = append(r.Findings, other)
 	return r
 }
 
 func TestCaretsFollowEscapes(t *testing.T) {
 	var out strings.Builder
 	found := finding.Finding{Check: "c", Severity: finding.Warning, Span: finding.Span{File: "f", Line: 7, Column: 5}, Message: "m", Fix: "x"}
-	TextFinding(&out, engine.Finding{Finding: found, Source: &excerpt.Line{Before: "\té\x1b ", Marked: `"a"`, After: ","}}, Options{})
+	TextFinding(&out, engine.Cause{Finding: engine.Finding{Finding: found, Source: &excerpt.Line{Before: "\té\x1b ", Marked: `"a"`, After: ","}}}, Options{})
 	want := "f:7:5: warning: m [c]\n" + `    7 |  é\x1b "a",` + "\n      |        ^^^\n  fix: x\n"
 	if diff := cmp.Diff(want, out.String()); diff != "" {
 		t.Error(diff)
@@ -58,7 +62,7 @@ func TestLimitsOfGitHub(t *testing.T) {
 	if summary.Len() >= 1<<20 || !strings.Contains(summary.String(), "more do not fit") || !strings.Contains(summary.String(), "| Severity |") {
 		t.Errorf("a summary of %d bytes must be cut, say so, and keep room for findings", summary.Len())
 	}
-	if text := annotationText(r.Findings[0]); utf8.RuneCountInString(text) > 4096 || !strings.Contains(text, "\nfix: ") {
+	if text := annotationText(engine.Cause{Finding: r.Findings[0]}); utf8.RuneCountInString(text) > 4096 || !strings.Contains(text, "\nfix: ") {
 		t.Errorf("an annotation of %d characters must fit and keep its fix", utf8.RuneCountInString(text))
 	}
 }

@@ -11,13 +11,15 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/engine/check"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 )
 
 const (
 	homePage = "https://github.com/permgate/permgate"
-	// sarifResults is the most that code scanning takes in one run.
+	// sarifResults is the most that code scanning takes in one run, and sarifRelated the most places that it shows of each.
 	sarifResults = 25000
+	sarifRelated = 100
 )
 
 type sarifText struct {
@@ -57,6 +59,7 @@ type sarifResult struct {
 	Level        string            `json:"level"`
 	Message      sarifText         `json:"message"`
 	Locations    []sarifLocation   `json:"locations"`
+	Related      []sarifLocation   `json:"relatedLocations,omitempty"`
 	Fingerprints map[string]string `json:"partialFingerprints"`
 }
 
@@ -94,17 +97,18 @@ func SARIF(w io.Writer, r *engine.Result, options Options) error {
 		rule.Configuration.Level = sarifLevel(check.Severity)
 		driver.Rules = append(driver.Rules, rule)
 	}
-	for _, found := range r.Findings[:min(len(r.Findings), sarifResults)] {
-		if found.Severity == finding.Notice && !options.Verbose {
-			continue
+	causes := r.Causes(func(found engine.Finding) bool { return found.Severity > finding.Notice || options.Verbose })
+	for _, found := range causes[:min(len(causes), sarifResults)] {
+		locate := func(found engine.Finding) (location sarifLocation) {
+			location.Physical.Artifact.URI = (&url.URL{Path: workspacePath(found, options)}).String()
+			location.Physical.Region = sarifRegion{found.Line, found.Column, max(found.EndLine, found.Line), max(found.EndColumn, 1)}
+			return location
 		}
-		var location sarifLocation
-		location.Physical.Artifact.URI = (&url.URL{Path: workspacePath(found, options)}).String()
-		location.Physical.Region = sarifRegion{found.Line, found.Column, max(found.EndLine, found.Line), max(found.EndColumn, 1)}
 		identity := sha256.Sum256([]byte(found.Check + "\x00" + found.File + "\x00" + found.Subject))
 		run.Results = append(run.Results, sarifResult{
 			RuleID: found.Check, RuleIndex: slices.IndexFunc(checks, func(known check.Check) bool { return known.Name == found.Check }),
-			Level: sarifLevel(found.Severity), Locations: []sarifLocation{location},
+			Level: sarifLevel(found.Severity), Locations: []sarifLocation{locate(found.Finding)},
+			Related: collect.Unique(collect.Map(found.Others[:min(len(found.Others), sarifRelated)], locate)),
 			// A viewer reads [text](target) as a link.
 			Message:      sarifText{strings.ReplaceAll(annotationText(found), "](", `\]\(`)},
 			Fingerprints: map[string]string{"permgate/v1": fmt.Sprintf("%x", identity[:16])},

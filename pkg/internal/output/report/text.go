@@ -43,8 +43,8 @@ func Text(w io.Writer, r *engine.Result, options Options) {
 	fmt.Fprintf(w, "%s: %s\n", options.paint(style, verdict(r)), tally(r, options.Verbose))
 }
 
-// TextFinding writes one finding with its source line.
-func TextFinding(w io.Writer, found engine.Finding, options Options) {
+// TextFinding writes one cause with its source line.
+func TextFinding(w io.Writer, found engine.Cause, options Options) {
 	style := [...]string{finding.Notice: cyan, finding.Warning: yellow, finding.Error: red}[found.Severity]
 	place := escape.Terminal(fmt.Sprintf("%s:%d:%d:", found.File, found.Line, found.Column))
 	fmt.Fprintf(w, "%s %s %s [%s]\n", options.paint(bold, place), options.paint(style, found.Severity.String()+":"), escape.Terminal(found.Message), found.Check)

@@ -74,7 +74,7 @@ func (a *assessor) assess(allow *listed) agent.Assessment {
 			Advice: "remove it, since another version of the client may honour it",
 		}
 	}
-	if assessment.Tier == tier.Destructive && len(assessment.Deny) == 0 {
+	if assessment.Tier == tier.Destructive && !assessment.Closable() {
 		assessment.Advice = cmp.Or(assessment.Advice, noDenyCloses)
 	}
 	if assessment.Tier == tier.Destructive && a.config.Mode == "plan" {
@@ -173,7 +173,7 @@ func (a *assessor) rateCommands(allow *listed) agent.Assessment {
 		assessment.Tier = cmp.Or(reach.Tier, assessment.Tier)
 	case reach.Tier == tier.Destructive:
 		assessment.Notes = a.nearMiss(allow.Tool, reach)
-		assessment.Deny, assessment.Advice = a.denyCommands(allow, reach, grant.Approves)
+		a.closeCommands(&assessment, allow, reach, grant.Approves)
 	}
 	return assessment
 }

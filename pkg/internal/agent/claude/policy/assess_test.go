@@ -26,7 +26,7 @@ func assessed(t *testing.T, rules string) agent.Assessment {
 	if decision := p.Decide(got.Example); decision.Verdict != agent.Allow || decision.Tier != tier.Destructive {
 		t.Errorf("%s: the example %q is %s and tier %d", rules, got.Example.Example(), decision.Verdict, decision.Tier)
 	}
-	if (len(got.Deny) == 0) == (got.Advice == "") {
+	if got.Closable() != (got.Advice == "") {
 		t.Errorf("%s: deny %q with advice %q", rules, got.Deny, got.Advice)
 	}
 	return got
@@ -111,8 +111,12 @@ func TestSuggestedDeniesCloseTheRule(t *testing.T) {
 		"allow Bash(git push:*)", "allow Bash(git push origin *) ¦ deny Bash(git push --force *)", "allow Bash(git reset *)",
 		"allow Bash(rm *)", "allow Bash(git checkout *)", "allow Read(~/**)",
 	} {
-		deny := assessed(t, rules).Deny
-		if after := assessed(t, rules+" ¦ deny "+strings.Join(deny, " ¦ ")); len(deny) == 0 || after.Tier == tier.Destructive || after.Example.Input == "" {
+		before := assessed(t, rules)
+		deny, guarded := before.Deny, rules+" ¦ deny "+strings.Join(before.Deny, " ¦ ")
+		if len(before.Ask) > 0 {
+			guarded += " ¦ ask " + strings.Join(before.Ask, " ¦ ")
+		}
+		if after := assessed(t, guarded); len(deny) == 0 || after.Tier == tier.Destructive || after.Example.Input == "" {
 			t.Errorf("%s: after %q, tier %d by %q", rules, deny, after.Tier, after.Example.Input)
 			continue
 		}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/rule"
-	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
@@ -36,7 +35,7 @@ func (p *Policy) Repair(data []byte, wishes agent.Wishes) (agent.Repair, error) 
 	}
 	r := &repairer{draft: first, wishes: wishes}
 	// A required guard may itself need mending.
-	for _, step := range []func() error{r.mendDeadGuards, r.addRequired, r.mendDeadGuards, r.addSuggested} {
+	for _, step := range []func() error{r.mendDeadGuards, r.addRequired, r.mendDeadGuards, r.removeClutter, r.closeRules} {
 		if err := step(); err != nil {
 			return agent.Repair{}, err
 		}
@@ -209,57 +208,4 @@ func (d *draft) wouldWiden(rules ruleList) (bool, error) {
 		return guard.isGuard() && guard.Kind == rule.File && !guard.isNegation() && s.cover(guard.regions, asStrict) == nil
 	})
 	return wildcard.Answer(s.Budget, widens)
-}
-
-// addSuggested adds the deny rules that Assess suggests, and then those for the escapes of the rules that they closed.
-func (r *repairer) addSuggested() error {
-	assessments, err := r.Assess()
-	if err != nil {
-		return err
-	}
-	var closing []agent.Assessment
-	for _, assessment := range assessments {
-		switch allow := assessment.Rule.Text; {
-		case r.wishes.Leaves(allow, agent.Tier4Allowed):
-		case len(assessment.Deny) > 0:
-			closing = append(closing, assessment)
-		case assessment.Tier == tier.Destructive:
-			r.left("%s %s, and %s", allow, assessment.Effect, assessment.Advice)
-		}
-	}
-	if err := r.adopt(closing, func(a agent.Assessment) []string { return a.Deny }); err != nil || closing == nil {
-		return err
-	}
-	assessments, err = r.Assess()
-	if err != nil {
-		return err
-	}
-	closed := collect.Set(closing, func(a agent.Assessment) string { return a.Rule.Text })
-	assessments = collect.Where(assessments, func(a agent.Assessment) bool { return closed[a.Rule.Text] })
-	return r.adopt(assessments, func(a agent.Assessment) []string {
-		return collect.Flat(a.Escapes, func(escape agent.Escape) []string { return escape.Deny })
-	})
-}
-
-func (r *repairer) adopt(assessments []agent.Assessment, deniesOf func(agent.Assessment) []string) (err error) {
-	var texts []string
-	cause := map[string]string{}
-	for _, assessment := range assessments {
-		for _, text := range deniesOf(assessment) {
-			if cause[text] == "" {
-				cause[text] = assessment.Rule.Text
-				texts = append(texts, text)
-			}
-		}
-	}
-	s := r.newSearch()
-	needed := s.neededDenies(texts)
-	if !s.Lasts() {
-		return wildcard.ErrBudget
-	}
-	for _, deny := range needed {
-		r.done("added %s to deny, for %s", deny.Text, cause[deny.Text])
-	}
-	r.draft, err = r.with(needed)
-	return err
 }

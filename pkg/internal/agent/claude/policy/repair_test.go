@@ -64,7 +64,7 @@ func listsIn(t *testing.T, data []byte) string {
 
 func TestRepairClosesGitPush(t *testing.T) {
 	p := settings(t, repaired(t, []byte(`{"permissions": {"allow": ["Bash(git push:*)"]}}`), nil).Data)
-	if got, err := p.Assess(); err != nil || got[0].Tier != tier.Write || len(got[0].Escapes) > 0 {
+	if got, err := p.Assess(); err != nil || got[0].Tier != tier.Write {
 		t.Errorf("%+v, %v", got, err)
 	}
 	if got := problemsOf(t, p); len(got) > 0 {

@@ -14,30 +14,33 @@ import (
 // mostRounds bounds how often the catalogue is asked what still runs after its own denies.
 const mostRounds = 4
 
-// denyCommands returns the deny rules after which allow admits no tier-4 command
+// closeCommands gives an assessment the guards after which allow admits no tier-4 command
 // that the catalogue knows and still has a use, or else what to do in their place.
-func (a *assessor) denyCommands(allow *listed, reach tier.Reach, approves callTest) (deny []string, advice string) {
+func (a *assessor) closeCommands(assessment *agent.Assessment, allow *listed, reach tier.Reach, approves callTest) {
 	if allow.Exact {
-		return nil, denyCancels
+		assessment.Advice = denyCancels
+		return
 	}
-	var patterns []string
+	var denied, asked, deny, ask []string
 	for round := 0; reach.Tier == tier.Destructive; round++ {
-		if len(reach.Deny) == 0 || round == mostRounds {
-			return nil, noDenyCloses
+		if len(reach.Deny)+len(reach.Ask) == 0 || round == mostRounds {
+			assessment.Advice = noDenyCloses
+			return
 		}
-		patterns = append(patterns, reach.Deny...)
-		needed := a.neededDenies(a.spellDenies(allow.Tool, patterns))
-		denied := a.clientWith(needed...)
+		denied, asked = append(denied, reach.Deny...), append(asked, reach.Ask...)
+		needed, prompts := a.neededDenies(a.spellDenies(allow.Tool, denied)), a.spellDenies(allow.Tool, asked)
+		guarded := a.clientWith(slices.Concat(needed, a.parse(agent.Deny, prompts...))...)
 		reach = a.catalogueFor(allow.Tool).Worst(allow.commandPatterns(), func(command string) bool {
 			call := rule.Call(allow.Tool, command)
-			return denied.Verdict(call) != agent.Deny && approves(call)
+			return guarded.Verdict(call) != agent.Deny && approves(call)
 		})
-		deny = needed.texts()
+		deny, ask = needed.texts(), prompts
 	}
 	if reach.Example == "" {
-		return nil, denyCancels
+		assessment.Advice = denyCancels
+		return
 	}
-	return deny, ""
+	assessment.Deny, assessment.Ask = deny, ask
 }
 
 // spellDenies turns the catalogue's patterns, in which * is a wildcard and no more, into rules that match just the same.

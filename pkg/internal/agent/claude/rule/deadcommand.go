@@ -19,6 +19,8 @@ func (r *Rule) reviewCommand() {
 		r.suspect("matches no command: before a final :*, a * is not a wildcard", r.Tool)
 	case r.Tool == "Bash" && r.isFragment(stem):
 		r.Dead = &Dead{Reason: "is a piece of shell syntax, not a command", Quiet: !r.isGuard() || r.Exact}
+	case trimmed != text && r.Exact && !r.isGuard() && isLoneArgument(trimmed):
+		r.Dead = &Dead{Reason: "is a piece of a longer command", Quiet: true}
 	case trimmed != text && (r.Exact || colonStar || strings.HasSuffix(trimmed, ":*")):
 		r.suspect("misses its command because of the space at one end of the pattern", r.with(trimmed))
 	case colonStar && strings.HasSuffix(stem, " ") && strings.Contains(stem, "*"):
@@ -60,6 +62,11 @@ func (r *Rule) isFragment(command string) bool {
 		return !r.Exact || !strings.Contains(command, "esac")
 	}
 	return false
+}
+
+// isLoneArgument recognises what the client saved of a command that went on over several lines.
+func isLoneArgument(text string) bool {
+	return strings.ContainsAny(text[:1], `-"'`) || !strings.Contains(text, " ") && strings.ContainsAny(text, "./") && !strings.HasPrefix(text, "./")
 }
 
 // takesFiles reports whether a * in command may be meant as typed.
