@@ -16,7 +16,7 @@ type Problem struct {
 	// Fix says what to do.
 	Fix     string
 	Example string
-	// Cause is the same for the problems of a Kind that one decision settles. It is optional.
+	// Cause is the same for the problems, of any Kind, that one decision settles. It is optional.
 	Cause string
 	// Tier is set where one applies.
 	Tier *tier.Tier
@@ -25,6 +25,9 @@ type Problem struct {
 	// Since is the manifest version that first reports the problem.
 	Since format.Version
 }
+
+// WholeServerRule is the Cause of what is found on an allow rule for all of a server's tools.
+const WholeServerRule = "a rule for a whole server"
 
 // ProblemKind is the name of the check that reports a Problem.
 type ProblemKind string

@@ -3,6 +3,8 @@ package skill
 import (
 	"fmt"
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/permission"
@@ -10,6 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // Review returns the problems of a SKILL.md that the Claude Code reader has
@@ -55,10 +58,11 @@ func undeclared(skill *Skill, accesses []scan.Access) []agent.Problem {
 		subject := subjectOf(first)
 		distinct := collect.Set(groups[subject], func(access scan.Access) permission.Permission { return access.Permission })
 		problem := agent.Problem{
-			Kind: agent.SkillUndeclaredAccess, Span: first.Span, Subject: subject, Quiet: !first.Resource.IsSensitive(), Cause: fmt.Sprint(skill.ID, first.Resource.IsSensitive()),
+			Kind: agent.SkillUndeclaredAccess, Span: first.Span, Subject: subject, Quiet: !slices.ContainsFunc(groups[subject], isAlarming),
 			Message: fmt.Sprintf("%s is in the code of skill %s, which does not declare it", first.Permission, skill.ID),
 			Fix:     "remove it, or add it to metadata.permissions in SKILL.md: " + entry(first.Permission),
 		}
+		problem.Cause = fmt.Sprint("undeclared in ", skill.ID, problem.Quiet)
 		if first.Path == permission.Unknown {
 			problem.Fix = "remove it, or make its target a constant and declare that in metadata.permissions in SKILL.md"
 		}
@@ -68,6 +72,14 @@ func undeclared(skill *Skill, accesses []scan.Access) []agent.Problem {
 		problems = append(problems, problem)
 	}
 	return problems
+}
+
+// isAlarming leaves out a skill's own settings, and its tests and examples, which it does not run.
+func isAlarming(access scan.Access) bool {
+	_, inSkill, _ := strings.Cut(access.Span.File, "/skills/")
+	folders := strings.Split(path.Dir(inSkill), "/")[1:]
+	isSample := slices.ContainsFunc(folders, func(folder string) bool { return wordlist.Has("test tests __tests__ example examples", folder) })
+	return access.Resource.IsSensitive() && !isSample && !strings.HasPrefix(access.Path, "{skill}/")
 }
 
 func subjectOf(access scan.Access) string {

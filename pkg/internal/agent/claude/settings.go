@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -48,6 +49,7 @@ func (r *reading) drop(mistakes ...mistake) {
 		}
 		r.file.Problems = append(r.file.Problems, agent.Problem{
 			Kind: agent.Invalid, Span: m.node.Span, Subject: m.subject, Message: m.subject + " " + m.problem + "; " + dropsFile, Fix: m.fix,
+			Cause: fmt.Sprint(m.node.Span), // one value can be wrong in several ways
 		})
 	}
 }

@@ -62,10 +62,10 @@ func (s *server) approve(key *document.Node, tools []string) {
 	if slices.Contains(tools, mcpname.Every) {
 		tools, what, fix = []string{mcpname.Every}, agent.EveryTool, "remove it, or approve only the tools that cannot write or send anything"
 	}
-	onlyReads := true
+	mayWrite := false
 	for _, tool := range tools {
 		rated := s.source.Catalogue.MCPTool(s.item.Name, tool).Tier
-		if onlyReads = onlyReads && rated == tier.ReadOnly && tool != mcpname.Every; rated == tier.Destructive {
+		if mayWrite = mayWrite || rated != tier.ReadOnly || tool == mcpname.Every; rated == tier.Destructive {
 			s.item.Tier = tier.Destructive
 		}
 		if tool == mcpname.Every {
@@ -74,7 +74,7 @@ func (s *server) approve(key *document.Node, tools []string) {
 		s.reach(agent.AutoApproves, tool, agent.MCPAutoApprove)
 	}
 	s.raise(agent.Problem{
-		Kind: agent.MCPAutoApprove, Span: key.Span, Cause: s.subject, Quiet: onlyReads,
+		Kind: agent.MCPAutoApprove, Span: key.Span, Cause: "approvals of " + s.subject, Quiet: !mayWrite,
 		Message: key.Text + " lets " + s.subject + " run " + what + " without asking", Fix: fix,
 	})
 }
@@ -96,7 +96,8 @@ func RuleProblems(file *agent.File) []agent.Problem {
 			continue
 		}
 		problems = append(problems, agent.Problem{
-			Kind: agent.MCPAutoApprove, Span: rule.Span, Subject: rule.Text, Cause: "a rule for a whole server",
+			Kind: agent.MCPAutoApprove, Span: rule.Span, Subject: rule.Text, Cause: agent.WholeServerRule,
+			Quiet:   tier.Builtin().Tool(rule.Text).Tier == tier.ReadOnly,
 			Message: rule.Text + " runs every tool of that server without asking, also those that it adds later",
 			Fix:     "allow the tools one by one: " + mcpname.Name{Server: server, Tool: "TOOL"}.String(),
 		})

@@ -79,7 +79,7 @@ func (s *server) checkSecrets(live bool) {
 // reportLiteral bypasses raise: each place needs its own edit, also where two share a name.
 func (s *server) reportLiteral(leak secret.Leak) {
 	problem := agent.LeakProblem(leak)
-	problem.Subject = s.subject
+	problem.Subject, problem.Cause = s.subject, "a secret of "+s.subject
 	s.file.Problems = append(s.file.Problems, problem)
 }
 

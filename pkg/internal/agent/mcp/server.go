@@ -272,7 +272,14 @@ func (s *server) raise(problem agent.Problem) {
 		return
 	}
 	s.said[problem.Message] = true
-	problem.Cause = cmp.Or(problem.Cause, strings.ReplaceAll(problem.Message, s.subject, "a server")) // servers often share a package or a flag
+	switch problem.Kind {
+	case agent.MCPUnpinned:
+		problem.Cause = "a team pins all of its servers or none"
+	case agent.MCPTokenInArgs:
+		problem.Cause = "a secret of " + s.subject
+	default: // servers often share a flag
+		problem.Cause = cmp.Or(problem.Cause, strings.ReplaceAll(problem.Message, s.subject, "a server"))
+	}
 	s.file.Problems = append(s.file.Problems, problem)
 	if !problem.Quiet && slices.Contains([]agent.ProblemKind{agent.MCPBroadPath, agent.MCPShell, agent.MCPPrivileged}, problem.Kind) {
 		s.item.Tier = tier.Destructive

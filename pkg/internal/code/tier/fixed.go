@@ -16,6 +16,7 @@ func (c *Catalogue) Fixed(line string) Rating {
 	return fixed.Command(line)
 }
 
+// runsAnyCode is the catalogue's reason for an interpreter's inline code.
 const runsAnyCode = "runs any code"
 
 var inlineCode = Rating{Unclassified, "runs the code that it spells out"}

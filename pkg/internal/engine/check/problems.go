@@ -29,9 +29,12 @@ func problemHits(ctx context.Context, facts *Facts) map[agent.ProblemKind][]hit 
 			found.Subject = cmp.Or(found.Subject, file.Path)
 		}
 		if problem.Cause != "" {
-			found.cause = because(string(problem.Kind), problem.Cause)
+			found.cause = problem.Cause
 		} else if reason, leads := strings.CutPrefix(problem.Message, problem.Subject); leads && problem.Kind == agent.DeadRule {
 			found.cause = because(string(problem.Kind), reason) // one mistake, however often it is made
+		}
+		if problem.Cause == agent.WholeServerRule {
+			found.rank = follows // a tier-4 finding on the same rule says more
 		}
 		if problem.Tier != nil {
 			found.Tier = new(int(*problem.Tier))

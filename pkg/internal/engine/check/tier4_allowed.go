@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/mcpname"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
@@ -40,6 +41,9 @@ func destructiveGrants(facts *Facts) []hit {
 		for i, broadest := range broadestOf(file, proven) {
 			found := destructiveRule(facts, file, proven[i])
 			found.cause = because(string(agent.Tier4Allowed), proven[broadest].Effect, strconv.FormatBool(file.Session))
+			if name, isMCP := mcpname.ParseRule(proven[broadest].Rule.Text); isMCP && name.Tool == mcpname.Every {
+				found.cause = agent.WholeServerRule
+			}
 			if broadest != i {
 				found.rank = follows
 			}

@@ -201,7 +201,7 @@ func (l *linter) redundant(r *listed) *agent.Problem {
 		return nil
 	}
 	l.isRedundant[r] = true
-	return &agent.Problem{Kind: agent.RedundantRule, Cause: l.file.Path, Message: "adds nothing to " + l.cite(cover...), Fix: "delete it"}
+	return &agent.Problem{Kind: agent.RedundantRule, Cause: "redundant rules in " + l.file.Path, Message: "adds nothing to " + l.cite(cover...), Fix: "delete it"}
 }
 
 // coverByPeers returns the other rules of r's list and file that together do all that it does, or nil.
