@@ -26,6 +26,9 @@ inputs:
   manifest-from-base:
     description: Judge by the base's manifest, so that approvals must be merged first.
     default: "false"
+  audit:
+    description: Run only the checks that need no manifest, as permgate audit does.
+    default: "false"
   fail-on:
     description: The lowest severity that fails the step (error, warning or never).
     default: error
@@ -92,6 +95,7 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_REV: ${{ inputs.rev }}
         INPUT_MANIFEST_FROM_BASE: ${{ inputs.manifest-from-base }}
+        INPUT_AUDIT: ${{ inputs.audit }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_VERBOSE: ${{ inputs.verbose }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}

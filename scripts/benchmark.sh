@@ -77,6 +77,10 @@ git -C workflows add --all
 project large 150 0
 for ((i = 0; i < 1000; i++)); do mkdir -p "large/src/$i" && (cd "large/src/$i" && touch {1..100}.go); done
 git -C large add --all
+project ordinary 30 0
+git -C ordinary config remote.origin.url https://git.example/acme/app.git
+mkdir few many
+for ((i = 0; i < 1000; i++)); do cp -r ordinary "many/$i" && if ((i < 30)); then cp -r ordinary "few/$i"; fi; done
 log 100000 >short.jsonl
 log 1000000 >long.jsonl
 
@@ -91,6 +95,8 @@ measure 'check, 100 agent files' 10 permgate check -C files100
 measure 'check, 1,000 agent files' 5 permgate check -C files1000
 measure 'check, 150 rules among 100,000 files' 20 permgate check -C large
 measure 'git ls-files -co --exclude-standard there' 20 git -C large ls-files -co --exclude-standard
+measure 'fleet, 30 checkouts' 10 permgate fleet --format json few/*
+measure 'fleet, 1,000 checkouts' 3 permgate fleet --format json many/*
 measure 'check --log, 100,000 lines' 5 permgate check -C rules150 --log "$work/short.jsonl"
 measure 'check --log, 1,000,000 lines' 3 permgate check -C rules150 --log "$work/long.jsonl"
 measure 'analyze, 100,000 lines' 5 permgate analyze -C rules150 "$work/short.jsonl"

@@ -44,6 +44,7 @@ func actionCommand(a *app) *cobra.Command {
 func (a *app) actionRun(action *githubactions.Action) (checkRun, error) {
 	a.target.Dir, a.target.Revision = action.GetInput("directory"), action.GetInput("rev")
 	a.target.Manifest, a.target.Policy = action.GetInput("manifest"), action.GetInput("policy")
+	a.target.Repository = action.Getenv("GITHUB_REPOSITORY") // the runner's word, which no file of the checkout can change
 	run := checkRun{format: "github", sarifFile: action.GetInput("sarif_file")}
 	for log := range strings.Lines(action.GetInput("log")) {
 		if log = strings.TrimSpace(log); log != "" {
@@ -58,6 +59,9 @@ func (a *app) actionRun(action *githubactions.Action) (checkRun, error) {
 
 	var err error
 	if run.verbose, err = booleanInput(action, "verbose"); err != nil {
+		return run, err
+	}
+	if run.audit, err = booleanInput(action, "audit"); err != nil {
 		return run, err
 	}
 	if run.ManifestFromBase, err = booleanInput(action, "manifest_from_base"); err != nil {

@@ -22,6 +22,9 @@ type checkRun struct {
 	format, sarifFile string
 	verbose           bool
 	remarks           []string
+	// audit needs no manifest, and may take loose files.
+	audit bool
+	files []string
 }
 
 var failOnChoices = []string{"error", "warning", "never"}
@@ -30,26 +33,36 @@ var failOn = map[string]finding.Severity{"error": finding.Error, "warning": find
 
 func checkCommand(a *app) *cobra.Command {
 	var run checkRun
-	command := &cobra.Command{
-		Use:   "check",
-		Short: "Hold the agent files against the manifest",
-		Args:  cobra.NoArgs,
-	}
-	flags := command.Flags()
+	command := &cobra.Command{Use: "check", Short: "Hold the agent files against the manifest", Args: cobra.NoArgs}
 	a.manifestFlag(command)
+	command.Flags().BoolVar(&run.ManifestFromBase, "manifest-from-base", false, "judge by the base's manifest, so that approvals must be merged first")
+	return a.gateCommand(command, &run)
+}
+
+func auditCommand(a *app) *cobra.Command {
+	return a.gateCommand(&cobra.Command{
+		Use:     "audit [FILE...]",
+		Short:   "Run every check that needs no manifest, on the repository or on loose files",
+		Example: "  permgate audit --policy ../policy.yml\n  permgate audit ~/.claude/settings.json ~/.codex/config.toml",
+	}, &checkRun{audit: true})
+}
+
+// gateCommand gives a command the flags and the work that check and audit share.
+func (a *app) gateCommand(command *cobra.Command, run *checkRun) *cobra.Command {
+	flags := command.Flags()
 	a.policyFlag(command)
+	flags.StringVar(&a.target.Repository, "repository", "", "the OWNER/NAME whose exceptions in the policy apply")
 	flags.StringArrayVar(&run.Logs, "log", nil, "a tool-use log, in place of the manifest's sample (repeatable)")
 	flags.StringVar(&run.Base.Revision, "base", "", "a git revision to compare with, from where the change left it")
 	flags.BoolVar(&run.Direct, "direct", false, "compare with the base itself, as for a push that replaces it")
-	flags.BoolVar(&run.ManifestFromBase, "manifest-from-base", false, "judge by the base's manifest, so that approvals must be merged first")
 	flags.StringVar(&a.target.Revision, "rev", "", "a git revision to check, in place of the work tree")
 	flags.StringVar(&run.sarifFile, "sarif-file", "", "also write SARIF to this file")
 	flags.BoolVarP(&run.verbose, "verbose", "v", false, "also show notices, and warnings that the base had too")
 	threshold := choiceFlag(command, "fail-on", "the lowest severity that fails", failOnChoices...)
-	format := formatFlag(command, "text", "github", "json", "sarif", "markdown")
-	command.RunE = func(*cobra.Command, []string) error {
-		run.FailOn, run.format = failOn[*threshold], *format
-		return a.check(run)
+	format := formatFlag(command, "text", "github", "json", "sarif", "markdown", "gitlab")
+	command.RunE = func(_ *cobra.Command, files []string) error {
+		run.FailOn, run.format, run.files = failOn[*threshold], *format, files
+		return a.check(*run)
 	}
 	return command
 }
@@ -62,7 +75,13 @@ func (a *app) check(run checkRun) error {
 			run.Lines = finding.Notice
 		}
 	}
-	result, err := engine.Check(a.ctx, run.CheckRequest)
+	var result *engine.Result
+	var err error
+	if run.audit {
+		result, err = engine.Audit(a.ctx, run.CheckRequest, run.files...)
+	} else {
+		result, err = engine.Check(a.ctx, run.CheckRequest)
+	}
 	if err != nil {
 		if run.format == "github" {
 			a.tellRunner(err)
@@ -96,6 +115,8 @@ func (a *app) render(result *engine.Result, run checkRun) error {
 		return report.JSON(a.stdout, result)
 	case "sarif":
 		return report.SARIF(a.stdout, result, options)
+	case "gitlab":
+		return report.GitLab(a.stdout, result, options)
 	case "markdown":
 		report.Markdown(a.stdout, result, options)
 	case "github":

@@ -67,7 +67,9 @@ func lostFrom(frozen, current any, key string) string {
 }
 
 // laterKeys are the schema's keys that version 1 did not have.
-var laterKeys = []string{"unfollowed", "options", "inherited", "outdated-manifest", "unread-file", "exposed-agent", "unjudged-demand"}
+var laterKeys = []string{"unfollowed", "options", "inherited", "expect", "only", "approvals", "from", "indirect", "path", "call", "verdict", "file", "marketplaces", "hosts", "tier4", "longest",
+	"exceptions", "repository", "subject", "check", "unmet-expectation", "not-permitted", "unjustified-approval",
+	"outdated-manifest", "unread-file", "exposed-agent", "unjudged-demand"}
 
 func TestVersion1ManifestUsesEveryKey(t *testing.T) {
 	schema, err := policies.Files.ReadFile("manifest.schema.json")

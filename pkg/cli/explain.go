@@ -23,6 +23,7 @@ func explainCommand(a *app) *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&question.Tool, "tool", "", "the tool that is called (default: the shell)")
 	flags.StringVar(&question.File, "file", "", "judge with this agent file in force, such as a skill or nested settings")
+	flags.StringArrayVar(&question.With, "with", nil, "add a user's, local or managed settings file, told apart by its name (repeatable)")
 	format := formatFlag(command, "text", "json")
 	command.RunE = func(_ *cobra.Command, input []string) error {
 		question.Agent, question.Input = *name, strings.Join(input, " ")

@@ -48,17 +48,11 @@ func (a *app) printList(entries []engine.ListEntry, excluded int) error {
 			configuration := cmp.Or(entry.Configuration, entry.Agent)
 			fmt.Fprintf(table, "%s (%s)\n  LINE\tKIND\tTIER\tREVIEWED\tSUBJECT\n", escape.Terminal(entry.File), escape.Terminal(configuration))
 		}
-		reviewed := "no"
-		if entry.Reviewed && entry.Inherited {
-			reviewed = "inherited"
-		} else if entry.Reviewed {
-			reviewed = "yes"
-		}
 		line := strconv.Itoa(entry.Line)
 		if entry.WrittenIn != "" {
 			line = escape.Terminal(entry.WrittenIn) + ":" + line
 		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\n", line, entry.Kind, report.TierName(entry.Tier), reviewed, escape.Terminal(entry.Subject))
+		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\n", line, entry.Kind, report.TierName(entry.Tier), report.Reviewed(entry), escape.Terminal(entry.Subject))
 	}
 	if excluded > 0 {
 		fmt.Fprintf(table, "\nThe manifest excludes %s.\n", phrase.Plural(excluded, "file"))

@@ -42,7 +42,7 @@ Exit status: 0 passed, 1 findings, 2 permgate could not do its job.`,
 		commands []*cobra.Command
 	}{
 		{"The gate:", []*cobra.Command{checkCommand(a), initCommand(a), approveCommand(a), pruneCommand(a), fixCommand(a), upgradeCommand(a), installHookCommand(a), prePushCommand(a)}},
-		{"Looking:", []*cobra.Command{listCommand(a), explainCommand(a), diffCommand(a), graphCommand(a), skillCommand(a)}},
+		{"Looking:", []*cobra.Command{auditCommand(a), fleetCommand(a), listCommand(a), explainCommand(a), diffCommand(a), graphCommand(a), skillCommand(a)}},
 		{"Tool-use logs:", []*cobra.Command{analyzeCommand(a), sampleCommand(a), recordCommand(a)}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

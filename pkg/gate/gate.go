@@ -20,6 +20,8 @@ type Options struct {
 	Manifest string
 	// Policy is an organisation's policy file, which the manifest cannot weaken.
 	Policy string
+	// Repository is the OWNER/NAME whose exceptions in the policy apply.
+	Repository string
 	// Logs replace the manifest's log sample.
 	Logs []string
 	// Revision is a commit to check in place of the work tree.
@@ -58,7 +60,7 @@ func CheckContext(ctx context.Context, options Options) (Result, error) {
 	checked, err := engine.Check(ctx, engine.CheckRequest{
 		Target: engine.Target{
 			Tree:     engine.Tree{Dir: options.Dir, Revision: options.Revision, Files: options.Files},
-			Manifest: options.Manifest, Policy: options.Policy, PolicyText: options.PolicyText,
+			Manifest: options.Manifest, Policy: options.Policy, PolicyText: options.PolicyText, Repository: options.Repository,
 		},
 		Base:             engine.Tree{Dir: options.Dir, Revision: options.Base, Files: options.BaseFiles},
 		ManifestFromBase: options.ManifestFromBase,

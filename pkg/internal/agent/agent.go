@@ -18,6 +18,8 @@ type Source struct {
 	Files     *snapshot.Snapshot
 	Catalogue *tier.Catalogue
 	Agents    Registry
+	// Personal says that the files are a user's or an administrator's, where a client honours more than in a project.
+	Personal bool
 }
 
 // Reader turns one agent's files into inventory.
@@ -65,6 +67,8 @@ type Descriptor struct {
 
 	// Aliases maps a pattern for the end of a loose file's name to the path that it is read as.
 	Aliases map[string]string
+	// WithLayers returns the policy of one of its files on a machine that has further files of settings. It is optional.
+	WithLayers func(source Source, judge *File, layers []Loose) (Policy, error)
 	// Recognise returns the path that a loose file is read as, if its content is the agent's, or "".
 	Recognise func(file Loose) string
 }

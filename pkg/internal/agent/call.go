@@ -2,6 +2,7 @@ package agent
 
 import (
 	"slices"
+	"time"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
@@ -90,6 +91,10 @@ type Demand struct {
 	Text   string
 	Span   finding.Span
 	Reason string
+	// From is the day until which the demand only warns, or zero.
+	From time.Time
+	// WarnsIfIndirect makes a breach only a warning where it needs a runner or a shell.
+	WarnsIfIndirect bool
 	// Patterns name their tools as that notation does.
 	Patterns []Pattern
 }

@@ -75,6 +75,8 @@ type Item struct {
 	Parts []*File
 	// Since is the manifest version that first reviews the item.
 	Since format.Version
+	// Origins are all that a server runs or connects to.
+	Origins []Origin
 	// Reach is what a server can get at.
 	Reach []Capability
 }

@@ -13,7 +13,7 @@ import (
 var layers = []string{"lib", "files", "code", "agent", "usage", "skill", "engine", "output", "testkit", "conformance"}
 
 // forEveryone are the packages below agent that belong to no one agent.
-var forEveryone = []string{"agent/registry", "agent/prove", "agent/notation", "agent/pasted", "agent/keys"}
+var forEveryone = []string{"agent/registry", "agent/prove", "agent/notation", "agent/pasted", "agent/origins", "agent/keys"}
 
 // imports returns what each package below pkg imports of pkg/internal, without its tests.
 func imports(t *testing.T) map[string][]string {

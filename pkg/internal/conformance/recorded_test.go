@@ -94,3 +94,35 @@ func replay(t *testing.T, d *agent.Descriptor, name string) {
 		}
 	}
 }
+
+// TestRecordedLayers replays what Claude Code decided with a user's, a local and a managed file beside the project's.
+func TestRecordedLayers(t *testing.T) {
+	data, err := os.ReadFile("testdata/layers.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range bytes.Lines(data) {
+		var r recording
+		if err := json.Unmarshal(line, &r); err != nil {
+			t.Fatal(err)
+		}
+		project, question := testkit.Files{}, engine.Question{Agent: "claude"}
+		for name, content := range r.Files {
+			if !strings.HasPrefix(name, "../") && !strings.Contains(name, "local") {
+				project[name] = content
+				continue
+			}
+			layer := filepath.Join(t.TempDir(), path.Base(name))
+			if question.With = append(question.With, layer); os.WriteFile(layer, []byte(content), 0o600) != nil {
+				t.Fatal("cannot write", layer)
+			}
+		}
+		for _, call := range r.Calls {
+			question.Tool, question.Input = call.Tool, call.Input
+			got, err := engine.Explain(t.Context(), engine.Target{Tree: engine.Tree{Files: project.FS()}}, question)
+			if err != nil || got.Verdict.String() != call.Verdict {
+				t.Errorf("%s: %s %q is %s, and permgate says %s (%v)", r.Topic, call.Tool, call.Input, call.Verdict, got.Verdict, err)
+			}
+		}
+	}
+}

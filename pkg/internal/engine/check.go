@@ -112,7 +112,12 @@ func judge(ctx context.Context, head *repo.Repository, base *baseRevision, reque
 	if err := head.NeedManifest(); err != nil {
 		return nil, err
 	}
-	facts := factsOf(head, head.Ledger(ctx), request.Now)
+	return judgeLedger(ctx, head, head.Ledger(ctx), base, request)
+}
+
+func judgeLedger(ctx context.Context, head *repo.Repository, ledger *review.Ledger, base *baseRevision, request CheckRequest) (*Result, error) {
+	facts := factsOf(head, ledger, request.Now)
+	facts.NoCommands = request.NoManifest
 	remarks, err := gather(ctx, facts, head, request)
 	if err != nil {
 		return nil, err
@@ -123,6 +128,7 @@ func judge(ctx context.Context, head *repo.Repository, base *baseRevision, reque
 		}
 	}
 	result := resultOf(ctx, head, facts, request)
+	remarks = append(remarks, result.excuses()...)
 	result.Remarks = remarks
 	if base != nil {
 		result.Changes, result.Remarks = facts.Base.Changes, slices.Concat(remarks, base.remarks(result))
@@ -137,7 +143,7 @@ func hasContent(file *agent.File) bool {
 
 // factsOf returns what a revision's own files say, without log, base or git's answers.
 func factsOf(r *repo.Repository, ledger *review.Ledger, now time.Time) *check.Facts {
-	facts := &check.Facts{Terms: r.Terms, Ledger: ledger, More: map[string][]agent.Problem{}, Now: now}
+	facts := &check.Facts{Terms: r.Terms, Ledger: ledger, Agents: r.Agents, Outcomes: outcomesIn(r), More: map[string][]agent.Problem{}, Now: now}
 	facts.Hidden = collect.Set(r.Hidden, (*agent.File).Key)
 	if _, prefix := r.TopLevel(); prefix != "." {
 		facts.Flags = append(facts.Flags, "-C", prefix)
@@ -164,7 +170,11 @@ func gather(ctx context.Context, facts *check.Facts, r *repo.Repository, request
 }
 
 func resultOf(ctx context.Context, r *repo.Repository, facts *check.Facts, request CheckRequest) *Result {
-	found := check.Run(ctx, facts, check.All())
+	checks := check.All()
+	if request.NoManifest {
+		checks = check.WithoutManifest()
+	}
+	found := check.Run(ctx, facts, checks)
 	result := &Result{FailOn: request.FailOn, Findings: locate(r, found.Findings, request.Lines), Accepted: len(found.Accepted), Excluded: r.Excluded}
 	result.decide()
 	result.Files = len(collect.Set(present(r.Inventory), func(file *agent.File) string { return file.Path }))

@@ -58,7 +58,7 @@ func reading[T any](ctx context.Context, target Target, also []string, work func
 
 // writing is reading for work that changes the work tree, while no other run does.
 func writing[T any](ctx context.Context, target Target, work func(*repo.Repository) (T, error)) (none T, _ error) {
-	if target.Files != nil || target.Revision != "" {
+	if target.Files != nil || target.Texts != nil || target.Revision != "" {
 		return none, errors.New("only a work tree can be written to")
 	}
 	root, err := repo.Root(target.Dir)

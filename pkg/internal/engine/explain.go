@@ -21,6 +21,8 @@ type Question struct {
 	Agent, File string
 	// Tool is empty for the shell.
 	Tool, Input string
+	// With names further files of settings on the disk: a user's, a local or a managed one.
+	With []string
 }
 
 // Explanation is a client's verdict on a call.
@@ -51,8 +53,30 @@ func Explain(ctx context.Context, target Target, question Question) (Explanation
 		if call.Kind.IsFile() && r.Root != "" {
 			call.Input = portablePath(call.Input, filepath.Join(r.Root, judge.Dir))
 		}
-		return Explanation{Decision: judge.Policy.Decide(call), Defects: defects(loaded)}, nil
+		policy, err := withLayers(r, judge, question.With)
+		if err != nil {
+			return Explanation{}, err
+		}
+		return Explanation{Decision: policy.Decide(call), Defects: defects(loaded)}, nil
 	})
+}
+
+func withLayers(r *repo.Repository, judge *agent.File, names []string) (agent.Policy, error) {
+	if len(names) == 0 {
+		return judge.Policy, nil
+	}
+	client := r.Agents.Named(judge.Agent)
+	if client.WithLayers == nil {
+		return nil, fmt.Errorf("permgate does not know how %s layers a developer's own settings", judge.Agent)
+	}
+	layers := make([]agent.Loose, len(names))
+	for i, name := range names {
+		var err error
+		if layers[i], err = readLoose(name); err != nil {
+			return nil, err
+		}
+	}
+	return client.WithLayers(r.Source(), judge, layers)
 }
 
 // judgeOf returns the named file, or else the one that an agent started at the root loads last.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
-	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/check"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
@@ -147,7 +146,7 @@ func repairFile(r *repo.Repository, file *review.File, ask bool) (agent.Repair, 
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return agent.Repair{Left: []string{"the file was left alone: " + err.Error()}}, nil
 	}
-	return prove.Repair(file.File, data, wishes)
+	return repairAsExpected(r, file, data, wishes)
 }
 
 func wishesFor(file *review.File) agent.Wishes {

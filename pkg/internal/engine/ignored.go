@@ -23,7 +23,7 @@ func exposures(ctx context.Context, r *repo.Repository) ([]check.Exposure, error
 	var wanted []check.Exposure
 	for _, source := range append([]manifest.Demands{{Manifest: r.Manifest}}, r.Demands...) {
 		for _, entry := range source.Ignored {
-			wanted = append(wanted, check.Exposure{Text: entry, Binding: source.Binding})
+			wanted = append(wanted, check.Exposure{IgnoredPath: entry, Binding: source.Binding})
 		}
 	}
 	if len(wanted) == 0 {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -35,10 +36,7 @@ type Result struct {
 // Finding is a finding with what a renderer needs from its file.
 type Finding struct {
 	finding.Finding
-	// These are those of check.Finding.
-	Remedy check.Remedy `json:"-"`
-	Rank   int          `json:"-"`
-	Origin finding.Span `json:"-"`
+	check.Context `json:"-"`
 	// Target is where the file's content is, once links are followed. Outside says that this is not in the repository.
 	Target  string `json:"-"`
 	Outside bool   `json:"-"`
@@ -62,6 +60,14 @@ func (r *Result) decide() {
 	r.Passed = r.FailOn == 0 || len(r.Findings) == 0 || r.Findings[0].Severity < r.FailOn
 }
 
+// excuses returns a remark for each exception that is in use.
+func (r *Result) excuses() []string {
+	excused := collect.Where(r.Findings, func(found Finding) bool { return found.Excuse != nil })
+	return collect.Unique(collect.Map(excused, func(found Finding) string {
+		return fmt.Sprintf("the policy excuses %s until %s: %s", found.Subject, found.Excuse.Expires, found.Excuse.Reason)
+	}))
+}
+
 // spellRemedies follows seal, which has masked each word of a command before it is quoted here.
 func (r *Result) spellRemedies() {
 	for i, found := range r.Findings {
@@ -80,7 +86,7 @@ func locate(r *repo.Repository, findings []check.Finding, lines finding.Severity
 			targets[found.File] = file.Path
 		}
 		target := cmp.Or(targets[found.File], found.File)
-		located[i] = Finding{Finding: found.Finding, Remedy: found.Remedy, Rank: found.Rank, Origin: found.Origin, Target: target, Outside: !filepath.IsLocal(target)}
+		located[i] = Finding{Finding: found.Finding, Context: found.Context, Target: target, Outside: !filepath.IsLocal(target)}
 		if lines == 0 || found.Severity < lines {
 			continue
 		}

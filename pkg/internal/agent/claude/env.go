@@ -63,7 +63,7 @@ func (r *reading) readEnv(at keyPath, variables *document.Node) {
 		item.Span, item.Tier = variable.Key.Span, group.Tier
 		value := asEnvValue(variable.Value)
 		switch {
-		case group.Ignored:
+		case group.Ignored && !r.source.Personal:
 			r.dead(item.Span, item.Key, "restricts nothing here: Claude Code does not take it from a settings file", "set it in the environment that starts the client")
 			continue
 		case group.Class == guards && (value == "" || wordlist.Has("0 false no off null", strings.ToLower(value))):

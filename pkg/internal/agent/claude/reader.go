@@ -20,6 +20,7 @@ var Descriptor = &agent.Descriptor{
 	Folder: folder, LoadsDeep: true, Checkouts: "worktrees",
 	MainFile: mainFile, NeedsMainFile: true, RunsSkills: true,
 	Tools: rule.Kinds, Servers: agent.ServerDialect{Strict: true},
+	WithLayers: withLayers,
 	Recognise: func(file agent.Loose) string {
 		if file.JSON().Get("permissions") != nil {
 			return mainFile
@@ -132,7 +133,7 @@ func (c *configuration) addUnlistedSettings() {
 
 // config returns what is in force together with one settings file, or with none in particular.
 func (c *configuration) config(own *reading, plainSkills []string) eval.Config {
-	config := eval.Config{PlainSkills: plainSkills}
+	config := eval.Config{PlainSkills: plainSkills, FromUser: c.source.Personal}
 	for _, r := range c.settings {
 		switch {
 		case r.file.Broken || r.file.Document == nil:
@@ -151,11 +152,7 @@ func (c *configuration) config(own *reading, plainSkills []string) eval.Config {
 		if mode := permissions.Get("defaultMode"); mode != nil {
 			config.Mode = mode.Text
 		}
-		for _, directory := range permissions.Get("additionalDirectories").Elements() {
-			config.AdditionalDirectories = append(config.AdditionalDirectories, directory.Text)
-		}
-		config.BlockReadsOutside = config.BlockReadsOutside || permissions.Get("blockReadsOutsideWorkingDirectories").IsTrue()
-		config.BlockWritesOutside = config.BlockWritesOutside || permissions.Get("blockWritesOutsideWorkingDirectories").IsTrue()
+		addFolders(&config, permissions)
 	}
 	return config
 }

@@ -25,7 +25,7 @@ type guardedKey struct {
 
 // readValues adds an item for a known setting, or for each element or entry of it.
 func (r *reading) readValues(k *key, at keyPath, name, value *document.Node) {
-	ignored := !r.file.Session && (k.Ignored || k.Local && !r.isLocal())
+	ignored := !r.file.Session && !r.source.Personal && (k.Ignored || k.Local && !r.isLocal())
 	if ignored && k.restricts() {
 		if found, _ := k.roleOf(value.Text); found.Class != harmless {
 			r.dead(name.Span, at.String(), "restricts nothing here: Claude Code does not take it from a project's settings", "move it to managed or user settings")

@@ -201,7 +201,7 @@ func afterFlags(args []word, valued string) []word {
 // inspectArguments finds the paths and URLs that a program is given.
 func (s *server) inspectArguments(program string, args []word) {
 	// A bridge relays a remote server to a client that only starts local ones.
-	bridge := wordlist.Has("mcp-remote mcp-proxy supergateway", program)
+	bridge := wordlist.Has(bridges, program)
 	flag := ""
 	for _, arg := range args {
 		value := arg
@@ -222,3 +222,6 @@ func (s *server) inspectArguments(program string, args []word) {
 		}
 	}
 }
+
+// bridges are the programs that only relay to a server at a URL.
+const bridges = "mcp-remote mcp-proxy supergateway"

@@ -164,6 +164,7 @@ func (r *reading) add(key, definition *document.Node) {
 	s.checkApprovals()
 	s.follow(tracer)
 	s.describe(command)
+	s.item.Origins = s.origins(words)
 	s.item.Effect += caveat
 	r.file.Items = append(r.file.Items, s.item)
 }

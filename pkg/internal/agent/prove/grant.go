@@ -37,19 +37,10 @@ func Rate(catalogue *tier.Catalogue, call agent.Call) tier.Rating {
 	case call.Kind.IsFile():
 		return catalogue.Path(call.Kind == agent.Write, call.Input)
 	case call.Kind == agent.Fetch:
-		return catalogue.Host(hostOf(call.Input))
+		return catalogue.Host(agent.HostOf(call.Input))
 	default:
 		return catalogue.Tool(call.Tool)
 	}
-}
-
-// hostOf returns the host of an address or of a pattern for addresses.
-func hostOf(address string) string {
-	if _, rest, found := strings.Cut(address, "://"); found {
-		address = rest
-	}
-	host, _, _ := strings.Cut(address, "/")
-	return host
 }
 
 // CatalogueFor returns the catalogue as it reads the commands of a kind.

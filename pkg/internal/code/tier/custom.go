@@ -18,6 +18,12 @@ type Entry struct {
 	Reason  string
 }
 
+// Program returns the name of the program that the entry rates, without its folder.
+func (e Entry) Program() string {
+	cmd, _ := e.command() // With reports a bad entry
+	return path.Base(cmd.Name())
+}
+
 // With returns the built-in catalogue with a repository's own entries. The entry with the
 // most words decides, and a command that the built-in catalogue rates 4 stays 4.
 func (c *Catalogue) With(entries []Entry) (*Catalogue, error) {

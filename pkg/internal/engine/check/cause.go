@@ -26,8 +26,7 @@ func because(facts ...string) string { return strings.Join(facts, "\n") }
 
 // How well a finding stands for the others of its cause. The lowest is shown.
 const (
-	leads = iota
 	// inSideFile is for a finding in a skill or a workflow, where the settings may have one too.
-	inSideFile
-	follows
+	inSideFile = 1
+	follows    = 2
 )

@@ -29,7 +29,7 @@ func expiredApproval(facts *Facts) []hit {
 		for renewal.Before(facts.Now.AddDate(0, 1, 0)) {
 			renewal = renewal.AddDate(0, 6, 0)
 		}
-		found.remedy = say("remove it").offer("; or, to renew it: ", facts.approve(file, row.Subject, nil, "--expires", renewal.Format(time.DateOnly)))
+		found.remedy = say("remove it").offer("; or, to renew it: ", facts.approve(file, row.Subject, nil, "--expires", facts.permittedExpiry(renewal)))
 		return found, true
 	})
 }

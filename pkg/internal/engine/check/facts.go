@@ -14,6 +14,9 @@ import (
 type Facts struct {
 	review.Terms
 	Ledger *review.Ledger
+	Agents agent.Registry
+	// Outcomes answer the expectations.
+	Outcomes []Outcome
 	// Hidden marks the ledger's files that the manifest excludes; only a policy's demands apply to them.
 	Hidden map[string]bool
 	Now    time.Time
@@ -44,7 +47,7 @@ type Facts struct {
 
 // Exposure is a path that should be private and is not.
 type Exposure struct {
-	manifest.Text
+	manifest.IgnoredPath
 	// Tracked is a tracked file at or below the path, or empty where the path is only not ignored.
 	Tracked string
 	// Binding marks a path that a policy lists.

@@ -25,8 +25,8 @@ func missingGuard(facts *Facts) []hit {
 		}
 		for _, missing := range slices.Backward(file.Missing) {
 			if key := file.KeyOf(missing.Entry); !seen[key] {
-				seen[key] = true
 				found := guardHit(facts, file, missing, several)
+				seen[key] = facts.isEnforced(missingGuardName, found)
 				if row := replacedBy[missing.Entry]; row != nil {
 					found.cause, found.rank = because(file.Key(), row.Key), follows
 				}
@@ -35,7 +35,7 @@ func missingGuard(facts *Facts) []hit {
 		}
 		slices.Reverse(hits[first:])
 	}
-	return hits
+	return append(hits, missingSettings(facts)...)
 }
 
 func guardHit(facts *Facts, file *review.File, missing review.Missing, several bool) hit {
@@ -43,7 +43,7 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing, several b
 	found := hit{file: file, since: missing.Since, Finding: finding.Finding{Span: missing.Span, Subject: subject, Example: missing.Example.Example()}}
 	source := "the manifest"
 	if missing.Demands != nil {
-		source, found.binding = missing.Demands.Name, missing.Demands.Binding
+		source, found.binding, found.from = missing.Demands.Name, missing.Demands.Binding, entry.Demand.From
 	}
 	if entry.Implied {
 		source = "the base"
@@ -65,7 +65,7 @@ func guardHit(facts *Facts, file *review.File, missing review.Missing, several b
 	case file.Absent && missing.Demands == nil:
 		found.cause = because("deleted", file.Key())
 	case isShared:
-		found.cause = because(file.Key(), source, state)
+		found.cause = because(file.Key(), source, state, found.from.String())
 	default:
 		found.cause = because(file.Key(), source, guardName(entry))
 	}

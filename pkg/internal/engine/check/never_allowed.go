@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/prove"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
+	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
 // demandSources returns the policy, then what the manifest extends, then the manifest.
@@ -57,7 +58,6 @@ func breachesIn(facts *Facts, file *agent.File, template hit) []hit {
 				if reported[breach.Rule.Span] {
 					continue
 				}
-				reported[breach.Rule.Span] = true
 				found := template
 				found.binding, found.since = source.Binding, max(found.since, breach.Rule.Since)
 				found.Finding = finding.Finding{
@@ -72,9 +72,27 @@ func breachesIn(facts *Facts, file *agent.File, template hit) []hit {
 				if never.Reason != "" {
 					found.Notes = []string{"Why it is listed: " + never.Reason}
 				}
+				if found.from = never.From; never.WarnsIfIndirect && isIndirect(breach.Example, never) {
+					found.lowerTo(warning)
+					found.Notes = append(found.Notes, "It gets there only through a runner or a shell.")
+				}
+				found.cause = because(neverName, found.Subject)
+				reported[breach.Rule.Span] = facts.isEnforced(neverName, found)
 				hits = append(hits, found)
 			}
 		}
 	}
 	return hits
+}
+
+// isIndirect reports whether a breach starts with another program than the demand names. A direct one is found first, if there is one.
+func isIndirect(call agent.Call, never agent.Demand) bool {
+	program := func(command string) string {
+		first, _, _ := strings.Cut(command, " ")
+		return first
+	}
+	isDirect := func(input wildcard.Pattern) bool {
+		return input.Match(call.Input) || program(input.Prefix()) == program(call.Input)
+	}
+	return call.Kind.IsCommand() && !slices.ContainsFunc(never.Patterns, func(pattern agent.Pattern) bool { return slices.ContainsFunc(pattern.Inputs, isDirect) })
 }

@@ -7,7 +7,7 @@ import (
 
 func notIgnored(facts *Facts) []hit {
 	return collect.Map(facts.Exposed, func(exposed Exposure) hit {
-		found := hit{binding: exposed.Binding, Finding: finding.Finding{
+		found := hit{binding: exposed.Binding, from: exposed.From, Finding: finding.Finding{
 			Span: exposed.Span, Subject: exposed.Value,
 			Message: exposed.Value + " must stay out of git, but no .gitignore rule ignores it",
 			Fix:     "add it to .gitignore, below any ! line that matches it",

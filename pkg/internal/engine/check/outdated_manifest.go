@@ -20,7 +20,7 @@ func (f *Facts) defers(found hit) bool {
 	if found.row != nil {
 		since = max(since, found.row.Since)
 	}
-	return since > f.Version() && (f.Base == nil || f.Base.Had[Identify(found.Finding)] > 0)
+	return since > f.Version() && !found.isNew && (f.Base == nil || f.Base.Had[Identify(found.Finding)] > 0)
 }
 
 func outdatedManifest(facts *Facts, deferred []Finding) []hit {

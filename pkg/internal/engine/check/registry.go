@@ -33,6 +33,10 @@ const (
 	OutdatedManifest = "outdated-manifest"
 	Unreviewed       = "unreviewed-grant"
 	unjudged         = "unjudged-demand"
+	notPermittedName = "not-permitted"
+	unjustified      = "unjustified-approval"
+	missingGuardName = "missing-guard"
+	neverName        = "never-allowed"
 	unread           = "unread-file"
 )
 
@@ -41,11 +45,14 @@ func All() []Check {
 	return []Check{
 		{string(agent.Invalid), failure, "An agent file is unreadable, repeats a key, or would be dropped by its client.", "Correct the file.", nil},
 		{Unreviewed, failure, "A grant has no entry in the manifest, or changed since it was approved.", "Remove the grant, or review it and run permgate approve.", unreviewedGrant},
-		{"missing-guard", failure, "A required guard is gone or weaker.", "Restore the guard, or retire it with permgate approve --drop.", missingGuard},
+		{missingGuardName, failure, "A required guard is gone or weaker.", "Restore the guard, or retire it with permgate approve --drop.", missingGuard},
 		{"expired-approval", failure, "A grant in use is past its approval's last day.", "Remove the grant, or renew it with permgate approve --expires.", expiredApproval},
-		{"never-allowed", failure, "A call listed under never is auto-approved.", "Narrow or remove the grant, or deny the call.", neverAllowed},
+		{neverName, failure, "A call listed under never is auto-approved.", "Narrow or remove the grant, or deny the call.", neverAllowed},
 		{string(agent.PlaintextSecret), failure, "A credential sits in a rule, environment value, argument, header or URL.", "Revoke it, and refer to an environment variable.", nil},
 		{"not-ignored", failure, "A path listed under ignored is tracked or not git-ignored.", "Ignore the path and untrack it.", notIgnored},
+		{"unmet-expectation", failure, "A call listed under expect gets another verdict.", "Change the rules, or the expectation.", unmetExpectation},
+		{notPermittedName, failure, "A server, marketplace or host is outside what only lists.", "Use a permitted one, or ask the list's owner.", notPermitted},
+		{unjustified, failure, "An approval lacks what approvals asks for.", "Approve it again with a reason and an expiry.", unjustifiedApproval},
 		{ManifestChanged, warning, "The change approves or loosens something.", "Have an owner of the manifest review it.", manifestChanged},
 		{UnownedManifest, warning, "No code owner covers the manifest, or CODEOWNERS itself.", "Add both to CODEOWNERS and require code-owner review.", unownedManifest},
 		{OutdatedManifest, warning, "The manifest's version does not cover something that permgate now reads, watches or judges.", "Run permgate upgrade.", nil},
@@ -72,6 +79,13 @@ func All() []Check {
 		{string(agent.RedundantRule), notice, "A rule adds nothing.", "Remove it.", nil},
 		{"rule-escape", notice, "An obscure flag turns a mild rule into a write or into code.", "Deny the flag, or narrow the rule.", ruleEscape},
 	}
+}
+
+// WithoutManifest returns the checks that need none.
+func WithoutManifest() []Check {
+	return slices.DeleteFunc(All(), func(check Check) bool {
+		return slices.Contains([]string{Unreviewed, ManifestChanged, UnownedManifest, unjustified}, check.Name)
+	})
 }
 
 // Risks returns the checks that say what is dangerous in a configuration, whatever was reviewed.

@@ -33,7 +33,7 @@ func TestTheSchemaKnowsEveryCheck(t *testing.T) {
 	if diff := cmp.Diff(names, slices.Sorted(maps.Keys(schema.Definitions.Checks.Properties))); diff != "" {
 		t.Errorf("checks: %s", diff)
 	}
-	unacceptable := []string{"unreviewed-grant", "missing-guard", "invalid-config", ManifestChanged, UnownedManifest, OutdatedManifest, unread}
+	unacceptable := []string{"unreviewed-grant", "missing-guard", "invalid-config", ManifestChanged, UnownedManifest, OutdatedManifest, unread, unjustified, "unmet-expectation"}
 	if diff := cmp.Diff(names, slices.Sorted(slices.Values(slices.Concat(schema.Definitions.Accept.Items.Enum, unacceptable)))); diff != "" {
 		t.Errorf("accept: %s", diff)
 	}

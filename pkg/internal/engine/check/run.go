@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -31,19 +32,31 @@ type hit struct {
 	binding bool
 	// since is the manifest version that first reports it, where its file and row do not say so.
 	since format.Version
+	// from is the day until which its demand only warns. isNew marks a kind of demand that version 1 lacked.
+	from  time.Time
+	isNew bool
 	// cause, rank and origin say how it is shown together with others; see cause.go.
 	cause  string
 	rank   int
 	origin finding.Span
 }
 
-// Finding is a finding with its Remedy, if its Fix holds a command and is still to be spelled.
+// Finding is a finding with its Context.
 type Finding struct {
 	finding.Finding
-	Remedy Remedy `json:"-"`
+	Context `json:"-"`
+}
+
+// Context is what is known of a finding beyond its public fields.
+type Context struct {
+	// Remedy is Fix in its parts, where that holds a command and is still to be spelled.
+	Remedy Remedy
 	// Rank picks the finding that stands for its cause. Origin is where that cause is, if not at the finding.
-	Rank   int          `json:"-"`
-	Origin finding.Span `json:"-"`
+	Rank   int
+	Origin finding.Span
+	// ByPolicy marks a finding that an organisation's policy makes or raises. Excuse is the exception that takes that back, or nil.
+	ByPolicy bool
+	Excuse   *manifest.Exception
 }
 
 // Result is what the checks found. Nothing in it is masked yet.
@@ -88,37 +101,61 @@ func (r *Result) add(facts *Facts, check Check, hits []hit) {
 			level = max(level, levelOf(check, base.Today.Manifest, base.Today.Demands, false))
 		}
 	}
+	unbound := levelOf(check, facts.Manifest, collect.Where(facts.Demands, func(demands manifest.Demands) bool { return !demands.Binding }), false)
 	for _, found := range hits {
-		found.Check, found.Severity = check.Name, level
+		found.Check = check.Name
+		level, floor := level, floor
+		known := Context{ByPolicy: found.binding && check.Name != string(agent.Invalid) || floor > unbound || floor != manifest.Off && found.accepted()}
+		if known.ByPolicy {
+			known.Excuse = facts.excuse(&found)
+		}
+		if known.Excuse != nil && !found.binding {
+			level, floor = max(notice, unbound), manifest.Off
+		}
 		list := &r.Findings
-		switch {
-		case found.binding:
-			found.Severity = max(level, check.Severity)
-		case found.file != nil && facts.Hidden[found.file.Key()]:
-			found.Severity = floor
-		case level == manifest.Off || !found.accepted():
-		case floor == manifest.Off:
+		if found.weigh(facts, check, level, floor) {
 			list = &r.Accepted
-		default:
-			found.Severity = floor
-		}
-		found.Severity = max(found.Severity, found.atLeast)
-		if found.atMost != 0 {
-			found.Severity = min(found.Severity, found.atMost)
-		}
-		if list == &r.Findings && facts.defers(found) {
+		} else if facts.defers(found) {
 			list = &r.Deferred
 		}
-		if found.binding || floor != manifest.Off {
-			found.remedy = found.remedy.withoutAccept()
-		}
-		if found.file != nil && !found.file.Main {
-			found.rank += inSideFile
+		if known.Remedy, known.Rank, known.Origin = found.remedy, found.rank, found.origin; found.file != nil && !found.file.Main {
+			known.Rank += inSideFile
 		}
 		if found.Cause = causeID(found); found.Severity != manifest.Off {
-			*list = append(*list, Finding{found.Finding, found.remedy, found.rank, found.origin})
+			*list = append(*list, Finding{found.Finding, known})
 		}
 	}
+}
+
+// weigh sets a hit's severity, given its check's level and the floor that a policy sets. It reports whether the manifest accepts the hit.
+func (h *hit) weigh(facts *Facts, check Check, level, floor finding.Severity) (isAccepted bool) {
+	h.Severity = level
+	switch {
+	case h.binding:
+		h.Severity = max(level, check.Severity)
+	case h.file != nil && facts.Hidden[h.file.Key()]:
+		h.Severity = floor
+	case level == manifest.Off || !h.accepted():
+	case floor == manifest.Off:
+		isAccepted = true
+	default:
+		h.Severity = floor
+	}
+	if facts.Now.Before(h.from) {
+		h.lowerTo(warning)
+		h.Notes = append(slices.Clip(h.Notes), "This demand is enforced from "+h.from.Format(time.DateOnly)+".")
+	}
+	if h.Severity = max(h.Severity, h.atLeast); h.atMost != 0 {
+		h.Severity = min(h.Severity, h.atMost)
+	}
+	if h.binding || floor != manifest.Off || facts.NoCommands {
+		h.remedy = h.remedy.withoutAccept()
+	}
+	return isAccepted
+}
+
+func (h *hit) lowerTo(severity finding.Severity) {
+	h.atMost = min(cmp.Or(h.atMost, severity), severity)
 }
 
 // Identity is what a finding has in common with its twin in another revision.

@@ -23,9 +23,13 @@ type Demands struct {
 	// Binding marks an organisation's policy: it applies to every
 	// configuration, whatever the manifest excludes, accepts or lowers.
 	Binding bool
+	// Repository is the OWNER/NAME whose exceptions apply, or empty.
+	Repository string
 	// Via is the manifest's line that brings it in, or zero for a policy.
 	Via finding.Span
 }
+
+const ownException = "a repository cannot excuse itself; exceptions belong in the file given to --policy"
 
 // Extended returns the demands that m extends. read is given paths from the repository root.
 func (m *Manifest) Extended(read func(path string) ([]byte, error)) ([]Demands, error) {
@@ -66,7 +70,9 @@ func resolve(ref Text, read func(path string) ([]byte, error)) (Demands, error) 
 	} else if data, err = read(demands.Name); err != nil {
 		return demands, &document.Error{Span: ref.Span, Message: fmt.Sprintf("cannot extend %s: %v", ref.Value, err)}
 	}
-	demands.Manifest, err = ParsePolicy(demands.Name, data)
+	if demands.Manifest, err = ParsePolicy(demands.Name, data); err == nil && len(demands.Exceptions) > 0 {
+		err = &document.Error{Span: demands.Document.KeySpan("exceptions"), Message: ownException}
+	}
 	return demands, err
 }
 

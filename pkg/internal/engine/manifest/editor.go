@@ -153,7 +153,7 @@ func (e *Editor) Implied() *Manifest {
 }
 
 // otherKeys hold what no edit may change.
-var otherKeys = []string{"extends", "never", "ignored", "log", "exclude", "tiers", "checks"}
+var otherKeys = []string{"extends", "never", "expect", "only", "approvals", "ignored", "log", "exclude", "tiers", "checks"}
 
 func (e *Editor) matches(result *Manifest) bool {
 	total := 0

@@ -50,12 +50,7 @@ func (d *decoder) entry(file string, section Section, index int, node *document.
 	entry.Destructive, entry.Inherited = node.Get("tier") != nil, node.Get("inherited").IsTrue()
 	entry.Accept = collect.Map(node.Get("accept").Elements(), func(check *document.Node) string { return check.Text })
 	entry.Unfollowed = collect.Map(node.Get("unfollowed").Elements(), (*document.Node).Str)
-	if expires := node.Get("expires"); expires != nil {
-		var err error
-		if entry.Expires, err = ParseDate(expires.Text); err != nil {
-			d.fail(expires, "%v", err)
-		}
-	}
+	entry.Expires = d.date(node, "expires")
 	for _, script := range node.Get("scripts").Fields() {
 		entry.Scripts = append(entry.Scripts, agent.Script{Path: d.path(script.Key), Digest: script.Value.Str()})
 	}

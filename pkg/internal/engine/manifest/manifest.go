@@ -31,13 +31,19 @@ type Manifest struct {
 	Document *document.Document
 	Version  format.Version
 	// Entries are in file order within each section.
-	Entries []*Entry
-	Extends []Text
-	Never   []agent.Demand
-	Ignored []Text
-	Log     Text
-	Exclude []Text
-	Tiers   []TierEntry
+	Entries   []*Entry
+	Extends   []Text
+	Never     []agent.Demand
+	Ignored   []IgnoredPath
+	Log       Text
+	Exclude   []Text
+	Tiers     []TierEntry
+	Expect    []Expectation
+	Only      Only
+	Approvals Approvals
+	// Settings and Exceptions are set only in a policy file.
+	Settings   []RequiredSetting
+	Exceptions []Exception
 	// Checks holds the severity that the file gives a check, which may be Off.
 	Checks map[string]finding.Severity
 }

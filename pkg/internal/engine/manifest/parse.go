@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/notation"
@@ -24,16 +22,7 @@ import (
 func Parse(path string, data []byte) (*Manifest, error) { return parse(path, data, manifestSchema) }
 
 // ParsePolicy reads a file for extends or --policy.
-func ParsePolicy(path string, data []byte) (*Manifest, error) {
-	policy, err := parse(path, data, policySchema)
-	if err != nil {
-		return nil, err
-	}
-	for _, guard := range policy.Entries {
-		guard.Demand = new(notation.Demand(guard.Rule, guard.Span))
-	}
-	return policy, nil
-}
+func ParsePolicy(path string, data []byte) (*Manifest, error) { return parse(path, data, policySchema) }
 
 func parse(path string, data []byte, against schemaName) (*Manifest, error) {
 	doc, err := document.ParseYAML(path, data)
@@ -49,6 +38,9 @@ func parse(path string, data []byte, against schemaName) (*Manifest, error) {
 		return nil, d.err()
 	}
 	m := d.manifest(doc)
+	if against == policySchema {
+		d.policy(m)
+	}
 	if len(m.Entries) > maxEntries {
 		return nil, &document.Error{Span: m.Entries[maxEntries].Span, Message: fmt.Sprintf("the file exceeds the limit of %d entries", maxEntries)}
 	}
@@ -97,7 +89,8 @@ func (d *decoder) manifest(doc *document.Document) *Manifest {
 	m := &Manifest{
 		Document: doc, Entries: d.block(MainFile, root), Checks: map[string]finding.Severity{},
 		Extends: texts(root.Get("extends")), Exclude: texts(root.Get("exclude")),
-		Never: collect.Map(root.Get("never").Elements(), d.never),
+		Never:  collect.Map(root.Get("never").Elements(), d.never),
+		Expect: collect.Map(root.Get("expect").Elements(), d.expectation), Only: d.only(root.Get("only")), Approvals: d.approvals(root.Get("approvals")),
 	}
 	for _, file := range root.Get("files").Fields() {
 		switch name := file.Key.Text; {
@@ -109,8 +102,9 @@ func (d *decoder) manifest(doc *document.Document) *Manifest {
 		m.Entries = append(m.Entries, d.block(file.Key.Text, file.Value)...)
 	}
 	d.setVersion(m)
-	for _, node := range root.Get("ignored").Elements() {
-		ignored := Text{Value: d.path(node), Span: node.Span}
+	for _, entry := range root.Get("ignored").Elements() {
+		node := cmp.Or(entry.Get("path"), entry)
+		ignored := IgnoredPath{Text{Value: d.path(node), Span: node.Span}, d.date(entry, "from")}
 		if strings.HasSuffix(node.Text, "/") {
 			ignored.Value += "/"
 		}
@@ -120,9 +114,7 @@ func (d *decoder) manifest(doc *document.Document) *Manifest {
 		m.Log = Text{Value: d.path(node), Span: node.Span}
 	}
 	for _, node := range root.Get("exclude").Elements() {
-		if !doublestar.ValidatePattern(node.Text) {
-			d.fail(node, "%q is not a valid glob", node.Text)
-		}
+		d.glob(node)
 	}
 	for _, node := range root.Get("tiers").Elements() {
 		number, _ := strconv.Atoi(node.Get("tier").Text) // the schema allows only 1 to 4
@@ -162,7 +154,7 @@ func (d *decoder) never(node *document.Node) agent.Demand {
 	if err != nil {
 		d.fail(rule, "%v", err)
 	}
-	demand.Reason = node.Get("reason").Str()
+	demand.Reason, demand.From, demand.WarnsIfIndirect = node.Get("reason").Str(), d.date(node, "from"), node.Get("indirect").Str() == "warning"
 	return demand
 }
 

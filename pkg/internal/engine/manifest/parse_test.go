@@ -54,7 +54,7 @@ func TestDefectsAreLocated(t *testing.T) {
 		{"version: 1\nfiles:\n  a/é b.json:\n    hooks: [{event: Stop}]\n", `m.yml:4:13: an entry of "hooks" needs "digest"`},
 		{"version: 1\nfiles:\n  ./.mcp.json: {}\n", `m.yml:3:3: write the path as ".mcp.json"`},
 		{"version: 1\nlog: ../log.jsonl\n", `m.yml:2:6: "../log.jsonl" is not a path inside the repository; give it from the root`},
-		{"version: 1\nexclude: ['a[']\n", `m.yml:2:11: "a[" is not a valid glob`},
+		{"version: 1\nexclude: ['a[']\n", `m.yml:2:11: "a[" is not a valid glob; did you mean "a"?`},
 		{"version: 1\nallow:\n" + strings.Repeat("- a\n", maxEntries+1), `m.yml:100003:3: the file exceeds the limit of 100000 entries`},
 		{"\xff\xfev\x00", `m.yml:1:1: the file is saved as UTF-16, not UTF-8`},
 	} {
@@ -92,7 +92,7 @@ func TestExtended(t *testing.T) {
 		"a.yml, recommended@1": "a.yml b.yml strict@1 recommended@1",
 		"strict@2":             `m.yml:2:11: unknown preset "strict@2"; use recommended@1, strict@1 or a path, or upgrade permgate`,
 		"gone.yml":             "m.yml:2:11: cannot extend gone.yml: file does not exist",
-		"grants.yml":           `grants.yml:1:1: a policy file adds demands and cannot hold "allow"; it takes ask, checks, deny, extends, ignored, never, version`,
+		"grants.yml":           `grants.yml:1:1: a policy file adds demands and cannot hold "allow"; it takes approvals, ask, checks, deny, exceptions, expect, extends, ignored, never, only, settings, tiers, version`,
 	} {
 		all, err := mustParse(t, "version: 1\nextends: ["+refs+"]\n").Extended(func(path string) ([]byte, error) {
 			if files[path] == "" {

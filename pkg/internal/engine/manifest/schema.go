@@ -162,6 +162,8 @@ func (d *decoder) unknownKeys(object *document.Node, known []string, policyRoot 
 		case slices.Contains(known, key):
 		case policyRoot && schemas()[manifestSchema].Properties[key] != nil:
 			d.fail(member.Key, "a policy file adds demands and cannot hold %q; it takes %s", key, strings.Join(known, ", "))
+		case key == "exceptions":
+			d.fail(member.Key, ownException)
 		case guess != "":
 			d.fail(member.Key, "unknown key %q; did you mean %q?", key, guess)
 		case strings.Contains(key, "("):
@@ -175,7 +177,7 @@ func (d *decoder) unknownKeys(object *document.Node, known []string, policyRoot 
 func (d *decoder) wrongType(node *document.Node, name, wanted string) {
 	words := map[string]string{"array": "a list", "object": "a mapping", "string": "text", "boolean": "true or false"}[wanted]
 	switch {
-	case name == `"expires"`:
+	case name == `"expires"`, name == `"from"`:
 		d.fail(node, "%s is not a date; write it as YYYY-MM-DD", name)
 	case wanted == "string" && (node.Kind == document.Number || node.Kind == document.Bool):
 		d.fail(node, "%s must be text; put it in quotes", name)
@@ -190,7 +192,7 @@ func (d *decoder) wrongChoice(node *document.Node, name string, allowed []any) {
 	switch guess := nearest(node.Text, choices); {
 	case slices.Equal(choices, []string{"error"}):
 		d.fail(node, "%s cannot be lowered: it is always an error", check)
-	case schemas()[manifestSchema].Properties["checks"].Ref.Properties[node.Text] != nil:
+	case slices.Contains(checkNames(), node.Text):
 		d.fail(node, "%s cannot be accepted", node.Text)
 	case guess == node.Text && node.Kind == document.String:
 		d.fail(node, "%s must be a number; remove the quotes", name)
@@ -199,6 +201,10 @@ func (d *decoder) wrongChoice(node *document.Node, name string, allowed []any) {
 	default:
 		d.fail(node, "%s must be one of %s", name, strings.Join(choices, ", "))
 	}
+}
+
+func checkNames() []string {
+	return slices.Sorted(maps.Keys(schemas()[manifestSchema].Properties["checks"].Ref.Properties))
 }
 
 // nearest returns the candidate within a few typing slips of word, or "".

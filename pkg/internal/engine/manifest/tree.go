@@ -24,7 +24,7 @@ const (
 // keyOrder places new keys.
 var keyOrder = []string{
 	"version", "extends", "digest", "tier", "inherited", "scripts", "unfollowed", "reason", "accept", "expires", "allow", "ask", "deny",
-	"settings", "hooks", "servers", "rules", "files", "never", "ignored", "log", "exclude", "tiers", "checks",
+	"settings", "hooks", "servers", "rules", "files", "never", "expect", "only", "approvals", "ignored", "log", "exclude", "tiers", "checks",
 }
 
 var errAliased = errors.New("the entry is reached through an alias")

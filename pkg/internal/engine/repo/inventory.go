@@ -32,7 +32,7 @@ type Repository struct {
 
 // Source is what the readers work from.
 func (r *Repository) Source() agent.Source {
-	return agent.Source{Files: r.Files, Catalogue: r.Catalogue, Agents: r.Agents}
+	return agent.Source{Files: r.Files, Catalogue: r.Catalogue, Agents: r.Agents, Personal: r.personal}
 }
 
 // Read takes the inventory of the agent files, those that the manifest names, and also.

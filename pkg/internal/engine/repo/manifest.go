@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
@@ -14,19 +15,25 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
 // Terms reads the manifest, if there is one, and adds the demands of a policy.
 func (c *Checkout) Terms(policy []manifest.Demands) (review.Terms, error) {
 	var data []byte
 	var err error
-	if c.ManifestAt.Outside != "" {
+	switch {
+	case c.noManifest:
+		data = fmt.Appendf(nil, "version: %d\n", format.Latest)
+	case c.ManifestAt.Outside != "":
 		data, err = ReadFile(c.ManifestAt.Outside, manifest.MaxSize)
-	} else {
+	default:
 		data, err = c.readYAML(c.ManifestAt.Path)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return review.Terms{Demands: policy, Catalogue: tier.Builtin()}, nil
+		terms := review.Terms{Demands: policy}
+		terms.Catalogue, err = catalogueWith(terms.Tiers())
+		return terms, err
 	} else if err != nil {
 		return review.Terms{}, fmt.Errorf("cannot read %s: %w", c.ManifestAt.Path, err)
 	}
@@ -38,11 +45,9 @@ func (c *Checkout) Terms(policy []manifest.Demands) (review.Terms, error) {
 	if err != nil {
 		return review.Terms{}, err
 	}
-	catalogue, err := catalogueWith(m.Tiers)
-	if err != nil {
-		return review.Terms{}, err
-	}
-	return review.Terms{Manifest: m, Demands: slices.Concat(extended, policy), Catalogue: catalogue}, nil
+	terms := review.Terms{Manifest: m, Demands: slices.Concat(extended, policy)}
+	terms.Catalogue, err = catalogueWith(terms.Tiers())
+	return terms, err
 }
 
 func (c *Checkout) readYAML(path string) ([]byte, error) {
@@ -50,7 +55,11 @@ func (c *Checkout) readYAML(path string) ([]byte, error) {
 }
 
 // policy returns the demands of an organisation's policy, if one is given, after those of its presets.
-func (c *Checkout) policy(given, text string) ([]manifest.Demands, error) {
+func (c *Checkout) policy(options Options) ([]manifest.Demands, error) {
+	given, text := options.Policy, options.PolicyText
+	if options.Repository != "" && !strings.Contains(options.Repository, "/") {
+		return nil, fmt.Errorf("%q is not a repository; write it as OWNER/NAME", options.Repository)
+	}
 	name, data := cmp.Or(given, "the policy"), []byte(text)
 	if given == "" && text == "" {
 		return nil, nil
@@ -71,7 +80,7 @@ func (c *Checkout) policy(given, text string) ([]manifest.Demands, error) {
 	}
 	demands = append(demands, manifest.Demands{Manifest: policy, Name: name})
 	for i := range demands {
-		demands[i].Binding, demands[i].Via = true, finding.Span{}
+		demands[i].Binding, demands[i].Repository, demands[i].Via = true, options.Repository, finding.Span{}
 	}
 	return demands, nil
 }
@@ -117,3 +126,6 @@ func (r *Repository) NeedManifest() error {
 
 // ManifestOnDisk reports whether anything stands at the manifest's path in the work tree.
 func (c *Checkout) ManifestOnDisk() bool { return c.Root != "" && exists(c.OnDisk(c.ManifestAt)) }
+
+// ReadPolicy returns the demands of the options' policy, apart from any repository.
+func ReadPolicy(options Options) ([]manifest.Demands, error) { return (&Checkout{}).policy(options) }

@@ -30,6 +30,8 @@ type Tree struct {
 	Revision string
 	// Files replaces both: the repository is then not on the disk.
 	Files fs.FS
+	// Texts is Files as contents by path.
+	Texts map[string]string
 }
 
 // Options says what to load.
@@ -39,6 +41,12 @@ type Options struct {
 	Manifest string
 	// Policy is the path of an organisation's policy file. PolicyText, if it is set, is that file's content.
 	Policy, PolicyText string
+	// Repository is the OWNER/NAME whose exceptions in the policy apply.
+	Repository string
+	// NoManifest reads the repository as if its manifest were empty.
+	NoManifest bool
+	// Personal is that of agent.Source.
+	Personal bool
 	// Agents replaces the registry's.
 	Agents agent.Registry
 }
@@ -63,6 +71,8 @@ type Checkout struct {
 	// revision is the commit's id, or empty.
 	revision string
 	digests  map[string]string
+	// These are those of Options.
+	noManifest, personal bool
 }
 
 // Open loads a revision. A manifest is optional, but a bad one is an error. Close the result.
@@ -80,7 +90,7 @@ func OpenTerms(ctx context.Context, options Options) (*Checkout, review.Terms, e
 	if err != nil {
 		return nil, review.Terms{}, err
 	}
-	policy, err := checkout.policy(options.Policy, options.PolicyText)
+	policy, err := checkout.policy(options)
 	var terms review.Terms
 	if err == nil {
 		terms, err = checkout.Terms(policy)
@@ -95,8 +105,11 @@ func OpenTerms(ctx context.Context, options Options) (*Checkout, review.Terms, e
 // OpenFiles only lists the files.
 func OpenFiles(ctx context.Context, options Options) (*Checkout, error) {
 	c := &Checkout{Agents: options.Registry(), ManifestAt: Location{Path: manifest.DefaultPath}, digests: map[string]string{}}
+	c.noManifest, c.personal = options.NoManifest, options.Personal
 	var err error
-	if options.Files != nil {
+	if options.Texts != nil {
+		c.Files = snapshot.FromFiles(options.Texts)
+	} else if options.Files != nil {
 		c.Files, err = snapshot.FromFS(ctx, options.Files)
 	} else if c.Root, err = Root(options.Dir); err == nil {
 		err = c.open(ctx, options.Revision)

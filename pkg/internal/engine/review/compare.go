@@ -30,6 +30,23 @@ func (t Terms) Policy() []manifest.Demands {
 	return collect.Where(t.Demands, func(d manifest.Demands) bool { return d.Binding })
 }
 
+// Tiers returns every custom tier. Where a policy rates a program, the repository can only add to its tier 4.
+func (t Terms) Tiers() []manifest.TierEntry {
+	var own, binding []manifest.TierEntry
+	if t.Manifest != nil {
+		own = slices.Clone(t.Manifest.Tiers)
+	}
+	for _, demands := range t.Demands {
+		if demands.Binding {
+			binding = append(binding, demands.Tiers...)
+		} else {
+			own = append(own, demands.Tiers...)
+		}
+	}
+	rated := collect.Set(binding, manifest.TierEntry.Program)
+	return append(collect.Where(own, func(entry manifest.TierEntry) bool { return entry.Tier == tier.Destructive || !rated[entry.Program()] }), binding...)
+}
+
 // Version returns the manifest's version. Without a manifest, nothing is held back for an older one.
 func (t Terms) Version() format.Version {
 	if t.Manifest == nil {

@@ -3,9 +3,12 @@ package git
 import (
 	"cmp"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 )
 
 // Exists reports whether the repository holds an object.
@@ -116,4 +119,18 @@ func (r Repo) HooksDir() (string, error) {
 		dir = filepath.Join(r.dir, dir)
 	}
 	return dir, err
+}
+
+var hostedRepository = lazy.Regexp(`^(?:[a-z+]+://[^/]+/|[^/:]+:)(?:.*/)?([^/]+/[^/]+?)(?:\.git)?/?$`)
+
+// Origin returns the OWNER/NAME of the remote that the folder was cloned from, or "" if it is not the top of a hosted clone.
+func (r Repo) Origin() string {
+	if _, err := os.Lstat(filepath.Join(r.dir, ".git")); err != nil {
+		return ""
+	}
+	address, _ := r.output("config", "--get", "remote.origin.url") // without one there is no name
+	if parts := hostedRepository().FindStringSubmatch(strings.TrimSpace(address)); parts != nil && !strings.HasPrefix(address, "file:") {
+		return parts[1]
+	}
+	return ""
 }

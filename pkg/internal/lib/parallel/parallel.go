@@ -25,3 +25,28 @@ func Each(count int, work func(i int)) {
 		}
 	}
 }
+
+// InOrder converts inputs on some workers, and hands the results to use in the inputs' order.
+// Only a few results wait at a time. It stops at use's first error.
+func InOrder[T, R any](workers int, inputs []T, convert func(T) R, use func(R) error) error {
+	var group sync.WaitGroup
+	defer group.Wait()
+	turns := make(chan struct{}, workers)
+	var waiting []chan R
+	for next := 0; next < len(inputs) || len(waiting) > 0; waiting = waiting[1:] {
+		// More are started than can run, so that one slow input leaves no worker idle.
+		for ; next < len(inputs) && len(waiting) < 4*workers; next++ {
+			input, result := inputs[next], make(chan R, 1)
+			waiting = append(waiting, result)
+			group.Go(func() {
+				turns <- struct{}{}
+				result <- convert(input)
+				<-turns
+			})
+		}
+		if err := use(<-waiting[0]); err != nil {
+			return err
+		}
+	}
+	return nil
+}

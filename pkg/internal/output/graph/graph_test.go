@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/permgate/permgate/pkg/internal/output/page"
+
 	"pgregory.net/rapid"
 
 	"github.com/permgate/permgate/pkg/finding"
@@ -118,7 +120,7 @@ func FuzzEscapers(f *testing.F) {
 		if !quoted.MatchString(dot) || strings.NewReplacer(`\\`, `\`, `\"`, `"`, "&amp;", "&").Replace(dot) != escape.Terminal(name) {
 			t.Errorf("DOT: %q", dot)
 		}
-		if page := htmlText(name); strings.ContainsAny(page, `<>"'`) || html.UnescapeString(page) != escape.Visible(name) {
+		if page := page.Text(name); strings.ContainsAny(page, `<>"'`) || html.UnescapeString(page) != escape.Visible(name) {
 			t.Errorf("HTML: %q", page)
 		}
 

@@ -17,8 +17,8 @@ func (p *page) approval(approval *engine.Approval, options Options) {
 	if approval == nil {
 		return
 	}
-	version := options.Version
-	if !semver.IsValid(version) || semver.Build(version) != "" {
+	version := "v" + options.Version
+	if !semver.IsValid(version) || semver.Build(version) != "" || semver.Prerelease(version) == "-dev" {
 		version = "latest" // a build from a changed checkout cannot be fetched
 	}
 	var steps page

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
@@ -35,6 +36,17 @@ func TierName(t *tier.Tier) string {
 	default:
 		return fmt.Sprint(int(*t))
 	}
+}
+
+// Reviewed says for a column whether an entry is approved.
+func Reviewed(entry engine.ListEntry) string {
+	switch {
+	case !entry.Reviewed:
+		return "no"
+	case entry.Inherited:
+		return "inherited"
+	}
+	return "yes"
 }
 
 // ChangesText writes a diff for a terminal.
