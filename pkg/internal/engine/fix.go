@@ -74,6 +74,13 @@ func fix(ctx context.Context, r *repo.Repository, request FixRequest) (Repairs, 
 			return repairs, err
 		}
 		repairs.Edits = append(repairs.Edits, repair)
+		if edit.Before == nil && !request.DryRun {
+			if ignored, err := isUnlisted(ctx, request.Target, edit.At.Path); err != nil {
+				return repairs, err
+			} else if ignored {
+				repairs.Left = append(repairs.Left, fmt.Sprintf("%[1]s: git ignores this new file, so the gate fails until you run git add -f %[1]s", edit.At.Path))
+			}
+		}
 	}
 	return repairs, nil
 }
