@@ -26,10 +26,10 @@ func (open openCommand) spellings(s *selector, payload string) iter.Seq[string] 
 		// With text to follow, a command that already ends so is more natural than one that has it added.
 		for _, addRest := range []bool{false, true} {
 			for _, respell := range []bool{false, true} {
-				for _, draft := range drafts {
+				for i, draft := range drafts {
 					variants := [][]piece{draft}
 					if respell {
-						variants = open.respell(s, draft)
+						variants = open.respell(s, draft, i == 0)
 					}
 					for _, pieces := range variants {
 						if line := open.join(pieces, len(s.path), addRest); open.pattern.Match(line) && !yield(line) {
@@ -235,8 +235,9 @@ func (c *wordSet) samples() []string {
 }
 
 // respell returns a draft with each name of its deciding flag at each position, and with each global option.
-func (open openCommand) respell(s *selector, draft []piece) [][]piece {
-	variants := open.moveDecider(s, draft)
+// Bundles are many, and one draft is enough to try them on.
+func (open openCommand) respell(s *selector, draft []piece, withBundles bool) [][]piece {
+	variants := open.moveDecider(s, draft, withBundles)
 	for _, option := range open.args.program.globalOptions {
 		place := len(option.after) - len(open.args.operands)
 		hidesSubcommand := len(option.after) < len(s.path) && (len(option.after) == 0 || s.path[0].names(option.after[0]))
@@ -252,7 +253,7 @@ func inserted(pieces []piece, place int, flag string) []piece {
 }
 
 // moveDecider tries the deciding flag at the end and directly after the subcommands, unless its place is fixed.
-func (open openCommand) moveDecider(s *selector, draft []piece) (variants [][]piece) {
+func (open openCommand) moveDecider(s *selector, draft []piece, withBundles bool) (variants [][]piece) {
 	at, decider := slices.IndexFunc(draft, func(p piece) bool { return p.decides }), s.decider()
 	if at < 0 || decider.flags == nil {
 		return nil
@@ -264,7 +265,11 @@ func (open openCommand) moveDecider(s *selector, draft []piece) (variants [][]pi
 	} else if afterPath := slices.IndexFunc(others, func(p piece) bool { return p.operand >= len(s.path) }); afterPath >= 0 {
 		places = append(places, afterPath)
 	}
-	for _, text := range slices.Concat(draft[at].spellings(decider.flags), s.bundles()) {
+	texts := draft[at].spellings(decider.flags)
+	if withBundles {
+		texts = append(texts, s.bundles()...)
+	}
+	for _, text := range texts {
 		for _, place := range places {
 			if text != draft[at].text || place != at {
 				variants = append(variants, inserted(others, place, text))
