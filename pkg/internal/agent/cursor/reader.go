@@ -55,8 +55,9 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 			file.Main = err != nil
 			fallthrough
 		case "cli.json", "cli-config.json":
-			policy := ranked.New(&client{source.Catalogue, root.Get("approvalMode").Str() == "unrestricted"}, file).Attach(file)
-			if root.Get("approvalMode").Str() == "unrestricted" {
+			unrestricted := root.Get("approvalMode").Str() == "unrestricted"
+			policy := ranked.New(&client{source.Catalogue, unrestricted}, file).Attach(file)
+			if unrestricted {
 				policy.Lift = ranked.LiftOf(file, "approvalMode")
 			}
 		}
