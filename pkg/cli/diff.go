@@ -12,6 +12,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
 	"github.com/permgate/permgate/pkg/internal/files/git"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
@@ -31,7 +32,7 @@ func diffCommand(a *app) *cobra.Command {
 		}
 		switch *format {
 		case "json":
-			err = report.ChangesJSON(a.stdout, changes)
+			err = escape.WriteJSON(a.stdout, report.ChangesOf(changes))
 		case "markdown":
 			report.ChangesMarkdown(a.stdout, changes)
 		default:

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
@@ -36,7 +37,7 @@ func explainCommand(a *app) *cobra.Command {
 		}
 		a.warn(explained.Defects)
 		if *format == "json" {
-			return report.DecisionJSON(a.stdout, explained.Decision)
+			return escape.WriteJSON(a.stdout, report.DecisionOf(explained))
 		}
 		report.DecisionText(a.stdout, explained.Decision, report.Options{Color: useColor()})
 		return nil

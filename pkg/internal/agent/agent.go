@@ -67,8 +67,9 @@ type Descriptor struct {
 
 	// Aliases maps a pattern for the end of a loose file's name to the path that it is read as.
 	Aliases map[string]string
-	// WithLayers returns the policy of one of its files on a machine that has further files of settings. It is optional.
-	WithLayers func(source Source, judge *File, layers []Loose) (Policy, error)
+	// WithLayers returns the policy of one of its files on a machine that has further files of settings,
+	// and rules from the client's command line. It is optional.
+	WithLayers func(source Source, judge *File, layers []Loose, typed []Rule) (Policy, error)
 	// Recognise returns the path that a loose file is read as, if its content is the agent's, or "".
 	Recognise func(file Loose) string
 }

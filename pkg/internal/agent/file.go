@@ -56,6 +56,8 @@ type File struct {
 	// exists, so that a removed guard can be anchored on the list it left.
 	Lists map[Verdict]finding.Span
 	Items []Item
+	// Disabled holds the servers that are switched off, by name and place. They grant nothing, and are only drawn.
+	Disabled []Item
 	// Former is the one item by whose digest version 1 of the manifest approves all but the file's servers, or nil.
 	Former *Item
 	// Loads lists the agent files with entries of their own that this one makes the client load. No exclude hides them.

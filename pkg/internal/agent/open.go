@@ -121,8 +121,8 @@ func LeakProblem(leak secret.Leak) Problem {
 func SecretProblem(name string, span finding.Span) Problem {
 	return Problem{
 		Kind: PlaintextSecret, Span: span, Subject: name,
-		Message: "a credential (" + name + ") is committed in plain text",
-		Fix:     "revoke it, and refer to an environment variable instead",
+		Message: "a credential (" + name + ") is written in plain text",
+		Fix:     "refer to an environment variable instead, and revoke it if the file was pushed or shared",
 	}
 }
 

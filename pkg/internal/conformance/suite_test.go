@@ -32,6 +32,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 	"github.com/permgate/permgate/pkg/internal/output/report"
@@ -208,7 +209,7 @@ func (s subject) masks(t *testing.T, d *agent.Descriptor) {
 	var shown strings.Builder
 	report.Text(&shown, checked, report.Options{Verbose: true})
 	fmt.Fprint(&shown, *checked, listed, compared, *surveyed, fixed, adopt(t, s.agents, s.states["secret"]))
-	if err := report.DecisionJSON(&shown, explained.Decision); err != nil || strings.Contains(shown.String(), token) {
+	if err := escape.WriteJSON(&shown, report.DecisionOf(explained)); err != nil || strings.Contains(shown.String(), token) {
 		t.Errorf("%v\n%s", err, &shown)
 	}
 }

@@ -5,13 +5,17 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/pasted"
+	"github.com/permgate/permgate/pkg/internal/agent/registry"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine/diff"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/engine/review"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
 
 // Difference is what one revision newly allows and stops.
@@ -66,30 +70,61 @@ func DiffFiles(ctx context.Context, target Target, base, head string) (Differenc
 		if err != nil {
 			return Difference{}, err
 		}
-		at := agents.Recognise(old)
 		if head == "" {
 			root, err := repo.Root(target.Dir)
 			if err != nil {
 				return Difference{}, err
 			}
-			head = filepath.Join(root, at)
+			head = filepath.Join(root, agents.Recognise(old))
 		}
 		current, err := readLoose(head)
 		if err != nil {
 			return Difference{}, err
 		}
-		// A version that is still empty says nothing of its client.
-		if at == agents.Modelled()[0].MainFile {
-			at = agents.Recognise(current)
-		}
-		before, beforeErr := agents.ReadAlone(old, at, tier.Builtin())
-		after, afterErr := agents.ReadAlone(current, at, tier.Builtin())
-		if err := cmp.Or(beforeErr, afterErr); err != nil {
-			return Difference{}, err
-		}
-		changes, err := diff.Between(ctx, before, agents.Pad(after, agent.Keys(before)), tier.Builtin())
-		return Difference{Changes: changes}, err
+		return compareLoose(ctx, agents, old, current)
 	})
+}
+
+// DiffLoose is DiffFiles for two versions that are at hand.
+func DiffLoose(ctx context.Context, old, current agent.Loose) (Difference, error) {
+	return seal(ctx, func() (Difference, error) { return compareLoose(ctx, registry.All(), old, current) })
+}
+
+func compareLoose(ctx context.Context, agents agent.Registry, old, current agent.Loose) (Difference, error) {
+	at := agents.Recognise(old)
+	// A version is the default agent's also where it says nothing of its client.
+	if at == agents.Modelled()[0].MainFile && !old.RulesName("Bash") && !old.HasKey("hooks") {
+		at = agents.Recognise(current)
+	}
+	before, beforeErr := agents.ReadAlone(old, at, tier.Builtin())
+	after, afterErr := agents.ReadAlone(current, at, tier.Builtin())
+	if err := cmp.Or(beforeErr, afterErr); err != nil {
+		return Difference{}, err
+	}
+	changes, err := diff.Between(ctx, before, agents.Pad(after, agent.Keys(before)), tier.Builtin())
+	return Difference{Changes: slices.Insert(changes, 0, switchedOn(agents, old, current, changes)...)}, err
+}
+
+// switchedOn returns the servers that have lost the flag which disabled them, unless they are among the changes already.
+// The client that a file is read for may ignore that flag, while the one that it is meant for obeys it.
+func switchedOn(agents agent.Registry, old, current agent.Loose, known []diff.Change) []diff.Change {
+	before, _ := pasted.Read(agents, old, tier.Builtin()) // the caller has reported what cannot be read
+	disabled := collect.Flat(before, func(file *agent.File) []agent.Item { return file.Disabled })
+	if len(disabled) == 0 {
+		return nil
+	}
+	wasOff := collect.Set(disabled, func(server agent.Item) string { return server.Subject("") })
+	for _, change := range known {
+		wasOff[change.Subject] = wasOff[change.Subject] && change.Direction != diff.Wider
+	}
+	after, _ := pasted.Read(agents, current, tier.Builtin())
+	var changes []diff.Change
+	for _, item := range collect.Flat(after, func(file *agent.File) []agent.Item { return file.Items }) {
+		if subject := item.Subject(""); wasOff[subject] {
+			changes = append(changes, diff.Change{Direction: diff.Wider, File: current.Name, Subject: subject, Detail: "is no longer disabled, and " + item.Effect, Tier: &item.Tier})
+		}
+	}
+	return changes
 }
 
 func readLoose(name string) (agent.Loose, error) {

@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/pasted"
 	"github.com/permgate/permgate/pkg/internal/agent/registry"
+	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 )
@@ -49,25 +51,60 @@ func Explain(ctx context.Context, target Target, question Question) (Explanation
 		loaded := collect.Where(r.Inventory, func(other *agent.File) bool {
 			return other == judge || other.Main && other.Configuration() == judge.Configuration()
 		})
-		call := agent.Call{Kind: r.Agents.KindOf(judge.Agent, question.Tool), Tool: question.Tool, Input: question.Input}
-		if call.Kind.IsFile() && r.Root != "" {
-			call.Input = portablePath(call.Input, filepath.Join(r.Root, judge.Dir))
-		}
-		policy, err := withLayers(r, judge, question.With)
-		if err != nil {
-			return Explanation{}, err
-		}
-		return Explanation{Decision: policy.Decide(call), Defects: defects(loaded)}, nil
+		decision, err := decide(r, judge, question, nil)
+		return Explanation{Decision: decision, Defects: defects(loaded)}, err
 	})
 }
 
-func withLayers(r *repo.Repository, judge *agent.File, names []string) (agent.Policy, error) {
-	if len(names) == 0 {
+// ExplainLoose is Explain for one configuration of any client, with the rules that were typed beside it.
+// Of the question it takes only the call.
+func ExplainLoose(ctx context.Context, loose agent.Loose, typed pasted.Typed, question Question) (Explanation, error) {
+	at := registry.All().Recognise(loose)
+	target := Target{Tree: Tree{Texts: map[string]string{at: string(loose.Data)}}, NoManifest: true, Personal: true}
+	return reading(ctx, target, nil, func(r *repo.Repository) (Explanation, error) {
+		files, err := pasted.Read(r.Agents, loose, r.Catalogue)
+		if err != nil {
+			return Explanation{}, err
+		}
+		read := collect.Where(r.Inventory, func(file *agent.File) bool { return file.Path == at })
+		if err := agent.FirstBroken(read, loose.Name); err != nil {
+			return Explanation{}, err
+		}
+		remarks, rules := defects(read), typed.Rules(files)
+		judges := collect.Where(read, func(file *agent.File) bool { return file.Policy != nil })
+		switch {
+		case len(judges) > 1:
+			return Explanation{}, fmt.Errorf("%s starts %d agents, each with verdicts of its own; keep only one in it", loose.Name, len(judges))
+		case len(judges) == 0 && len(rules) == 0:
+			return Explanation{}, fmt.Errorf("%s holds no rules that decide a call; give the settings that hold them, or add allow and deny rules", loose.Name)
+		case len(judges) == 0:
+			judges = collect.Where(r.Inventory, func(file *agent.File) bool { return file.Path == manifest.MainFile })
+			remarks = append(remarks, "only the added rules were judged, as Claude Code would; what "+loose.Name+" approves by itself was not")
+		}
+		decision, err := decide(r, judges[0], Question{Tool: question.Tool, Input: question.Input}, rules)
+		return Explanation{Decision: decision, Defects: remarks}, err
+	})
+}
+
+func decide(r *repo.Repository, judge *agent.File, question Question, typed []agent.Rule) (agent.Decision, error) {
+	call := agent.Call{Kind: r.Agents.KindOf(judge.Agent, question.Tool), Tool: question.Tool, Input: question.Input}
+	if call.Kind.IsFile() && r.Root != "" {
+		call.Input = portablePath(call.Input, filepath.Join(r.Root, judge.Dir))
+	}
+	policy, err := withLayers(r, judge, question.With, typed)
+	if err != nil {
+		return agent.Decision{}, err
+	}
+	return policy.Decide(call), nil
+}
+
+func withLayers(r *repo.Repository, judge *agent.File, names []string, typed []agent.Rule) (agent.Policy, error) {
+	if len(names)+len(typed) == 0 {
 		return judge.Policy, nil
 	}
 	client := r.Agents.Named(judge.Agent)
 	if client.WithLayers == nil {
-		return nil, fmt.Errorf("permgate does not know how %s layers a developer's own settings", judge.Agent)
+		return nil, fmt.Errorf("permgate does not know how %s layers a developer's own settings and rules; put them in its file", judge.Agent)
 	}
 	layers := make([]agent.Loose, len(names))
 	for i, name := range names {
@@ -76,7 +113,7 @@ func withLayers(r *repo.Repository, judge *agent.File, names []string) (agent.Po
 			return nil, err
 		}
 	}
-	return client.WithLayers(r.Source(), judge, layers)
+	return client.WithLayers(r.Source(), judge, layers, typed)
 }
 
 // judgeOf returns the named file, or else the one that an agent started at the root loads last.

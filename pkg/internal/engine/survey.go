@@ -37,7 +37,9 @@ type SurveyedItem struct {
 	Grant
 	Kind agent.ItemKind
 	// Name is a server's.
-	Name     string
+	Name string
+	// Disabled marks a server that is switched off, and so reaches nothing.
+	Disabled bool
 	Reach    []agent.Capability
 	Scripts  []string
 	Findings []int

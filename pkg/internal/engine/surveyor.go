@@ -77,7 +77,7 @@ func (s *surveyor) take(file *agent.File, kind agent.ProblemKind, span finding.S
 	}
 	found := s.waiting[key][0]
 	s.waiting[key] = s.waiting[key][1:]
-	found.Span, found.Notes, found.Deny, found.Ask = within(file, span), nil, nil, nil // a drawing has no room for those
+	found.Span, found.Notes = within(file, span), nil // a drawing has no room for notes
 	s.Findings = append(s.Findings, found)
 	return []int{len(s.Findings) - 1}
 }
@@ -116,6 +116,10 @@ func (s *surveyor) addItems(c *Surveyed, file *agent.File) {
 			}
 		}
 		c.Items = append(c.Items, surveyed)
+	}
+	for _, server := range file.Disabled {
+		grant := Grant{Subject: server.Subject(file.Key()), Effect: "is disabled, so it does not start", Span: within(file, server.Span)}
+		c.Items = append(c.Items, SurveyedItem{Grant: grant, Kind: agent.Server, Name: server.Name, Disabled: true, Findings: bySubject[grant.Subject]})
 	}
 }
 

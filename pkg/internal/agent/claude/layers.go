@@ -42,7 +42,7 @@ type layer struct {
 }
 
 // withLayers implements agent.Descriptor.WithLayers.
-func withLayers(source agent.Source, judge *agent.File, given []agent.Loose) (agent.Policy, error) {
+func withLayers(source agent.Source, judge *agent.File, given []agent.Loose, typed []agent.Rule) (agent.Policy, error) {
 	if judge.Session {
 		return nil, errors.New("a workflow's agent has no developer's settings")
 	}
@@ -66,7 +66,8 @@ func withLayers(source agent.Source, judge *agent.File, given []agent.Loose) (ag
 	}
 	layers = collect.Where(layers, func(l layer) bool { return !l.Broken && l.Document != nil })
 	slices.SortStableFunc(layers, func(a, b layer) int { return int(a.scope - b.scope) })
-	config := layered(layers)
+	config := layered(layers, source.Personal)
+	config.Rules = append(config.Rules, typed...)
 	if !judge.Main {
 		config.Rules = append(config.Rules, judge.Rules...)
 	}
@@ -82,7 +83,7 @@ func fromUsersFolder(r agent.Rule) string {
 	return rule.Spell(parsed.Tool, "~/"+folder+parsed.Specifier)
 }
 
-func layered(layers []layer) eval.Config {
+func layered(layers []layer, allPersonal bool) eval.Config {
 	var config eval.Config
 	onlyManaged := slices.ContainsFunc(layers, func(l layer) bool {
 		return l.scope == managedScope && l.Document.Root.Get("allowManagedPermissionRulesOnly").IsTrue()
@@ -94,7 +95,7 @@ func layered(layers []layer) eval.Config {
 			config.Rules = append(config.Rules, l.Rules...)
 		}
 		// The client passes over these two modes in a project's files.
-		isPersonal := l.scope == userScope || l.scope == managedScope
+		isPersonal := allPersonal || l.scope == userScope || l.scope == managedScope
 		if mode := permissions.Get("defaultMode"); mode != nil && (isPersonal || !wordlist.Has("bypassPermissions auto", mode.Text)) {
 			config.Mode, config.FromUser = mode.Text, isPersonal
 		}

@@ -22,7 +22,8 @@ var Descriptor = &agent.Descriptor{
 	Tools: rule.Kinds, Servers: agent.ServerDialect{Strict: true},
 	WithLayers: withLayers,
 	Recognise: func(file agent.Loose) string {
-		if file.JSON().Get("permissions") != nil {
+		// Cursor has the same lists, and calls its shell Shell.
+		if file.HasKey("permissions") && (file.RulesName("Bash") || !file.RulesName("Shell")) {
 			return mainFile
 		}
 		return ""

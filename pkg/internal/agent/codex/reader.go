@@ -29,6 +29,12 @@ var Descriptor = &agent.Descriptor{
 	Name: name, Reader: Reader{}, Folder: folder, LoadsDeep: true, MainFile: folder + "/" + configFile,
 	Tools:   map[string]agent.CallKind{prefixRule: agent.Shell, "exec_command": agent.Shell, "apply_patch": agent.Write, networkRule: agent.Fetch},
 	Servers: agent.ServerDialect{Off: agent.Enabled, MergedFiles: []string{configFile}, MergedKey: "mcp_servers"},
+	Recognise: func(file agent.Loose) string {
+		if file.HasLine(prefixRule, networkRule) {
+			return folder + "/rules/default.rules"
+		}
+		return ""
+	},
 }
 
 var settingKeys = keys.Embedded("codex-settings.yml")

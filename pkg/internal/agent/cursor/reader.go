@@ -25,7 +25,18 @@ const (
 )
 
 // Descriptor is Cursor.
-var Descriptor = &agent.Descriptor{Name: name, Reader: Reader{}, Folder: folder, MainFile: mainFile, Tools: toolKinds, Servers: agent.ServerDialect{AssumesHTTP: true}}
+var Descriptor = &agent.Descriptor{
+	Name: name, Reader: Reader{}, Folder: folder, MainFile: mainFile, Tools: toolKinds, Servers: agent.ServerDialect{AssumesHTTP: true},
+	Recognise: func(file agent.Loose) string {
+		switch {
+		case file.RulesName("Shell"):
+			return mainFile
+		case file.HasKey("terminalAllowlist", "mcpAllowlist"):
+			return folder + "/permissions.json"
+		}
+		return ""
+	},
+}
 
 var settingKeys = keys.Embedded("cursor-settings.yml")
 

@@ -28,6 +28,16 @@ const (
 // Descriptor is Gemini CLI.
 var Descriptor = &agent.Descriptor{
 	Name: name, Reader: Reader{}, Folder: folder, MainFile: mainFile, Tools: toolKinds,
+	Recognise: func(file agent.Loose) string {
+		switch {
+		case file.HasLine("[[rule]]"):
+			return folder + "/policies/policy.toml"
+		case file.HasKey("general", "security", "policyPaths", "mcp.allowed", "tools.allowed", "tools.core", "tools.exclude"),
+			file.HasKey("contextFileName", "autoAccept", "coreTools", "excludeTools"): // those of its first versions
+			return mainFile
+		}
+		return ""
+	},
 }
 
 var settingKeys = keys.Embedded("gemini-settings.yml")

@@ -144,6 +144,10 @@ func (r *reading) add(key, definition *document.Node) {
 	if matches := secret.Find(key.Text); len(matches) > 0 {
 		s.reportLiteral(secret.Leak{Node: key, Match: matches[0]})
 	}
+	if off {
+		s.item.Grants = false
+		r.file.Disabled = append(r.file.Disabled, s.item)
+	}
 	if off || !s.checkShape() {
 		s.checkSecrets(false)
 		return

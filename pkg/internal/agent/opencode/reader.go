@@ -21,7 +21,7 @@ var Descriptor = &agent.Descriptor{
 	},
 	Servers: agent.ServerDialect{Off: agent.Enabled, MergedFiles: []string{"opencode.json", "opencode.jsonc"}, MergedKey: "mcp"},
 	Recognise: func(file agent.Loose) string {
-		if file.JSON().Get("permission") != nil {
+		if file.HasKey("permission") || strings.Contains(file.JSON().Get("$schema").Str(), "opencode") {
 			return "opencode.jsonc"
 		}
 		return ""

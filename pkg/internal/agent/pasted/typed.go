@@ -30,7 +30,7 @@ type Typed struct {
 // AddTo returns files with one more, for what was typed, in the first file's configuration.
 // The typed rules act together with the lists of every configuration.
 func (t Typed) AddTo(files []*agent.File, catalogue *tier.Catalogue) []*agent.File {
-	typed := &agent.File{Path: CommandLine, Agent: mcp.AnyClient, Dir: ".", Main: true, Rules: t.rules(files)}
+	typed := &agent.File{Path: CommandLine, Agent: mcp.AnyClient, Dir: ".", Main: true, Rules: t.Rules(files)}
 	if len(files) > 0 {
 		typed.Agent, typed.Dir, typed.Name = files[0].Agent, files[0].Dir, files[0].Name
 	}
@@ -64,7 +64,8 @@ func (t Typed) AddTo(files []*agent.File, catalogue *tier.Catalogue) []*agent.Fi
 	return all
 }
 
-func (t Typed) rules(files []*agent.File) []agent.Rule {
+// Rules returns the typed rules, with the names of the files' servers spelled out.
+func (t Typed) Rules(files []*agent.File) []agent.Rule {
 	items := collect.Flat(files, func(file *agent.File) []agent.Item { return file.Items })
 	items = collect.Where(items, func(item agent.Item) bool { return item.Kind == agent.Server })
 	servers := collect.Set(items, func(item agent.Item) string { return mcpname.Plain(item.Name) })

@@ -22,7 +22,7 @@ var Descriptor = &agent.Descriptor{
 	// A user's own rules have the form of a project's.
 	Aliases: map[string]string{"pi-permission-system/*.json*": projectFile},
 	Recognise: func(file agent.Loose) string {
-		if file.JSON().Get("yoloMode") != nil {
+		if file.HasKey("yoloMode") || strings.Contains(file.JSON().Get("$schema").Str(), "pi-permission") {
 			return projectFile
 		}
 		return ""

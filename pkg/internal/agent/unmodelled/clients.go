@@ -1,7 +1,6 @@
 package unmodelled
 
 import (
-	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -34,11 +33,16 @@ var Descriptors = agent.Registry{
 // recognise knows Codex by its TOML, and an editor by its agent settings other than servers.
 func recognise(file agent.Loose) string {
 	root := file.JSON()
-	if root == nil && (strings.EqualFold(path.Ext(file.Name), ".toml") || bytes.Contains(file.Data, []byte("[mcp_servers"))) {
+	isTOML := root == nil && strings.EqualFold(path.Ext(file.Name), ".toml")
+	if isTOML || file.HasLine("[mcp_servers", "[features", "[permissions", "[profiles", "[sandbox", "approval_policy", "model ", "model=", "sandbox_mode") {
 		return ".codex/config.toml"
 	}
-	if root == nil || root.Get("mcpServers") != nil || root.Get("servers") != nil {
+	// Claude Code's own files may list servers too.
+	if root == nil || file.HasKey("hooks", "projects", "env", "statusLine", "apiKeyHelper", "enabledPlugins", "enableAllProjectMcpServers") {
 		return ""
+	}
+	if file.HasKey("mcpServers", "servers") {
+		return anyClientsServers
 	}
 	for _, client := range []string{"vscode", "zed"} {
 		found := selection{editor: editorOf(client, editorSettings), relevant: map[*document.Node]bool{}}
@@ -47,5 +51,11 @@ func recognise(file agent.Loose) string {
 			return "." + client + "/settings.json"
 		}
 	}
+	if file.HasKey("mcp", "context_servers", "mcp_servers") || root.Get("mcp.servers") != nil {
+		return anyClientsServers
+	}
 	return ""
 }
+
+// anyClientsServers is a path at which servers are read in every client's shape.
+const anyClientsServers = "mcp.json"

@@ -26,7 +26,15 @@ const (
 )
 
 // Descriptor stands for the workflows. Each configuration in one names its own agent.
-var Descriptor = &agent.Descriptor{Name: descriptorName, Reader: Reader{}, StartsClients: true}
+var Descriptor = &agent.Descriptor{
+	Name: descriptorName, Reader: Reader{}, StartsClients: true,
+	Recognise: func(file agent.Loose) string {
+		if file.HasLine("jobs:") {
+			return folder + "/workflow.yml"
+		}
+		return ""
+	},
+}
 
 // Reader reads the workflows at the root, which are the only ones that GitHub runs.
 type Reader struct{}

@@ -119,9 +119,14 @@ func (c *Checkout) ReadWith(terms review.Terms, other *Checkout, otherTerms revi
 
 // WithFiles returns the repository as it would be with some files rewritten. It is valid while r is open.
 func (r *Repository) WithFiles(files map[string]string) *Repository {
-	changed := *r.Checkout
-	changed.Files, changed.digests = r.Files.With(files), map[string]string{}
-	return changed.Read(r.Terms, agent.Keys(r.Inventory)...)
+	return r.Checkout.WithFiles(files).Read(r.Terms, agent.Keys(r.Inventory)...)
+}
+
+// WithFiles returns the checkout with some files added or rewritten. It is valid while c is open.
+func (c *Checkout) WithFiles(files map[string]string) *Checkout {
+	changed := *c
+	changed.Files, changed.digests = c.Files.With(files), map[string]string{}
+	return &changed
 }
 
 // WithManifest returns the repository with a manifest whose entries alone differ.

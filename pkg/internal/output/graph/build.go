@@ -13,10 +13,10 @@ import (
 
 // configuration is one agent's part of the graph.
 type configuration struct {
-	node   *node
-	groups map[string]*node
+	node   *Node
+	groups map[string]*Node
 	// servers is keyed by the name that rules use.
-	servers map[string][]*node
+	servers map[string][]*Node
 }
 
 // Build lays out the engine's survey.
@@ -26,7 +26,7 @@ func Build(survey *engine.Survey) *Graph {
 	// Servers come first, so that a rule finds its server in any configuration.
 	for _, surveyed := range survey.Configurations {
 		n := newNode(agentNode, labelOf(surveyed.Configuration), "", finding.Span{}, surveyed.Findings...)
-		c := &configuration{node: n, groups: map[string]*node{}, servers: map[string][]*node{}}
+		c := &configuration{node: n, groups: map[string]*Node{}, servers: map[string][]*Node{}}
 		for _, item := range surveyed.Items {
 			g.addItem(c, item)
 		}
@@ -66,7 +66,7 @@ const (
 	guardRank
 )
 
-func (c *configuration) group(label string, rank int) *node {
+func (c *configuration) group(label string, rank int) *Node {
 	if c.groups[label] == nil {
 		c.groups[label] = c.node.add(newNode(groupNode, label, "", finding.Span{}))
 		c.groups[label].rank = rank
@@ -83,6 +83,10 @@ func (g *Graph) addItem(c *configuration, item engine.SurveyedItem) {
 	}
 	server := c.node.add(n)
 	server.Kind, server.Label, server.rank = serverNode, item.Name, serverRank
+	if item.Disabled { // no rule applies to it
+		server.Disabled, server.Tier, server.rank = true, nil, serverRank+1
+		return
+	}
 	name := mcpname.Plain(item.Name)
 	c.servers[name] = append(c.servers[name], server)
 	for _, capability := range item.Reach {
@@ -139,7 +143,7 @@ func (c *configuration) addRule(rule engine.SurveyedRule, all []*configuration) 
 }
 
 // attach puts a rule's node under each server that the rule names, and reports whether there is one.
-func (c *configuration) attach(rule engine.SurveyedRule, n *node, all []*configuration) bool {
+func (c *configuration) attach(rule engine.SurveyedRule, n *Node, all []*configuration) bool {
 	name, ok := mcpname.ParseRule(rule.Subject)
 	if !ok {
 		return false

@@ -15,29 +15,29 @@ const maxNodes = 60
 // folding chooses the nodes to draw. A node with some of its children hidden gains a
 // "+N more" child. One with all of them hidden only says so in its label, which costs no node.
 type folding struct {
-	shown map[*node]bool
+	shown map[*Node]bool
 	// open counts the children shown of each node.
-	open map[*node]int
+	open map[*Node]int
 	size int
 }
 
 type candidate struct {
-	parent, child *node
+	parent, child *Node
 	// turn is the child's place among its siblings, so that each parent gets one child before any gets two.
 	turn int
 }
 
 // fold returns the nodes to draw, and a root above the agents.
-func (g *Graph) fold() (folding, *node) {
-	root := &node{facts: facts{ID: "n0"}, Children: g.agents}
-	f := folding{shown: map[*node]bool{root: true}, open: map[*node]int{}}
+func (g *Graph) fold() (folding, *Node) {
+	root := &Node{facts: facts{ID: "n0"}, Children: g.agents}
+	f := folding{shown: map[*Node]bool{root: true}, open: map[*Node]int{}}
 	var levels [3][]candidate
-	parents := []*node{root}
+	parents := []*Node{root}
 	for depth := range levels {
-		var next []*node
+		var next []*Node
 		for _, parent := range parents {
 			children := slices.Clone(parent.Children)
-			slices.SortStableFunc(children, func(a, b *node) int { return concern(b) - concern(a) })
+			slices.SortStableFunc(children, func(a, b *Node) int { return concern(b) - concern(a) })
 			for turn, child := range children {
 				levels[depth] = append(levels[depth], candidate{parent, child, turn})
 			}
@@ -60,8 +60,8 @@ func (g *Graph) fold() (folding, *node) {
 }
 
 // concern orders nodes for drawing: risks, then grants, then guards.
-func concern(n *node) int {
-	if n.Kind == denyNode || n.Kind == askNode || n.rank == guardRank {
+func concern(n *Node) int {
+	if n.Kind == denyNode || n.Kind == askNode || n.rank == guardRank || n.Disabled && n.Risk == 0 {
 		return -1
 	}
 	if n.Risk == finding.Notice {
@@ -98,8 +98,8 @@ type drawn struct {
 // drawing returns the folded agents.
 func (g *Graph) drawing() []drawn {
 	f, root := g.fold()
-	var draw func(n *node) drawn
-	draw = func(n *node) drawn {
+	var draw func(n *Node) drawn
+	draw = func(n *Node) drawn {
 		d := drawn{facts: n.facts, checks: g.checks(n)}
 		if f.open[n] == 0 {
 			d.Folded = len(n.Children)
@@ -119,7 +119,7 @@ func (g *Graph) drawing() []drawn {
 }
 
 // more returns the node that stands for the hidden children of n, if it has any.
-func (f folding) more(n *node) (facts, bool) {
+func (f folding) more(n *Node) (facts, bool) {
 	hidden := len(n.Children) - f.open[n]
 	more := facts{ID: n.ID + "more", Kind: moreNode, Label: "+" + strconv.Itoa(hidden) + " more"}
 	for _, child := range n.Children {
@@ -142,7 +142,7 @@ func walk(nodes []drawn, parent *drawn, visit func(n, parent *drawn)) {
 func (d *drawn) caption(width int) string {
 	text := phrase.Clip(d.Label, width)
 	if d.Kind != groupNode && d.Kind != moreNode {
-		text = string(d.Kind) + " " + text
+		text = d.kindWords() + " " + text
 	}
 	if d.Folded > 0 {
 		text += " (+" + strconv.Itoa(d.Folded) + " more)"

@@ -15,7 +15,7 @@ import (
 
 // Graph is a forest three levels deep.
 type Graph struct {
-	agents   []*node
+	agents   []*Node
 	findings []finding.Finding
 }
 
@@ -42,24 +42,27 @@ type facts struct {
 	File   string     `json:"file,omitempty"`
 	Line   int        `json:"line,omitempty"`
 	Tier   *tier.Tier `json:"tier,omitempty"`
+	// Disabled marks a server that is switched off.
+	Disabled bool `json:"disabled,omitempty"`
 	// Risk is the worst severity among Findings, which index the graph's and include those of the nodes below.
 	Risk     finding.Severity `json:"risk,omitempty"`
 	Findings []int            `json:"findings,omitempty"`
 }
 
-type node struct {
+// Node is an agent, or something that it can reach.
+type Node struct {
 	facts
-	Children []*node `json:"children,omitempty"`
+	Children []*Node `json:"children,omitempty"`
 	// rank orders the children of an agent.
 	rank int
 }
 
-func newNode(kind kind, label, detail string, at finding.Span, findings ...int) *node {
+func newNode(kind kind, label, detail string, at finding.Span, findings ...int) *Node {
 	findings = slices.Clone(findings) // finish sorts them
-	return &node{facts: facts{Kind: kind, Label: label, Detail: detail, File: at.File, Line: at.Line, Findings: findings}}
+	return &Node{facts: facts{Kind: kind, Label: label, Detail: detail, File: at.File, Line: at.Line, Findings: findings}}
 }
 
-func (n *node) add(child *node) *node {
+func (n *Node) add(child *Node) *Node {
 	n.Children = append(n.Children, child)
 	return child
 }
@@ -67,11 +70,11 @@ func (n *node) add(child *node) *node {
 // finish numbers the nodes, and passes findings and risk up to the agents.
 func (g *Graph) finish() {
 	count := 0
-	var visit func(n *node)
-	visit = func(n *node) {
+	var visit func(n *Node)
+	visit = func(n *Node) {
 		count++
 		n.ID = "n" + strconv.Itoa(count)
-		slices.SortStableFunc(n.Children, func(a, b *node) int { return a.rank - b.rank })
+		slices.SortStableFunc(n.Children, func(a, b *Node) int { return a.rank - b.rank })
 		for _, child := range n.Children {
 			visit(child)
 			n.Findings = append(n.Findings, child.Findings...)
@@ -89,9 +92,13 @@ func (g *Graph) finish() {
 
 // summary counts the servers and findings.
 func (g *Graph) summary() string {
-	children := collect.Flat(g.agents, func(n *node) []*node { return n.Children })
-	servers := collect.Where(children, func(n *node) bool { return n.Kind == serverNode })
-	parts := []string{phrase.Plural(len(g.agents), "agent"), phrase.Plural(len(servers), "server")}
+	children := collect.Flat(g.agents, func(n *Node) []*Node { return n.Children })
+	servers := collect.Where(children, func(n *Node) bool { return n.Kind == serverNode })
+	disabled := collect.Where(servers, func(n *Node) bool { return n.Disabled })
+	parts := []string{phrase.Plural(len(g.agents), "agent"), phrase.Plural(len(servers)-len(disabled), "server")}
+	if len(disabled) > 0 {
+		parts = append(parts, phrase.Plural(len(disabled), "disabled server"))
+	}
 	bySeverity := collect.Groups(g.findings, func(found finding.Finding) finding.Severity { return found.Severity })
 	for severity := finding.Error; severity >= finding.Notice; severity-- {
 		if count := len(bySeverity[severity]); count > 0 {
@@ -105,7 +112,7 @@ func (g *Graph) summary() string {
 }
 
 // checks returns the names of the checks that a node itself fails, unlike the nodes below it.
-func (g *Graph) checks(n *node) []string {
+func (g *Graph) checks(n *Node) []string {
 	below := map[int]bool{}
 	for _, child := range n.Children {
 		for _, i := range child.Findings {
@@ -122,4 +129,12 @@ func place(file string, line int) string {
 		return file
 	}
 	return file + ":" + strconv.Itoa(line)
+}
+
+// kindWords says what a node is.
+func (f facts) kindWords() string {
+	if f.Disabled {
+		return "disabled " + string(f.Kind)
+	}
+	return string(f.Kind)
 }

@@ -12,25 +12,31 @@ import (
 	"github.com/permgate/permgate/pkg/internal/output/page"
 )
 
+// The style and the script of a drawing. They act on any element of class "drawing" that WriteDrawing fills.
 var (
-	//go:embed page.css
-	pageStyle string
-	//go:embed page.js
-	pageScript string
+	//go:embed drawing.css
+	Style string
+	//go:embed drawing.js
+	Script string
 )
 
-// WriteHTML writes one page that needs no network. It opens folded, and holds every node.
+// WriteHTML writes one page that needs no network.
 func (g *Graph) WriteHTML(w io.Writer) {
-	page.Frame{Title: "What the agent can reach", Style: pageStyle, Script: pageScript}.Write(w, func() { g.writeBody(w) })
+	page.Frame{Title: "What the agent can reach", Style: Style, Script: Script}.Write(w, func() {
+		fmt.Fprint(w, `<main class="drawing">`)
+		g.WriteDrawing(w, 1)
+		fmt.Fprint(w, "</main>\n")
+	})
 }
 
-func (g *Graph) writeBody(w io.Writer) {
-	fmt.Fprintf(w, `<header><h1>What the agent can reach</h1><p>%s</p><p class="hint">Select a node for its findings. Arrow keys move, Esc shows all.</p></header>
-<main>
-`, g.summary())
+// WriteDrawing writes the graph beside its findings, under a heading of some level. It opens folded, and holds every node.
+func (g *Graph) WriteDrawing(w io.Writer, level int) {
+	fmt.Fprintf(w, `<header><h%d>What the agent can reach</h%[1]d><p>%s</p><p class="hint">Select a node for its findings. Arrow keys move, Esc shows all.</p></header>
+<div class="tree">
+`, level, g.summary())
 	f, root := g.fold()
 	f.writeList(w, root)
-	fmt.Fprint(w, `</main>
+	fmt.Fprint(w, `</div>
 <aside aria-live="polite" aria-label="Findings" tabindex="0">
 <p id="kind"></p><h2 id="title">All findings</h2><p id="detail"></p><p id="place"></p>
 `)
@@ -42,12 +48,22 @@ func (g *Graph) writeBody(w io.Writer) {
 		if found.Fix != "" {
 			fmt.Fprintf(w, "<p><b>Fix</b> %s</p>", page.Text(found.Fix))
 		}
-		fmt.Fprintf(w, "<footer>%s</footer></article>\n", page.Text(place(found.File, found.Line)))
+		writeRules(w, "deny", found.Deny)
+		writeRules(w, "ask", found.Ask)
+		fmt.Fprintf(w, "<footer data-line=\"%d\">%s</footer></article>\n", found.Line, page.Text(place(found.File, found.Line)))
 	}
 	fmt.Fprintf(w, "<p id=\"none\"%s>No findings.</p>\n</aside>\n", hiddenIf(len(g.findings) > 0))
 }
 
-func (f folding) writeList(w io.Writer, parent *node) {
+// writeRules gives in full the rules that a remedy only starts to list.
+func writeRules(w io.Writer, list string, rules []string) {
+	if len(rules) > 0 {
+		fmt.Fprintf(w, "<details><summary>%s to add</summary><code>%s</code></details>",
+			phrase.Plural(len(rules), list+" rule"), strings.Join(collect.Map(rules, page.Text), "<br>"))
+	}
+}
+
+func (f folding) writeList(w io.Writer, parent *Node) {
 	if len(parent.Children) == 0 {
 		return
 	}
@@ -70,9 +86,9 @@ func (f folding) writeList(w io.Writer, parent *node) {
 func writeButton(w io.Writer, n facts) {
 	findings := collect.Map(n.Findings, strconv.Itoa)
 	fmt.Fprintf(w, `<button type="button" id="%s" class="%s" data-findings="%s" data-detail="%s" data-place="%s">`,
-		n.ID, strings.TrimSpace(string(n.Kind)+" "+n.Risk.String()), strings.Join(findings, " "), page.Text(n.Detail), page.Text(place(n.File, n.Line)))
+		n.ID, strings.TrimSpace(n.kindWords()+" "+n.Risk.String()), strings.Join(findings, " "), page.Text(n.Detail), page.Text(place(n.File, n.Line)))
 	if n.Kind != groupNode && n.Kind != moreNode {
-		fmt.Fprintf(w, "<small>%s</small> ", n.Kind)
+		fmt.Fprintf(w, "<small>%s</small> ", n.kindWords())
 	}
 	fmt.Fprintf(w, "<span>%s</span>", page.Text(n.Label))
 	if len(findings) > 0 {

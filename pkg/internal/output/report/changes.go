@@ -108,15 +108,18 @@ func (p *page) changes(changes []diff.Change, limit int) {
 	})
 }
 
-// ChangesJSON writes a diff for programs.
-func ChangesJSON(w io.Writer, changes []diff.Change) error {
-	changes, scripts := splitScripts(changes)
-	return escape.WriteJSON(w, struct {
-		Version int           `json:"version"`
-		Widened bool          `json:"widened"`
-		Changes []diff.Change `json:"changes"`
-		Scripts []diff.Change `json:"scripts,omitempty"`
-	}{JSONVersion, diff.Widens(changes), changes, scripts})
+// Changes is a diff as JSON.
+type Changes struct {
+	Version int           `json:"version"`
+	Widened bool          `json:"widened"`
+	Changes []diff.Change `json:"changes"`
+	Scripts []diff.Change `json:"scripts,omitempty"`
+}
+
+// ChangesOf returns a diff for programs.
+func ChangesOf(all []diff.Change) Changes {
+	changes, scripts := splitScripts(all)
+	return Changes{JSONVersion, diff.Widens(changes), changes, scripts}
 }
 
 // splitScripts keeps the edited scripts out of "changes", whose readers expect one of two directions.

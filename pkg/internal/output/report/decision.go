@@ -6,6 +6,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
+	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 )
@@ -58,8 +59,18 @@ type partJSON struct {
 	Matches []ruleJSON `json:"matches"`
 }
 
-// DecisionJSON writes a verdict and its grounds for programs.
-func DecisionJSON(w io.Writer, decision agent.Decision) error {
+// Decision is a verdict and its grounds as JSON.
+type Decision struct {
+	Version int           `json:"version"`
+	Verdict agent.Verdict `json:"verdict"`
+	Tier    tier.Tier     `json:"tier"`
+	Parts   []partJSON    `json:"parts"`
+	// Remarks say what may make the verdict another than the user expects.
+	Remarks []string `json:"remarks,omitempty"`
+}
+
+// DecisionOf returns an explanation for programs.
+func DecisionOf(decision engine.Explanation) Decision {
 	cite := func(rule agent.Rule) ruleJSON {
 		return ruleJSON{Rule: rule.Text, Verdict: rule.Verdict, File: rule.Span.File, Line: rule.Span.Line}
 	}
@@ -72,10 +83,5 @@ func DecisionJSON(w io.Writer, decision agent.Decision) error {
 		parts[i].Verdict = part.Verdict
 		parts[i].Matches = append([]ruleJSON{}, collect.Map(part.Matches, cite)...)
 	}
-	return escape.WriteJSON(w, struct {
-		Version int           `json:"version"`
-		Verdict agent.Verdict `json:"verdict"`
-		Tier    tier.Tier     `json:"tier"`
-		Parts   []partJSON    `json:"parts"`
-	}{JSONVersion, decision.Verdict, decision.Tier, parts})
+	return Decision{JSONVersion, decision.Verdict, decision.Tier, parts, decision.Defects}
 }

@@ -1,5 +1,5 @@
 "use strict";
-const graph = document.querySelector("main");
+const drawing = document.querySelector(".drawing");
 const byId = (id) => document.getElementById(id);
 let selected = null;
 
@@ -13,10 +13,10 @@ function select(node) {
   byId("detail").textContent = node?.dataset.detail ?? "";
   byId("place").textContent = node?.dataset.place ?? "";
   const wanted = new Set(node?.dataset.findings.split(" "));
-  const findings = [...document.querySelectorAll("article")];
+  const findings = [...drawing.querySelectorAll("article")];
   findings.forEach((finding, index) => { finding.hidden = node !== null && !wanted.has(String(index)); });
   byId("none").hidden = findings.some((finding) => !finding.hidden);
-  document.querySelector("aside").scrollTop = 0;
+  drawing.querySelector("aside").scrollTop = 0;
 }
 
 function visit(node) {
@@ -31,23 +31,25 @@ function unfold(more) {
   visit(hidden[0].firstElementChild);
 }
 
-graph.addEventListener("click", (event) => {
+drawing.addEventListener("click", (event) => {
+  if (!event.target.closest(".tree")) return;
   const node = event.target.closest("button");
   if (node?.classList.contains("more")) unfold(node);
   else select(node);
 });
 
-document.addEventListener("keydown", (event) => {
+// Where the drawing is part of a page, the keys are its own only while it has the focus.
+(drawing.matches("main") ? document : drawing).addEventListener("keydown", (event) => {
   if (event.key === "Escape") return select(null);
   if (!event.key.startsWith("Arrow") || event.altKey || event.metaKey || event.target.closest("aside")) return;
   event.preventDefault();
   const node = event.target.closest("button");
-  if (!node) return visit(graph.querySelector("button"));
+  if (!node) return visit(drawing.querySelector(".tree button"));
   const item = node.parentElement;
   if (event.key === "ArrowLeft") return visit(item.parentElement.closest("li")?.firstElementChild);
   if (event.key === "ArrowRight") return visit(item.querySelector(":scope > ul > li:not([hidden]) > button"));
   // Up and down stay in one column, across parents.
-  const levels = ["main > ul > li", "main > ul > li > ul > li", "li li li"];
-  const column = [...graph.querySelectorAll(levels.find((level) => item.matches(level)))].filter((other) => other.offsetParent);
+  const levels = [".tree > ul > li", ".tree > ul > li > ul > li", "li li li"];
+  const column = [...drawing.querySelectorAll(levels.find((level) => item.matches(level)))].filter((other) => other.offsetParent);
   visit(column[column.indexOf(item) + (event.key === "ArrowDown" ? 1 : -1)]?.firstElementChild);
 });
