@@ -23,7 +23,7 @@ build() {
   # The job's other Go settings are for another program.
   GOCACHE=$folder/build GOMODCACHE=$folder/modules GOCACHEPROG='' GOFLAGS='-mod=readonly -modcacherw' \
     GOWORK=off GOOS='' GOARCH='' CGO_ENABLED=0 GOTOOLCHAIN=auto \
-    go build -buildvcs=false -ldflags='-s -w' -o "$program" ./cmd/permgate >&2
+    go build -tags noservice -buildvcs=false -ldflags='-s -w' -o "$program" ./cmd/permgate >&2
   echo "program=$program"
 }
 

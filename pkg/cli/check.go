@@ -51,7 +51,7 @@ func auditCommand(a *app) *cobra.Command {
 func (a *app) gateCommand(command *cobra.Command, run *checkRun) *cobra.Command {
 	flags := command.Flags()
 	a.policyFlag(command)
-	flags.StringVar(&a.target.Repository, "repository", "", "the OWNER/NAME whose exceptions in the policy apply")
+	a.repositoryFlag(command)
 	flags.StringArrayVar(&run.Logs, "log", nil, "a tool-use log, in place of the manifest's sample (repeatable)")
 	flags.StringVar(&run.Base.Revision, "base", "", "a git revision to compare with, from where the change left it")
 	flags.BoolVar(&run.Direct, "direct", false, "compare with the base itself, as for a push that replaces it")

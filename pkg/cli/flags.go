@@ -48,3 +48,7 @@ func (a *app) policyFlag(command *cobra.Command) {
 	command.Flags().StringVar(&a.target.Policy, "policy", "", "an organisation's policy file, which the manifest cannot weaken")
 	_ = command.MarkFlagFilename("policy", "yml", "yaml")
 }
+
+func (a *app) repositoryFlag(command *cobra.Command) {
+	command.Flags().StringVar(&a.target.Repository, "repository", "", "the OWNER/NAME whose exceptions in the policy apply")
+}

@@ -44,8 +44,11 @@ Exit status: 0 passed, 1 findings, 2 permgate could not do its job.`,
 		{"The gate:", []*cobra.Command{checkCommand(a), initCommand(a), approveCommand(a), pruneCommand(a), fixCommand(a), upgradeCommand(a), installHookCommand(a), prePushCommand(a)}},
 		{"Looking:", []*cobra.Command{auditCommand(a), fleetCommand(a), listCommand(a), explainCommand(a), diffCommand(a), graphCommand(a), skillCommand(a)}},
 		{"Tool-use logs:", []*cobra.Command{analyzeCommand(a), sampleCommand(a), recordCommand(a)}},
+		{"The service:", serviceCommands(a)},
 	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		if len(group.commands) > 0 {
+			root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		}
 		for _, command := range group.commands {
 			command.GroupID = group.title
 			root.AddCommand(command)

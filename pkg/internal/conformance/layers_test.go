@@ -10,7 +10,7 @@ import (
 )
 
 // layers are the folders of pkg/internal. Each may import only itself and those before it.
-var layers = []string{"lib", "files", "code", "agent", "usage", "skill", "engine", "output", "testkit", "conformance"}
+var layers = []string{"lib", "files", "code", "agent", "usage", "skill", "engine", "output", "service", "testkit", "conformance"}
 
 // forEveryone are the packages below agent that belong to no one agent.
 var forEveryone = []string{"agent/registry", "agent/prove", "agent/notation", "agent/pasted", "agent/origins", "agent/keys"}
@@ -68,5 +68,19 @@ func TestOnlyAgentsImportAnAgent(t *testing.T) {
 				t.Errorf("%s imports %s; use the contract in package agent", name, other)
 			}
 		}
+	}
+}
+
+func TestTheActionsBuildLeavesOutTheService(t *testing.T) {
+	for name, imported := range imports(t) {
+		if name != "cli" && slices.Contains(imported, "service") {
+			t.Errorf("%s imports the service", name)
+		}
+	}
+	forAction := build.Default
+	forAction.BuildTags = []string{"noservice"}
+	cli, err := forAction.ImportDir("../../cli", 0)
+	if err != nil || slices.ContainsFunc(cli.Imports, func(name string) bool { return strings.HasSuffix(name, "/service") }) {
+		t.Errorf("with the tag noservice, cli imports %v, %v", cli.Imports, err)
 	}
 }
