@@ -70,7 +70,11 @@ func ExplainLoose(ctx context.Context, loose agent.Loose, typed pasted.Typed, qu
 		if err := agent.FirstBroken(read, loose.Name); err != nil {
 			return Explanation{}, err
 		}
-		remarks, rules := defects(read), typed.Rules(files)
+		rules, err := typed.Rules(files)
+		if err != nil {
+			return Explanation{}, err
+		}
+		remarks := defects(read)
 		judges := collect.Where(read, func(file *agent.File) bool { return file.Policy != nil })
 		switch {
 		case len(judges) > 1:

@@ -75,7 +75,10 @@ func Reach(ctx context.Context, request SurveyRequest) (*Survey, error) {
 				return nil, err
 			}
 		}
-		r.Inventory, r.Hidden = request.AddTo(inDrawingOrder(r), r.Catalogue), nil
+		if r.Inventory, err = request.AddTo(inDrawingOrder(r), r.Catalogue); err != nil {
+			return nil, err
+		}
+		r.Hidden = nil
 		facts := factsOf(r, r.Ledger(ctx), time.Now())
 		facts.NoCommands = true
 		return surveyOf(r, facts.Ledger, check.Run(ctx, facts, check.Risks()), request.Roots...)

@@ -82,6 +82,9 @@ func TestWorkIsBounded(t *testing.T) {
 		quick, stuck, broken := func() []byte { return nil }, func() []byte { <-release; return nil }, func() []byte { panic("the body") }
 		// Work that outlives its deadline keeps its turn.
 		got := []int{status(broken), status(stuck), status(quick), status(stuck), status(quick)}
+		if _, err := turns.answer(t.Context(), operations()[0], make([]byte, largeBody+1)); errors.Is(err, errBusy) {
+			t.Error("a large request waits for the small ones")
+		}
 		close(release)
 		if got = append(got, status(quick)); !slices.Equal(got, []int{500, 422, 200, 422, 503, 200}) {
 			t.Errorf("got %v", got)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 	"github.com/permgate/permgate/pkg/internal/output/graph"
@@ -84,7 +85,7 @@ func returningJSON[Request, Response any](route, tool, summary string, run func(
 
 func graphOf(ctx context.Context, request graphRequest) (*graph.Graph, error) {
 	survey := engine.SurveyRequest{Loose: new(request.file()), Typed: request.typed()}
-	survey.Roots = filled(request.Roots)
+	survey.Roots = collect.Unique(filled(request.Roots))
 	surveyed, err := engine.Reach(ctx, survey)
 	if err != nil {
 		return nil, err
@@ -114,8 +115,21 @@ func explain(ctx context.Context, c call[explainRequest]) (report.Decision, erro
 	if question.Tool == "" && strings.TrimSpace(question.Input) == "" {
 		return report.Decision{}, errors.New("the command is empty; give one, such as git push")
 	}
+	if isTooLong(question.Input, len(c.body)) {
+		return report.Decision{}, errors.New("the command exceeds the limit for a configuration of this size; give fewer commands at once")
+	}
 	explained, err := engine.ExplainLoose(ctx, c.request.file(), c.request.typed(), question)
 	return report.DecisionOf(explained), err
+}
+
+// isTooLong bounds an explanation, which may quote all of a request's rules for each command of a line.
+func isTooLong(line string, requestSize int) bool {
+	const longest, mostQuoted = 16 << 10, 2 << 20
+	commands := 1
+	for _, separator := range ";&|(`\n" {
+		commands += strings.Count(line, string(separator))
+	}
+	return len(line) > longest || commands*requestSize > mostQuoted
 }
 
 func compare(ctx context.Context, c call[diffRequest]) (report.Changes, error) {

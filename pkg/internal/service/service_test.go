@@ -162,6 +162,8 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		{graphRoute, fields("config", "{\n\"a\" 1}"), 422, "config:2:5: invalid JSON: expected a colon after the key"},
 		{graphRoute, fields("config", "model = \n"), 422, "config:1:"},
 		{"/api/v1/explain", fields("config", settings, "command", " "), 422, "the command is empty"},
+		{"/api/v1/explain", fields("config", settings, "command", strings.Repeat("ls;", 1000)), 422, "give fewer commands at once"},
+		{graphRoute, `{"config": ` + jsonOf(servers) + `, "allowTools": [` + strings.Repeat(`"*",`, 20000) + `"*"]}`, 422, "the added rules exceed the limit"},
 		{"/api/v1/explain", fields("config", servers, "command", "ls"), 422, "config holds no rules"},
 		{"/api/v1/explain", fields("config", `{"permissions": {},}`, "command", "ls"), 422, "config:1:19: JSON does not allow a trailing comma"},
 		{"/api/v1/explain", `{"config": "{\"permission\": {}}", "denyTools": ["Bash"], "command": "ls"}`, 422, "does not know how opencode layers"},

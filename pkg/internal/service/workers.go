@@ -8,24 +8,28 @@ import (
 
 // workers bounds how many operations run at once, and how long a caller waits for one.
 type workers struct {
-	busy chan struct{}
+	// A large request takes much memory and time, so those run one by one, and hold up no small one.
+	small, large chan struct{}
 	// patience is how long a call waits for its turn, and timeout how long it may then take.
 	patience, timeout time.Duration
 }
 
-// maxWorkers bounds memory on any machine, as the largest request takes much of it.
-const maxWorkers = 2
+const largeBody = 32 << 10
 
 func newWorkers(patience, timeout time.Duration) *workers {
-	return &workers{make(chan struct{}, maxWorkers), patience, timeout}
+	return &workers{make(chan struct{}, 2), make(chan struct{}, 1), patience, timeout}
 }
 
 var errBusy = refusal(http.StatusServiceUnavailable, "the service is busy; try again in a second")
 
 // answer runs an operation, or refuses to.
 func (w *workers) answer(ctx context.Context, o operation, body []byte) ([]byte, error) {
+	busy := w.small
+	if len(body) > largeBody {
+		busy = w.large
+	}
 	select {
-	case w.busy <- struct{}{}:
+	case busy <- struct{}{}:
 	case <-time.After(w.patience):
 		return nil, errBusy
 	case <-ctx.Done():
@@ -43,7 +47,7 @@ func (w *workers) answer(ctx context.Context, o operation, body []byte) ([]byte,
 		result := outcome{err: refusal(http.StatusInternalServerError, "internal error, please report it")}
 		defer func() {
 			_ = recover() // its text may hold the request's
-			<-w.busy
+			<-busy
 			done <- result
 		}()
 		result.answer, result.err = o.answer(ctx, body)

@@ -1,6 +1,7 @@
 package pasted
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -29,8 +30,12 @@ type Typed struct {
 
 // AddTo returns files with one more, for what was typed, in the first file's configuration.
 // The typed rules act together with the lists of every configuration.
-func (t Typed) AddTo(files []*agent.File, catalogue *tier.Catalogue) []*agent.File {
-	typed := &agent.File{Path: CommandLine, Agent: mcp.AnyClient, Dir: ".", Main: true, Rules: t.Rules(files)}
+func (t Typed) AddTo(files []*agent.File, catalogue *tier.Catalogue) ([]*agent.File, error) {
+	added, err := t.Rules(files)
+	if err != nil {
+		return nil, err
+	}
+	typed := &agent.File{Path: CommandLine, Agent: mcp.AnyClient, Dir: ".", Main: true, Rules: added}
 	if len(files) > 0 {
 		typed.Agent, typed.Dir, typed.Name = files[0].Agent, files[0].Dir, files[0].Name
 	}
@@ -41,7 +46,7 @@ func (t Typed) AddTo(files []*agent.File, catalogue *tier.Catalogue) []*agent.Fi
 	}
 	all := append(slices.Clone(files), typed)
 	if len(typed.Rules) == 0 {
-		return all
+		return all, nil
 	}
 	shared := map[agent.Configuration][]agent.Rule{}
 	for _, file := range files {
@@ -61,19 +66,28 @@ func (t Typed) AddTo(files []*agent.File, catalogue *tier.Catalogue) []*agent.Fi
 		judged.Policy = notation.Policy(&judged, rules, catalogue)
 		all[i] = &judged
 	}
-	return all
+	return all, nil
 }
 
 // Rules returns the typed rules, with the names of the files' servers spelled out.
-func (t Typed) Rules(files []*agent.File) []agent.Rule {
+func (t Typed) Rules(files []*agent.File) ([]agent.Rule, error) {
 	items := collect.Flat(files, func(file *agent.File) []agent.Item { return file.Items })
 	items = collect.Where(items, func(item agent.Item) bool { return item.Kind == agent.Server })
 	servers := collect.Set(items, func(item agent.Item) string { return mcpname.Plain(item.Name) })
-	listed := func(texts []string, verdict agent.Verdict) []agent.Rule {
-		spellings := collect.Flat(texts, func(text string) []string { return respell(strings.TrimSpace(text), servers) })
-		return collect.Map(spellings, func(text string) agent.Rule { return notation.Rule(text, verdict, typedAt) })
+	var rules []agent.Rule
+	for i, text := range slices.Concat(t.Allow, t.Deny) {
+		verdict := agent.Allow
+		if i >= len(t.Allow) {
+			verdict = agent.Deny
+		}
+		for _, spelling := range respell(strings.TrimSpace(text), servers) {
+			rules = append(rules, notation.Rule(spelling, verdict, typedAt))
+		}
+		if len(rules) > agent.MaxRules {
+			return nil, fmt.Errorf("the added rules exceed the limit of %d, with a * counted once for each server", agent.MaxRules)
+		}
 	}
-	return append(listed(t.Allow, agent.Allow), listed(t.Deny, agent.Deny)...)
+	return rules, nil
 }
 
 // respell turns server.tool, server/tool and a server's bare name into rules. A * for the server means each one.
