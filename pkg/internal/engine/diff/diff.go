@@ -36,6 +36,8 @@ type Change struct {
 	Example string        `json:"example,omitempty"`
 	Before  agent.Verdict `json:"before,omitempty"`
 	After   agent.Verdict `json:"after,omitempty"`
+	// Removed is the list that the subject has left, where the cause is a guard that is gone.
+	Removed agent.Verdict `json:"removed,omitempty"`
 	// Detail describes any other change.
 	Detail string     `json:"detail,omitempty"`
 	Tier   *tier.Tier `json:"tier,omitempty"`
@@ -69,9 +71,10 @@ func Between(ctx context.Context, before, after []*agent.File, catalogue *tier.C
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Key(), err)
 		}
+		removed := removedGuards(old, file)
 		for _, change := range found {
 			if !change.Wider() || !file.GuardsMoot() {
-				changes = append(changes, ruleChange(file, change))
+				changes = append(changes, ruleChange(file, change, removed[change.Subject]))
 			}
 		}
 		changes = append(changes, itemChanges(old.Items, file)...)
@@ -111,8 +114,20 @@ func rank(c Change) int {
 	return c.Tier.Rank()
 }
 
-func ruleChange(file *agent.File, c agent.Change) Change {
-	change := Change{Direction: Narrower, File: c.Span.File, Key: file.Key(), Span: c.Span, Subject: c.Subject}
+// removedGuards returns the list of each deny or ask rule whose text the file no longer holds.
+func removedGuards(old, file *agent.File) map[string]agent.Verdict {
+	kept := collect.Set(file.Rules, func(rule agent.Rule) string { return rule.Text })
+	removed := map[string]agent.Verdict{}
+	for _, rule := range old.Rules {
+		if rule.Verdict != agent.Allow && !kept[rule.Text] {
+			removed[rule.Text] = rule.Verdict
+		}
+	}
+	return removed
+}
+
+func ruleChange(file *agent.File, c agent.Change, removed agent.Verdict) Change {
+	change := Change{Direction: Narrower, File: c.Span.File, Key: file.Key(), Span: c.Span, Subject: c.Subject, Removed: removed}
 	if c.Wider() {
 		change.Direction = Wider
 	}

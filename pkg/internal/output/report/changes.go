@@ -49,6 +49,14 @@ func Reviewed(entry engine.ListEntry) string {
 	return "yes"
 }
 
+// causeOf says so where a guard is gone, which would otherwise read as a new allow rule. subject is the change's, as it is shown.
+func causeOf(change diff.Change, subject string) string {
+	if change.Removed == 0 {
+		return subject
+	}
+	return fmt.Sprintf("%s %s is gone", change.Removed, subject)
+}
+
 // ChangesText writes a diff for a terminal.
 func ChangesText(w io.Writer, changes []diff.Change, options Options) {
 	if len(changes) == 0 {
@@ -68,7 +76,7 @@ func ChangesText(w io.Writer, changes []diff.Change, options Options) {
 			if c.Tier != nil {
 				place += ", tier " + TierName(c.Tier)
 			}
-			fmt.Fprintf(w, "  %s %s\n", mark, escape.Terminal(c.Subject+"  ("+place+")"))
+			fmt.Fprintf(w, "  %s %s\n", mark, escape.Terminal(causeOf(c, c.Subject)+"  ("+place+")"))
 			if c.Detail != "" {
 				fmt.Fprintln(w, "     ", escape.Terminal(c.Detail))
 			} else {
@@ -103,7 +111,7 @@ func (p *page) changes(changes []diff.Change, limit int) {
 			for _, key := range c.Keys {
 				effect += "<br>" + code(key.String())
 			}
-			return []string{TierName(c.Tier), code(c.Subject), effect, code(c.File)}
+			return []string{TierName(c.Tier), causeOf(c, code(c.Subject)), effect, code(c.File)}
 		})
 	})
 }

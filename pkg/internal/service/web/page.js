@@ -101,7 +101,8 @@ function describeChange(change) {
   const isWider = change.direction === "wider";
   const example = element("code", "", [change.tool, change.example].filter(Boolean).join(": "));
   return element("article", isWider ? (change.tier === 4 ? "error" : "warning") : "",
-    element("h3", "", element("b", "", isWider ? "Newly allowed" : "Newly stopped"), " ", element("code", "", change.subject)),
+    element("h3", "", element("b", "", isWider ? "Newly allowed" : "Newly stopped"), " ",
+      element("code", "", change.subject), change.removed ? ` is gone from ${change.removed}` : ""),
     change.detail ? element("p", "", change.detail) : element("p", "", example, ` was ${change.before}, and is now ${change.after}`),
     ...(change.keys ?? []).map((key) => element("p", "", element("code", "", `${key.key}: ${key.before ?? "not set"} → ${key.after ?? "not set"}`))),
     element("p", "note", change.tier === undefined ? "" : tierWords(change.tier)));
