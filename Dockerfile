@@ -1,4 +1,4 @@
-# permgate and git, for CI systems other than GitHub Actions. See docs/ci.md.
+# permgate and git, for CI systems other than GitHub Actions. See docs/reference/ci.md.
 ARG BUILD_IMAGE=docker.io/library/golang:1.26-bookworm
 ARG BASE_IMAGE=docker.io/library/debian:bookworm-slim
 

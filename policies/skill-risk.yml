@@ -1,4 +1,4 @@
-# The risk formula and the sandbox's limits. docs/skills.md explains both.
+# The risk formula and the sandbox's limits. docs/reference/skills.md explains both.
 resource_sensitivity: {filesystem: 0.3, network: 0.5, environment: 0.7, process: 0.85, credential: 0.9, memory: 0.8}
 access_level_risk: {read: 0.2, write: 0.5, execute: 0.8, delete: 0.9}
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -64,10 +65,10 @@ func exampleScript(files, assertion string) []byte {
 }
 
 func TestDocLinksLeadSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob("../../docs/*.md")
+	pages, _ := doublestar.FilepathGlob("../../{*,docs/**/*}.md")
 	link, heading := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`), regexp.MustCompile(`(?m)^#+ (.*)$`)
 	code := regexp.MustCompile("(?s)```.*?```|`[^`\n]*`")
-	for _, page := range append(pages, "../../README.md") {
+	for _, page := range pages {
 		page = strings.TrimPrefix(filepath.ToSlash(page), "../../")
 		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(readDoc(t, page), "code"), -1) {
 			target := page

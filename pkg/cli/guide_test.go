@@ -9,6 +9,9 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/testkit"
 )
 
 // TestGuide does what docs/guide.md tells its reader to, in one shell, and compares the output.
@@ -49,4 +52,15 @@ func TestGuide(t *testing.T) {
 		}
 	}
 	testscript.Run(t, params)
+}
+
+// The README's first screen quotes an annotation, which must be the one that its change gets.
+func TestTheReadmesAnnotation(t *testing.T) {
+	readme := readDoc(t, "README.md")
+	added := regexp.MustCompile(`(?m)^\+ +(".*"),$`).FindStringSubmatch(readme)[1]
+	quoted := collect.Map(regexp.MustCompile("(?m)^> `(.*)`").FindAllStringSubmatch(readme, -1), func(line []string) string { return line[1] })
+	inFolder(t, testkit.Files{".claude/settings.json": `{"permissions": {"allow": [` + added + `]}}`, ".permgate.yml": "version: 2"})
+	if got := printed("check", "--format=github"); !strings.Contains(got, "unreviewed-grant::"+strings.Join(quoted, "%0A")+"\n") {
+		t.Errorf("the annotations are %s", got)
+	}
 }

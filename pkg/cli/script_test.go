@@ -102,3 +102,17 @@ func scriptCommit(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Check(ts.Exec("git", "add", "--all"))
 	ts.Check(ts.Exec("git", "commit", "--quiet", "--allow-empty", "--message", "change"))
 }
+
+// inFolder makes a folder with some files the current one.
+func inFolder(t *testing.T, files testkit.Files) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	if err := os.CopyFS(".", files.FS()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func printed(args ...string) string {
+	out, _ := exec.Command("permgate", args...).Output() // findings are an exit status too
+	return string(out)
+}

@@ -37,20 +37,6 @@ const (
 	someRun       = `{"policy": {}, "actions_taken": [{"resource_type": "network", "access_level": "read"}]}`
 )
 
-// inFolder makes a folder with some files the current one.
-func inFolder(t *testing.T, files testkit.Files) {
-	t.Helper()
-	t.Chdir(t.TempDir())
-	if err := os.CopyFS(".", files.FS()); err != nil {
-		t.Fatal(err)
-	}
-}
-
-func printed(args ...string) string {
-	out, _ := exec.Command("permgate", args...).Output() // findings are an exit status too
-	return string(out)
-}
-
 func quoted(text string) string {
 	data, _ := json.Marshal(text)
 	return string(data)

@@ -1,4 +1,4 @@
-# Version control and code hosts. docs/tiers.md describes the notation.
+# Version control and code hosts. docs/reference/tier-catalogue.md describes the notation.
 
 git:
   - style: abbreviates

@@ -14,7 +14,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/output/report"
 )
 
-// The limits of the HTTP service. docs/service.md gives them to users.
+// The limits of the HTTP service. docs/reference/service.md gives them to users.
 const (
 	maxBody        = 256 << 10
 	maxRequests    = 128

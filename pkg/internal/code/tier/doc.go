@@ -2,7 +2,7 @@
 // what the worst command is that a rule admits.
 //
 // The facts are data: policies/tiers has an entry for each program, in the
-// notation of docs/tiers.md. One line of git's entry is, in short:
+// notation of docs/reference/tier-catalogue.md. One line of git's entry is, in short:
 //
 //	4 runs a force push: push --force|-f
 //	eg: push origin main -f

@@ -7,14 +7,14 @@ import (
 )
 
 func TestTheDocumentedEntryWorks(t *testing.T) {
-	data, err := os.ReadFile("../../../../docs/tiers.md")
+	data, err := os.ReadFile("../../../../docs/reference/tier-catalogue.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, section, _ := strings.Cut(strings.ReplaceAll(string(data), "\r", ""), "## Adding a program")
+	_, section, _ := strings.Cut(strings.ReplaceAll(string(data), "\r", ""), "# Adding a program")
 	_, block, _ := strings.Cut(section, "```yaml\n")
 	block, _, _ = strings.Cut(block, "```")
-	records := splitEntries("tiers.md", block)
+	records := splitEntries("tier-catalogue.md", block)
 	if len(records) != 1 {
 		t.Fatalf("found %d entries", len(records))
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
 )
 
-// program is a parsed entry. docs/tiers.md describes the notation.
+// program is a parsed entry. docs/reference/tier-catalogue.md describes the notation.
 type program struct {
 	system        bool // part of the operating system, so never a package manager's tool
 	style         style

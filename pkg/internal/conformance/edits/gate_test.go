@@ -1,6 +1,6 @@
 // Package edits_test holds the gate against the real Claude Code. A seeded generator makes small edits to
 // settings and skills, the client's verdicts on them are recorded, and each edit that loosens one must fail.
-// docs/claude-code-verdicts.md has the commands.
+// docs/reference/claude-code-verdicts.md has the commands.
 package edits_test
 
 import (

@@ -1,5 +1,5 @@
 // Package digest computes the digests that a manifest stores. The bytes that
-// scheme v1 hashes are documented in docs/manifest.md and must never change.
+// scheme v1 hashes are documented in docs/reference/manifest.md and must never change.
 package digest
 
 import (
