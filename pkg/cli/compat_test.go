@@ -4,33 +4,60 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"os"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/permgate/permgate/pkg/internal/service"
 	"github.com/permgate/permgate/policies"
 )
 
-// TestVersion1 opens what users stored with version 1, and holds each command's JSON to what it printed then.
-func TestVersion1(t *testing.T) {
-	params := scriptParams("testdata/v1")
-	params.Cmds["keeps"] = func(ts *testscript.TestScript, _ bool, args []string) {
-		frozen, err := os.ReadFile(filepath.Join("testdata", "v1", args[0]))
-		ts.Check(err)
-		var want, got any
-		ts.Check(json.Unmarshal(frozen, &want))
-		ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &got))
-		if lost := lostFrom(want, got, ""); lost != "" {
-			ts.Fatalf("%s: %s", args[0], lost)
+// TestFrozenVersions opens what users stored with each release, and holds each command's and route's JSON to what it was then.
+func TestFrozenVersions(t *testing.T) {
+	for _, version := range frozenVersions {
+		folder, _ := filepath.Abs(filepath.Join("testdata", version))
+		params := scriptParams(folder)
+		setup := params.Setup
+		params.Setup = func(env *testscript.Env) error {
+			env.Setenv("FROZEN", folder)
+			return setup(env)
 		}
+		params.Cmds["keeps"], params.Cmds["request"] = scriptKeeps, scriptRequest
+		t.Run(version, func(t *testing.T) { testscript.Run(t, params) })
 	}
-	testscript.Run(t, params)
+}
+
+var frozenVersions = []string{"v1", "v2"}
+
+// keeps FILE requires the last output to have all that a frozen one had.
+func scriptKeeps(ts *testscript.TestScript, _ bool, args []string) {
+	var want, got any
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(filepath.Join(ts.Getenv("FROZEN"), args[0]))), &want))
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &got))
+	if lost := lostFrom(want, got, ""); lost != "" {
+		ts.Fatalf("%s: %s", args[0], lost)
+	}
+}
+
+// request ROUTE [FILE] prints the service's answer to a GET, or to a POST of the file.
+func scriptRequest(ts *testscript.TestScript, _ bool, args []string) {
+	request := httptest.NewRequest(http.MethodGet, "http://localhost"+args[0], nil)
+	if len(args) > 1 {
+		request = httptest.NewRequest(http.MethodPost, request.URL.String(), strings.NewReader(ts.ReadFile(args[1])))
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", "application/json, text/event-stream")
+	response := httptest.NewRecorder()
+	service.Handler("", service.Callers{}).ServeHTTP(response, request)
+	fmt.Fprint(ts.Stdout(), response.Body)
 }
 
 // promised names the fields whose values programs branch on. Others keep only their type.
@@ -66,28 +93,30 @@ func lostFrom(frozen, current any, key string) string {
 	return ""
 }
 
-// laterKeys are the schema's keys that version 1 did not have.
-var laterKeys = []string{"unfollowed", "options", "inherited", "expect", "only", "approvals", "from", "indirect", "path", "call", "verdict", "file", "marketplaces", "hosts", "tier4", "longest",
-	"exceptions", "repository", "subject", "check", "unmet-expectation", "not-permitted", "unjustified-approval",
-	"outdated-manifest", "unread-file", "exposed-agent", "unjudged-demand"}
-
-func TestVersion1ManifestUsesEveryKey(t *testing.T) {
+func TestFrozenFilesUseEveryKey(t *testing.T) {
 	schema, err := policies.Files.ReadFile("manifest.schema.json")
 	if err != nil {
 		t.Fatal(err)
 	}
-	archive, err := txtar.ParseFile("testdata/v1/repository.txtar")
-	if err != nil {
-		t.Fatal(err)
+	var stored []byte
+	for _, version := range frozenVersions {
+		archive, err := txtar.ParseFile(filepath.Join("testdata", version, "repository.txtar"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, file := range archive.Files {
+			if strings.HasSuffix(file.Name, ".permgate.yml") || file.Name == "policy.yml" {
+				stored = append(stored, file.Data...)
+			}
+		}
 	}
-	stored := archive.Files[slices.IndexFunc(archive.Files, func(file txtar.File) bool { return file.Name == "repo/.permgate.yml" })].Data
 	var visit func(value any)
 	visit = func(value any) {
 		object, _ := value.(map[string]any)
 		keys, _ := object["properties"].(map[string]any)
 		for key := range keys {
-			if !slices.Contains(laterKeys, key) && !regexp.MustCompile(`(^|[\s{])`+key+`:`).Match(stored) {
-				t.Errorf("the frozen manifest does not use %q", key)
+			if !regexp.MustCompile(`(^|[\s{])` + key + `:`).Match(stored) {
+				t.Errorf("no frozen manifest or policy uses %q", key)
 			}
 		}
 		for _, child := range object {
