@@ -132,3 +132,13 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func FuzzParsePolicy(f *testing.F) {
+	f.Add("version: 2\ndeny: [{rule: Read(a), from: 2027-1-1}]\nsettings: [{key: a.b, value: [1]}]\nonly: {hosts: ['*.a']}\napprovals: {longest: 9d}\n")
+	f.Add("expect: [{call: Bash(a), verdict: ask}]\nexceptions: [{repository: a/*, subject: s, reason: r, expires: 2027-01-01}]\nignored: [{path: a}]\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := ParsePolicy("p.yml", []byte(text)); err != nil && !strings.HasPrefix(err.Error(), "p.yml:") {
+			t.Fatalf("the error has no place: %v", err)
+		}
+	})
+}

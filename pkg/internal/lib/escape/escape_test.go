@@ -7,6 +7,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"gopkg.in/yaml.v3"
+
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -41,6 +43,13 @@ func FuzzEscapes(f *testing.F) {
 			t.Errorf("%q leaves its code span", out)
 		}
 
+		var read string
+		if quoted := YAML(`"` + strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(text) + `"`); utf8.ValidString(text) && !strings.ContainsFunc(text, isASCIIControl) {
+			if err := yaml.Unmarshal([]byte(quoted), &read); err != nil || read != text || strings.ContainsFunc(quoted, hidden) {
+				t.Errorf("%q is written in YAML as %s", text, quoted)
+			}
+		}
+
 		var encoded strings.Builder
 		var decoded string
 		if err := WriteJSON(&encoded, text); err != nil {
@@ -52,3 +61,6 @@ func FuzzEscapes(f *testing.F) {
 		}
 	})
 }
+
+// isASCIIControl finds what the YAML encoder escapes by itself.
+func isASCIIControl(r rune) bool { return r < ' ' || r == 0x7f }
