@@ -10,12 +10,15 @@ builds:
     env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
+    # The tag goes on a later commit than the one that is built, so the program names no commit.
+    flags: [-trimpath, -buildvcs=false]
     ldflags: ["-s -w -X github.com/permgate/permgate/pkg/cli.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
-  - formats: [tar.gz]
+  # scripts/action-download.sh asks for these names.
+  - name_template: "permgate_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    formats: [tar.gz]
     format_overrides:
       - goos: windows
         formats: [zip]

@@ -45,7 +45,7 @@ inputs:
 outputs:
   passed:
     description: '"true" or "false".'
-    value: ${{ steps.check.outputs.passed }}
+    value: ${{ steps.check.outputs.passed || 'false' }}
   errors:
     description: The number of errors.
     value: ${{ steps.check.outputs.errors }}
@@ -62,15 +62,23 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: download
+      name: Download the release of this source
+      shell: bash
+      env:
+        ACTION_PATH: ${{ github.action_path }}
+      run: bash "$ACTION_PATH/scripts/action-download.sh"
+
     - id: plan
       name: Look for Go
+      if: steps.download.outputs.program == ''
       shell: bash
       env:
         ACTION_PATH: ${{ github.action_path }}
       run: bash "$ACTION_PATH/scripts/action-build.sh" plan
 
     - name: Set up Go
-      if: steps.plan.outputs.has-go != 'true'
+      if: steps.download.outputs.program == '' && steps.plan.outputs.has-go != 'true'
       uses: actions/setup-go@7a3fe6cf4cb3a834922a1244abfce67bcef6a0c5 # v6.2.0
       with:
         go-version: ${{ steps.plan.outputs.go-version }}
@@ -78,6 +86,7 @@ runs:
 
     - id: build
       name: Build the program
+      if: steps.download.outputs.program == ''
       shell: bash
       env:
         ACTION_PATH: ${{ github.action_path }}
@@ -87,7 +96,7 @@ runs:
       name: Check the agent files
       shell: bash
       env:
-        PROGRAM: ${{ steps.build.outputs.program }}
+        PROGRAM: ${{ steps.download.outputs.program || steps.build.outputs.program }}
         INPUT_DIRECTORY: ${{ inputs.directory }}
         INPUT_MANIFEST: ${{ inputs.manifest }}
         INPUT_POLICY: ${{ inputs.policy }}

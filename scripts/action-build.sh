@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds permgate for action.yml from the Action's own folder, so that the
-# commit a workflow pins is the code that runs. Both commands write step outputs.
+# Builds permgate for action.yml from the Action's own folder, where no release
+# of that source can be downloaded. Both commands write step outputs.
 #   plan   whether Go must be set up, and which version
 #   build  the program's path
 set -euo pipefail
@@ -23,7 +23,7 @@ build() {
   # The job's other Go settings are for another program.
   GOCACHE=$folder/build GOMODCACHE=$folder/modules GOCACHEPROG='' GOFLAGS='-mod=readonly -modcacherw' \
     GOWORK=off GOOS='' GOARCH='' CGO_ENABLED=0 GOTOOLCHAIN=auto \
-    go build -buildvcs=false -ldflags='-s -w' -o "$program" ./cmd/permgate >&2
+    go build -tags noservice -buildvcs=false -ldflags='-s -w' -o "$program" ./cmd/permgate >&2
   echo "program=$program"
 }
 

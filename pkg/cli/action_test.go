@@ -39,8 +39,14 @@ func TestTheActionBuildsAnewWithEmptyCaches(t *testing.T) {
 		t.Skip("it needs a Unix shell")
 	}
 	dir := t.TempDir()
-	// In Go's place stands a script that writes the caches which it was given as the program.
-	const fakeGo = "#!/bin/sh\nwhile [ \"$1\" != -o ]; do shift; done\necho \"$GOCACHE $GOMODCACHE\" >\"$2\"\n"
+	// In Go's place stands a script that writes the tags and the caches which it was given as the program.
+	const fakeGo = `#!/bin/sh
+while [ "$1" != -o ]; do
+  if [ "$1" = -tags ]; then tags=$2; fi
+  shift
+done
+echo "$tags $GOCACHE $GOMODCACHE" >"$2"
+`
 	if err := os.WriteFile(filepath.Join(dir, "go"), []byte(fakeGo), 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -57,8 +63,8 @@ func TestTheActionBuildsAnewWithEmptyCaches(t *testing.T) {
 	if first == second {
 		t.Errorf("the program is always at %s, where an earlier step can put another", first)
 	}
-	caches, err := os.ReadFile(second)
-	if folder := filepath.Dir(second); string(caches) != folder+"/build "+folder+"/modules\n" || err != nil {
-		t.Errorf("it was built with the caches %q, %v", caches, err)
+	given, err := os.ReadFile(second)
+	if folder := filepath.Dir(second); string(given) != "noservice "+folder+"/build "+folder+"/modules\n" || err != nil {
+		t.Errorf("it was built with the tags and caches %q, %v", given, err)
 	}
 }
