@@ -1,8 +1,6 @@
 package report
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"io"
 	"net/url"
 	"slices"
@@ -60,7 +58,7 @@ type sarifResult struct {
 	Message      sarifText         `json:"message"`
 	Locations    []sarifLocation   `json:"locations"`
 	Related      []sarifLocation   `json:"relatedLocations,omitempty"`
-	Fingerprints map[string]string `json:"partialFingerprints"`
+	Fingerprints sarifFingerprints `json:"partialFingerprints"`
 }
 
 type sarifRun struct {
@@ -98,20 +96,20 @@ func SARIF(w io.Writer, r *engine.Result, options Options) error {
 		driver.Rules = append(driver.Rules, rule)
 	}
 	causes := r.Causes(func(found engine.Finding) bool { return found.Severity > finding.Notice || options.Verbose })
+	identities := fingerprints(causes)
 	for _, found := range causes[:min(len(causes), sarifResults)] {
 		locate := func(found engine.Finding) (location sarifLocation) {
 			location.Physical.Artifact.URI = (&url.URL{Path: workspacePath(found, options)}).String()
 			location.Physical.Region = sarifRegion{found.Line, found.Column, max(found.EndLine, found.Line), max(found.EndColumn, 1)}
 			return location
 		}
-		identity := sha256.Sum256([]byte(found.Check + "\x00" + found.File + "\x00" + found.Subject))
 		run.Results = append(run.Results, sarifResult{
 			RuleID: found.Check, RuleIndex: slices.IndexFunc(checks, func(known check.Check) bool { return known.Name == found.Check }),
 			Level: sarifLevel(found.Severity), Locations: []sarifLocation{locate(found.Finding)},
 			Related: collect.Unique(collect.Map(found.Others[:min(len(found.Others), sarifRelated)], locate)),
 			// A viewer reads [text](target) as a link.
 			Message:      sarifText{strings.ReplaceAll(annotationText(found), "](", `\]\(`)},
-			Fingerprints: map[string]string{"permgate/v1": fmt.Sprintf("%x", identity[:16])},
+			Fingerprints: identities[found.Cause],
 		})
 	}
 	return escape.WriteJSON(w, struct {
