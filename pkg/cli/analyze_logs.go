@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/lib/timestamp"
 )
 
 // logFlags adds the flags that analyze and sample share, and returns the function that runs read on the named logs.
@@ -32,10 +33,8 @@ func logFlags[T any](a *app, command *cobra.Command, read func(engine.LogRequest
 }
 
 func parseSince(text string) (time.Time, error) {
-	for _, layout := range []string{time.DateOnly, time.RFC3339} {
-		if since, err := time.Parse(layout, text); err == nil || text == "" {
-			return since, nil
-		}
+	if since, _, ok := timestamp.Parse(text); ok || text == "" {
+		return since, nil
 	}
 	return time.Time{}, fmt.Errorf("--since %s is not a date: write it as YYYY-MM-DD", text)
 }

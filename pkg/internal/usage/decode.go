@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"hash/fnv"
 	"strings"
-	"time"
 
 	"github.com/permgate/permgate/pkg/internal/lib/paths"
 )
@@ -144,10 +143,6 @@ func (d *decoder) call(tool, input []byte) Call {
 		call.Cwd = ""
 	}
 	call.Project = d.project(call.Cwd)
-	// The zero of Unix time is what a sample holds in place of a time.
-	if call.Time.UnmarshalText(unquote(d.time, &d.inner)) != nil || call.Time.Unix() == 0 {
-		call.Time = time.Time{}
-	}
 	if field := mainField(call.Tool); field != "" {
 		value, cut := member(input, field)
 		text := unquote(value, &d.inner)

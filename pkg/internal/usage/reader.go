@@ -40,6 +40,7 @@ type Reader struct {
 	input   lineReader
 	decoder decoder
 	ids     idSet
+	times   timeDoubts
 	lines   int
 	usable  int
 }
@@ -72,12 +73,13 @@ func (r *Reader) ReadTranscripts(root string, visit func(*Call)) error {
 	})
 }
 
-// Limits says which of the reader's bounds were hit.
-func (r *Reader) Limits() []string {
-	if !r.ids.forgot {
-		return nil
+// Remarks says which times were in doubt, and which of the reader's bounds were hit.
+func (r *Reader) Remarks() []string {
+	remarks := r.times.remarks(r.Since)
+	if r.ids.forgot {
+		remarks = append(remarks, fmt.Sprintf("a tool-use id that returns after more than %d others may be counted again", idsKept))
 	}
-	return []string{fmt.Sprintf("a tool-use id that returns after more than %d others may be counted again", idsKept)}
+	return remarks
 }
 
 func (r *Reader) expectCalls(name string, read func() error) error {

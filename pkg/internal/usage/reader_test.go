@@ -133,8 +133,8 @@ func TestIDSetIsBounded(t *testing.T) {
 	for id := range uint64(2*idsKept + 1) {
 		r.ids.add(id)
 	}
-	if held := len(r.ids.recent) + len(r.ids.older); held > 2*idsKept || r.ids.add(idsKept+1) || r.Limits() == nil {
-		t.Errorf("holds %d ids, and says %q", held, r.Limits())
+	if held := len(r.ids.recent) + len(r.ids.older); held > 2*idsKept || r.ids.add(idsKept+1) || r.Remarks() == nil {
+		t.Errorf("holds %d ids, and says %q", held, r.Remarks())
 	}
 }
 

@@ -196,7 +196,7 @@ func (a *Analysis) noteCollateral(report *Report, rows []*row) {
 }
 
 func (a *Analysis) notes(reader *Reader) []string {
-	notes := append([]string{}, reader.Limits()...)
+	notes := append([]string{}, reader.Remarks()...)
 	for _, path := range a.broken {
 		notes = append(notes, path+" cannot be loaded, so its rules are left out: run permgate check")
 	}

@@ -104,7 +104,7 @@ func (s *Sample) Result(reader *Reader) (Sampled, error) {
 	if reader.Skipped > 0 {
 		result.Remarks = []string{fmt.Sprint("unusable lines skipped: ", reader.Skipped)}
 	}
-	result.Remarks = append(result.Remarks, reader.Limits()...)
+	result.Remarks = append(result.Remarks, reader.Remarks()...)
 	if s.full {
 		result.Remarks = append(result.Remarks, fmt.Sprintf("after the first %d kinds of call, only those that a finding depends on were kept", mostOutlines))
 	}

@@ -80,10 +80,14 @@ func (s *stream) run(log io.Reader) error {
 func (s *stream) call(call Call, id uint64, awaitsResult bool) {
 	r := s.reader
 	r.usable++
-	if !call.Time.IsZero() && call.Time.Before(r.Since) {
+	if _, inside := below(s.under, call.Cwd); s.under != "" && !inside {
 		return
 	}
-	if _, inside := below(s.under, call.Cwd); s.under != "" && !inside {
+	var how dating
+	if call.Time, how = r.decoder.when(); how != sure {
+		r.times.add(how, s.name, s.line, r.decoder.timeText())
+	}
+	if !call.Time.IsZero() && call.Time.Before(r.Since) {
 		return
 	}
 	call.Log, call.Line, call.Repeat = s.name, s.line, id != 0 && !r.ids.add(id)

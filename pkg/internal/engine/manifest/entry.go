@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/timestamp"
 )
 
 func (d *decoder) block(file string, block *document.Node) []*Entry {
@@ -60,10 +61,8 @@ func (d *decoder) entry(file string, section Section, index int, node *document.
 
 // ParseDate reads the spellings of a day that cannot be misread, and returns its midnight in UTC.
 func ParseDate(text string) (time.Time, error) {
-	for _, layout := range []string{"2006-1-2", "2006/1/2", time.RFC3339, "2006-01-02T15:04:05", time.DateTime} {
-		if day, err := time.Parse(layout, strings.TrimSpace(text)); err == nil && day.Year() > 1 {
-			return time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, time.UTC), nil
-		}
+	if day, _, ok := timestamp.Parse(text); ok && day.Year() > 1 {
+		return time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, time.UTC), nil
 	}
 	return time.Time{}, fmt.Errorf("%q is not a date; write it as YYYY-MM-DD", text)
 }
