@@ -70,7 +70,10 @@ func writing[T any](ctx context.Context, target Target, work func(*repo.Reposito
 		return none, secret.MaskError(err)
 	}
 	defer unlock()
-	return reading(ctx, target, nil, work)
+	return reading(ctx, target, nil, func(r *repo.Repository) (T, error) {
+		defer r.Sweep() // not before the work, which may read any file that was listed
+		return work(r)
+	})
 }
 
 // defects describes the invalid files behind a result that might otherwise look complete.

@@ -5,27 +5,44 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"strings"
+	"sync"
+
+	"github.com/permgate/permgate/pkg/internal/files/temporary"
 )
 
 // scratch is an empty repository in which git answers from the files that it is given
 // alone: no configuration of this machine or of the real repository applies.
-type scratch struct{ repo Repo }
+type scratch struct {
+	repo   Repo
+	remove func()
+}
+
+// swept keeps a run that makes many scratch repositories from listing the temporary folder each time.
+var swept sync.Once
 
 func newScratch(ctx context.Context) (scratch, error) {
-	dir, err := os.MkdirTemp("", "permgate-scratch")
+	root, err := os.OpenRoot(os.TempDir())
 	if err != nil {
 		return scratch{}, err
 	}
-	s := scratch{In(ctx, dir)}
+	swept.Do(func() { temporary.Sweep(root, ".") })
+	name, remove, err := temporary.Folder(root, ".")
+	if err != nil {
+		_ = root.Close()
+		return scratch{}, err
+	}
+	s := scratch{repo: In(ctx, filepath.Join(root.Name(), name)), remove: func() {
+		remove()
+		_ = root.Close()
+	}}
 	if _, err := s.output("", "init", "--quiet", "--template="); err != nil {
 		s.remove()
 		return scratch{}, err
 	}
 	return s, nil
 }
-
-func (s scratch) remove() { _ = os.RemoveAll(s.repo.dir) }
 
 func (s scratch) command(args ...string) *exec.Cmd {
 	cmd := s.repo.command(append([]string{"--git-dir=.git", "--work-tree=.", "-c", "core.ignoreCase=false", "-c", "core.eol=lf"}, args...)...)
