@@ -14,11 +14,15 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
 	"github.com/permgate/permgate/pkg/internal/files/git"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/parallel"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
@@ -174,12 +178,19 @@ func readReport(name string) ([]pending, []manifest.Exception, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	// PowerShell saves a command's output as UTF-16, or with a byte order mark.
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+		return nil, nil, err
+	}
 	var report struct {
 		Version      int
 		Repositories []Member
 		Exceptions   []manifest.Exception
 	}
-	if err := json.Unmarshal(data, &report); err != nil {
+	err = json.Unmarshal(data, &report)
+	if invalid, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
+		return nil, nil, document.NewText(name, data).SyntaxError(max(int(invalid.Offset)-1, 0), "invalid JSON", invalid.Error())
+	} else if err != nil {
 		return nil, nil, err
 	} else if report.Version != 1 || report.Repositories == nil {
 		return nil, nil, errors.New(`it lacks "version": 1 or "repositories"`)

@@ -68,7 +68,9 @@ func readRules(source agent.Source, file *agent.File) *program {
 	err = run(p.text, starlark.StringDict{
 		prefixRule: builtin(prefixRule, p.addPrefixRule), networkRule: builtin(networkRule, p.addNetworkRule), "host_executable": builtin("host_executable", p.addHost),
 	})
-	switch {
+	switch odd, isUnreadable := errors.AsType[unreadable](err); {
+	case isUnreadable:
+		file.Reject(odd.error, "what it grants cannot be checked")
 	case errors.Is(err, errOpaque) && file.Former != nil:
 		p.opaque, file.Rules, p.hosts = true, nil, nil
 		file.ReviewWhole(file.Former.Digest, "is a program that permgate does not evaluate; it may allow any command, or make Codex drop every rule")

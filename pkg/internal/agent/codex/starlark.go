@@ -32,14 +32,18 @@ var laterSyntax = lazy.Regexp(`\b[fF]["']|\)\s*->|(?m)^\s*\w+\s*:\s*\w.*=|\bdef\
 // refusal is a call for which Codex drops its rules.
 type refusal struct{ error }
 
-// run executes a program. The error is errOpaque or a *document.Error.
+// unreadable is a file that Codex may read otherwise than it is read here.
+type unreadable struct{ error }
+
+// run executes a program. The error is errOpaque, unreadable or a *document.Error.
 func run(text *document.Text, builtins starlark.StringDict) error {
 	placed := func(at syntax.Position, message string) error {
 		offset := text.Offset(int(at.Line), int(at.Col))
 		return &document.Error{Span: text.Span(offset, offset+1), Message: message}
 	}
-	if err := text.CheckEncoding(); err != nil {
-		return err
+	// This parser ends the file at a NUL and a comment at a lone CR. Codex does neither.
+	if err := text.CheckPlain(); err != nil {
+		return unreadable{err}
 	}
 	if bytes.HasPrefix(text.Data, []byte("\ufeff")) {
 		return &document.Error{Span: document.Start(text.Path), Message: "the file starts with a byte order mark"}
@@ -50,7 +54,7 @@ func run(text *document.Text, builtins starlark.StringDict) error {
 	}
 	file, err := parse(text)
 	if invalid, failed := errors.AsType[syntax.Error](err); failed && !laterSyntax().Match(text.Data) {
-		return placed(invalid.Pos, "this is not valid Starlark")
+		return text.SyntaxError(text.Offset(int(invalid.Pos.Line), int(invalid.Pos.Col)), "this is not valid Starlark", "")
 	} else if err != nil {
 		return errOpaque
 	}

@@ -2,6 +2,7 @@
 package dotenv
 
 import (
+	"bytes"
 	"errors"
 	"path"
 	"strings"
@@ -34,11 +35,10 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 		if isAgents = isAgents && strings.EqualFold(folder.Rest, base); isAgents {
 			file.Agent, file.Dir = folder.Name, folder.Project
 		}
-		r := &keys.Reading{Source: source, File: file}
 		data, err := source.Files.Read(name)
-		if doc, unreadable := document.ParseEnv(name, data); err == nil && unreadable == nil {
-			r.ReadVariables(keys.Path{"env"}, doc.Root, isAgents)
-		} else if _, isLink := errors.AsType[*snapshot.OpaqueError](err); err != nil && (isAgents || !isLink) {
+		if err == nil {
+			readVariables(source, file, data, isAgents)
+		} else if _, isLink := errors.AsType[*snapshot.OpaqueError](err); isAgents || !isLink {
 			source.Load(file) // it records why
 			return file
 		}
@@ -47,14 +47,29 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 	})
 }
 
+func readVariables(source agent.Source, file *agent.File, data []byte, isAgents bool) {
+	read := func(into *agent.File, data []byte) {
+		r := &keys.Reading{Source: source, File: into}
+		r.ReadVariables(keys.Path{"env"}, document.ParseEnv(file.Path, data).Root, isAgents)
+	}
+	// A loader takes the bytes for UTF-8 however the file starts, so those lines count in any case.
+	read(file, data)
+	if wide := document.NewText(file.Path, data).CheckEncoding(); wide != nil {
+		// In UTF-16 a zero stands beside each letter. Such a file is refused only if it names a variable that matters.
+		meant := agent.File{Path: file.Path, Agent: file.Agent, Dir: file.Dir}
+		read(&meant, bytes.TrimLeft(bytes.ReplaceAll(data, []byte{0}, nil), "\xff\xfe"))
+		if len(meant.Items) > 0 {
+			file.Reject(wide, "what it sets cannot be checked")
+		}
+	}
+}
+
 // Nearest returns the variables of the first .env from dir upwards, with the one in an agent's folder before the one beside it.
 func Nearest(source agent.Source, dir, folder string) *document.Node {
 	for ; ; dir = path.Dir(dir) {
 		for _, name := range []string{path.Join(dir, folder, base), path.Join(dir, base)} {
 			if data, err := source.Files.Read(name); err == nil {
-				if doc, err := document.ParseEnv(name, data); err == nil {
-					return doc.Root
-				}
+				return document.ParseEnv(name, data).Root
 			}
 		}
 		if dir == "." {

@@ -150,13 +150,16 @@ func texts(list *document.Node) []Text {
 
 func (d *decoder) never(node *document.Node) agent.Demand {
 	rule := cmp.Or(node.Get("rule"), node)
-	demand, err := notation.Never(rule.Text, rule.Span)
+	demand, err := notation.Never(plainSpaces(rule.Text), rule.Span)
 	if err != nil {
 		d.fail(rule, "%v", err)
 	}
 	demand.Reason, demand.From, demand.WarnsIfIndirect = node.Get("reason").Str(), d.date(node, "from"), node.Get("indirect").Str() == "warning"
 	return demand
 }
+
+// plainSpaces mends a demand that was pasted from a web page. With a no-break space it would match no call, and so always be met.
+func plainSpaces(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
 
 // path returns a node's path in its clean spelling, which must stay inside the repository.
 func (d *decoder) path(node *document.Node) string {

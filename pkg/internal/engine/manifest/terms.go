@@ -94,13 +94,13 @@ func (d *decoder) date(holder *document.Node, key string) time.Time {
 func (d *decoder) expectation(node *document.Node) Expectation {
 	call := node.Get("call")
 	expected := Expectation{
-		Call: Text{call.Text, call.Span}, Agent: node.Get("agent").Str(), Reason: node.Get("reason").Str(), From: d.date(node, "from"),
+		Call: Text{plainSpaces(call.Text), call.Span}, Agent: node.Get("agent").Str(), Reason: node.Get("reason").Str(), From: d.date(node, "from"),
 	}
 	_ = expected.Verdict.UnmarshalText([]byte(node.Get("verdict").Text)) // the schema has checked it
 	if file := node.Get("file"); file != nil {
 		expected.File = d.path(file)
 	}
-	tool, rest, hasInput := strings.Cut(call.Text, "(")
+	tool, rest, hasInput := strings.Cut(expected.Call.Value, "(")
 	input, isClosed := strings.CutSuffix(rest, ")")
 	if hasInput != isClosed || tool == "" || strings.ContainsAny(tool, " *") || tool == "Bash" && input == "" {
 		d.fail(call, "%q is not a call; write it as Bash(git status), Read(.env) or mcp__server__tool", call.Text)

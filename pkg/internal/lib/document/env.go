@@ -11,11 +11,8 @@ var envLine = lazy.Regexp(`(?m)^[ \t\x{feff}]*(?:export[ \t]+)?([\w.-]+)(?:\s*=|
 	`(?:"((?:\\"|[^"])*)"|'([^']*)'|` + "`([^`]*)`" + `|([^#\r\n]*))`)
 
 // ParseEnv reads a .env file as an object of strings. As in the programs that load one, a line that sets nothing is passed over.
-func ParseEnv(path string, data []byte) (*Document, error) {
+func ParseEnv(path string, data []byte) *Document {
 	text := NewText(path, data)
-	if err := text.CheckEncoding(); err != nil {
-		return nil, err
-	}
 	located := func(start, end int) *Node {
 		return &Node{Kind: String, Text: strings.TrimSpace(string(data[start:end])), Span: text.Span(start, end), Start: start, End: end}
 	}
@@ -26,5 +23,5 @@ func ParseEnv(path string, data []byte) (*Document, error) {
 		start, end := max(at[4], at[6], at[8], at[10]), max(at[5], at[7], at[9], at[11])
 		root.Members = append(root.Members, Member{located(at[2], at[3]), located(start, end)})
 	}
-	return &Document{Text: text, Root: root}, nil
+	return &Document{Text: text, Root: root}
 }

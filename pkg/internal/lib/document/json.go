@@ -141,7 +141,7 @@ func syntaxError(text *Text, err error) error {
 	case strings.Contains(detail, "after top-level value"):
 		cause = "text follows the closing bracket"
 	}
-	return text.errorAt(offset, "invalid JSON: %s", cause)
+	return text.SyntaxError(offset, "invalid JSON", cause)
 }
 
 func (d *Document) fromJSON(value *hujson.Value) *Node {

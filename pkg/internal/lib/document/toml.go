@@ -49,7 +49,7 @@ func ParseTOML(path string, data []byte) (_ *Document, err error) {
 		if located, ok := errors.AsType[*unstable.ParserError](err); ok && len(located.Highlight) > 0 {
 			offset = cap(input) - cap(located.Highlight)
 		}
-		return nil, b.text.errorAt(offset, "invalid TOML")
+		return nil, b.text.SyntaxError(offset, "invalid TOML", "")
 	}
 	return &Document{Text: b.text, Root: root}, nil
 }

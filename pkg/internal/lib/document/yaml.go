@@ -115,13 +115,13 @@ func (r *yamlReader) syntaxError(err error) error {
 		start = max(start, bytes.Index(r.doc.Data, []byte("*"+name)))
 		cause = "an alias names no anchor; quote text that starts with *"
 	case blank != nil:
-		start, cause = blank[1]-len("\u00a0"), "a no-break space (U+00A0) stands in place of a space"
+		start, cause = blank[1]-len("\u00a0"), noBreakSpace
 	case strings.Contains(cause, "max depth"):
 		return r.doc.tooDeep(start)
 	case bytes.HasPrefix(bytes.TrimLeft(content, " "), []byte("\t")):
 		cause = "a tab is used for indentation; use spaces"
 	}
-	return r.doc.errorAt(start, "invalid YAML: %s", cause)
+	return r.doc.SyntaxError(start, "invalid YAML", cause)
 }
 
 func (r *yamlReader) convert(source *yaml.Node, depth int, aliased bool) (*Node, error) {
