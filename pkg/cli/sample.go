@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/lib/escape"
 	"github.com/permgate/permgate/pkg/internal/usage"
 )
 
@@ -21,7 +22,7 @@ findings as from the full logs. A LOG is a file, a folder or - for standard inpu
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		sample, err := reduce(args)
 		for _, remark := range sample.Remarks {
-			fmt.Fprintln(a.stderr, "permgate:", remark)
+			fmt.Fprintln(a.stderr, "permgate:", escape.Terminal(remark))
 		}
 		fmt.Fprint(a.stdout, sample.Log)
 		return err
