@@ -7,16 +7,35 @@ import (
 	"time"
 )
 
-// layouts have no offset, which is cut off first. Go reads a fraction after the seconds by itself.
+// The layouts have no offset, which is cut off first. Go reads a fraction after the seconds by itself.
 // None starts with two short numbers: 05/10/2026 is another day in another country.
-var layouts = []string{
-	"2006-1-2 15:04:05", "2006-1-2T15:04:05", "2006-1-2 15:04", "2006-1-2T15:04", "2006-1-2",
-	"2006/1/2 15:04:05", "2006/1/2 15:04", "2006/1/2",
-	"20060102T150405",
-	"Mon, 2 Jan 2006 15:04:05",                                                                  // date -R, and HTTP
-	"Mon Jan 2 15:04:05 2006",                                                                   // git, and C's ctime
-	"Mon Jan 2 2006 15:04:05",                                                                   // JavaScript
-	"Mon Jan 2 15:04:05 UTC 2006", "Mon Jan 2 3:04:05 PM UTC 2006", "Mon 2 Jan 2006 3:04:05 PM", // date
+var (
+	withHyphens = []string{"2006-1-2 15:04:05", "2006-1-2T15:04:05", "2006-1-2 15:04", "2006-1-2T15:04", "2006-1-2"}
+	withSlashes = []string{"2006/1/2 15:04:05", "2006/1/2 15:04", "2006/1/2"}
+	withNothing = []string{"20060102T150405"}
+	withWeekday = []string{
+		"Mon, 2 Jan 2006 15:04:05", // date -R, and HTTP
+		"Mon Jan 2 15:04:05 2006",  // git, and C's ctime
+		"Mon Jan 2 2006 15:04:05",  // JavaScript
+		// date, in three locales
+		"Mon Jan 2 15:04:05 UTC 2006", "Mon Jan 2 3:04:05 PM UTC 2006", "Mon 2 Jan 2006 3:04:05 PM",
+	}
+)
+
+// layoutsFor spares each line of a long log the layouts that cannot fit.
+func layoutsFor(text string) []string {
+	const afterYear = len("2006")
+	switch {
+	case len(text) <= afterYear:
+		return nil
+	case text[afterYear] == '-':
+		return withHyphens
+	case text[afterYear] == '/':
+		return withSlashes
+	case text[0] > '9':
+		return withWeekday
+	}
+	return withNothing
 }
 
 // Parse reads a date, with or without a time of day. Where the text names no zone, UTC is taken and zoned is false.
@@ -32,7 +51,7 @@ func Parse(text string) (when time.Time, zoned, ok bool) {
 		local = strings.TrimSuffix(strings.TrimSpace(local), name)
 	}
 	local = strings.TrimSpace(local)
-	for _, layout := range layouts {
+	for _, layout := range layoutsFor(local) {
 		if when, err := time.ParseInLocation(layout, local, zone); err == nil {
 			return when, zoned, true
 		}
