@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds permgate for action.yml from the Action's own folder, so that the
-# commit a workflow pins is the code that runs. Both commands write step outputs.
+# Builds permgate for action.yml from the Action's own folder, where no release
+# of that source can be downloaded. Both commands write step outputs.
 #   plan   whether Go must be set up, and which version
 #   build  the program's path
 set -euo pipefail
