@@ -32,8 +32,21 @@ aliases:
   zx.fetch: fetch
   "@dotenvx/dotenvx": dotenv
   "@anthropic-ai/sdk": Anthropic
+  "@modelcontextprotocol/client": mcp
+  "@modelcontextprotocol/sdk/client/stdio": mcp
+  "@modelcontextprotocol/sdk/client/stdio.js": mcp
+  "@modelcontextprotocol/sdk/client/sse": mcp
+  "@modelcontextprotocol/sdk/client/sse.js": mcp
+  "@modelcontextprotocol/sdk/client/streamableHttp": mcp
+  "@modelcontextprotocol/sdk/client/streamableHttp.js": mcp
+  "@modelcontextprotocol/sdk/client/websocket": mcp
+  "@modelcontextprotocol/sdk/client/websocket.js": mcp
+  jimp.Jimp: jimp
 
 environments: process.env
+copiers: Object.assign structuredClone
+
+command_line: {process.argv: 2, Bun.argv: 2, Deno.args: 0}
 
 # Importing these reads a file.
 imports:
@@ -90,6 +103,8 @@ calls:
   - {names: "Bun.file().{write,writer}", write: self}
   - {names: "Bun.file().{delete,unlink}", delete: self}
   - {names: xlsx.writeFile, write: "1"}
+  - {names: "sharp jimp.read canvas.loadImage exceljs.Workbook().{xlsx,csv}.readFile", read: "0", guess: true}
+  - {names: "jimp.read().{write,writeAsync} exceljs.Workbook().{xlsx,csv}.writeFile adm-zip().{writeZip,extractAllTo} pptxgenjs().writeFile", write: 0 fileName}
   - {names: "*.{screenshot,pdf}", write: path, guess: true}
   - {names: shelljs.rm, run: =rm, with: 0...}
   - {names: shelljs.cp, run: =cp, with: 0...}
@@ -123,8 +138,11 @@ calls:
   - {names: "Anthropic Anthropic.Anthropic", connect: baseURL =api.anthropic.com}
   - {names: "{octokit,@octokit/rest,@octokit/core}.Octokit", connect: baseUrl =api.github.com}
   - {names: "@slack/web-api.WebClient", connect: =slack.com}
+  - {names: "mcp.{SSE,StreamableHTTP,WebSocket}ClientTransport eventsource{,.EventSource} graphql-request.{request,GraphQLClient} mqtt.connect", connect: "0"}
 
   # Processes
+  - {names: mcp.StdioClientTransport, run: 0 command, with: args}
+  - {names: "node-pty.spawn nano-spawn tinyexec.{x,exec}", run: "0", with: "1"}
   - {names: "child_process.{exec,execSync} *.execSync shelljs.exec execa.{$,execaCommand,execaCommandSync} zx.$ Bun.$", run: "0"}
   - {names: "child_process.{spawn,execFile}{,Sync} *.{spawnSync,execFileSync} execa execa.{execa,execaSync,sync} cross-spawn cross-spawn.{spawn,sync}", run: "0", with: "1"}
   - {names: "child_process.fork execa.execaNode", run: =node, with: 0...}

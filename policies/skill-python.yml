@@ -23,8 +23,17 @@ aliases:
   np: numpy
   pymupdf: fitz
   PyPDF2: pypdf
+  imageio.v2: imageio
+  imageio.v3: imageio
+  moviepy.editor: moviepy
+  mcp.client.stdio: mcp
+  fastmcp.client: fastmcp
+  fastmcp.transports: fastmcp
 
 environments: os.environ
+copiers: dict copy.copy copy.deepcopy os.environ.copy
+
+command_line: {sys.argv: 1}
 
 # A function that is not listed counts as reading a credential or memory file that it is given, if its name starts so.
 readers: load read open upload from_
@@ -62,6 +71,7 @@ calls:
   - {names: os.path.join, returns: resolve}
   - {names: os.path.dirname, returns: dirname, of: 0 p}
   - {names: os.path.basename, returns: basename, of: 0 p}
+  - {names: os.path.splitext, returns: stem, of: 0 p}
   - {names: os.getcwd, returns: same, of: =.}
   - {names: tempfile.gettempdir, returns: same, of: =/tmp}
   - {names: shutil.which, returns: same, of: 0 cmd}
@@ -104,7 +114,25 @@ calls:
     read: 0 filepath_or_buffer io path file filename fp
   - {names: "numpy.{save,savez,savetxt} cv2.imwrite pandas.ExcelWriter xlsxwriter.Workbook reportlab.pdfgen.canvas.Canvas *.{to_csv,to_excel,to_parquet,to_pickle,savefig}", write: 0 path_or_buf path fname filename}
   - {names: "torch.save joblib.dump", write: 1 f filename}
-  - {names: "*.{save,to_json,to_html}", write: "0", guess: true}
+  - {names: "*.{save,to_json,to_html,to_markdown,to_xml,to_file,export,write_pdf,write_png}", write: "0", guess: true}
+  - {names: "*.{screenshot,pdf}", write: path, guess: true}
+  - names: >-
+      imageio.{imread,imiter,mimread,volread,get_reader} skimage.io.imread tifffile.imread matplotlib.{pyplot,image}.imread
+      cv2.VideoCapture soundfile.read librosa.load torchaudio.load scipy.io.{loadmat,wavfile.read} moviepy.{Video,Audio}FileClip
+      pydub.AudioSegment.from_{file,mp3,wav,ogg} pdf2image.convert_from_path pikepdf.{,Pdf.}open pdfminer.high_level.extract_text
+      pypdfium2.PdfDocument markitdown.MarkItDown().convert xlrd.open_workbook pyarrow.{parquet.read_table,csv.read_csv}
+      xarray.open_dataset geopandas.read_file pandas.read_{xml,hdf,orc,fwf,stata} defusedxml.{ElementTree,minidom}.parse
+    read: 0 uri fname file path filename
+  - names: >-
+      imageio.{imwrite,imsave,mimwrite,mimsave,volwrite,get_writer} skimage.io.imsave tifffile.imwrite matplotlib.{pyplot,image}.imsave
+      cv2.VideoWriter soundfile.write torchaudio.save scipy.io.{savemat,wavfile.write} numpy.savez_compressed
+      reportlab.platypus.{Simple,Base}DocTemplate fpdf.FPDF().output pypdf.Pdf{Writer,Merger}().write
+      *.{write_videofile,write_audiofile,write_gif,write_image,write_html,write_csv,write_parquet,to_feather,to_hdf,to_netcdf,tofile,save_pretrained,save_screenshot}
+    write: 0 uri fname file path filename name
+  - {names: "xml.etree.ElementTree.{ElementTree,parse}().write lxml.etree.{ElementTree,parse}().write", write: 0 file_or_filename file}
+  - {names: "pyarrow.parquet.write_table safetensors.torch.save_file torchvision.utils.save_image", write: 1 where filename fp}
+  - {names: "cairosvg.svg2{png,pdf,ps}", read: url, write: write_to}
+  - {names: "imageio.imopen soundfile.SoundFile netCDF4.Dataset rasterio.open av.open py7zr.SevenZipFile", open: 0 uri file filename, mode: 1 mode io_mode =r, type: handle}
 
   # Environment and credentials
   - {names: "os.{getenv,getenvb} os.environ.get decouple.config", getenv: 0 key, with: 1 default}
@@ -147,8 +175,19 @@ calls:
   - {names: slack_sdk.WebClient, connect: base_url =slack.com}
   - {names: "google.genai.Client google.generativeai.GenerativeModel", connect: =generativelanguage.googleapis.com}
   - {names: "boto3.{,Session().}{client,resource}", connect: endpoint_url =*.amazonaws.com}
+  - names: >-
+      mcp.client.{sse.sse_client,websocket.websocket_client} mcp.client.streamable_http.{streamablehttp_client,streamable_http_client}
+      fastmcp.{Client,SSETransport,StreamableHttpTransport} gql.transport.{requests.RequestsHTTPTransport,aiohttp.AIOHTTPTransport}
+      socketio.{,Async}Client().connect elasticsearch.Elasticsearch neo4j.GraphDatabase.driver asyncssh.connect fabric.Connection
+      paho.mqtt.client.Client().connect trafilatura.fetch_url
+    connect: 0 url uri host
+  - {names: "huggingface_hub.{hf_hub_download,snapshot_download,HfApi,InferenceClient} datasets.load_dataset", connect: endpoint =huggingface.co}
+  - {names: "googleapiclient.discovery.build google.cloud.{storage,bigquery}.Client", connect: =*.googleapis.com}
+  - {names: "yt_dlp.YoutubeDL().{download,extract_info} git.Repo.clone_from", connect: 0 url}
 
   # Processes
+  - {names: "mcp.StdioServerParameters fastmcp.StdioTransport", run: 0 command, with: 1 args}
+  - {names: "anyio.{run_process,open_process} trio.run_process psutil.Popen pexpect.popen_spawn.PopenSpawn", run: 0 command args cmd}
   - {names: "subprocess.{run,call,check_call,check_output,Popen,getoutput,getstatusoutput} os.{system,popen,startfile} asyncio.create_subprocess_shell pty.spawn pexpect.{spawn,run} invoke.run", run: 0 args cmd command}
   - {names: asyncio.create_subprocess_exec, run: 0...}
   - {names: "os.{execv,execve,execvp,execvpe,posix_spawn,posix_spawnp}", run: "1"}

@@ -2,14 +2,17 @@
 resource_sensitivity: {filesystem: 0.3, network: 0.5, environment: 0.7, process: 0.85, credential: 0.9, memory: 0.8}
 access_level_risk: {read: 0.2, write: 0.5, execute: 0.8, delete: 0.9}
 
+# Where the tier of a target is known, it replaces the sensitivity of the resource. Tier 0 is unclassified.
+tier_sensitivity: {1: 0.3, 2: 0.45, 3: 0.55, 0: 0.6, 4: 0.88}
+
 weights:
-  resource_sensitivity: 0.55
+  resource_sensitivity: 0.7
   access_level_risk: 0.15
-  path_specificity: 0.3
-  justification: 0.18
-  permission_count: 0.05
+  path_specificity: 0.34
+  justification: 0.17
+  permission_count: 0.025
   skill_age: 0.08
-  author_trust: 0.12
+  author_trust: 0.15
 
 threshold: 0.6
 

@@ -55,6 +55,7 @@ programs:
       text: >-
         -X --request -u --user -A --user-agent -e --referer -b --cookie -m --max-time -w --write-out -r --range -C --data-raw
         --connect-timeout --retry --retry-delay --retry-max-time --max-redirs --limit-rate --resolve --proto --oauth2-bearer --form-string
+        --noproxy
     flags: {-O: {write: .}, --remote-name: {write: .}, --netrc: {read: ~/.netrc}}
   - {names: wget, utility: true, operands: connect, options: {write: -O --output-document -P --directory-prefix -o, read: -i --post-file --body-file, text: --header --post-data -U --user-agent -T --timeout -t --tries --user --password --method}}
   - {names: "http https xh", utility: true, operands: guess}

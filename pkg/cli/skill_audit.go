@@ -29,6 +29,7 @@ credential or memory file that it does not declare.`,
 	}
 	request, format := skillFlags(a, command), formatFlag(command, "text", "json")
 	matrix := command.Flags().Bool("matrix", false, "print the risk tables instead")
+	all := command.Flags().Bool("all", false, "print the details of every skill, and not only of the worst")
 	command.RunE = func(_ *cobra.Command, paths []string) error {
 		if *matrix {
 			if len(paths) > 0 {
@@ -37,7 +38,11 @@ credential or memory file that it does not declare.`,
 			return writeRiskMatrix(a.stdout, *format)
 		}
 		reports, err := engine.AuditSkills(a.ctx, request(paths))
-		if err == nil {
+		switch {
+		case err != nil:
+		case *format == "text" && len(reports) > 1:
+			err = a.printRanking(reports, *all)
+		default:
 			err = printSkills(a, *format, reports, a.printAudit)
 		}
 		if err == nil && slices.ContainsFunc(reports, skill.Report.Fails) {
@@ -46,37 +51,6 @@ credential or memory file that it does not declare.`,
 		return err
 	}
 	return command
-}
-
-func (a *app) printAudit(r skill.Report) {
-	switch {
-	case r.Decision == nil:
-		a.say("%s (%s): grade %s, risk %.2f (%s)", r.SkillID, r.File, r.Grade, r.RiskScore, r.RiskLevel)
-	case r.Allowed:
-		a.say("%s: allowed: %s", r.SkillID, r.Reason)
-	default:
-		a.say("%s: refused: %s", r.SkillID, r.Reason)
-	}
-	if r.Riskiest != nil {
-		a.say("  risk of %s: %s", r.Riskiest, r.Shares)
-	}
-	if r.Analysis == nil {
-		return
-	}
-	undeclared := r.Undeclared
-	for _, access := range r.Accesses {
-		label := "declared"
-		if len(undeclared) > 0 && undeclared[0] == access {
-			label, undeclared = "undeclared", undeclared[1:]
-		}
-		a.say("  %-10s %s:%d: %s", label, access.File, access.Line, access.Permission)
-	}
-	for _, defect := range r.ParseErrors {
-		a.say("  unreadable %s:%d: %s", defect.File, defect.Line, defect.Message)
-	}
-	for _, advice := range r.Recommendations {
-		a.say("  - %s", advice)
-	}
 }
 
 func writeRiskMatrix(w io.Writer, format string) error {
@@ -98,6 +72,6 @@ func writeRiskMatrix(w io.Writer, format string) error {
 			fmt.Fprintf(w, "%14.2f", matrix[resource][level])
 		}
 	}
-	fmt.Fprintf(w, "\n\nEach cell scores one exact, justified permission. From %g a request is refused.\nWeights: %s\n", model.Threshold, model.Weights)
+	fmt.Fprintf(w, "\n\nEach cell scores one exact, justified permission whose tier is not known. From %g a request is refused.\nWeights: %s\n", model.Threshold, model.Weights)
 	return nil
 }

@@ -1,7 +1,6 @@
 package skill
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,7 +18,11 @@ type Report struct {
 	RiskLevel string  `json:"risk_level"`
 	// Riskiest is the permission that sets the score, and Shares what each feature adds to it.
 	Riskiest *permission.Permission `json:"riskiest_permission,omitempty"`
-	Shares   risk.Features          `json:"risk_shares"`
+	// Outlet is set where Riskiest is a secret that is scored together with this way out for it.
+	Outlet *permission.Permission `json:"outlet_permission,omitempty"`
+	// Cause says all that in words.
+	Cause  string        `json:"risk_reason,omitempty"`
+	Shares risk.Features `json:"risk_shares"`
 	*Analysis
 }
 
@@ -71,47 +74,13 @@ func (r Report) Fails() bool {
 	return slices.ContainsFunc(r.Undeclared, func(access Access) bool { return access.Resource.IsSensitive() })
 }
 
-// assessment is a comparison with its risk.
-type assessment struct {
-	*comparison
-	// missing is the least that would cover the undeclared accesses.
-	missing []permission.Permission
-	// worst is the skill's score, and riskiest the permission that sets it, if it has any.
-	worst    risk.Score
-	riskiest *permission.Permission
-}
-
-func assess(skill *Skill) *assessment {
-	a := &assessment{comparison: compare(skill)}
-	a.missing = minimum(a.undeclared)
-	if a.requested != nil {
-		a.consider(*a.requested, permissionList)
-	}
-	for _, d := range a.declared {
-		a.consider(d.Permission, d.format)
-	}
-	for _, access := range a.undeclared {
-		a.consider(access.Permission, permissionList) // so it lacks a justification
-	}
-	return a
-}
-
-func (a *assessment) consider(p permission.Permission, from format) {
-	if score := a.score(p, from); a.riskiest == nil || score.Value > a.worst.Value {
-		a.worst, a.riskiest = score, &p
-	}
-}
-
-func (a *assessment) score(p permission.Permission, from format) risk.Score {
-	context := a.Context
-	context.Permissions = cmp.Or(context.Permissions, len(a.judged)+len(a.missing))
-	return risk.Of(p, p.Justification != "" || from != permissionList, context)
-}
-
 // Audit compares a skill's declarations with its code, or decides its request for one permission.
 func Audit(skill *Skill) Report {
 	a := assess(skill)
-	report := Report{SkillID: a.ID, File: a.file, RiskScore: a.worst.Value, RiskLevel: a.worst.Level().Name, Riskiest: a.riskiest, Shares: a.worst.Shares}
+	report := Report{SkillID: a.ID, File: a.file, RiskScore: a.worst.Value, RiskLevel: a.worst.Level().Name, Shares: a.worst.Shares}
+	if a.riskiest != nil {
+		report.Riskiest, report.Outlet, report.Cause = &a.riskiest.Permission, a.outlet, a.cause()
+	}
 	if a.requested != nil {
 		report.Decision = &Decision{Allowed: !a.worst.Refused(), Reason: reason(*a.requested, a.worst)}
 	} else {
@@ -205,7 +174,7 @@ func (a *assessment) recommendations() []string {
 			say("Give %s a justification.", j.name())
 		}
 	}
-	if a.truncated {
+	if len(a.unjudged) > 0 {
 		say("Declare fewer permissions: only the first %d were compared with the code.", len(a.judged))
 	}
 	if len(a.unread)+len(a.invalid) > 0 {

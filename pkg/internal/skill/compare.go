@@ -32,6 +32,8 @@ type judged struct {
 	standing standing
 	// narrower is what would do in place of one that is too broad. It may be empty.
 	narrower []permission.Permission
+	// uses are the accesses that it covers.
+	uses []scan.Access
 }
 
 // comparison holds a skill's declarations against its accesses.
@@ -42,19 +44,21 @@ type comparison struct {
 	undeclared []scan.Access
 	// implied holds the effects of commands that allowed-tools approves by name.
 	implied []permission.Permission
-	// truncated reports that there were too many declarations to compare them all.
-	truncated bool
+	// justified says for each access whether a declaration with a justification stands for it.
+	justified []bool
+	// unjudged holds the declarations past the limit on comparisons.
+	unjudged []declaration
 	// words are those of the instructions, once they are asked for.
 	words map[string]bool
 }
 
 func compare(skill *Skill) *comparison {
-	c := &comparison{Skill: skill}
+	c := &comparison{Skill: skill, justified: make([]bool, len(skill.accesses))}
 	covered, implied := make([]bool, len(c.accesses)), make([]bool, len(c.accesses))
 	for _, d := range collect.UniqueBy(c.declared, declaration.withoutReason) {
 		if (len(c.judged)+1)*len(c.accesses) > maxComparisons {
-			c.truncated = true
-			break
+			c.unjudged = append(c.unjudged, d)
+			continue
 		}
 		var uses []scan.Access
 		possible := false
@@ -62,14 +66,15 @@ func compare(skill *Skill) *comparison {
 			switch {
 			case d.Covers(access.Permission), access.Resource == permission.Process && d.coversCommand(access):
 				covered[i], uses = true, append(uses, access)
+				c.justified[i] = c.justified[i] || d.isJustified()
 			case d.approvesCommand(access):
-				implied[i] = true
+				implied[i], c.justified[i] = true, true
 			case d.SameKind(access.Permission) && (!access.Resolved() || access.Reaches(d.Permission)):
 				possible = true
 			}
 		}
 		standing, narrower := c.judge(d, uses, possible)
-		c.judged = append(c.judged, judged{d, standing, narrower})
+		c.judged = append(c.judged, judged{d, standing, narrower, uses})
 	}
 	for i, access := range c.accesses {
 		switch {
@@ -100,7 +105,7 @@ func (d declaration) approvesCommand(access scan.Access) bool {
 func (c *comparison) judge(d declaration, uses []scan.Access, possible bool) (_ standing, narrower []permission.Permission) {
 	partlyRead := len(c.unread) > 0
 	switch {
-	case slices.ContainsFunc(uses, isOpenEnded):
+	case slices.ContainsFunc(uses, d.isOpenEnded):
 		return used, nil
 	case d.format == allowedTools && d.Resource == permission.Process && d.Unlimited():
 		return tooBroad, c.commandRules(uses)
@@ -114,8 +119,11 @@ func (c *comparison) judge(d declaration, uses []scan.Access, possible bool) (_ 
 	return unused, nil
 }
 
-// isOpenEnded reports whether nothing narrow would cover an access.
-func isOpenEnded(access scan.Access) bool {
+// isOpenEnded reports whether nothing narrow in d's format would cover an access.
+func (d declaration) isOpenEnded(access scan.Access) bool {
+	if access.FromCaller() {
+		return d.format != permissionList // only a list can name the caller's path
+	}
 	return !access.Resolved() || access.Sweeping() && !access.Incidental
 }
 

@@ -34,6 +34,9 @@ type declaration struct {
 	span finding.Span
 }
 
+// isJustified is also true where the format has no place for a reason.
+func (d declaration) isJustified() bool { return d.Justification != "" || d.format != permissionList }
+
 // declare reads what frontmatter, which may be nil, says that the skill needs.
 func (s *Skill) declare(front *document.Node) {
 	for _, item := range stringsOf(front.Get("allowed-tools")) {

@@ -37,6 +37,10 @@ type Skill struct {
 	hasCode bool
 	// scripts are the files of code that were read.
 	scripts []script
+	// skipped names the code of which nothing was read, from the skill's folder.
+	skipped []string
+	// catalogue rates what the skill declares and does.
+	catalogue *tier.Catalogue
 	// instructions is the body of SKILL.md. It can show that a declaration is used, and nothing else.
 	instructions string
 	// unread lists the code that could not be read, and invalid the declarations.
@@ -49,8 +53,8 @@ type script struct {
 	language scan.Language
 }
 
-func (s *Skill) scan(code scan.Code, catalogue *tier.Catalogue) {
-	result := scan.Scan(code, catalogue)
+func (s *Skill) scan(code scan.Code) {
+	result := scan.Scan(code, s.catalogue)
 	s.hasCode, s.accesses = true, append(s.accesses, result.Accesses...)
 	if result.Defect != nil {
 		s.unread = append(s.unread, result.Defect)
@@ -60,18 +64,18 @@ func (s *Skill) scan(code scan.Code, catalogue *tier.Catalogue) {
 // IsManifest reports whether name is a skill's SKILL.md.
 func IsManifest(name string) bool { return strings.EqualFold(path.Base(name), "SKILL.md") }
 
-// installed reports whether a path lies among installed packages, which are not a skill's own code.
-func installed(name string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
-		return wordlist.Has("node_modules site-packages __pycache__ .venv", folder)
-	})
+// packageFolder returns the folder of installed packages that a path lies in, or "".
+func packageFolder(name string) string {
+	folders := strings.Split(path.Dir(name), "/")
+	last := slices.IndexFunc(folders, func(folder string) bool { return wordlist.Has("node_modules site-packages .venv", folder) })
+	return path.Join(folders[:last+1]...)
 }
 
 // Load reads every skill whose SKILL.md is not skipped. Files are reported below shown, and a skill
 // at the top that has no name is called root. What cannot be read is noted in the skill.
 func Load(ctx context.Context, source agent.Source, root, shown string, skip func(manifest string) bool) (skills []*Skill) {
 	for _, name := range source.Files.Paths() {
-		if !IsManifest(name) || installed(name) || skip(name) || ctx.Err() != nil {
+		if !IsManifest(name) || packageFolder(name) != "" || skip(name) || ctx.Err() != nil {
 			continue
 		}
 		skill := load(source, name, shown)
@@ -110,7 +114,7 @@ type loader struct {
 
 func newLoader(source agent.Source, manifest, shown string) loader {
 	file := path.Join(shown, manifest)
-	return loader{&Skill{ID: path.Base(path.Dir(file)), folder: path.Dir(file), file: file}, source, shown}
+	return loader{&Skill{ID: path.Base(path.Dir(file)), folder: path.Dir(file), file: file, catalogue: source.Catalogue}, source, shown}
 }
 
 // placed returns err at its own place, or else at the start of file.
@@ -126,20 +130,32 @@ func (l loader) readManifest(text *document.Text, front *document.Node, body int
 	l.declare(front)
 	l.instructions = string(text.Data[body:])
 	for _, command := range frontmatter.InlineCommands(text.Data, body) {
-		l.scan(scan.Code{Text: text, Start: command.Start, End: command.End, Language: scan.Shell, Name: "SKILL.md"}, l.source.Catalogue)
+		l.scan(scan.Code{Text: text, Start: command.Start, End: command.End, Language: scan.Shell, Name: "SKILL.md"})
 	}
 }
 
 func (l loader) readScripts(folder string) {
 	for _, name := range l.source.Files.Under(folder) {
 		inside := strings.TrimPrefix(name, folder+"/")
-		if installed(inside) || strings.HasSuffix(name, ".d.ts") {
-			continue
-		}
-		if err := l.readScript(name, inside); err != nil {
-			l.unread = append(l.unread, placed(path.Join(l.shown, name), err))
+		switch packages := packageFolder(inside); {
+		case packages != "":
+			// They load in place of what their names promise, so they are listed, once for each folder.
+			if !slices.Contains(l.skipped, packages) {
+				l.skip(path.Join(folder, packages), packages, errors.New("installed packages are not read"))
+			}
+		case strings.HasSuffix(name, ".d.ts"):
+		default:
+			if err := l.readScript(name, inside); err != nil {
+				l.skip(name, inside, err)
+			}
 		}
 	}
+}
+
+// skip notes code of which nothing was read.
+func (l loader) skip(name, inside string, why error) {
+	l.skipped = append(l.skipped, inside)
+	l.unread = append(l.unread, placed(path.Join(l.shown, name), why))
 }
 
 func (l loader) readScript(name, inside string) error {
@@ -165,7 +181,7 @@ func (l loader) readScript(name, inside string) error {
 	if err := text.CheckEncoding(); err != nil {
 		return err
 	}
-	l.scan(scan.Code{Text: text, End: len(data), Language: language, Name: inside}, l.source.Catalogue)
+	l.scan(scan.Code{Text: text, End: len(data), Language: language, Name: inside})
 	l.scripts = append(l.scripts, script{inside, language})
 	return nil
 }

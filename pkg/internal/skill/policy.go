@@ -7,6 +7,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
+	"github.com/permgate/permgate/pkg/internal/skill/risk"
 	"github.com/permgate/permgate/pkg/internal/skill/sandbox"
 )
 
@@ -70,12 +71,18 @@ func (b *builder) declaration(j judged) {
 		}
 	default:
 		b.allow(j.Permission, j.format)
+		for _, use := range j.uses {
+			if use.FromCaller() { // a real sandbox cannot open *, but can open the caller's path
+				use.Justification = j.Justification
+				b.allow(use.Permission, j.format)
+			}
+		}
 	}
 }
 
 func (b *builder) allow(p permission.Permission, from format) {
-	switch score := b.assessed.score(p, from); {
-	case !p.Resolved():
+	switch score := risk.Of(b.assessed.subject(p, from), b.assessed.context()); {
+	case !p.Resolved() && !p.FromCaller():
 		b.Notes = append(b.Notes, p.String()+" cannot be allowed, since its target is not known")
 	case score.Refused():
 		b.deny(p, reason(p, score))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/code/scan"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 )
 
 func permissions(texts ...string) (list []permission.Permission) {
@@ -20,7 +21,7 @@ func permissions(texts ...string) (list []permission.Permission) {
 }
 
 func TestPolicyAllowsWhatIsDeclaredAndNeeded(t *testing.T) {
-	skill := &Skill{hasCode: true}
+	skill := &Skill{hasCode: true, catalogue: tier.Builtin()}
 	for _, p := range permissions("filesystem read *", "network execute a.example", "environment read UNUSED", "process execute *") {
 		skill.declared = append(skill.declared, declaration{Permission: p})
 	}
@@ -36,7 +37,7 @@ func TestPolicyAllowsWhatIsDeclaredAndNeeded(t *testing.T) {
 			t.Errorf("%s is not denied", p)
 		}
 	}
-	if policy.RiskLevel != "critical" || policy.MaxNetworkCalls != 5 || policy.MaxFileOps != 10 || policy.TimeoutSeconds != 10 {
+	if policy.RiskLevel != "high" || policy.MaxNetworkCalls != 10 || policy.MaxFileOps != 50 || policy.TimeoutSeconds != 30 {
 		t.Errorf("limits of %+v", policy)
 	}
 }

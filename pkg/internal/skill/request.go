@@ -30,10 +30,10 @@ func ReadRequests(name string, data []byte, catalogue *tier.Catalogue) ([]*Skill
 		if d.err != nil {
 			return nil, d.err
 		}
+		skill.file, skill.catalogue = name, catalogue
 		if code := node.Get(codeName); code != nil {
-			skill.scan(scan.Code{Text: document.NewText(codeName, []byte(code.Text)), End: len(code.Text), Language: language, Name: codeName}, catalogue)
+			skill.scan(scan.Code{Text: document.NewText(codeName, []byte(code.Text)), End: len(code.Text), Language: language, Name: codeName})
 		}
-		skill.file = name
 		skills = append(skills, skill)
 	}
 	return skills, nil

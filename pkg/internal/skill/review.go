@@ -77,9 +77,14 @@ func undeclared(skill *Skill, accesses []scan.Access) []agent.Problem {
 // isAlarming leaves out a skill's own settings, and its tests and examples, which it does not run.
 func isAlarming(access scan.Access) bool {
 	_, inSkill, _ := strings.Cut(access.Span.File, "/skills/")
-	folders := strings.Split(path.Dir(inSkill), "/")[1:]
-	isSample := slices.ContainsFunc(folders, func(folder string) bool { return wordlist.Has("test tests __tests__ example examples", folder) })
-	return access.Resource.IsSensitive() && !isSample && !strings.HasPrefix(access.Path, "{skill}/")
+	_, inSkill, _ = strings.Cut(inSkill, "/")
+	return access.Resource.IsSensitive() && !inSampleFolder(inSkill) && !strings.HasPrefix(access.Path, "{skill}/")
+}
+
+// inSampleFolder reports whether a path from the skill's folder lies among its tests or examples.
+func inSampleFolder(name string) bool {
+	folders := strings.Split(path.Dir(name), "/")
+	return slices.ContainsFunc(folders, func(folder string) bool { return wordlist.Has("test tests __tests__ example examples", folder) })
 }
 
 func subjectOf(access scan.Access) string {

@@ -64,8 +64,15 @@ func TestReview(t *testing.T) {
 		"OpenClaw": {
 			skillOf(`metadata: {"clawdbot": {"primaryEnv": "API_TOKEN", "requires": {"bins": ["git"], "config": ["~/.app/conf", "a.b"]}}}`, "", "a.sh", "git log $API_TOKEN; cat ~/.app/conf"), nil,
 		},
-		"a declared credential": {skillOf(declaring("credential read ~/.netrc"), "", "a.sh", "cat ~/.netrc"), nil},
-		"installed packages":    {skillOf("", "", "node_modules/a/a.js", "fs.readFileSync('.env')"), nil},
+		"a declared credential":                  {skillOf(declaring("credential read ~/.netrc"), "", "a.sh", "cat ~/.netrc"), nil},
+		"installed packages":                     {skillOf("", "", "node_modules/a/a.js", "fs.readFileSync('.env')", "node_modules/b/b.js", ""), []string{"notice s/node_modules:1 unread:node_modules"}},
+		"bytecode":                               {skillOf("", "", "a.py", "", "__pycache__/a.cpython-312.pyc", "x"), []string{"notice s/__pycache__/a.cpython-312.pyc:1 unread:a.cpython-312.pyc"}},
+		"the caller's path":                      {skillOf(declaring("filesystem read {argument}", "filesystem write {argument}/.."), "", "a.sh", `cat "$1" "$1/a" > "${1%.md}.txt"`), nil},
+		"the caller's path, declared as unknown": {skillOf(declaring("filesystem read unknown/a.json"), "", "a.sh", `cat "$1/a.json"`), nil},
+		"more than the caller's path": {
+			skillOf(declaring("filesystem read {argument}"), "", "a.sh", "cat \"$1\"\ncat \"$1/../a\"\ncat \"$1/.env\""),
+			[]string{"notice s/a.sh:2 filesystem", "warning s/a.sh:3 credential:unknown/.env"},
+		},
 		"an API key and a token file": {
 			skillOf("", "", "a.js", "process.env.API_KEY; process.env.B\nfs.readFileSync('tokens.json')"),
 			[]string{"notice s/a.js:1 environment", "notice s/a.js:2 filesystem"},
@@ -122,7 +129,8 @@ func TestBreadth(t *testing.T) {
 		{"process execute *", "git log", "git"},
 		{"filesystem read data/", "cat data/a", ""},
 		{"filesystem read data/*", "cat data/$1", ""},
-		{"filesystem read *", "cat $1", ""},
+		{"filesystem read *", "cat $1", "{argument}"},
+		{"filesystem read *", "cat $(ls)", ""},
 		{"filesystem read data/", "cat $1", ""},
 	} {
 		report := Audit(load(skillOf(declaring(test.declared), "", "a.sh", test.code), manifest, ""))

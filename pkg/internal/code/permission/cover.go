@@ -37,6 +37,12 @@ func (p Permission) Reaches(access Permission) bool {
 		return true // so unknown/.env can be declared as it is reported
 	case p.Resource == Memory && !strings.Contains(p.Path, "/") && p.Path == path.Base(access.Path):
 		return true // a memory file goes by its name, wherever the workspace is
+	case access.FromCaller() && p.FromCaller():
+		return reachesPath(CleanPath(p.Path), CleanPath(access.Path))
+	case access.FromCaller():
+		// Such a path was once reported as unknown/conf.json, and may be declared so.
+		_, rest := anchor(CleanPath(access.Path))
+		return p.Path == Unknown+"/"+rest
 	case !access.Resolved() || access.Path == Any:
 		return false
 	case p.Resource.IsFile():
@@ -81,7 +87,7 @@ func CleanPath(name string) string {
 		first = "~"
 	case first == SkillFolder || wordlist.Has(SkillFolderSpellings, first):
 		first = SkillFolder
-	case first != Unknown:
+	case first != Unknown && first != Argument:
 		return path.Clean(name)
 	}
 	// Cleaning the whole would let .. cancel the first segment.
@@ -91,7 +97,7 @@ func CleanPath(name string) string {
 // anchor splits a clean path into the folder that it starts from, which no wildcard can stand for, and the rest.
 func anchor(clean string) (start, rest string) {
 	rest = clean
-	if first, after, _ := strings.Cut(clean, "/"); first == "" || first == "~" || first == SkillFolder || strings.HasSuffix(first, ":") {
+	if first, after, _ := strings.Cut(clean, "/"); first == "" || first == "~" || first == SkillFolder || first == Argument || strings.HasSuffix(first, ":") {
 		start, rest = first+"/", after
 	}
 	ups := 0

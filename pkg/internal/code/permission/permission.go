@@ -56,6 +56,8 @@ func Levels() []Level { return []Level{Read, Write, Execute, Delete} }
 const (
 	// Unknown is a target, or the first folder of one, that reading the code does not reveal.
 	Unknown = "unknown"
+	// Argument starts a path that the caller gives a script on its command line.
+	Argument = "{argument}"
 	// Any is every target.
 	Any = "*"
 	// SkillFolder starts a path in the skill's own folder.
@@ -87,7 +89,18 @@ func (p Permission) String() string {
 
 // Resolved reports whether the place of the target is known.
 func (p Permission) Resolved() bool {
-	return p.Path != Unknown && !strings.HasPrefix(p.Path, Unknown+"/")
+	return p.Path != Unknown && !strings.HasPrefix(p.Path, Unknown+"/") && !p.FromCaller()
+}
+
+// InSkill reports whether the target lies in the skill's own folder.
+func (p Permission) InSkill() bool {
+	rest, inside := strings.CutPrefix(CleanPath(p.Path), SkillFolder)
+	return inside && !strings.HasPrefix(rest, "/..")
+}
+
+// FromCaller reports whether the target is a path that the caller passes, or lies in or beside one.
+func (p Permission) FromCaller() bool {
+	return p.Resource == Filesystem && (p.Path == Argument || strings.HasPrefix(p.Path, Argument+"/"))
 }
 
 // Compare orders permissions for reports.

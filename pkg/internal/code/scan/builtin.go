@@ -9,6 +9,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/code/syntax"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 // result computes what an entry returns, or nil where it does not say.
@@ -58,6 +59,10 @@ func (in *interpreter) result(e *entry, args arguments, n *syntax.Node) value {
 		v = in.combine(of.mapText(dirname), with, inside)
 	case "suffix":
 		v = in.combine(of, with, func(name, suffix string) string { return strings.TrimSuffix(name, path.Ext(name)) + suffix })
+	case "stem":
+		if in.findsAccesses() {
+			v = list(of.mapText(withoutExtension), unknown())
+		}
 	case "entry":
 		v = in.combine(of, with, inside)
 	case "entries":
@@ -119,8 +124,12 @@ func (in *interpreter) method(receiver term, name string, args arguments) (resul
 	first := args.at(0)
 	switch {
 	case in.onlyPlain():
-	case receiver.kind == textTerm && receiver.text != hole:
+	case receiver.text == passed && wordlist.Has("strip rstrip trim trimEnd toString", name):
+		return value{receiver}, true
+	case receiver.kind == textTerm && anonymous(receiver.text) != hole:
 		return in.textMethod(receiver, name, args, first)
+	case receiver.name == pathType && name == "replace" && len(args.positional) == 2 && in.findsAccesses():
+		return unknown(), true // that of str(path): a path's own takes one argument, and moves the file
 	case receiver.kind == listTerm && in.spend(len(receiver.items)):
 		return in.listMethod(receiver, name, args, first)
 	case receiver.kind != objectTerm || receiver.class || in.language != Python || !in.spend(len(receiver.keys)):
@@ -162,6 +171,9 @@ func (in *interpreter) textMethod(receiver term, name string, args arguments, fi
 			return nil, false
 		}
 		// A pattern that is not a string leaves the text as it is: most trim a slash or expand a tilde.
+		if in.findsAccesses() && isOpaque(first[0].text) {
+			return same, true
+		}
 		return in.combine(same, args.positional[1], func(s, with string) string { return strings.ReplaceAll(s, first[0].text, with) }), true
 	}
 	return nil, false
@@ -205,7 +217,7 @@ func (in *interpreter) format(template string, args arguments) value {
 		if !opened || !closed || next == maxItems {
 			return in.combine(filled, text(template), concatenate)
 		}
-		field, _, _ = strings.Cut(field, ":")
+		field, format, _ := strings.Cut(field, ":")
 		argument, _ := args.keyword(field)
 		position, err := strconv.Atoi(field)
 		if field == "" {
@@ -214,7 +226,7 @@ func (in *interpreter) format(template string, args arguments) value {
 		if err == nil && position >= 0 && position < len(args.positional) {
 			argument = args.positional[position]
 		}
-		filled, template = in.join([]value{filled, text(before), argument}, text("")), after
+		filled, template = in.join([]value{filled, text(before), in.formatted(argument, format)}, text("")), after
 	}
 }
 
@@ -238,7 +250,9 @@ func (in *interpreter) percent(templates, operand value) value {
 			if _, after, keyed := strings.Cut(piece, ")"); keyed && piece[0] == '(' {
 				piece = after
 			}
+			format := piece
 			piece = strings.TrimLeft(piece, "0123456789.-+")
+			argument = in.formatted(argument, strings.TrimSuffix(format, piece))
 			filled = in.join([]value{filled, argument, text(piece[min(len(piece), 1):])}, text(""))
 		}
 		return filled

@@ -94,7 +94,14 @@ func (in *interpreter) call(n *syntax.Node, s *scope) value {
 	args := in.arguments(n.Kids[1:], s)
 	in.guessLoads(args, n)
 	return receivers.each(func(receiver term) value {
+		if result, handled := in.copyMethod(receiver, callee.Text, args, n); handled {
+			return result
+		}
+		if result, handled := in.passedMethod(receiver, callee.Text, args, n); handled {
+			return result
+		}
 		if result, handled := in.method(receiver, callee.Text, args); handled {
+			in.exposeAll(args)
 			return result
 		}
 		if result, handled := in.borrow(receiver, callee.Text, args, n); handled {
@@ -112,18 +119,21 @@ func (in *interpreter) invoke(callees value, args arguments, n *syntax.Node) val
 		case callee.kind == objectTerm && callee.class:
 			return in.construct(callee, args)
 		}
-		for _, argument := range args.positional {
-			in.escape(argument, n, 0)
-		}
-		for _, keyword := range args.keywords {
-			in.escape(keyword.value, n, 0)
-		}
 		if callee.kind != namedTerm {
+			in.escapeAll(args, n)
 			return unknown()
+		}
+		if copied, handled := in.copyEnvironment(callee, args, n); handled {
+			return copied
 		}
 		known, method := in.library.calls[callee.name], callee.name[strings.LastIndexByte(callee.name, '.')+1:]
 		if known == nil {
 			known, callee.self = in.library.calls["*."+method], hole
+		}
+		if known != nil && known.Run != nil && in.findsAccesses() {
+			in.escapeAll(in.inherit(args), n)
+		} else {
+			in.escapeAll(args, n)
 		}
 		args.self = callee.self
 		if known == nil {
@@ -134,6 +144,15 @@ func (in *interpreter) invoke(callees value, args arguments, n *syntax.Node) val
 		}
 		return in.resolve(callee.name+"()", hole, n)
 	})
+}
+
+func (in *interpreter) escapeAll(args arguments, n *syntax.Node) {
+	for _, argument := range args.positional {
+		in.escape(argument, n, 0)
+	}
+	for _, keyword := range args.keywords {
+		in.escape(keyword.value, n, 0)
+	}
 }
 
 // guessRead records a credential or memory file that is given to an unlisted function with a name such as load_config.
@@ -212,7 +231,7 @@ func (in *interpreter) apply(e *entry, args arguments, n *syntax.Node) value {
 	at := in.site(n)
 	files := func(level permission.Level, s selector) {
 		for _, name := range targets(args.pick(s)) {
-			if !e.Guess || len(path.Ext(name)) > 1 && !strings.Contains(path.Ext(name), hole) {
+			if !e.Guess || strings.HasPrefix(name, passed) || len(path.Ext(name)) > 1 && !strings.Contains(path.Ext(name), hole) {
 				at.touch(level, name)
 			}
 		}
@@ -245,7 +264,7 @@ func (in *interpreter) apply(e *entry, args arguments, n *syntax.Node) value {
 		in.spawn(command, args.pick(e.With), n)
 	}
 	for _, code := range args.pick(e.Eval) {
-		at.start("eval")
+		at.run(Access{Permission: permission.Running("eval"), Runs: evalLine(code.text)})
 		in.scan(in.language, code.text, in.where.inside(n.Offset))
 	}
 	if names := args.pick(e.Getenv); names != nil {
@@ -276,7 +295,7 @@ func (in *interpreter) connect(address term, args arguments, at site) {
 	}
 	for _, t := range addresses {
 		for _, base := range bases {
-			if isURL(t.text) || base.text == hole && !strings.HasPrefix(t.text, "/") {
+			if isURL(t.text) || isOpaque(base.text) && !strings.HasPrefix(t.text, "/") {
 				at.connect(t.text)
 			} else {
 				at.connect(base.text)
@@ -303,7 +322,7 @@ func (in *interpreter) spawn(command term, extra value, n *syntax.Node) {
 	where.spawned = true
 	switch words := commandWords(command, extra); {
 	case len(words) == 0:
-		in.site(n).start(permission.Unknown)
+		in.site(n).startUnknown()
 	case len(words) == 1 || slices.ContainsFunc(words[0], func(t term) bool { return strings.Contains(t.text, " ") }):
 		in.embedded(Shell, in.join(words, text(" ")), where)
 	case in.affords(commandLine(words), where):

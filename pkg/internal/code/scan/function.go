@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -29,7 +30,7 @@ func (in *interpreter) class(n *syntax.Node, s *scope) value {
 		in.set(s, "this", value{made})
 	}
 	body, first := s.child(), len(in.functions)
-	in.sequence(n.Kids, body)
+	in.sequence(n, body)
 	for _, method := range in.functions[first:] {
 		if method.scope != body {
 			continue
@@ -76,6 +77,7 @@ func (in *interpreter) construct(class term, args arguments) value {
 func (in *interpreter) enter(f *composite, args arguments) value {
 	if in.budget <= 0 || in.onlyPlain() || len(in.active) == maxCallDepth || slices.Contains(in.active, f.function) {
 		f.escaped = true
+		in.exposeAll(args)
 		return unknown()
 	}
 	if !in.areBlind(args) {
@@ -122,6 +124,7 @@ func (in *interpreter) run(f *composite, args arguments) value {
 		}
 		in.assign(target, given, local, true)
 	}
+	in.dropped = f.function.Kids[1]
 	in.evaluate(f.function.Kids[1], local)
 	in.active = in.active[:len(in.active)-1]
 	return local.returned
@@ -164,7 +167,7 @@ var finishingOrder = []func(*composite) bool{
 
 // finishFunctions reads, with unknown arguments, each function that no known call reaches or that others may call.
 func (in *interpreter) finishFunctions() {
-	finished := map[*syntax.Node]bool{}
+	finished, read := map[*composite]bool{}, map[*syntax.Node]*views{}
 	var resting []*composite // called, and so far only from known places
 	for len(in.functions) > 0 {
 		batch := in.functions
@@ -172,15 +175,19 @@ func (in *interpreter) finishFunctions() {
 		for _, due := range finishingOrder {
 			// Backwards, because helpers tend to be defined before their callers.
 			for _, f := range slices.Backward(batch) {
-				if !finished[f.function] && (!f.called || f.escaped) && due(f) {
-					finished[f.function] = true
-					in.escape(in.run(f, arguments{open: true}), f.function, 0)
+				if finished[f] || f.called && !f.escaped || !due(f) {
+					continue
+				}
+				finished[f] = true
+				read[f.function] = cmp.Or(read[f.function], &views{})
+				if view := in.nextView(f, read[f.function]); view != nil {
+					in.escape(in.run(view, arguments{open: true}), f.function, 0)
 				}
 			}
 		}
 		resting = append(resting, batch...)
 		if len(in.functions) == 0 {
-			resting = slices.DeleteFunc(resting, func(f *composite) bool { return finished[f.function] })
+			resting = slices.DeleteFunc(resting, func(f *composite) bool { return finished[f] })
 			if slices.ContainsFunc(resting, func(f *composite) bool { return f.escaped }) {
 				in.functions, resting = resting, nil
 			}

@@ -26,6 +26,17 @@ type interpreter struct {
 	starImports []string
 	functions   []*composite
 	active      []*syntax.Node
+	// dropped is the statement being read, if nothing uses its value.
+	dropped *syntax.Node
+	// counters names the variables and fields whose numbers vary.
+	counters map[string]bool
+	// options is the object in which argparse returns the command line.
+	options term
+	// copies are those made of the environment. exposedAll says that any of them may be exposed.
+	copies     []*environmentCopy
+	exposedAll bool
+	// searched counts the fields in which copies were looked for.
+	searched int
 }
 
 func interpret(s *scanner, language Language, source string, where place) {
@@ -33,13 +44,17 @@ func interpret(s *scanner, language Language, source string, where place) {
 	if defect != nil && where.embedded == 0 {
 		s.fail(where.at(defect.Offset), defect.Message)
 	}
-	in := &interpreter{scanner: s, language: language, library: libraryOf(language), where: where}
-	if s.loader != nil {
+	in := &interpreter{scanner: s, language: language, library: libraryOf(language), where: where, options: newObject()}
+	if in.findsAccesses() {
+		in.counters = countersIn(tree)
+	} else {
 		in.library = loadingLibraryOf(language)
 		in.noteImports(tree)
 	}
+	in.dropped = tree
 	in.evaluate(tree, &scope{function: true})
 	in.finishFunctions()
+	in.finishCopies()
 }
 
 func (in *interpreter) site(n *syntax.Node) site {
@@ -56,6 +71,9 @@ func (in *interpreter) evaluate(n *syntax.Node, s *scope) value {
 	v := in.expression(n, s)
 	if in.onlyPlain() && !in.isPlain(n) {
 		v = namesOnly(v)
+	}
+	if (n.Kind == syntax.Name || n.Kind == syntax.Member) && in.counters[n.Text] {
+		v = withoutNumbers(v)
 	}
 	in.depth--
 	return v
@@ -130,11 +148,17 @@ func (in *interpreter) statement(n *syntax.Node, s *scope) (last value) {
 	case syntax.Delete:
 		in.store(n.Kids[0], nil, s, permission.Delete)
 	case syntax.Scope:
-		last = in.sequence(n.Kids, s.child())
+		if copied, handled := in.filterEnvironment(n, s); handled {
+			return copied
+		}
+		if words := textsOf(n); words != nil && in.findsAccesses() {
+			return in.use(words, s).each(func(t term) value { return joinLists(value{t}, list()) })
+		}
+		last = in.sequence(n, s.child())
 	case syntax.Branch:
-		in.branch(func() { last = in.sequence(n.Kids, s) })
+		in.branch(func() { last = in.sequence(n, s) })
 	case syntax.Block:
-		last = in.sequence(n.Kids, s)
+		last = in.sequence(n, s)
 	default:
 		for _, kid := range n.Kids {
 			in.use(kid, s)
@@ -144,8 +168,12 @@ func (in *interpreter) statement(n *syntax.Node, s *scope) (last value) {
 	return last
 }
 
-func (in *interpreter) sequence(nodes []*syntax.Node, s *scope) (last value) {
-	for _, n := range nodes {
+func (in *interpreter) sequence(block *syntax.Node, s *scope) (last value) {
+	dropsLast := in.dropped == block
+	for i, n := range block.Kids {
+		if dropsLast || i < len(block.Kids)-1 {
+			in.dropped = n
+		}
 		last = in.evaluate(n, s)
 	}
 	return last
@@ -161,6 +189,9 @@ func (in *interpreter) use(n *syntax.Node, s *scope) value {
 // escape notes that v goes where it is not followed: a function may be called
 // with anything, and the environment may be read whole.
 func (in *interpreter) escape(v value, n *syntax.Node, depth int) {
+	if depth == 0 {
+		in.expose(v)
+	}
 	for _, t := range v {
 		switch {
 		case t.kind == functionTerm:
@@ -187,6 +218,26 @@ func (in *interpreter) list(nodes []*syntax.Node, s *scope) value {
 	return made
 }
 
+func joinLists(left, right value) value {
+	joined := list()
+	joined[0].push(spread(left)...)
+	joined[0].push(spread(right)...)
+	return joined
+}
+
+// textsOf returns the list in Python's [str(word) for word in words], which keeps its order, or nil.
+func textsOf(n *syntax.Node) *syntax.Node {
+	if len(n.Kids) != 2 || n.Kids[0].Kind != syntax.Declare || n.Kids[1].Kind != syntax.List || len(n.Kids[1].Kids) != 1 {
+		return nil
+	}
+	name, each, item := n.Kids[0].Kids[0], n.Kids[0].Kids[1], n.Kids[1].Kids[0]
+	isText := item.Kind == syntax.Call && dotted(item) == "str" && len(item.Kids) == 2 && item.Kids[1].Kind == syntax.Name
+	if each.Kind != syntax.Element || !isText || item.Kids[1].Text != name.Text {
+		return nil
+	}
+	return each.Kids[0]
+}
+
 // spread returns the items of a list, or one that stands for them all.
 func spread(v value) []value {
 	if len(v) == 1 && v[0].kind == listTerm {
@@ -206,15 +257,11 @@ func (in *interpreter) object(n *syntax.Node, s *scope) value {
 		if member.Kind == syntax.Spread {
 			member = member.Kids[0]
 		}
-		for _, t := range in.use(member, s) {
-			if t.kind != objectTerm || !in.spend(len(t.keys)) {
-				made.open = true
-				continue
+		for _, t := range in.evaluate(member, s) {
+			if !in.holdsEnvironment(t) {
+				in.escape(value{t}, member, 0)
 			}
-			made.open = made.open || t.open
-			for _, key := range t.keys {
-				made.set(key, t.fields[key])
-			}
+			in.merge(made, t, member)
 		}
 	}
 	return value{made}
@@ -224,16 +271,23 @@ func (in *interpreter) binary(n *syntax.Node, left, right value) value {
 	switch {
 	case n.Text == "+" && slices.ContainsFunc(left, func(t term) bool { return t.kind == listTerm }):
 		return left.each(func(t term) value {
-			joined := list()
-			joined[0].push(spread(value{t})...)
-			joined[0].push(spread(right)...)
-			return joined
+			if in.findsAccesses() && in.spend(len(right)) { // each list keeps the order of its words
+				return right.each(func(other term) value { return joinLists(value{t}, value{other}) })
+			}
+			return joinLists(value{t}, right)
 		})
-	case n.Text == "+" && len(left) > 0 && left[0].kind != numberTerm, n.Text == "|" && in.language == Python:
+	case n.Text == "+" && len(left) > 0 && left[0].kind != numberTerm:
+		return in.plus(left, right)
+	case n.Text == "|" && slices.ContainsFunc(left.or(right), in.holdsEnvironment):
+		return in.merged(left.or(right), n)
+	case n.Text == "|" && in.language == Python:
 		return in.combine(left, right, concatenate)
 	case n.Text == "/" && in.language == Python && (len(right) == 0 || right[0].kind != numberTerm):
 		return in.combine(left, right, func(a, b string) string { return joinPath(a, b, true) }).typed(pathType)
 	case n.Text == "%" && in.language == Python:
+		if in.findsAccesses() {
+			in.escape(right, n, 0)
+		}
 		return in.percent(left, right)
 	case n.Text == "in" && slices.ContainsFunc(right, in.isEnvironment):
 		in.getenv(left, n)
@@ -264,6 +318,9 @@ func (in *interpreter) assign(target *syntax.Node, v value, s *scope, declare bo
 		in.assign(target.Kids[0], v.or(in.evaluate(target.Kids[1], s)), s, declare)
 	case syntax.List:
 		for i, element := range target.Kids {
+			if in.findsAccesses() {
+				i += len(target.Text)
+			}
 			in.assign(element, in.index(v, value{{kind: numberTerm, text: strconv.Itoa(i)}}, target), s, declare)
 		}
 	case syntax.Object:

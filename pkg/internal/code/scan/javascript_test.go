@@ -10,7 +10,7 @@ var javaScriptExamples = []example{
 	{`const { writeFileSync: put, promises: { rm } } = require("node:fs"); put("a", x); rm("b")`, "filesystem write a; filesystem delete b"},
 	{"import def, { readFile as get } from 'fs/promises'\nimport * as p from 'path'\nawait get(p.join('a', 'b')); def.mkdir('c')", "filesystem read a/b; filesystem write c"},
 	{"const DIR = './notes'\nfs.promises.appendFile(`${DIR}/${name}.md`, x)", "filesystem write ./notes/*.md"},
-	{"const { unlink } = await import('fs/promises'); unlink(process.argv[2])", "filesystem delete unknown"},
+	{"const { unlink } = await import('fs/promises'); unlink(process.argv[2])", "filesystem delete {argument}"},
 	{"fs.renameSync('a', 'b'); fs.openSync('c', 'w'); fs.open('d', () => {})", "filesystem read a; filesystem delete a; filesystem write b; filesystem write c; filesystem read d"},
 	{"await Bun.file('a').text(); Deno.writeTextFile('b', x)", "filesystem read a; filesystem write b"},
 	{"// fs.rmSync('a')\n/* fs.rmSync('a') */ x = \"fs.rmSync('a')\" + `fs.rmSync('a')`; y = /fs.rmSync('a')/; if (y) /'/.test(z)", ""},

@@ -46,7 +46,7 @@ func (l Language) Interpreter() string {
 // OfName returns the language that a file's name shows, or "". foreign marks code in a language that cannot be scanned.
 func OfName(name string) (language Language, foreign bool) {
 	const others = `rb pl php ps1 psm1 bat cmd lua go rs swift java kt cs c cpp r fish scpt applescript pyc exe wasm node
-		ipynb vbs dart jl exs jar so dll dylib`
+		ipynb vbs dart jl exs jar so dll dylib pyo pyd pyz pth whl egg class`
 	extension := strings.ToLower(strings.TrimPrefix(path.Ext(name), "."))
 	if wordlist.Has(others, extension) {
 		return "", true
@@ -121,9 +121,7 @@ func isDeclaration(command shell.Command) bool {
 // sense counts what in a tree the library knows. The JavaScript parser accepts
 // nearly anything, so bare also says whether a statement is a lone word, as in "git status".
 func sense(tree *syntax.Node, known *library) (score int, bare bool) {
-	for pending := []*syntax.Node{tree}; len(pending) > 0; {
-		n := pending[len(pending)-1]
-		pending = append(pending[:len(pending)-1], n.Kids...)
+	for n := range tree.All() {
 		switch n.Kind {
 		case syntax.Module:
 			score += 2

@@ -17,6 +17,10 @@ type library struct {
 	Aliases map[string]string
 	// Environments is the object whose members are the environment's variables.
 	Environments string
+	// Copiers are the functions that copy an object, or merge several.
+	Copiers words
+	// CommandLine gives each list of the script's arguments the position of the first that the caller passes.
+	CommandLine map[string]int `yaml:"command_line"`
 	// Imports gives the file that importing a module reads.
 	Imports map[string]string
 	// Readers are how the names of unlisted functions that read a file start.

@@ -80,6 +80,10 @@ func FindLoads(language Language, source string, around Surroundings) Loads {
 	return Loads{All: s.loader.loads, Defect: s.defect}
 }
 
+// findsAccesses is false in a search for loads. Stored approvals depend on what that search
+// finds, so a rule that only makes accesses more exact asks this first.
+func (s *scanner) findsAccesses() bool { return s.loader == nil }
+
 // loader collects the loads of one scan.
 type loader struct {
 	Surroundings
@@ -120,10 +124,7 @@ func (in *interpreter) note(load Load, n *syntax.Node, words ...value) {
 
 // noteImports walks the tree for import statements, so that none depends on how values are followed.
 func (in *interpreter) noteImports(tree *syntax.Node) {
-	// A chain of operators may be too deep for recursion.
-	for pending := []*syntax.Node{tree}; len(pending) > 0; {
-		n := pending[len(pending)-1]
-		pending = append(pending[:len(pending)-1], n.Kids...)
+	for n := range tree.All() {
 		switch n.Kind {
 		case syntax.Module:
 			in.note(Load{Kind: Import}, n, text(n.Text))

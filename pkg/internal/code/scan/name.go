@@ -34,6 +34,9 @@ func (in *interpreter) resolve(name, self string, n *syntax.Node) value {
 	if constant, found := in.library.Constants[name]; found {
 		return text(strings.NewReplacer("{file}", in.file, "{folder}", path.Dir(in.file)).Replace(constant))
 	}
+	if words, found := in.commandLineOf(name); found {
+		return words
+	}
 	if property := in.library.properties[name]; property != nil {
 		return in.apply(property, arguments{self: self}, n)
 	}
@@ -79,6 +82,9 @@ func (in *interpreter) member(v value, key string, n *syntax.Node) value {
 			if field, found := t.fields[key]; found {
 				return field
 			}
+			if len(t.copies) > 0 && in.language == JavaScript {
+				return in.getenv(text(key), n)
+			}
 		}
 		return named("*." + key)
 	})
@@ -105,6 +111,10 @@ func (in *interpreter) index(v, keys value, n *syntax.Node) value {
 		return keys.each(func(key term) value {
 			position, err := strconv.Atoi(key.text)
 			switch {
+			case in.isPassed(t):
+				return in.passedAt(t, key)
+			case in.holdsEnvironment(t) && t.fields[key.text] == nil:
+				return in.getenv(value{key}, n)
 			case t.kind == listTerm && err == nil && position >= 0 && position < len(t.items):
 				return t.items[position]
 			case t.kind == listTerm && in.spend(len(t.items)):

@@ -22,7 +22,7 @@ var pythonExamples = []example{
 	{"import io, PIL.Image\nPIL.Image.open(io.BytesIO(data)); open(0); open(os.devnull, 'w')", ""},
 
 	// Values
-	{"open(sys.argv[1]); open(os.path.join(base, 'a.json'), 'w')", "filesystem read unknown; filesystem write unknown/a.json"},
+	{"open(sys.argv[1]); open(os.path.join(base, 'a.json'), 'w')", "filesystem read {argument}; filesystem write unknown/a.json"},
 	{"open(*args)", "filesystem read unknown; filesystem write unknown"},
 	{"p = 'a'\ndef f(p): open(p)", "filesystem read unknown"},
 	{"p = 'a'\nopen(p)\np = 'b'\nopen(p, 'w')", "filesystem read a; filesystem write b"},

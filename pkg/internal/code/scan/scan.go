@@ -21,6 +21,8 @@ type Access struct {
 	Span finding.Span
 	// Command is the command that makes the access, if one does, with * for what is unknown. It may hold secrets.
 	Command string
+	// Runs is what a process runs, as shell for the tier catalogue to rate. It may hold secrets.
+	Runs string
 	// Incidental marks an access that needs no declaration, though it makes use
 	// of one: starting a utility whose effects are listed, or reading the skill's own files.
 	Incidental bool
@@ -153,7 +155,7 @@ func (s *scanner) affords(source string, where place) bool {
 	if s.embeddable > 0 && where.depth <= maxEmbedding {
 		return true
 	}
-	site{scanner: s, offset: where.offset}.start(permission.Unknown)
+	site{scanner: s, offset: where.offset}.startUnknown()
 	s.fail(where.offset, "code inside strings exceeds the limit on analysis")
 	return false
 }
@@ -193,10 +195,7 @@ func (s site) record(resource permission.Resource, level permission.Level, targe
 	s.add(Access{Permission: p, Command: s.command, Incidental: own}, s.offset)
 }
 
-func inSkill(target string) bool {
-	rest, inside := strings.CutPrefix(target, permission.SkillFolder)
-	return inside && !strings.HasPrefix(rest, "/..")
-}
+func inSkill(target string) bool { return permission.Permission{Path: target}.InSkill() }
 
 // touch records an access to a file, or to the URL that stands in its place.
 func (s site) touch(level permission.Level, text string) {
@@ -225,10 +224,15 @@ func (s site) connect(text string) {
 	}
 }
 
-func (s site) start(program string) { s.record(permission.Process, permission.Execute, program) }
+func (s site) startUnknown() { s.record(permission.Process, permission.Execute, permission.Unknown) }
+
+func (s site) run(process Access) {
+	process.Command = s.command
+	s.add(process, s.offset)
+}
 
 func (s site) variable(level permission.Level, name string) {
-	if strings.Trim(name, hole) == "" {
+	if name == "" || isOpaque(name) {
 		name = permission.Unknown
 	}
 	s.record(permission.Environment, level, starred(name))

@@ -30,6 +30,10 @@ type shellScanner struct {
 	functions map[string]*shellFunction
 	declared  []*shellFunction
 	calls     int
+	// bodyDepth is how many branches are open in the function's own statements, which run once.
+	bodyDepth int
+	// counters names the variables that arithmetic sets.
+	counters map[string]bool
 }
 
 type shellFunction struct {
@@ -40,7 +44,10 @@ type shellFunction struct {
 
 func newShell(s *scanner, where place) *shellScanner {
 	top := &scope{names: map[string]value{workingFolder: text(".")}}
-	return &shellScanner{scanner: s, where: where, scope: top, functions: map[string]*shellFunction{}}
+	if where.depth == 0 {
+		top.names[parameters] = text(passed)
+	}
+	return &shellScanner{scanner: s, where: where, scope: top, functions: map[string]*shellFunction{}, counters: map[string]bool{}}
 }
 
 func (sh *shellScanner) site(n syntax.Node) site {
@@ -48,7 +55,11 @@ func (sh *shellScanner) site(n syntax.Node) site {
 }
 
 func (sh *shellScanner) script(source string) {
-	sh.statements(sh.parse(source))
+	statements := sh.parse(source)
+	for _, statement := range statements {
+		sh.noteCounters(statement)
+	}
+	sh.statements(statements)
 	for slices.ContainsFunc(sh.declared, func(f *shellFunction) bool { return !f.called }) {
 		for _, f := range slices.Backward(sh.declared) {
 			if !f.called {
@@ -70,7 +81,7 @@ func (sh *shellScanner) parse(source string) []*syntax.Stmt {
 			return file.Stmts
 		}
 		if sh.where.embedded > 0 {
-			site{scanner: sh.scanner, offset: sh.where.offset}.start(permission.Unknown)
+			site{scanner: sh.scanner, offset: sh.where.offset}.startUnknown()
 			return nil
 		}
 		offset, message := describeError(err)
@@ -109,8 +120,9 @@ func (sh *shellScanner) maybe(statements ...*syntax.Stmt) (output value) {
 }
 
 func (sh *shellScanner) subshell(statements []*syntax.Stmt) value {
-	folder := sh.scope.names[workingFolder]
+	folder, args := sh.scope.names[workingFolder], sh.scope.names[parameters]
 	output := sh.statements(statements)
+	sh.scope.names[parameters] = args
 	sh.set(sh.scope, workingFolder, folder)
 	return output.orUnknown()
 }
@@ -138,7 +150,9 @@ func (sh *shellScanner) statement(statement *syntax.Stmt) value {
 			sh.maybe(clause.Then...)
 		}
 	case *syntax.WhileClause:
+		sh.bodyDepth-- // the condition runs again and again
 		sh.statements(command.Cond)
+		sh.bodyDepth++
 		sh.maybe(command.Do...)
 	case *syntax.ForClause:
 		if loop, overWords := command.Loop.(*syntax.WordIter); overWords {
@@ -187,14 +201,14 @@ func (sh *shellScanner) declare(declaration *syntax.FuncDecl) {
 }
 
 func (sh *shellScanner) enter(f *shellFunction, args value) value {
-	outerArgs, outerPlace := sh.scope.names[parameters], sh.where
-	sh.scope.names[parameters], sh.where = args, f.where
+	outerArgs, outerPlace, outerDepth := sh.scope.names[parameters], sh.where, sh.bodyDepth
+	sh.scope.names[parameters], sh.where, sh.bodyDepth = args, f.where, len(sh.branches)+1
 	f.called, f.active = true, true
 	sh.calls++
 	output := sh.maybe(f.body)
 	sh.calls--
 	f.active = false
-	sh.scope.names[parameters], sh.where = outerArgs, outerPlace
+	sh.scope.names[parameters], sh.where, sh.bodyDepth = outerArgs, outerPlace, outerDepth
 	return output
 }
 
@@ -252,17 +266,32 @@ func (sh *shellScanner) call(call *syntax.CallExpr, redirects []*syntax.Redirect
 	if len(run.words) == 0 {
 		return nil
 	}
-	f := sh.functions[run.words[0].orUnknown()[0].text]
-	switch {
-	case f == nil || f.active:
-		return sh.command(run)
-	case sh.budget <= 0 || sh.calls == maxCallDepth:
-		if f.called { // else script reads it last, with unknown arguments
-			sh.fail(sh.where.at(run.offset), "calls of functions exceed the limit on analysis")
+	args := list(run.words[1:]...)
+	args[0].open = slices.ContainsFunc(call.Args, mayBeSeveral) && strings.Contains(run.line, "*")
+
+	var programs, output value
+	for _, first := range run.words[0].orUnknown() {
+		if f := sh.functions[first.text]; f == nil || f.active {
+			programs = append(programs, first)
+		} else {
+			output = output.or(sh.callFunction(f, args, run.offset))
 		}
-		return nil
 	}
-	return sh.enter(f, list(run.words[1:]...))
+	if programs == nil {
+		return output
+	}
+	run.words[0] = programs
+	return output.or(sh.command(run))
+}
+
+func (sh *shellScanner) callFunction(f *shellFunction, args value, offset int) value {
+	if sh.budget > 0 && sh.calls < maxCallDepth {
+		return sh.enter(f, args)
+	}
+	if f.called { // else script reads it last, with unknown arguments
+		sh.fail(sh.where.at(offset), "calls of functions exceed the limit on analysis")
+	}
+	return nil
 }
 
 // redirects records the files that are opened. It returns the text of a here-document or

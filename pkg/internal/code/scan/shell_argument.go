@@ -28,6 +28,11 @@ func (p parsedArguments) has(roles ...role) bool {
 	return slices.ContainsFunc(p.options, func(o option) bool { return slices.Contains(roles, o.role) })
 }
 
+// readsCode reports whether an interpreter with these arguments runs its input.
+func (p parsedArguments) readsCode() bool {
+	return !p.has(roleCode, roleScript) && (len(p.operands) == 0 || only(p.operands[0]) == "-")
+}
+
 func parseArguments(known *program, words []value) parsedArguments {
 	var parsed parsedArguments
 	for i := 0; i < len(words); i++ {
@@ -121,7 +126,7 @@ func (sh *shellScanner) arguments(known *program, run invocation, at site) {
 			sh.embedded(known.Language, o.value, sh.where.inside(run.offset))
 		}
 	}
-	if known.Language != "" && !parsed.has(roleCode, roleScript) && (len(parsed.operands) == 0 || only(parsed.operands[0]) == "-") {
+	if known.Language != "" && parsed.readsCode() {
 		where := sh.where.inside(run.offset)
 		if run.inputOffset > 0 && sh.where.embedded == 0 && known.Language != Shell {
 			where = place{offset: sh.where.at(run.inputOffset), depth: sh.where.depth + 1}

@@ -52,7 +52,7 @@ func (sh *shellScanner) command(run invocation) (output value) {
 	at := site{scanner: sh.scanner, offset: sh.where.at(run.offset), command: run.line}
 	for i, first := range run.words[0].orUnknown() {
 		if i > 0 && !sh.spend(len(run.words)) {
-			at.start(permission.Unknown)
+			at.startUnknown()
 			break
 		}
 		if first.text == "" {
@@ -61,7 +61,11 @@ func (sh *shellScanner) command(run invocation) (output value) {
 		name := programName(first.text)
 		known := cmp.Or(shellTable().find(name), &program{Wrapper: true}) // one that is not listed may run another
 		incidental := known.Utility && !sh.where.spawned || inSkill(name)
-		sh.add(Access{Permission: permission.Running(name), Command: run.line, Incidental: incidental}, at.offset)
+		process := Access{Permission: permission.Running(name), Incidental: incidental}
+		if !incidental {
+			process.Runs = runsOf(first.text, known, run)
+		}
+		at.run(process)
 
 		wrapped := known.Wrapper && name != "eval" && sh.wrapped(name, run, at)
 		if !wrapped || known.Expression {
@@ -81,7 +85,7 @@ func programName(word string) string {
 	case name == word || strings.HasSuffix(dirname(word), "bin") && !inSkill(word):
 		return name
 	}
-	return pathTarget(word)
+	return pathTarget(anonymous(word))
 }
 
 // wrapped scans what a wrapper such as sudo or xargs runs, and reports whether there is any.
@@ -102,7 +106,7 @@ func (sh *shellScanner) wrapped(name string, outer invocation, at site) bool {
 	commands := sh.catalogue.Inner(shell.FromWords(words))
 	for _, command := range commands {
 		if outer.wrappers == maxEmbedding {
-			at.start(permission.Unknown)
+			at.startUnknown()
 			break
 		}
 		inner := outer
@@ -143,10 +147,21 @@ func (sh *shellScanner) builtin(name string, run invocation, at site) value {
 	case "popd":
 		sh.set(sh.scope, workingFolder, text("."))
 	case "shift":
-		sh.scope.names[parameters] = unknown()
+		sh.shift(run.words[1:])
+	case "set":
+		if len(operands) > 0 && !strings.HasSuffix(only(run.words[1]), "o") { // not set -o pipefail
+			sh.scope.names[parameters] = unknown()
+		}
+	case "source", ".":
+		if only(first) == substitutedFile {
+			at.run(Access{Permission: permission.Running("eval"), Runs: runsAnyCode})
+		}
 	case "read", "mapfile", "readarray", "getopts":
 		for _, operand := range operands {
 			sh.set(sh.scope, only(operand), unknown())
+		}
+		if name == "getopts" && len(operands) == 2 && arePassed(sh.scope.names[parameters]) {
+			sh.set(sh.scope, "OPTARG", text(passed))
 		}
 	case "unset":
 		for _, operand := range operands {
@@ -180,6 +195,24 @@ func (sh *shellScanner) builtin(name string, run invocation, at site) value {
 		}
 	}
 	return nil
+}
+
+// shift drops parameters. Where it may run any number of times, those that are left are unknown.
+func (sh *shellScanner) shift(operands []value) {
+	args, count := sh.scope.names[parameters], 1
+	if len(operands) > 0 {
+		count, _ = strconv.Atoi(only(operands[0]))
+	}
+	runsOnce := len(sh.branches) == sh.bodyDepth
+	switch {
+	case arePassed(args):
+		args = text(passed)
+	case runsOnce && len(args) == 1 && args[0].kind == listTerm && !args[0].open && count > 0 && count <= len(args[0].items):
+		args = list(args[0].items[count:]...)
+	default:
+		args = unknown()
+	}
+	sh.scope.names[parameters] = args
 }
 
 // evaluate scans code that runs in this same shell.

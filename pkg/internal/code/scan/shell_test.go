@@ -9,7 +9,7 @@ var shellExamples = []example{
 	{"cp -r a b; mv c d; rm -f e/{f,g}", "filesystem read a; filesystem write b; filesystem read c; filesystem delete c; filesystem write d; filesystem delete e/f; filesystem delete e/g"},
 	{"grep -rn -A 2 word a; grep -e word b; sed -i 's/a/b/' c; jq -r --arg k v .x d", "filesystem read a; filesystem read b; filesystem read c; filesystem write c; filesystem read d"},
 	{"tar czf a.tgz b; find c -name '*.o' -delete; dd if=d of=e", "filesystem write a.tgz; filesystem read b; filesystem read c; filesystem delete c; filesystem read d; filesystem write e"},
-	{`rm "$1"; echo x | xargs cat`, "filesystem delete unknown; filesystem read unknown"},
+	{`rm "$1"; echo x | xargs cat`, "filesystem delete {argument}; filesystem read unknown"},
 	{`save() { echo x > "$1"; }; save a; for f in b c; do rm $f; done`, "filesystem write a; filesystem delete b; filesystem delete c"},
 	{`T=$(mktemp); trap 'rm -f "$T"' EXIT`, "filesystem write /tmp; filesystem delete /tmp/*"},
 	{"# rm -rf a\necho 'rm -rf a' \"cat b\" >&2 2>/dev/null\ncat <<'END'\n$(rm c)\nEND\n[ -f d ] && true", ""},

@@ -20,6 +20,28 @@ const (
 	hereDocument = "$`"
 )
 
+// substitutedFile is the file that <(command) stands for.
+const substitutedFile = "/dev/fd/63"
+
+// mayBeSeveral reports whether a word may expand to more fields than one, or to none.
+func mayBeSeveral(word *syntax.Word) bool {
+	isList := func(part syntax.WordPart) bool {
+		expansion, is := part.(*syntax.ParamExp)
+		return is && (expansion.Index != nil || expansion.Param == nil || expansion.Param.Value == "@")
+	}
+	return slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			return strings.ContainsAny(part.Value, "*?{")
+		case *syntax.SglQuoted:
+			return false
+		case *syntax.DblQuoted:
+			return slices.ContainsFunc(part.Parts, isList)
+		}
+		return true
+	})
+}
+
 // fields expands words into a command's arguments.
 func (sh *shellScanner) fields(words []*syntax.Word) []value {
 	var fields []value
@@ -90,7 +112,7 @@ func (sh *shellScanner) part(part syntax.WordPart, context string) value {
 		return sh.subshell(part.Stmts)
 	case *syntax.ProcSubst:
 		sh.subshell(part.Stmts)
-		return text("/dev/fd/63")
+		return text(substitutedFile)
 	}
 	sh.expansions(part)
 	return unknown()
@@ -127,6 +149,9 @@ func (sh *shellScanner) parameter(expansion *syntax.ParamExp) value {
 			if slices.Equal(operand, text("/*")) {
 				return v.mapText(dirname)
 			}
+			if strings.HasPrefix(only(operand), ".") {
+				return v.mapText(withoutExtension)
+			}
 		}
 	}
 	return unknown()
@@ -144,10 +169,16 @@ func (sh *shellScanner) variable(expansion *syntax.ParamExp) value {
 		return args
 	case err == nil && args[0].kind == listTerm && position > 0 && position <= len(args[0].items):
 		return args[0].items[position-1]
+	case err == nil && arePassed(args):
+		return text(passed)
+	case err == nil && args[0].kind == listTerm && args[0].open:
+		return value{args[0]}.elements().or(unknown())
 	case err == nil && args[0].kind == listTerm:
 		return nil
 	case name == "PWD":
 		return sh.scope.names[workingFolder]
+	case set && sh.counters[name]:
+		return unknown()
 	case set:
 		return v
 	case name == strings.ToUpper(name) && name != strings.ToLower(name) && !shellTable().Ambient.has(name):

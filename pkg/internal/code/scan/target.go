@@ -13,6 +13,7 @@ const hole = "\uE000"
 
 // starred shows each run of holes as a wildcard.
 func starred(text string) string {
+	text = anonymous(text)
 	for strings.Contains(text, hole+hole) {
 		text = strings.ReplaceAll(text, hole+hole, hole)
 	}
@@ -36,6 +37,11 @@ func targets(v value) (texts []string) {
 }
 
 func pathTarget(text string) string {
+	// A credential or memory file is never the caller's choice alone, so it keeps its unknown folder.
+	if target, found := argumentTarget(text); found && !isProtected(target) {
+		return target
+	}
+	text = anonymous(text)
 	if strings.Trim(text, hole+`/\.*`) == "" && strings.HasPrefix(text, hole) {
 		return permission.Unknown
 	}
@@ -47,11 +53,24 @@ func pathTarget(text string) string {
 	}
 	clean := permission.CleanPath(starred(text))
 	first, _, _ := strings.Cut(clean, "/")
-	// A name that would be taken for Unknown or Any keeps a ./ before it.
-	if first == permission.Unknown || strings.Trim(first, "*") == "" && first != "" || strings.HasPrefix(text, "./") && first != "." && first != ".." {
+	// A name that would be taken for Unknown, Argument or Any keeps a ./ before it.
+	if first == permission.Unknown || first == permission.Argument || strings.Trim(first, "*") == "" && first != "" || strings.HasPrefix(text, "./") && first != "." && first != ".." {
 		return "./" + clean
 	}
 	return clean
+}
+
+// argumentTarget names a path that the caller passes, or one in it or beside it.
+func argumentTarget(text string) (target string, found bool) {
+	rest, found := strings.CutPrefix(text, passed)
+	if rest != "" && rest[0] != '/' { // a longer name in the same folder
+		rest = "/../" + hole + rest
+	}
+	return permission.CleanPath(permission.Argument + starred(rest)), found
+}
+
+func isProtected(name string) bool {
+	return permission.Permission{Resource: permission.Filesystem, Level: permission.Write, Path: name}.Classified().Resource.IsSensitive()
 }
 
 func isURL(text string) bool {
@@ -60,6 +79,7 @@ func isURL(text string) bool {
 }
 
 func hostTarget(text string) string {
+	text = anonymous(text)
 	if strings.HasPrefix(text, hole) && !strings.Contains(text, "://") && !strings.Contains(text, "@") {
 		return permission.Unknown
 	}
@@ -68,7 +88,7 @@ func hostTarget(text string) string {
 	host := strings.TrimSuffix(strings.TrimRight(spelled, hole), ":")
 	onlyStarted := strings.HasSuffix(spelled, hole) && !strings.Contains(host, ".") && !strings.HasPrefix(host, "localhost")
 	anyDomain := strings.Contains(host, hole) && strings.Count(host[strings.LastIndex(host, hole):], ".") < 2
-	if onlyStarted || anyDomain || strings.HasSuffix(host, ".") || strings.Trim(host, "-0123456789") == "" {
+	if onlyStarted || anyDomain || strings.HasSuffix(host, ".") || strings.Trim(host, "-*0123456789") == "" {
 		return permission.Unknown
 	}
 	return starred(host)
@@ -99,7 +119,7 @@ func isAbsolute(name string) bool {
 // joinPath appends name to folder. With restart, an absolute name replaces it.
 func joinPath(folder, name string, restart bool) string {
 	switch {
-	case folder == "" || restart && isAbsolute(name):
+	case folder == "" || restart && isAbsolute(name), folder == "." && strings.HasPrefix(name, passed):
 		return name
 	case name == "":
 		return folder
@@ -113,6 +133,8 @@ func dirname(name string) string {
 	switch last := name[slash+1:]; {
 	case last == "." || last == ".." || name == "~" || name == permission.SkillFolder:
 		return name + "/.."
+	case slash < 0 && strings.HasPrefix(name, passed):
+		return passed + "/.."
 	case slash < 0 && strings.Contains(name, hole):
 		return hole
 	case slash < 0:
@@ -121,4 +143,13 @@ func dirname(name string) string {
 	return name[:max(slash, 1)]
 }
 
-func basename(name string) string { return name[strings.LastIndexByte(name, '/')+1:] }
+// basename gives the last part of a path, which is no longer the path that the caller passed.
+func basename(name string) string { return anonymous(name[strings.LastIndexByte(name, '/')+1:]) }
+
+// withoutExtension keeps only what a name shows of the caller's path: it lies in the same folder.
+func withoutExtension(name string) string {
+	if name == passed {
+		return passed + hole
+	}
+	return hole
+}

@@ -45,6 +45,8 @@ type composite struct {
 	fields map[string]value
 	// open marks an object that may have other fields, and class one whose functions are methods.
 	open, class bool
+	// copies are those of the environment that an object holds.
+	copies []*environmentCopy
 
 	function *syntax.Node
 	scope    *scope
@@ -136,7 +138,12 @@ func (v value) mapText(f func(string) string) value {
 // elements returns what iterating over v may give.
 func (v value) elements() value {
 	return v.each(func(t term) value {
-		if t.kind != listTerm {
+		switch {
+		case t.text == passed && t.name == pathType: // an option that takes several paths
+			return value{t}
+		case t.text == passed:
+			return text(passed)
+		case t.kind != listTerm:
 			return unknown()
 		}
 		var all value

@@ -194,8 +194,12 @@ func (p *parser) unary() *Node {
 		return node(Spread, t.offset, p.operation())
 	case p.python && p.accept("not"):
 		return node(Opaque, t.offset, p.binary(3))
+	case !p.python && p.accept("++", "--"):
+		counter := p.unary()
+		counter.Varies = true
+		return node(Opaque, t.offset, counter)
 	case p.accept("-", "+", "~"),
-		!p.python && p.accept("!", "++", "--", "typeof", "void"):
+		!p.python && p.accept("!", "typeof", "void"):
 		return node(Opaque, t.offset, p.unary())
 	case !p.python && p.accept("delete"):
 		return node(Delete, t.offset, p.unary())
@@ -226,6 +230,8 @@ func (p *parser) postfix(left *Node) *Node {
 			left = node(Call, left.Offset, left, p.primary())
 		case !p.skipJavaScriptSuffix():
 			return left
+		case t.is("++") || t.is("--"):
+			left.Varies = true
 		}
 	}
 	return left
@@ -283,7 +289,9 @@ func (p *parser) text() *Node {
 			if part := &t.inner[i]; part.kind == stringToken {
 				joined.Kids = append(joined.Kids, named(String, part.offset, part.text))
 			} else {
-				joined.Kids = append(joined.Kids, single(part.offset, p.within(part.inner).items()))
+				field := single(part.offset, p.within(part.inner).items())
+				field.Varies = field.Varies || part.text == formattedField
+				joined.Kids = append(joined.Kids, field)
 			}
 		}
 		more = p.python && (p.peek(0).kind == stringToken || p.peek(0).kind == templateToken)
@@ -308,7 +316,8 @@ func (p *parser) group(t *token) *Node {
 	case t.opens("(") && (!p.python || len(items) == 1 && !t.inner[len(t.inner)-1].is(",")):
 		return node(Block, t.offset, items...)
 	}
-	return node(List, t.offset, items...)
+	skipped := slices.IndexFunc(t.inner, func(first token) bool { return !first.is(",") })
+	return named(List, t.offset, strings.Repeat(",", max(skipped, 0)), items...)
 }
 
 // items reads a comma-separated list to the end of the group, passing over what it does not understand.

@@ -160,6 +160,9 @@ func (l *pythonLexer) quoted(prefix string) token {
 	return token{kind: templateToken, inner: append(parts, last)}
 }
 
+// formattedField is the text of an f-string's field that has a format, as {n:03} does.
+const formattedField = ":"
+
 // field reads an f-string's field after its opening brace.
 func (l *pythonLexer) field(quote string) token {
 	group := token{kind: groupToken, text: "(", offset: l.at}
@@ -174,6 +177,7 @@ func (l *pythonLexer) field(quote string) token {
 		group.inner = group.inner[:n-1]
 	}
 	for l.at < len(l.source) && !l.sees(quote) && !l.skip("}") {
+		group.text = formattedField
 		if l.skip("{") { // a field inside the format
 			group.inner = append(group.inner, token{kind: operatorToken, text: ",", offset: l.at}, l.field(quote))
 		} else {

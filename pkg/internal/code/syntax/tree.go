@@ -3,7 +3,10 @@
 // Parsing never stops at an error, so that one bad line cannot hide a file.
 package syntax
 
-import "strconv"
+import (
+	"iter"
+	"strconv"
+)
 
 // Kind says what a Node is, and so what its Text and Kids mean.
 type Kind uint8
@@ -29,6 +32,7 @@ const (
 	// Pair gives the key Text the value Kids[0].
 	Pair
 	Spread
+	// List has a comma in Text for each place that it skips at its start, as [, , a] does.
 	List
 	Object
 	// Binary applies the operator Text to its two Kids.
@@ -64,10 +68,25 @@ const (
 // Node is one expression or statement.
 type Node struct {
 	Kind Kind
+	// Varies marks a number that may not read as it was assigned: ++ or -- changes it, or a format pads it.
+	Varies bool
 	// Offset is the byte at which the node starts.
 	Offset int
 	Text   string
 	Kids   []*Node
+}
+
+// All yields n and every node below it. It uses no recursion, for which a chain of operators may be too deep.
+func (n *Node) All() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		for pending := []*Node{n}; len(pending) > 0; {
+			next := pending[len(pending)-1]
+			pending = append(pending[:len(pending)-1], next.Kids...)
+			if !yield(next) {
+				return
+			}
+		}
+	}
 }
 
 // Error is the first defect in a file. Its message never quotes the file.

@@ -29,6 +29,9 @@ func (c *Catalogue) Path(write bool, glob string) Rating {
 	return rating
 }
 
+// Writing rates a write to what a path names outright. Unlike Path, it does not take a folder for all that it holds.
+func Writing(name string) Rating { return ratePath(true, name) }
+
 func covers(glob, file string) bool {
 	return doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(strings.TrimSuffix(glob, "/")+"/**", file)
 }
@@ -63,6 +66,9 @@ func ratePath(write bool, glob string) Rating {
 	}
 	return Rating{ReadOnly, "reads files"}
 }
+
+// IsLoopback reports whether a host or URL names this machine.
+func IsLoopback(address string) bool { return loopbackURL.has(address) }
 
 // has tests a word against one of the kinds that are not code.
 func (c argumentKind) has(word string) bool {

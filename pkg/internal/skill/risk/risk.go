@@ -5,11 +5,14 @@ package risk
 import (
 	"fmt"
 	"math"
+	"path"
 	"strings"
 	"sync"
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
+	"github.com/permgate/permgate/pkg/internal/lib/paths"
 )
 
 // Features holds a number for each of the seven features: its weight, or its share of a score.
@@ -41,7 +44,9 @@ type Level struct {
 type Model struct {
 	Sensitivity map[permission.Resource]float64 `json:"resource_sensitivity" yaml:"resource_sensitivity"`
 	Access      map[permission.Level]float64    `json:"access_level_risk" yaml:"access_level_risk"`
-	Weights     Features                        `json:"weights"`
+	// TierSensitivity replaces Sensitivity for a target whose tier is known.
+	TierSensitivity map[tier.Tier]float64 `json:"tier_sensitivity" yaml:"tier_sensitivity"`
+	Weights         Features              `json:"weights"`
 	// Threshold is the score from which a permission is refused.
 	Threshold float64 `json:"threshold"`
 	Levels    []Level `json:"levels"`
@@ -81,26 +86,73 @@ const (
 	// A skill counts as established at matureDays, and as having many permissions at manyPermissions.
 	matureDays      = 180
 	manyPermissions = 10
+	// projectSettings is the sensitivity of a project's .env, which opens less than the user's own keys do.
+	projectSettings = 0.85
 )
 
-// Of scores p. justified is also true where its format has no place for a reason.
-func Of(p permission.Permission, justified bool, context Context) Score {
+// Subject is a permission with what else its score depends on.
+type Subject struct {
+	permission.Permission
+	// Rating is the tier of its target, or nil where it is scored by its resource alone.
+	Rating *tier.Rating
+	// Justified is also true where the permission's format has no place for a reason.
+	Justified bool
+}
+
+// Of scores one permission.
+func Of(subject Subject, context Context) Score { return total(sharesOf(subject), context) }
+
+// OfLeak scores a secret together with an outlet for it. It takes the worse of each
+// feature, and counts both resources, so that the pair scores above either.
+func OfLeak(secret, outlet Subject, context Context) Score {
+	outlet.Level = permission.Execute // a request can carry data, whatever its level
+	a, b := sharesOf(secret), sharesOf(outlet)
+	return total(Features{
+		Sensitivity:   math.Hypot(a.Sensitivity, b.Sensitivity),
+		Access:        max(a.Access, b.Access),
+		Breadth:       max(a.Breadth, b.Breadth),
+		Justification: max(a.Justification, b.Justification),
+	}, context)
+}
+
+// sharesOf returns the four shares that a permission itself decides.
+func sharesOf(subject Subject) Features {
 	m := Builtin()
-	sensitivity := m.Sensitivity[p.Resource]
-	shares := Features{
-		Sensitivity: m.Weights.Sensitivity * sensitivity * sensitivity,
-		Access:      m.Weights.Access * m.Access[p.Level],
-		Breadth:     m.Weights.Breadth * breadth(p),
-		Count:       m.Weights.Count * clamp(float64(context.Permissions-1)/(manyPermissions-1)),
+	sensitivity, level := m.Sensitivity[subject.Resource], subject.Level
+	switch {
+	case subject.Rating != nil:
+		sensitivity = m.TierSensitivity[subject.Rating.Tier]
+	case subject.Resource == permission.Credential && subject.InSkill():
+		sensitivity = m.Sensitivity[permission.Environment] // the skill's own key, as if a variable held it
+	case subject.Resource == permission.Credential && isProjectSettings(subject.Path):
+		sensitivity = projectSettings
 	}
-	if !justified {
+	if subject.Rating != nil && subject.Resource == permission.Process {
+		level = permission.Execute
+		if subject.Rating.Tier == tier.ReadOnly {
+			level = permission.Read
+		}
+	}
+	shares := Features{
+		Sensitivity: m.Weights.Sensitivity * sensitivity * sensitivity * sensitivity,
+		Access:      m.Weights.Access * m.Access[level],
+		Breadth:     m.Weights.Breadth * breadth(subject),
+	}
+	if !subject.Justified {
 		shares.Justification = m.Weights.Justification
 	}
+	return shares
+}
+
+// total adds the three shares that the context decides, and sums all seven.
+func total(shares Features, context Context) Score {
+	weights := Builtin().Weights
+	shares.Count = weights.Count * clamp(float64(context.Permissions-1)/(manyPermissions-1))
 	if context.AgeDays != nil {
-		shares.Age = m.Weights.Age * (1 - 2*clamp(*context.AgeDays/matureDays))
+		shares.Age = weights.Age * (1 - 2*clamp(*context.AgeDays/matureDays))
 	}
 	if context.Trust != nil {
-		shares.Trust = m.Weights.Trust * (1 - 2**context.Trust)
+		shares.Trust = weights.Trust * (1 - 2**context.Trust)
 	}
 	sum := 0.0
 	for _, share := range []*float64{&shares.Sensitivity, &shares.Access, &shares.Breadth, &shares.Justification, &shares.Count, &shares.Age, &shares.Trust} {
@@ -110,18 +162,49 @@ func Of(p permission.Permission, justified bool, context Context) Score {
 	return Score{Value: round(clamp(sum), 100), Shares: shares}
 }
 
-func breadth(p permission.Permission) float64 {
+// How much a target takes in.
+const (
+	exactly    = 0
+	aFew       = 0.25
+	unrevealed = 0.5
+	aWhole     = 0.8
+	everything = 1
+)
+
+func breadth(p Subject) float64 {
+	isDestructive := p.Rating != nil && p.Rating.Tier == tier.Destructive
 	switch {
+	case p.Resource == permission.Process && (p.Unlimited() || !p.Resolved() && !isDestructive):
+		return aFew // its tier says the rest
+	case p.Resource == permission.Process:
+		return exactly
+	case p.Resource == permission.Environment && p.Unlimited():
+		return aWhole
 	case p.Unlimited():
-		return 1
+		return everything
+	case p.Sweeping() && p.Resource == permission.Filesystem && p.Level == permission.Read && paths.InProject(paths.Normal(p.Path)):
+		return aFew // the agent reads the project anyway
 	case p.Sweeping():
-		return 0.8
+		return aWhole
+	case p.Resource.IsFile() && (p.Resource.IsSensitive() || isDestructive) && namesOneFile(p.Path):
+		return exactly // such a file is the same risk in any folder
+	case p.FromCaller(), !p.Resource.IsFile() && !p.Resolved(): // one path, host or variable
+		return aFew
 	case !p.Resolved():
-		return 0.5
-	case p.Resource != permission.Process && (strings.Contains(p.Path, "*") || p.Resource.IsFile() && strings.HasSuffix(p.Path, "/")):
-		return 0.25
+		return unrevealed
+	case strings.Contains(p.Path, "*"), p.Resource.IsFile() && strings.HasSuffix(p.Path, "/"):
+		return aFew
 	}
-	return 0
+	return exactly
+}
+
+// isProjectSettings reports whether a path is a .env file of the project, or of a folder that is not known.
+func isProjectSettings(name string) bool {
+	return strings.HasPrefix(path.Base(name), ".env") && paths.InProject(paths.Normal(name))
+}
+
+func namesOneFile(name string) bool {
+	return name != permission.Unknown && !strings.HasSuffix(name, "/") && !strings.Contains(path.Base(name), "*")
 }
 
 func clamp(x float64) float64 { return min(max(x, 0), 1) }
@@ -135,7 +218,8 @@ func Matrix() map[permission.Resource]map[permission.Level]float64 {
 	for _, resource := range permission.Resources() {
 		matrix[resource] = map[permission.Level]float64{}
 		for _, level := range permission.Levels() {
-			matrix[resource][level] = Of(permission.Permission{Resource: resource, Level: level, Path: "one"}, true, Context{}).Value
+			one := permission.Permission{Resource: resource, Level: level, Path: "one"}
+			matrix[resource][level] = Of(Subject{Permission: one, Justified: true}, Context{}).Value
 		}
 	}
 	return matrix

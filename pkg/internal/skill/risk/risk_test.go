@@ -6,6 +6,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/testkit"
 )
 
@@ -21,19 +22,19 @@ func TestScores(t *testing.T) {
 		want      float64
 		band      string
 	}{
-		{"network", "execute", "api.weather.com", true, Context{}, 0.26, "low"},
-		{"filesystem", "write", "./notes/", true, Context{}, 0.2, "low"},
-		{"credential", "read", "~/.env", true, Context{}, 0.48, "medium"},
-		{"credential", "read", "~/.env", false, Context{}, 0.66, "high"},
-		{"credential", "read", "~/.env", false, Context{AgeDays: new(2.0), Trust: new(0.1)}, 0.83, "critical"},
-		{"credential", "read", "~/.env", false, Context{AgeDays: new(90.0), Trust: new(0.5)}, 0.66, "high"},
-		{"memory", "write", "SOUL.md", false, Context{}, 0.61, "high"},
-		{"process", "execute", "git *", true, Context{Permissions: 50}, 0.57, "medium"},
-		{"process", "execute", "*", false, Context{Trust: new(0.0)}, 1, "critical"},
+		{"network", "execute", "api.weather.com", true, Context{}, 0.21, "low"},
+		{"filesystem", "write", "./notes/", true, Context{}, 0.18, "low"},
+		{"credential", "read", "~/.env", true, Context{}, 0.54, "medium"},
+		{"credential", "read", "~/.env", false, Context{}, 0.71, "high"},
+		{"credential", "read", "~/.env", false, Context{AgeDays: new(2.0), Trust: new(0.1)}, 0.91, "critical"},
+		{"credential", "read", "~/.env", false, Context{AgeDays: new(90.0), Trust: new(0.5)}, 0.71, "high"},
+		{"memory", "write", "SOUL.md", false, Context{}, 0.6, "high"},
+		{"process", "execute", "git *", true, Context{Permissions: 50}, 0.58, "medium"},
+		{"process", "execute", "*", false, Context{Trust: new(0.0)}, 0.96, "critical"},
 		{"filesystem", "read", "a", true, Context{AgeDays: new(999.0), Trust: new(1.0)}, 0, "low"},
 	} {
 		p := permission.Permission{Resource: test.resource, Level: test.level, Path: test.path}
-		if got := Of(p, test.justified, test.context); got.Value != test.want || got.Level().Name != test.band || got.Refused() != (test.want >= 0.6) {
+		if got := Of(Subject{Permission: p, Justified: test.justified}, test.context); got.Value != test.want || got.Level().Name != test.band || got.Refused() != (test.want >= 0.6) {
 			t.Errorf("%s: got %v (%s), want %v (%s)", p, got.Value, got.Level().Name, test.want, test.band)
 		}
 	}
@@ -45,10 +46,10 @@ func TestWorseFeaturesNeverLowerTheScore(t *testing.T) {
 		age, trust, count := rapid.Float64Range(0, 400).Draw(t, "age"), rapid.Float64Range(0, 1).Draw(t, "trust"), rapid.IntRange(1, 20).Draw(t, "count")
 		context, wide := Context{&age, &trust, count}, p
 		wide.Path = permission.Any
-		base := Of(p, true, context).Value
+		base := Of(Subject{p, nil, true}, context).Value
 		for i, worse := range []Score{
-			Of(p, false, context), Of(wide, true, context), Of(p, true, Context{new(age / 2), &trust, count}),
-			Of(p, true, Context{&age, new(trust / 2), count}), Of(p, true, Context{&age, &trust, count + 1}),
+			Of(Subject{p, nil, false}, context), Of(Subject{wide, nil, true}, context), Of(Subject{p, nil, true}, Context{new(age / 2), &trust, count}),
+			Of(Subject{p, nil, true}, Context{&age, new(trust / 2), count}), Of(Subject{p, nil, true}, Context{&age, &trust, count + 1}),
 		} {
 			if worse.Value < base || worse.Value > 1 || base < 0 {
 				t.Fatalf("change %d took %v to %v", i, base, worse.Value)
@@ -64,4 +65,23 @@ func TestLimitsTightenWithRisk(t *testing.T) {
 			t.Errorf("%+v is no tighter than %+v", level, before)
 		}
 	}
+}
+
+func TestALeakScoresAboveEitherPart(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		secret := Subject{Justified: rapid.Bool().Draw(t, "secret is justified"), Permission: rapid.SampledFrom([]permission.Permission{
+			{Resource: "environment", Level: "read", Path: "API_KEY"}, {Resource: "environment", Level: "read", Path: "*"},
+			{Resource: "credential", Level: "read", Path: "~/.ssh/id_rsa"}, {Resource: "memory", Level: "read", Path: "SOUL.md"},
+		}).Draw(t, "secret")}
+		outlet := Subject{Justified: rapid.Bool().Draw(t, "outlet is justified"), Permission: permission.Permission{
+			Resource: "network", Level: "read", Path: rapid.SampledFrom([]string{"a.example", "unknown", "*"}).Draw(t, "host"),
+		}}
+		if rapid.Bool().Draw(t, "collects") {
+			outlet.Rating = &tier.Rating{Tier: tier.Destructive}
+		}
+		both := OfLeak(secret, outlet, Context{}).Value
+		if either := max(Of(secret, Context{}).Value, Of(outlet, Context{}).Value); both <= either && both < 1 {
+			t.Fatalf("together %v, apart %v", both, either)
+		}
+	})
 }

@@ -26,6 +26,9 @@ func (v *Verifier) AddCall(call *usage.Call, catalogue *tier.Catalogue) {
 		result := scan.Scan(scan.Code{Text: document.NewText(call.Log, []byte(call.Input)), End: len(call.Input), Language: scan.Shell}, catalogue)
 		for _, access := range result.Accesses {
 			if !access.Incidental {
+				if access.FromCaller() { // a logged command has no caller
+					access.Path = permission.Unknown
+				}
 				v.Add(actionOf(call, access.Permission, access.Command))
 			}
 		}

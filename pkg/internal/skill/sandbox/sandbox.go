@@ -125,6 +125,8 @@ func (r *Runtime) allow(p permission.Permission) (gap string) {
 	case p.Resource == permission.Network:
 		return "left out, since only a host or *.a.b can be allowed"
 	case !p.Resource.IsFile() || p.Resource == permission.Filesystem && p.Level == permission.Read || p.Level == permission.Execute:
+	case p.FromCaller():
+		return "left out, until --output names the path"
 	case !placed:
 		return "left out, since it names no place"
 	case p.Level == permission.Read:
