@@ -11,6 +11,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/code/permission"
 	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
+	"github.com/permgate/permgate/pkg/internal/output/report"
 	"github.com/permgate/permgate/pkg/internal/skill"
 	"github.com/permgate/permgate/pkg/internal/skill/risk"
 )
@@ -54,14 +55,10 @@ credential or memory file that it does not declare.`,
 }
 
 func writeRiskMatrix(w io.Writer, format string) error {
-	model, matrix := risk.Builtin(), risk.Matrix()
 	if format == "json" {
-		return escape.WriteJSON(w, struct {
-			Version int `json:"version"`
-			*risk.Model
-			Matrix map[permission.Resource]map[permission.Level]float64 `json:"matrix"`
-		}{1, model, matrix})
+		return escape.WriteJSON(w, report.BuiltinRiskTables())
 	}
+	model, matrix := risk.Builtin(), risk.Matrix()
 	fmt.Fprintf(w, "%-18s", "")
 	for _, level := range permission.Levels() {
 		fmt.Fprintf(w, "%14s", fmt.Sprintf("%s (%g)", level, model.Access[level]))

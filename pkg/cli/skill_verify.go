@@ -10,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/escape"
+	"github.com/permgate/permgate/pkg/internal/output/report"
 	"github.com/permgate/permgate/pkg/internal/skill/sandbox"
 )
 
@@ -58,10 +59,7 @@ func (a *app) printVerified(r *sandbox.Result, format string) error {
 		a.complain(fmt.Errorf("warning: log lines that could not be read, and were not checked: %d", r.Skipped))
 	}
 	if format == "json" {
-		return escape.WriteJSON(a.stdout, struct {
-			Version int `json:"version"`
-			*sandbox.Result
-		}{1, r})
+		return escape.WriteJSON(a.stdout, report.VerificationOf(r))
 	}
 	for _, violation := range r.Violations {
 		var place, times string

@@ -9,6 +9,7 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/permission"
+	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/output/graph"
 	"github.com/permgate/permgate/pkg/internal/skill"
@@ -21,6 +22,7 @@ const nodeName = "Node"
 func schemaOf[T any]() *jsonschema.Schema {
 	return inferSchema[T](map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[[]*graph.Node]():          {Type: "array", Items: &jsonschema.Schema{Ref: "#/components/schemas/" + nodeName}},
+		reflect.TypeFor[map[tier.Tier]float64]():  {Type: "object", AdditionalProperties: &jsonschema.Schema{Type: "number"}},
 		reflect.TypeFor[*skill.Decision]():        optionalPart[skill.Decision](),
 		reflect.TypeFor[*skill.Analysis]():        optionalPart[skill.Analysis](),
 		reflect.TypeFor[*permission.Permission](): optionalPart[permission.Permission](),
