@@ -8,6 +8,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/claude/eval"
+	"github.com/permgate/permgate/pkg/internal/agent/claude/policy"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
@@ -89,8 +90,9 @@ func readElsewhere(source agent.Source, name string, at place, plugin string, re
 	r := newReading(source, name, at)
 	r.plugin, r.isPublished, r.file.Since = plugin, plugin != "", format.V2
 	read(r)
+	noSettings := policy.New(eval.Config{}, &agent.File{}, source.Catalogue)
 	for _, each := range append(r.parts, r) {
-		each.judgeMarkdown(eval.Config{})
+		each.judgeMarkdown(noSettings)
 	}
 	return r.file
 }

@@ -94,24 +94,21 @@ func (c *configuration) read() {
 	for _, r := range c.settings {
 		r.file.Policy = policy.New(c.config(r, plainSkills), r.file, c.source.Catalogue)
 	}
-	base := c.config(nil, plainSkills)
+	settings := policy.New(c.config(nil, plainSkills), &agent.File{}, c.source.Catalogue)
 	for _, r := range slices.Concat(c.settings, c.others) {
-		r.judgeMarkdown(base)
+		r.judgeMarkdown(settings)
 		for _, part := range r.parts {
-			part.judgeMarkdown(base)
+			part.judgeMarkdown(settings)
 		}
 	}
 }
 
 // judgeMarkdown gives a skill, command or subagent its policy, on top of the settings.
-func (r *reading) judgeMarkdown(config eval.Config) {
+func (r *reading) judgeMarkdown(settings *policy.Policy) {
 	if r.kind != skillFile && r.kind != subagentFile {
 		return
 	}
-	if len(r.file.Rules) > 0 {
-		config.Rules = slices.Concat(config.Rules, r.file.Rules)
-	}
-	own := policy.New(config, r.file, r.source.Catalogue)
+	own := settings.With(r.file)
 	if doc := r.file.Document; doc != nil {
 		own.Modes = collect.Where(doc.Root.Fields(), func(member document.Member) bool { return plainKey(member.Key.Text) == "permissionmode" })
 	}

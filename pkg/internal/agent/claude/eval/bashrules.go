@@ -67,7 +67,7 @@ func allowForms(c *command) []string {
 }
 
 func (x *commandIndex) hasGuards() bool {
-	return len(x.exactGuards.patterns)+len(x.wildGuards.patterns) > 0
+	return !x.exactGuards.isEmpty() || !x.wildGuards.isEmpty()
 }
 
 func (x *commandIndex) guards(form string) matches {

@@ -55,7 +55,16 @@ func New(config Config, catalogue *tier.Catalogue) *Evaluator {
 	return e
 }
 
-// Rules returns the parsed rules, which must not be changed.
+// With returns an Evaluator for the rules of e and then more. It shares those of e, and so costs
+// only as much as more does. e must not come from With itself.
+func (e *Evaluator) With(more []agent.Rule) *Evaluator {
+	other := *e
+	other.rules = sync.OnceValue(func() []*ListedRule { return parseAfter(e.rules(), more) })
+	other.index = sync.OnceValue(func() *ruleIndex { return newRuleIndex(other.rules()).over(e.index()) })
+	return &other
+}
+
+// Rules returns the parsed rules, which must not be changed. After With they are the added ones alone.
 func (e *Evaluator) Rules() []*ListedRule { return e.rules() }
 
 // WithOnly returns an Evaluator for other rules, in the default mode and the same directories.

@@ -14,6 +14,8 @@ import (
 type pathIndex struct {
 	rules   []*ListedRule
 	byPiece wildcard.PieceIndex
+	// below holds earlier rules that many indexes share, or is nil.
+	below *pathIndex
 }
 
 func (x *pathIndex) add(r *ListedRule) {
@@ -32,15 +34,26 @@ func (x *pathIndex) add(r *ListedRule) {
 	x.rules = append(x.rules, r)
 }
 
+// near returns, in order, the rules that may match a path in lower case.
+func (x *pathIndex) near(file string) matches {
+	var found matches
+	if x.below != nil {
+		found = x.below.near(file)
+	}
+	for _, i := range x.byPiece.Candidates(file + "/") {
+		found = append(found, x.rules[i])
+	}
+	return found
+}
+
 // pathRules returns the Read or Edit rules in force on an absolute path, with the
 // negations that took others back. A folder also meets the rules that end in a slash.
 func (e *Evaluator) pathRules(tool, file string, folder bool) matches {
-	index := e.index().paths(tool)
-	if len(index.rules) == 0 {
+	file = strings.ToLower(file)
+	near := e.index().paths(tool).near(file)
+	if len(near) == 0 {
 		return nil
 	}
-	file = strings.ToLower(file)
-	near := collect.Map(index.byPiece.Candidates(file+"/"), func(i int) *ListedRule { return index.rules[i] })
 	below := func(anchor string) []string {
 		relative, inside := strings.CutPrefix(file, strings.ToLower(strings.TrimSuffix(anchor, "/"))+"/")
 		switch {

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/wildcard"
 )
 
@@ -14,6 +13,8 @@ type patternIndex struct {
 	patterns []wildcard.Pattern
 	// owners has the rule of each pattern.
 	owners []*ListedRule
+	// below holds earlier rules that many indexes share, or is nil.
+	below *patternIndex
 
 	build   sync.Once
 	byPiece wildcard.PieceIndex
@@ -52,8 +53,15 @@ func (x *patternIndex) fileAll() {
 	x.byStart = wildcard.NewIndex(rest)
 }
 
+func (x *patternIndex) isEmpty() bool {
+	return len(x.patterns) == 0 && (x.below == nil || x.below.isEmpty())
+}
+
 func (x *patternIndex) matching(text string) matches {
 	var found matches
+	if x.below != nil {
+		found = x.below.matching(text)
+	}
 	if len(x.patterns) <= few {
 		for i, p := range x.patterns {
 			if p.Match(text) {
@@ -63,7 +71,9 @@ func (x *patternIndex) matching(text string) matches {
 		return found
 	}
 	x.build.Do(x.fileAll)
-	found = collect.Map(x.byStart.Matching(text), func(i int) *ListedRule { return x.startOwners[i] })
+	for _, i := range x.byStart.Matching(text) {
+		found = append(found, x.startOwners[i])
+	}
 	for _, i := range x.byPiece.Candidates(text) {
 		if x.patterns[i].Match(text) {
 			found = append(found, x.owners[i])

@@ -22,19 +22,30 @@ type ListedRule struct {
 }
 
 // Parse reads rules that are in file order.
-func Parse(rules []agent.Rule) []*ListedRule {
-	parsed := make([]*ListedRule, len(rules))
+func Parse(rules []agent.Rule) []*ListedRule { return parseAfter(nil, rules) }
+
+// parseAfter reads rules that follow earlier ones.
+func parseAfter(earlier []*ListedRule, rules []agent.Rule) []*ListedRule {
 	seen := map[string]bool{}
+	for _, r := range earlier {
+		if r.narrowsAllows() {
+			seen[r.pathPattern()] = true
+		}
+	}
+	parsed := make([]*ListedRule, len(rules))
 	for i, source := range rules {
-		r := &ListedRule{Rule: rule.Parse(source.Text, source.Verdict), Source: source, Position: i}
-		if r.List == agent.Allow && r.Path.Negated {
-			pattern := r.Tool + " " + strings.Join(r.Path.Segments, "/")
+		r := &ListedRule{Rule: rule.Parse(source.Text, source.Verdict), Source: source, Position: len(earlier) + i}
+		if r.narrowsAllows() {
+			pattern := r.pathPattern()
 			r.Void, seen[pattern] = seen[pattern], true
 		}
 		parsed[i] = r
 	}
 	return parsed
 }
+
+func (r *ListedRule) narrowsAllows() bool { return r.List == agent.Allow && r.Path.Negated }
+func (r *ListedRule) pathPattern() string { return r.Tool + " " + strings.Join(r.Path.Segments, "/") }
 
 // matches are rules that match one call, from any list.
 type matches []*ListedRule
@@ -96,6 +107,25 @@ func newRuleIndex(rules []*ListedRule) *ruleIndex {
 		}
 	}
 	return x
+}
+
+// over makes x find the rules of below too, which come before its own.
+func (x *ruleIndex) over(below *ruleIndex) *ruleIndex {
+	x.wholeTool.below = &below.wholeTool
+	x.named.below = &below.named
+	x.hosts.below = &below.hosts
+	x.reads.below = &below.reads
+	x.edits.below = &below.edits
+	x.bash.over(&below.bash)
+	x.powerShell.over(&below.powerShell)
+	return x
+}
+
+func (c *commandIndex) over(below *commandIndex) {
+	c.exactAllows.below = &below.exactAllows
+	c.wildAllows.below = &below.wildAllows
+	c.exactGuards.below = &below.exactGuards
+	c.wildGuards.below = &below.wildGuards
 }
 
 func (x *ruleIndex) paths(tool string) *pathIndex {

@@ -146,7 +146,7 @@ func (a *assessor) grant(approves callTest) prove.Grant {
 
 // othersMayApprove reports whether the mode or another rule may approve a command of allow that allow itself does not.
 func (a *assessor) othersMayApprove(allow *listed) bool {
-	if a.config.Mode == "acceptEdits" || a.rules().index(allow.regions[0].space).byStart.Crowd > eval.SmallCrowd {
+	if a.config.Mode == "acceptEdits" || a.rules().crowd(allow.regions[0].space) > eval.SmallCrowd {
 		return true // in a crowd, it is quicker to assume so than to look
 	}
 	others := a.rules().where(func(r *listed) bool {

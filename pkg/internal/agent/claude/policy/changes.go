@@ -62,7 +62,7 @@ type comparison struct {
 }
 
 func compare(side, other *Policy) *comparison {
-	rules := other.rules().all
+	rules := other.rules().all()
 	return &comparison{
 		search: side.newSearch(), other: other,
 		otherClient: side.clientWith(rules...),

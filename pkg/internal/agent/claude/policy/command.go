@@ -123,13 +123,21 @@ func (p *Policy) onlyProgram(r *listed) string {
 	return path.Base(command.Name())
 }
 
+// allowsRunning returns the Bash allow rules with that onlyProgram.
+func (p *Policy) allowsRunning(program string) ruleList {
+	if p.below == nil {
+		return p.allowsByProgram()[program]
+	}
+	return slices.Concat(p.below.allowsRunning(program), p.allowsByProgram()[program])
+}
+
 // allowsThatMayRun returns, in file order, the Bash allow rules whose commands may run one of target's.
 func (p *Policy) allowsThatMayRun(target *listed) ruleList {
 	if !target.governs("Bash") {
 		return nil
 	}
 	if program := p.onlyProgram(target); program != "" {
-		return slices.Concat(p.allowsByProgram()[""], p.allowsByProgram()[program]).inOrder()
+		return slices.Concat(p.allowsRunning(""), p.allowsRunning(program)).inOrder()
 	}
-	return p.rules().all.where((*listed).allowsBash)
+	return p.rules().all().where((*listed).allowsBash)
 }

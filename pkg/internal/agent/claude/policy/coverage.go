@@ -43,7 +43,7 @@ func (p *Policy) Reopened(approved []string) ([]agent.Change, error) {
 		return nil, nil
 	}
 	s, reviewed := p.newSearch(), newRuleSet(p.parse(agent.Allow, approved...))
-	unchanged := collect.Set(reviewed.all, (*listed).identity)
+	unchanged := collect.Set(reviewed.all(), (*listed).identity)
 	var changes []agent.Change
 	for _, r := range p.ownRules() {
 		if !r.isAllow() || r.Kind != rule.File || unchanged[r.identity()] {

@@ -22,7 +22,7 @@ func (p *Policy) Gaps(required []agent.Rule) ([]agent.Gap, error) {
 	if len(required) == 0 {
 		return nil, nil
 	}
-	g := &gapFinder{search: p.newSearch(), required: p.parseRequired(required), live: p.rules().all.where(p.reliesOn)}
+	g := &gapFinder{search: p.newSearch(), required: p.parseRequired(required), live: p.rules().all().where(p.reliesOn)}
 	g.masked = sync.OnceValue(g.maskLive)
 	gaps := append(g.unmet(), g.overridden()...)
 	slices.SortStableFunc(gaps, func(a, b agent.Gap) int { return a.Required - b.Required })
@@ -82,12 +82,12 @@ func (g *gapFinder) unmet() []agent.Gap {
 func (g *gapFinder) overridden() []agent.Gap {
 	var gaps []agent.Gap
 	was := sync.OnceValue(func() *eval.Evaluator { return g.clientWith(g.required...) })
-	now := sync.OnceValue(func() *eval.Evaluator { return g.clientWith(g.masked().all...) })
+	now := sync.OnceValue(func() *eval.Evaluator { return g.clientWith(g.masked().all()...) })
 	for i, ask := range g.live {
 		if _, found := g.askWithinDeny(ask); !found {
 			continue
 		}
-		call, _ := g.masked().all[i].spelledOut()
+		call, _ := g.masked().all()[i].spelledOut()
 		if !g.Spend(callCost) || now().Verdict(call) == agent.Deny {
 			continue
 		}
@@ -160,7 +160,7 @@ func (s *search) pastBareNames(guard *listed, others *guardSet) (agent.Call, boo
 	}
 	paths := others.where(func(r *listed) bool { return r.List >= guard.List && r.Kind == rule.File && r.Tool == guard.Tool })
 	closed := func(tool string) bool {
-		return slices.ContainsFunc(others.all, func(r *listed) bool { return r.List >= guard.List && r.Kind == rule.WholeTool && r.NamesTool(tool) })
+		return slices.ContainsFunc(others.all(), func(r *listed) bool { return r.List >= guard.List && r.Kind == rule.WholeTool && r.NamesTool(tool) })
 	}
 	for _, reg := range guard.regionsToCover() {
 		if reg.tool != guard.Tool {
@@ -206,7 +206,7 @@ func (s *search) getsPast(in space, guards selection, stopsCommand callTest) cal
 
 // negationInside returns the negation of live that takes back part of guard, or nil.
 func (s *search) negationInside(guard *listed, live *ruleSet) *listed {
-	if guard.Kind != rule.File || !slices.ContainsFunc(live.all, (*listed).isNegation) || !s.Spend(len(live.all)) {
+	if guard.Kind != rule.File || !slices.ContainsFunc(live.all(), (*listed).isNegation) || !s.Spend(len(live.all())) {
 		return nil
 	}
 	asStrict := live.atLeast(guard.List)

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,14 +13,16 @@ import (
 
 // ruleSet is a list of rules, indexed so that a search meets only those near it.
 type ruleSet struct {
-	all                      ruleList
+	// below holds earlier rules that many sets share, or is nil. added holds the rest, which alone the maps file.
+	below                    *ruleSet
+	added                    ruleList
 	negatesAllows, hasGuards bool
 	byText                   map[string]*listed
 	bySpace                  map[space]*spaceIndex
 }
 
 func newRuleSet(rules ruleList) *ruleSet {
-	set := &ruleSet{all: rules, byText: make(map[string]*listed, len(rules)), bySpace: map[space]*spaceIndex{}}
+	set := &ruleSet{added: rules, byText: make(map[string]*listed, len(rules)), bySpace: map[space]*spaceIndex{}}
 	type inFile struct {
 		identity
 		file string
@@ -42,6 +45,30 @@ func newRuleSet(rules ruleList) *ruleSet {
 		}
 	}
 	return set
+}
+
+// over puts the rules of below, which are of other files, before those of s.
+func (s *ruleSet) over(below *ruleSet) *ruleSet {
+	s.below = below
+	s.negatesAllows = s.negatesAllows || below.negatesAllows
+	s.hasGuards = s.hasGuards || below.hasGuards
+	return s
+}
+
+// all returns the rules in order.
+func (s *ruleSet) all() ruleList {
+	if s.below == nil {
+		return s.added
+	}
+	return slices.Concat(s.below.all(), s.added)
+}
+
+// named returns the last rule with a text, or nil.
+func (s *ruleSet) named(text string) *listed {
+	if r := s.byText[text]; r != nil || s.below == nil {
+		return r
+	}
+	return s.below.named(text)
 }
 
 // selection is some of the rules of a set.
@@ -69,13 +96,25 @@ type spaceIndex struct {
 	byPiece wildcard.PieceIndex
 }
 
-// index returns the index of a space, or nil if no rule lies in it.
-func (s *ruleSet) index(in space) *spaceIndex {
-	x := s.bySpace[in]
-	if x != nil {
-		x.build.Do(x.fileAll)
+// indexes returns the indexes that hold the regions of a space, those of the earlier rules first.
+func (s *ruleSet) indexes(in space) []*spaceIndex {
+	var found []*spaceIndex
+	if s.below != nil {
+		found = s.below.indexes(in)
 	}
-	return x
+	if x := s.bySpace[in]; x != nil {
+		x.build.Do(x.fileAll)
+		found = append(found, x)
+	}
+	return found
+}
+
+// crowd returns about how many regions of a space a look-up may have to try.
+func (s *ruleSet) crowd(in space) (count int) {
+	for _, x := range s.indexes(in) {
+		count += x.byStart.Crowd
+	}
+	return count
 }
 
 func (x *spaceIndex) fileAll() {
@@ -108,13 +147,11 @@ func (reg *region) outline() wildcard.Pattern {
 // regionHolding returns the first region of the selected rules that holds input, or nil.
 func (s *search) regionHolding(in space, input string, among ...selection) *region {
 	for _, rules := range among {
-		x := rules.set.index(in)
-		if x == nil {
-			continue
-		}
-		for _, i := range s.candidates(x, in, input) {
-			if reg := x.regions[i]; !reg.uncertain && rules.has(reg.owner) && s.holds(reg, input) {
-				return reg
+		for _, x := range rules.set.indexes(in) {
+			for _, i := range s.candidates(x, in, input) {
+				if reg := x.regions[i]; !reg.uncertain && rules.has(reg.owner) && s.holds(reg, input) {
+					return reg
+				}
 			}
 		}
 	}
@@ -138,16 +175,17 @@ func (s *search) candidates(x *spaceIndex, in space, input string) []int {
 
 // regionsNear returns the regions of the selected rules that may overlap reg.
 func (s *search) regionsNear(reg *region, among selection) []*region {
-	x := among.set.index(reg.space)
-	if x == nil || !s.Spend(x.byStart.Crowd) {
-		return nil
-	}
 	var regions []*region
-	positions := x.byStart.Near(reg.outline())
-	s.Spend(len(positions))
-	for _, i := range positions {
-		if among.has(x.regions[i].owner) {
-			regions = append(regions, x.regions[i])
+	for _, x := range among.set.indexes(reg.space) {
+		if !s.Spend(x.byStart.Crowd) {
+			return nil
+		}
+		positions := x.byStart.Near(reg.outline())
+		s.Spend(len(positions))
+		for _, i := range positions {
+			if among.has(x.regions[i].owner) {
+				regions = append(regions, x.regions[i])
+			}
 		}
 	}
 	return regions

@@ -28,7 +28,7 @@ func (p *Policy) Role(text string, list agent.Verdict) agent.Role { return p.loo
 
 // lookUp parses a rule, unless it is one of the configuration's, as nearly all that the gate asks about are.
 func (p *Policy) lookUp(text string, list agent.Verdict) *listed {
-	r := p.rules().byText[text]
+	r := p.rules().named(text)
 	if r != nil && r.Void {
 		// Whether a repeated negation counts depends on its place, so take this file's first.
 		r, _ = collect.First(p.ownRules(), func(own *listed) bool { return own.Text == text && own.List == list })

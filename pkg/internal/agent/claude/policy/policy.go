@@ -27,6 +27,9 @@ type Policy struct {
 	file      *agent.File
 	catalogue *tier.Catalogue
 	client    *eval.Evaluator
+	// below is the settings that a skill's rules come on top of, or nil. config then lacks the skill's rules, and ruleCount counts both.
+	below     *Policy
+	ruleCount int
 	// inSession marks the places of a session's own rules, which may be in several files.
 	inSession map[finding.Span]bool
 	// maySandbox says that domain rules may also set the hosts that sandboxed commands reach.
@@ -55,19 +58,42 @@ var _ interface {
 // New returns the policy of file within config, the whole configuration.
 // file's own rules are those whose Span.File is file.Path.
 func New(config eval.Config, file *agent.File, catalogue *tier.Catalogue) *Policy {
-	p := &Policy{config: config, file: file, catalogue: catalogue, client: eval.New(config, catalogue)}
+	p := &Policy{config: config, file: file, catalogue: catalogue, client: eval.New(config, catalogue), ruleCount: len(config.Rules)}
 	if file.Session {
 		p.inSession = collect.Set(file.Rules, func(r agent.Rule) finding.Span { return r.Span })
 	}
 	// A local file cannot tell whether the sandbox is on.
 	p.maySandbox = p.setting("sandbox") != nil || strings.EqualFold(path.Base(file.Path), "settings.local.json")
 	p.rules = sync.OnceValue(func() *ruleSet { return newRuleSet(p.withRegions(p.client.Rules())) })
-	p.denies = sync.OnceValue(func() *eval.Evaluator { return p.clientWith(p.rules().all.where((*listed).isDeny)...) })
-	p.asks = sync.OnceValue(func() callTest { return p.stoppedBy(p.rules().all.where((*listed).isAsk)...) })
+	p.denies = sync.OnceValue(func() *eval.Evaluator { return p.clientWith(p.rules().all().where((*listed).isDeny)...) })
+	p.asks = sync.OnceValue(func() callTest { return p.stoppedBy(p.rules().all().where((*listed).isAsk)...) })
 	p.allowsByProgram = sync.OnceValue(func() map[string]ruleList {
-		return collect.Groups(p.rules().all.where((*listed).allowsBash), p.onlyProgram)
+		return collect.Groups(p.rules().added.where((*listed).allowsBash), p.onlyProgram)
 	})
 	return p
+}
+
+// With returns the policy of a skill, command or subagent, whose rules come after those of p.
+// There may be thousands of them, so each shares what p has parsed and indexed. p must come from New.
+func (p *Policy) With(file *agent.File) *Policy {
+	own := New(p.config, file, p.catalogue)
+	if own.isSettings() {
+		// A plugin can name any file as a skill, and the name of this one bears on how the other rules are read.
+		config := p.config
+		config.Rules = slices.Concat(config.Rules, file.Rules)
+		return New(config, file, p.catalogue)
+	}
+	own.below, own.ruleCount = p, p.ruleCount+len(file.Rules)
+	own.client = p.client.With(file.Rules)
+	own.rules = sync.OnceValue(func() *ruleSet { return newRuleSet(own.withRegions(own.client.Rules())).over(p.rules()) })
+	inList := func(list agent.Verdict) []agent.Rule {
+		return collect.Where(file.Rules, func(r agent.Rule) bool { return r.Verdict == list })
+	}
+	own.denies = sync.OnceValue(func() *eval.Evaluator { return p.denies().With(inList(agent.Deny)) })
+	if len(inList(agent.Ask)) == 0 {
+		own.asks = p.asks
+	}
+	return own
 }
 
 // Decide implements agent.Policy.
@@ -88,7 +114,7 @@ func (p *Policy) owns(r *listed) bool {
 	return r.Source.Span.File == p.file.Path
 }
 
-func (p *Policy) ownRules() ruleList { return p.rules().all.where(p.owns) }
+func (p *Policy) ownRules() ruleList { return p.rules().added.where(p.owns) }
 
 // reliesOn reports whether r is a guard that is loaded whenever this file is: its own, or one of the shared settings.
 func (p *Policy) reliesOn(r *listed) bool {

@@ -91,7 +91,7 @@ func (r *repairer) moveToAsk(wanted map[string]bool) error {
 			return other.isAllow() && len(other.regions) > 0 && s.overridingGuards(other, alone) != nil
 		}
 		// Outside the project the client asks anyway, and inside it such a rule would prompt for every file.
-		if isFileTool := ask.Kind == rule.WholeTool && rule.PathTool(ask.Tool) != ""; isFileTool || slices.ContainsFunc(r.rules().all, overrides) {
+		if isFileTool := ask.Kind == rule.WholeTool && rule.PathTool(ask.Tool) != ""; isFileTool || slices.ContainsFunc(r.rules().all(), overrides) {
 			r.done("removed %s from allow; the client asks by itself, and an ask rule would hold back milder calls too", ask.Text)
 			continue
 		}

@@ -22,7 +22,7 @@ const (
 func (p *Policy) newSearch() *search {
 	s := &search{p, wildcard.NewBudget()}
 	// The budget is there to stop what grows faster than the file, so each rule adds its own share.
-	s.Spend(-callsPerRule * callCost * len(p.config.Rules))
+	s.Spend(-callsPerRule * callCost * p.ruleCount)
 	return s
 }
 

@@ -76,11 +76,11 @@ func lastWord(command string) string  { return command[strings.LastIndexByte(com
 func (s *search) neededDenies(texts []string) ruleList {
 	set := newRuleSet(s.parse(agent.Deny, texts...))
 	dropped := map[*listed]bool{}
-	for _, deny := range slices.Backward(set.all) {
+	for _, deny := range slices.Backward(set.all()) {
 		others := set.where(func(r *listed) bool { return r != deny && !dropped[r] })
 		dropped[deny] = s.cover(deny.regionsToCover(), others, s.rules().where(s.reliesOn)) != nil
 	}
-	return set.all.where(func(r *listed) bool { return !dropped[r] })
+	return set.all().where(func(r *listed) bool { return !dropped[r] })
 }
 
 // denyReads returns the deny rules that take the secrets we know out of a
@@ -116,7 +116,7 @@ func (a *assessor) secretPlace(file string) string {
 func (a *assessor) nearMiss(tool string, reach tier.Reach) []string {
 	const mostGuards = 64
 	if a.guardsByProgram == nil {
-		live := a.rules().all.where(func(r *listed) bool { return r.isGuard() && r.Kind == rule.Command && r.Dead == nil })
+		live := a.rules().all().where(func(r *listed) bool { return r.isGuard() && r.Kind == rule.Command && r.Dead == nil })
 		a.guardsByProgram = collect.Groups(live, func(r *listed) string { return firstWord(r.Patterns[0].Prefix()) })
 		a.purposes = map[*listed]string{}
 	}
