@@ -21,7 +21,7 @@ type rated struct {
 
 // Assess rates this file's allow rules that decide some call, and the default where it runs any command.
 func (p *policy) Assess() ([]agent.Assessment, error) {
-	a := analysis{p, newSearch()}
+	a := p.analyse()
 	return wildcard.Answer(a.Budget, collect.Map(a.rateAll(), func(r *rated) agent.Assessment { return r.Assessment }))
 }
 

@@ -13,7 +13,7 @@ import (
 
 // Breaches returns a call for each grant of this file that auto-approves what the demand forbids.
 func (p *policy) Breaches(demand agent.Demand) ([]agent.Breach, error) {
-	a := analysis{p, newSearch()}
+	a := p.analyse()
 	var breaches []agent.Breach
 	reported := map[string]bool{}
 	for _, name := range agentsOf(p.own) {

@@ -33,13 +33,17 @@ func (d difference) sides() (loose, strict side) {
 }
 
 // compare reports a difference for each pair of rules of which one took a value over from
-// the other and changed its verdict. It covers every session that loads layer.
+// the other and changed its verdict. It covers every session that layer bears on.
 func (s *search) compare(before, after *revision, layer *Layer, report func(difference)) {
 	for _, dir := range after.dirsLoading(layer) {
 		names := agentsOf(slices.Concat(after.stack(dir), before.stack(dir))...)
 		for _, name := range collect.Unique(append(names, chosenAgent(after.stack(dir)))) {
-			in := session{dir, name}
-			comparison{s, in, before.table(in), after.table(in), report}.run()
+			if !before.byPath[layer.File.Path].bearsOn(name) && !after.byPath[layer.File.Path].bearsOn(name) {
+				continue
+			}
+			// These tables are not cached, because one file can bear on every session.
+			was, now := newTable(before.client, before.stack(dir), name), newTable(after.client, after.stack(dir), name)
+			comparison{s, session{dir, name}, was, now, report}.run()
 			if !s.Lasts() {
 				return
 			}

@@ -74,6 +74,14 @@ func (l *Layer) sectionsOf(agentName string) []Section {
 	return l.byAgent[agentName]
 }
 
+// bearsOn reports whether the file can change a verdict for an agent. One that defines another agent cannot, and nor can a nil layer.
+func (l *Layer) bearsOn(agentName string) bool {
+	if l == nil {
+		return false
+	}
+	return l.Agent == "" || l.Agent == agentName || l.sectionsOf("") != nil || l.sectionsOf(agentName) != nil
+}
+
 // agentsOf returns "", then the agents that have rules in any of the layers.
 func agentsOf(layers ...*Layer) []string {
 	names := []string{""}

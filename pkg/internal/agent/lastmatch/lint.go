@@ -33,7 +33,7 @@ func (d *Defect) about(subject string, at finding.Span) *Defect {
 
 // Lint finds this file's dead, shadowed and redundant rules.
 func (p *policy) Lint() ([]agent.Problem, error) {
-	a := analysis{p, newSearch()}
+	a := p.analyse()
 	return wildcard.Answer(a.Budget, collect.Map(a.defects(), func(d *Defect) agent.Problem { return d.Problem }))
 }
 

@@ -34,6 +34,12 @@ type analysis struct {
 	*search
 }
 
+// analyse starts a question.
+func (p *policy) analyse() analysis {
+	p.trimTables()
+	return analysis{p, newSearch()}
+}
+
 // ownTable returns the rules in force for an agent in this file's folder.
 func (p *policy) ownTable(agentName string) *Table {
 	return p.table(session{p.own.File.Dir, agentName})

@@ -26,6 +26,10 @@ type revision struct {
 	stored     map[string][]agent.OrderedRule
 	examples   map[wildcard.Pattern][]string
 	maskedCopy *revision
+	// tableRules counts the rules in tables.
+	tableRules int
+	// lastReviewed is the revision that WithReviewed last made.
+	lastReviewed reviewedRevision
 }
 
 // session is one agent, started in one folder.
@@ -43,8 +47,8 @@ func (r *revision) with(layers []*Layer) *revision {
 		for _, section := range layer.Sections {
 			for _, group := range section.Block {
 				onlyStar := len(group.Rules) == 1 && group.Rules[0].Pattern == "*"
-				if !onlyStar && !slices.Contains(other.withMap[group.Tool], layer) {
-					other.withMap[group.Tool] = append(other.withMap[group.Tool], layer)
+				if listed := other.withMap[group.Tool]; !onlyStar && (listed == nil || listed[len(listed)-1] != layer) {
+					other.withMap[group.Tool] = append(listed, layer)
 				}
 			}
 		}
@@ -69,8 +73,19 @@ func (r *revision) stack(dir string) []*Layer {
 func (r *revision) table(in session) *Table {
 	if r.tables[in] == nil {
 		r.tables[in] = newTable(r.client, r.stack(in.dir), in.agent)
+		r.tableRules += len(r.tables[in].rules)
 	}
 	return r.tables[in]
+}
+
+// trimTables forgets the tables once they are many, as each repeats the common rules.
+// Call it only between two questions: a built-in rule is not the same in a table that is built again.
+func (r *revision) trimTables() {
+	const mostRules = 10_000
+	if r.tableRules > mostRules && len(r.tables) > 1 {
+		clear(r.tables)
+		r.tableRules = 0
+	}
 }
 
 // dirsLoading returns the folders whose sessions load a layer, its own first.

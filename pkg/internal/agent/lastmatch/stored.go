@@ -70,24 +70,39 @@ func (l *Layer) withStored(rules []agent.OrderedRule) *Layer {
 	return l.withSections(collect.Map(collect.Unique(agents), section))
 }
 
+// reviewedRevision is a revision with the stored rules that it was made from, a list for each layer.
+type reviewedRevision struct {
+	*revision
+	rules [][]agent.OrderedRule
+}
+
 // WithReviewed returns the policy with the rules of every file replaced.
 func (p *policy) WithReviewed(reviewed func(path string) []agent.OrderedRule) agent.Comparer {
-	live := p.masked()
+	rules := collect.Map(p.layers, func(layer *Layer) []agent.OrderedRule { return reviewed(layer.File.Path) })
+	// Each file asks for the same revision.
+	if !slices.EqualFunc(rules, p.lastReviewed.rules, slices.Equal) {
+		p.lastReviewed = reviewedRevision{p.withAllStored(rules), rules}
+	}
+	earlier := p.lastReviewed.revision
+	return &policy{revision: earlier, own: earlier.byPath[p.own.File.Path]}
+}
+
+// withAllStored returns the revision with stored rules in each layer, or r itself if it has just those.
+func (r *revision) withAllStored(stored [][]agent.OrderedRule) *revision {
+	live := r.masked()
 	layers := slices.Clone(live.layers)
 	unchanged := true
 	for i, layer := range layers {
-		rules := reviewed(layer.File.Path)
-		same := slices.Equal(rules, live.storedRules(layer))
+		same := slices.Equal(stored[i], live.storedRules(layer))
 		unchanged = unchanged && same
-		if !same || !p.reviewedWhole[layer.File.Path] {
-			layers[i] = layer.withStored(rules)
+		if !same || !r.reviewedWhole[layer.File.Path] {
+			layers[i] = layer.withStored(stored[i])
 		}
 	}
 	if unchanged {
-		return p
+		return r
 	}
-	earlier := p.with(layers)
-	return &policy{revision: earlier, own: earlier.byPath[p.own.File.Path]}
+	return r.with(layers)
 }
 
 // masked returns the revision without its secrets, as a manifest would hold it, for comparing with one.

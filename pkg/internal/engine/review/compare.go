@@ -68,7 +68,7 @@ func Compare(ctx context.Context, files []*agent.File, terms Terms, digests Scri
 }
 
 func (l *Ledger) compareAll(ctx context.Context, files []*agent.File) {
-	l.Files = nil
+	l.Files, l.ordered = nil, map[string][]agent.OrderedRule{}
 	for _, source := range files {
 		file := &File{File: l.view(source), Entries: l.entries[source.Key()], Err: ctx.Err()}
 		if file.Err == nil {

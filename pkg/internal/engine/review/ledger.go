@@ -22,6 +22,8 @@ type Ledger struct {
 	digests ScriptDigest
 	entries map[string][]*manifest.Entry
 	byKey   map[string]*File
+	// ordered remembers the answers of reviewed, which each file asks for about all of its configuration.
+	ordered map[string][]agent.OrderedRule
 	// moved holds the entries that have followed their grant to another file.
 	moved []*manifest.Entry
 }

@@ -18,7 +18,14 @@ func orderedKey(rule agent.OrderedRule) string {
 }
 
 // reviewed returns the rules that the manifest stores in order for a file.
-func (l *Ledger) reviewed(key string) []agent.OrderedRule { return orderedRules(l.entries[key]) }
+func (l *Ledger) reviewed(key string) []agent.OrderedRule {
+	rules, known := l.ordered[key]
+	if !known {
+		rules = orderedRules(l.entries[key])
+		l.ordered[key] = rules
+	}
+	return rules
+}
 
 func orderedRules(entries []*manifest.Entry) []agent.OrderedRule {
 	stored := collect.Where(entries, func(entry *manifest.Entry) bool { return entry.Section == manifest.Rules })
