@@ -45,10 +45,10 @@ type File struct {
 	// HidesGuards marks a skill whose text still names guards that cannot be read, so that they do not count as retired.
 	HidesGuards bool
 	// Document is the parsed file or its frontmatter, or nil. Excerpts are masked with its help.
-	Document *document.Document
+	Document *document.Kept
 
 	// Includes are the other documents in which the file's rules and items stand.
-	Includes []*document.Document
+	Includes []*document.Kept
 
 	// Rules are in file order.
 	Rules []Rule
@@ -105,7 +105,7 @@ const numberMark = "/"
 
 // Included reports whether a path is that of one of the file's Includes.
 func (f *File) Included(name string) bool {
-	return name != f.Path && slices.ContainsFunc(f.Includes, func(doc *document.Document) bool { return doc.Path == name })
+	return name != f.Path && slices.ContainsFunc(f.Includes, func(doc *document.Kept) bool { return doc.Path == name })
 }
 
 // ListPolicy returns the file's policy if the manifest reviews it as lists, or nil.

@@ -66,14 +66,14 @@ func (s Source) LoadWith(file *File, parse func(string, []byte) (*document.Docum
 
 // Adopt sets the file's Document and reports its repeated keys.
 func (f *File) Adopt(doc *document.Document) {
-	f.Document = doc
-	f.ReportRepeated(doc)
+	f.Document = doc.Keep()
+	f.ReportRepeated(doc.Repeated)
 }
 
 // ReportRepeated adds a problem for each key that a document repeats.
-func (f *File) ReportRepeated(doc *document.Document) {
+func (f *File) ReportRepeated(keys []*document.Node) {
 	const most = 200
-	for _, key := range doc.Repeated[:min(len(doc.Repeated), most)] {
+	for _, key := range keys[:min(len(keys), most)] {
 		f.Problems = append(f.Problems, Problem{
 			Kind: Invalid, Span: key.Span, Subject: key.Text,
 			Message: fmt.Sprintf("key %q is repeated; the client keeps only the last value, and a reviewer may read the first", key.Text),

@@ -43,7 +43,7 @@ func (s Source) secretsOf(file *File, scripts []Script) secret.Known {
 	if file.Document == nil {
 		return secret.KnownIn(texts)
 	}
-	return secret.KnownIn(texts, secret.InTree(file.Document.Root)...)
+	return secret.KnownIn(texts, secret.InTree(file.Document.Root())...)
 }
 
 // AsRunning returns an entry's scripts under the names that the running ones have.

@@ -86,7 +86,7 @@ func manifestPaths(r *repo.Repository) []string {
 func (b *baseRevision) differs(head *repo.Repository) bool {
 	return !slices.EqualFunc(b.Inventory, head.Inventory, func(old, file *agent.File) bool {
 		return old.Key() == file.Key() && b.sameContent(head, file.Path) &&
-			!slices.ContainsFunc(file.Includes, func(doc *document.Document) bool { return !b.sameContent(head, doc.Path) }) &&
+			!slices.ContainsFunc(file.Includes, func(doc *document.Kept) bool { return !b.sameContent(head, doc.Path) }) &&
 			slices.EqualFunc(old.Items, file.Items, func(a, b agent.Item) bool { return a.Identity == b.Identity && slices.Equal(a.Scripts, b.Scripts) })
 	})
 }

@@ -90,7 +90,7 @@ type fileEdit struct {
 	key string
 	At  repo.Location
 	// Before is nil for a new file.
-	Before, After *document.Document
+	Before, After *document.Kept
 	Done          []string
 }
 
@@ -223,7 +223,7 @@ func finishEdits(ctx context.Context, edits []fileEdit, before, after *repo.Repo
 		if len(recorded.Steps) > 0 {
 			done = append(done, fmt.Sprintf("recorded the new guards (%d) as required", len(recorded.Steps)))
 		}
-		edits = append(edits, fileEdit{At: before.ManifestAt, Before: before.Manifest.Document, After: recorded.Manifest.Document, Done: done})
+		edits = append(edits, fileEdit{At: before.ManifestAt, Before: before.Manifest.Document.Keep(), After: recorded.Manifest.Document.Keep(), Done: done})
 	}
 	return edits, nil
 }

@@ -23,7 +23,8 @@ func Review(source agent.Source, file *agent.File) []agent.Problem {
 	}
 	l := newLoader(source, file.Path, "")
 	if file.Document != nil {
-		l.readManifest(file.Document.Text, file.Document.Root, file.Document.Root.End)
+		root := file.Document.Root()
+		l.readManifest(file.Document.Text, root, root.End)
 	} else {
 		data, err := source.Files.Read(file.Path)
 		if err != nil {

@@ -37,7 +37,7 @@ func fileOf(tb testing.TB, source agent.Source) *agent.File {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return &agent.File{Path: manifest, Document: front.Document}
+	return &agent.File{Path: manifest, Document: front.Document.Keep()}
 }
 
 // declaring returns frontmatter with permissions given as "resource level path".

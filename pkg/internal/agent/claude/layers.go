@@ -85,11 +85,11 @@ func fromUsersFolder(r agent.Rule) string {
 func layered(layers []layer) eval.Config {
 	var config eval.Config
 	onlyManaged := slices.ContainsFunc(layers, func(l layer) bool {
-		return l.scope == managedScope && l.Document.Root.Get("allowManagedPermissionRulesOnly").IsTrue()
+		return l.scope == managedScope && l.Document.Root().Get("allowManagedPermissionRulesOnly").IsTrue()
 	})
 	mayBypass := true
 	for _, l := range layers {
-		permissions := l.Document.Root.Get("permissions")
+		permissions := l.Document.Root().Get("permissions")
 		if !onlyManaged || l.scope == managedScope {
 			config.Rules = append(config.Rules, l.Rules...)
 		}

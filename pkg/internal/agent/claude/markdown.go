@@ -54,9 +54,10 @@ func (r *reading) readMarkdown() {
 		return
 	}
 	m := markdown{reading: r, matter: matter}
-	if r.file.Document = matter.Document; matter.Document != nil {
+	if r.file.Document = matter.Document.Keep(); matter.Document != nil {
 		m.root = matter.Document.Root
 	}
+	r.modes = collect.Where(m.root.Fields(), func(member document.Member) bool { return plainKey(member.Key.Text) == "permissionmode" })
 	own := path.Dir(r.file.Path)
 	r.follower.Folders["CLAUDE_SKILL_DIR"], r.follower.Folders["CLAUDE_PLUGIN_ROOT"] = own, cmp.Or(r.plugin, own)
 

@@ -117,8 +117,8 @@ func (r *reading) include(item *agent.Item, name string, as kind, plugin string)
 }
 
 // onlyDescribes reports whether a manifest holds nothing but its name and metadata, so that a new version number is free.
-func onlyDescribes(manifest *document.Document) bool {
-	return manifest != nil && !slices.ContainsFunc(manifest.Root.Members, func(member document.Member) bool { return member.Key.Text != "name" && !isMetadata(member) })
+func onlyDescribes(manifest *document.Kept) bool {
+	return manifest != nil && !slices.ContainsFunc(manifest.Root().Members, func(member document.Member) bool { return member.Key.Text != "name" && !isMetadata(member) })
 }
 
 func (r *reading) readPluginHooks() {

@@ -109,9 +109,7 @@ func (r *reading) judgeMarkdown(settings *policy.Policy) {
 		return
 	}
 	own := settings.With(r.file)
-	if doc := r.file.Document; doc != nil {
-		own.Modes = collect.Where(doc.Root.Fields(), func(member document.Member) bool { return plainKey(member.Key.Text) == "permissionmode" })
-	}
+	own.Modes = r.modes
 	r.file.Policy = own
 }
 
@@ -144,7 +142,7 @@ func (c *configuration) config(own *reading, plainSkills []string) eval.Config {
 			config.Rules = append(config.Rules, allows...)
 			continue
 		}
-		permissions := r.file.Document.Root.Get("permissions")
+		permissions := r.file.Document.Root().Get("permissions")
 		config.Rules = append(config.Rules, r.file.Rules...)
 		if mode := permissions.Get("defaultMode"); mode != nil {
 			config.Mode = mode.Text

@@ -31,6 +31,8 @@ type reading struct {
 	isPublished bool
 	// plainSkill is the name of a skill that starts without asking.
 	plainSkill string
+	// modes are the keys of the frontmatter that set a permission mode.
+	modes []document.Member
 	// guards are the settings that a local file could override.
 	guards                      []guardedKey
 	seen                        map[agent.Identity]bool

@@ -80,7 +80,8 @@ func owning(source agent.Source, like *agent.File, config eval.Config, rules []a
 // readAsUser adds one set of settings to file, and reports whether the client keeps them.
 func readAsUser(source agent.Source, file *agent.File, root *document.Node) bool {
 	r := newReading(source, file.Path, place{kind: settingsFile, dir: "."})
-	r.file.Session, r.file.Document = true, &document.Document{Text: file.Document.Text, Root: root}
+	doc := &document.Document{Text: file.Document.Text, Root: root}
+	r.file.Session, r.file.Document = true, doc.Keep()
 	r.readSettings(root)
 	for _, item := range r.file.Items {
 		item.Effect = strings.TrimSuffix(item.Effect, ", in clients that honour it here")

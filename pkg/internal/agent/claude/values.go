@@ -126,7 +126,7 @@ func (v valueReader) covers(key, closed string) func(agent.Identity) bool {
 		enclosing = enclosingHosts
 	case v.key.Holds != "paths" || strings.ContainsAny(closed, "*?[{"):
 		return nil
-	case strings.HasSuffix(key, "Read") && v.file.Document.Root.Get("sandbox", "filesystem", "allowRead") != nil:
+	case strings.HasSuffix(key, "Read") && v.file.Document.Root().Get("sandbox", "filesystem", "allowRead") != nil:
 		return nil // it could reopen the folder, where it did not reopen the path inside
 	default:
 		enclosing = enclosingFolders
@@ -245,7 +245,7 @@ func (r *reading) reviewOverrides(shared *reading) {
 		return
 	}
 	for _, guard := range shared.guards {
-		value := r.file.Document.Root.Get(guard.at...)
+		value := r.file.Document.Root().Get(guard.at...)
 		if value == nil || value.Kind == document.Null {
 			continue
 		}

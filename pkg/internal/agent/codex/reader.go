@@ -42,9 +42,16 @@ func (Reader) Owns(path string) bool { return unmodelled.ClientOf(path) == name 
 // layer is one file while it is read.
 type layer struct {
 	*agent.File
+	// settings holds only the decidingKeys.
 	settings *document.Node
 	// program is set for a file of rules.
 	program *program
+	member  *ranked.Member
+}
+
+// decidingKeys are the settings that bear on a verdict.
+var decidingKeys = []string{
+	"allow_login_shell", "approval_policy", "default_permissions", "features", "mcp_servers", "permissions", "sandbox_mode", "sandbox_workspace_write",
 }
 
 func (l *layer) isSubagent() bool {
@@ -67,16 +74,17 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 }
 
 func readLayer(source agent.Source, name string) *layer {
-	l := &layer{}
-	if l.File, l.settings = unmodelled.Open(source, name); l.settings != nil {
-		l.settings = l.Document.Root // with its servers
-	}
+	file, _ := unmodelled.Open(source, name)
+	l := &layer{File: file}
 	if strings.EqualFold(path.Ext(name), ".rules") {
-		l.program = readRules(source, l.File)
-		return l
+		l.program = readRules(source, file)
+	} else {
+		l.Main = !l.isSubagent()
+		root := file.Document.Root() // with its servers
+		readSettings(source, file, root)
+		l.settings = root.Only(decidingKeys...)
 	}
-	l.Main = !l.isSubagent()
-	readSettings(source, l.File, l.settings)
+	l.member = ranked.NewMember(&client{}, file) // no setting changes what a rule means
 	return l
 }
 
@@ -84,11 +92,12 @@ func readLayer(source agent.Source, name string) *layer {
 func judge(source agent.Source, dir string, loaded []*layer) {
 	shared := client{catalogue: source.Catalogue, dir: dir}
 	var files []*agent.File
+	var ruleFiles []*ranked.Member
 	var configs []*layer
 	for _, l := range loaded {
 		switch {
 		case l.program != nil:
-			files = append(files, l.File)
+			files, ruleFiles = append(files, l.File), append(ruleFiles, l.member)
 			shared.programs = append(shared.programs, l.program)
 		case l.isConfig():
 			configs = append(configs, l)
@@ -97,13 +106,13 @@ func judge(source agent.Source, dir string, loaded []*layer) {
 	attach := func(l *layer, stack []*layer) {
 		own := shared
 		own.settings = collect.Map(stack, func(above *layer) settings { return settings{above.settings, above.Dir} })
-		members := files
+		members := ruleFiles
 		if l.program == nil {
 			l.reviewOverrides(stack[:len(stack)-1])
 			own.review(l.File, l.settings)
-			members = append(slices.Clip(files), l.File)
+			members = append(slices.Clip(ruleFiles), l.member)
 		}
-		ranked.New(&own, members...).Attach(l.File).Lift = own.lift(l.File)
+		ranked.Join(&own, members).Attach(l.File).Lift = own.lift(l.File)
 	}
 	for _, l := range collect.Where(loaded, func(l *layer) bool { return l.Dir == dir }) {
 		switch {
@@ -121,9 +130,12 @@ func judge(source agent.Source, dir string, loaded []*layer) {
 // reviewOverrides makes a grant of each value that replaces a guard of a file above, and is not reviewed as it is.
 func (l *layer) reviewOverrides(above []*layer) {
 	for _, guard := range collect.Flat(above, func(other *layer) []agent.Item { return other.Items }) {
+		if !guard.Guards || guard.Kind != agent.Setting {
+			continue
+		}
 		at := keys.ParsePath(guard.Key)
-		value := l.settings.Get(at...)
-		if !guard.Guards || guard.Kind != agent.Setting || value == nil || value.Canonical() == guard.Value {
+		value := l.Document.Root().Get(at...)
+		if value == nil || value.Canonical() == guard.Value {
 			continue
 		}
 		isReviewed := func(item agent.Item) bool { return item.Key == guard.Key && (item.Grants || item.Value == guard.Value) }

@@ -55,7 +55,7 @@ func readRules(source agent.Source, file *agent.File) *program {
 		return p
 	}
 	p.text = document.NewText(file.Path, data)
-	file.Document = &document.Document{Text: p.text}
+	file.Document = (&document.Document{Text: p.text}).Keep()
 	builtin := func(name string, read func(call) error) *starlark.Builtin {
 		return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
 			err := read(call{name, args, named, p.spanOf(name, thread.CallFrame(1).Pos)})

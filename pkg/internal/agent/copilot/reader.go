@@ -69,7 +69,7 @@ func readCustomAgent(r *keys.Reading) {
 		r.File.Reject(err, "")
 		return
 	}
-	if r.File.Document = matter.Document; matter.Document == nil {
+	if r.File.Document = matter.Document.Keep(); matter.Document == nil {
 		return
 	}
 	root := matter.Document.Root

@@ -20,8 +20,9 @@ import (
 type client struct {
 	catalogue *tier.Catalogue
 	dir       string
-	settings  *document.Node
-	mode      string
+	// settings holds only the keys that bear on a verdict.
+	settings *document.Node
+	mode     string
 	// hasCore and narrowsShell mark the lists that deny all that they do not name: tools.core, and a prefix in tools.allowed.
 	hasCore, narrowsShell bool
 	isHeadless            bool

@@ -44,7 +44,6 @@ func (Reader) Owns(file string) bool {
 // Read implements agent.Reader.
 func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 	var files, policies []*agent.File
-	var roots []*document.Node
 	loaded := map[string]bool{}
 	for _, at := range paths {
 		if unmodelled.ClientOf(at) == "" {
@@ -56,7 +55,7 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 		}
 		file, root := unmodelled.Open(source, at)
 		if files = append(files, file); strings.EqualFold(path.Ext(at), ".toml") {
-			policies, roots = append(policies, file), append(roots, root)
+			policies = append(policies, file)
 			continue
 		}
 		r := newReading(source, file)
@@ -65,7 +64,7 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 		}
 		var whole *document.Node
 		if root != nil {
-			whole = file.Document.Root
+			whole = file.Document.Root()
 		}
 		r.readSettings(whole)
 		r.attach()
@@ -73,11 +72,14 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 			loaded[doc.Path] = true
 		}
 	}
-	for i, file := range policies {
-		file.Main = false
-		file.ReportSecrets(roots[i])
-		if !loaded[file.Path] && roots[i] != nil {
-			newReading(source, file).readUnloaded(roots[i])
+	for _, file := range policies {
+		if file.Main = false; file.Document == nil {
+			continue
+		}
+		root := unmodelled.WithoutServers(file.Document.Root())
+		file.ReportSecrets(root)
+		if !loaded[file.Path] {
+			newReading(source, file).readUnloaded(root)
 		}
 	}
 	return files

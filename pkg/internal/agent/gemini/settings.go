@@ -54,7 +54,8 @@ func (r *reading) readSettings(root *document.Node) {
 		r.client.hasCore = true
 	}
 	mode := cmp.Or(root.Get("general", "defaultApprovalMode"), tools.Get("approvalMode")).Str()
-	r.client.settings, r.client.mode = root, cmp.Or(map[string]string{"auto_edit": autoEdit, plan: plan}[mode], "default")
+	r.client.settings = root.Only("mcpServers", "mcp", "context")
+	r.client.mode = cmp.Or(map[string]string{"auto_edit": autoEdit, plan: plan}[mode], "default")
 }
 
 // anchors says where a guard that is gone would have stood.

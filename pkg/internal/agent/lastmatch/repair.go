@@ -97,7 +97,7 @@ func (a analysis) try(s step) *policy {
 }
 
 func (a analysis) stepsForDefects(wishes agent.Wishes) []step {
-	doc := a.own.File.Document
+	doc := a.own.File.Document.Open()
 	var steps []step
 	// Going backwards keeps the order of the rules that land behind the same one.
 	for _, d := range slices.Backward(a.defects()) {
@@ -142,7 +142,7 @@ func (a analysis) stepsForGrants(wishes agent.Wishes) []step {
 
 // askStep makes an allow rule ask.
 func (p *policy) askStep(r *rated) step {
-	doc, action := p.own.File.Document, r.rule.at.Value
+	doc, action := p.own.File.Document.Open(), r.rule.at.Value
 	written := string(doc.Data[action.Start:action.End])
 	edit := document.Edit{Start: action.Start, End: action.End, Text: strings.Replace(written, agent.Allow.String(), agent.Ask.String(), 1)}
 	s := step{done: fmt.Sprintf("made %s ask", r.rule), left: fmt.Sprintf("%s %s; make it ask", r.rule, r.Effect)}
@@ -154,7 +154,7 @@ func (p *policy) askStep(r *rated) step {
 
 // guardStep follows an allow rule with guards that close it.
 func (p *policy) guardStep(r *rated, action agent.Verdict, wanted []string) step {
-	doc, at := p.own.File.Document, r.rule.at
+	doc, at := p.own.File.Document.Open(), r.rule.at
 	s := step{left: fmt.Sprintf("%s %s; follow it with %s rules for %s", r.rule, r.Effect, action, strings.Join(wanted, ", "))}
 	patterns := slices.DeleteFunc(slices.Clone(wanted), func(pattern string) bool {
 		// Frontmatter that is split at the first colon cannot hold one in a key.

@@ -65,7 +65,7 @@ func newReading(source agent.Source, file *agent.File, pluginRoot string) *readi
 		r.follower.Folders["CLAUDE_PLUGIN_ROOT"] = pluginRoot
 	}
 	if file.Document != nil {
-		r.root = file.Document.Root
+		r.root = file.Document.Root()
 	}
 	for _, entry := range r.root.Get("mcp", "allowed").Elements() {
 		r.allowed[entry.Str()] = entry

@@ -68,7 +68,7 @@ func parseFrontmatter(path string, data []byte) (*document.Document, error) {
 			stack = append(stack, level{indent, value, map[string]bool{}})
 		}
 	}
-	return doc, nil
+	return doc.ParsedBy(parseFrontmatter), nil
 }
 
 // withoutKeyQuotes strips a quote from either end, whether or not the other end has one.
@@ -139,7 +139,7 @@ func (r reading) readLineAction(tool string, member document.Member, bare bool) 
 }
 
 // cutAtColon reports whether a line was split inside its key.
-func cutAtColon(doc *document.Document, member document.Member) bool {
+func cutAtColon(doc *document.Kept, member document.Member) bool {
 	value, _, _ := strings.Cut(string(doc.Data[member.Value.Start:member.Value.End]), " #")
 	return member.Value.Is(document.String) && strings.Contains(value, ":") && value[0] != '{'
 }

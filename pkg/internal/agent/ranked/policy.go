@@ -88,27 +88,40 @@ func Add(file *agent.File, stored agent.OrderedRule, at finding.Span) {
 	}
 }
 
+// Member is the rules of one file. They are read once, however many configurations hold them.
+type Member struct {
+	key   string
+	rules func() []*Rule
+}
+
+// NewMember takes the rules that a file has now.
+func NewMember(client Client, file *agent.File) *Member {
+	return newMember(client, file.Key(), file.Rules)
+}
+
+func newMember(client Client, key string, rules []agent.Rule) *Member {
+	read := func(rule agent.Rule) *Rule {
+		return &Rule{rule, client.Meaning(*rule.Ordered), key, rule.Ordered.Masked()}
+	}
+	return &Member{key: key, rules: sync.OnceValue(func() []*Rule { return collect.Map(rules, read) })}
+}
+
 // Configuration is files whose rules add up.
 type Configuration struct {
-	client Client
-	keys   []string
-	rules  func() []*Rule
+	client  Client
+	members []*Member
+	rules   func() []*Rule
 }
 
 // New returns the configuration of some files, whose rules come in that order.
 func New(client Client, files ...*agent.File) *Configuration {
-	rules := collect.Map(files, func(file *agent.File) []agent.Rule { return file.Rules })
-	return configure(client, agent.Keys(files), rules)
+	return Join(client, collect.Map(files, func(file *agent.File) *Member { return NewMember(client, file) }))
 }
 
-func configure(client Client, keys []string, rules [][]agent.Rule) *Configuration {
-	return &Configuration{client: client, keys: keys, rules: sync.OnceValue(func() []*Rule {
-		var all []*Rule
-		for i, key := range keys {
-			for _, rule := range rules[i] {
-				all = append(all, &Rule{rule, client.Meaning(*rule.Ordered), key, rule.Ordered.Masked()})
-			}
-		}
+// Join is New for files that other configurations hold too.
+func Join(client Client, members []*Member) *Configuration {
+	return &Configuration{client: client, members: members, rules: sync.OnceValue(func() []*Rule {
+		all := collect.Flat(members, func(member *Member) []*Rule { return member.rules() })
 		slices.SortStableFunc(all, func(a, b *Rule) int { return b.Rank - a.Rank })
 		return all
 	})}
@@ -175,7 +188,7 @@ func (p *Policy) Widest() agent.Policy {
 		return p
 	}
 	widest := *p
-	widest.Configuration = &Configuration{client: conditional.Widest(), keys: p.keys, rules: p.rules}
+	widest.Configuration = &Configuration{client: conditional.Widest(), members: p.members, rules: p.rules}
 	return &widest
 }
 
@@ -187,12 +200,15 @@ func (p *Policy) Blank(absent *agent.File) agent.Policy {
 
 // WithReviewed implements agent.OrderedPolicy.
 func (p *Policy) WithReviewed(reviewed func(key string) []agent.OrderedRule) agent.Comparer {
-	keys := slices.Clone(p.keys)
-	keys[slices.Index(keys, p.key)] = p.file.Key() // a session gets its name after it is read
-	rules := collect.Map(keys, func(key string) []agent.Rule {
-		return collect.Map(reviewed(key), func(stored agent.OrderedRule) agent.Rule { return agent.NewRule(stored, finding.Span{}) })
+	members := collect.Map(p.members, func(member *Member) *Member {
+		key := member.key
+		if key == p.key {
+			key = p.file.Key() // a session gets its name after it is read
+		}
+		rules := collect.Map(reviewed(key), func(stored agent.OrderedRule) agent.Rule { return agent.NewRule(stored, finding.Span{}) })
+		return newMember(p.client, member.key, rules)
 	})
-	return &Policy{Configuration: configure(p.client, p.keys, rules), file: p.file, key: p.key}
+	return &Policy{Configuration: Join(p.client, members), file: p.file, key: p.key}
 }
 
 // Judge returns the part of a decision for a call that the first matching rule decides. Without one it has no Verdict.

@@ -73,11 +73,11 @@ func readEditor(source agent.Source, file *agent.File, kind format, more []strin
 	doc.Repeated = slices.DeleteFunc(doc.Repeated, func(key *document.Node) bool { return !found.relevant[key] })
 	file.Adopt(doc)
 
-	holdsServers := func(m document.Member) bool { return m.Key.Text == e.servers }
-	for _, member := range collect.Where(found.members, holdsServers) {
+	isServers := func(m document.Member) bool { return m.Key.Text == e.servers }
+	for _, member := range collect.Where(found.members, isServers) {
 		mcp.AddServers(source, file, member.Value)
 	}
-	settings := slices.DeleteFunc(found.members, holdsServers)
+	settings := slices.DeleteFunc(found.members, isServers)
 	// A server's own digest covers the inputs that it uses.
 	addContent(source, file, collect.Where(settings, func(m document.Member) bool { return m.Key.Text != inputsKey && digested.holds(m.Key.Text) }))
 	return document.ObjectOf(settings...)

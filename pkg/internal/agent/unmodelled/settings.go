@@ -25,16 +25,22 @@ func readSettings(source agent.Source, file *agent.File, root *document.Node) *d
 	if root == nil {
 		return nil
 	}
-	holdsServers := func(m document.Member) bool { return m.Key.Text == "mcpServers" || m.Key.Text == "mcp_servers" }
 	for _, member := range collect.Where(root.LiveFields(), holdsServers) {
 		mcp.AddServers(source, file, member.Value)
 	}
-	outside := root.Without(holdsServers)
+	outside := WithoutServers(root)
 	addContent(source, file, collect.Where(outside.Members, func(member document.Member) bool {
 		return !wordlist.Has("$schema "+cosmetic[file.Agent], member.Key.Text)
 	}))
 	return outside
 }
+
+func holdsServers(m document.Member) bool {
+	return m.Key.Text == "mcpServers" || m.Key.Text == "mcp_servers"
+}
+
+// WithoutServers returns what Open calls the settings, for a file that is not an editor's.
+func WithoutServers(root *document.Node) *document.Node { return root.Without(holdsServers) }
 
 // addContent gives the file one Item for its settings, if it has any.
 func addContent(source agent.Source, file *agent.File, settings []document.Member) {

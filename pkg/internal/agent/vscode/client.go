@@ -37,8 +37,8 @@ var builtIn = sync.OnceValue(func() *builtInRules { return document.Embedded[bui
 // client decides calls as VS Code does. A rule approves or prompts; none blocks.
 type client struct {
 	catalogue *tier.Catalogue
-	// scripts are those of the folder's package.json, which VS Code approves by itself.
-	scripts *document.Node
+	// scripts are those of the folder's package.json, which VS Code approves by itself. Most runs never ask for them.
+	scripts func() *document.Node
 	// replaced holds the keys that the settings have, each of which takes the place of a built-in rule.
 	replaced                                      map[string]bool
 	isLifted, isOff, dropsBuiltIn, asksForScripts bool
@@ -191,5 +191,5 @@ var runsScript = lazy.Regexp(`^(?:npm|pnpm|yarn)\s+(?:run(?:-script)?\s+)?([\w:.
 
 func (c *client) isPackageScript(command string) bool {
 	script := runsScript().FindStringSubmatch(command)
-	return script != nil && !c.asksForScripts && c.scripts.Get(script[1]) != nil
+	return script != nil && !c.asksForScripts && c.scripts().Get(script[1]) != nil
 }

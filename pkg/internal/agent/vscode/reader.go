@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -51,12 +52,13 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 		file, settings := unmodelled.Open(source, at, laterPrefixes...)
 		r := &keys.Reading{Source: source, File: file, Table: settingKeys()}
 		project, _ := source.Files.Read(path.Join(file.Dir, "package.json")) // without it there are no scripts
-		c := &client{catalogue: source.Catalogue, scripts: agent.Loose{Data: project}.JSON().Get("scripts"), replaced: map[string]bool{}}
+		scripts := sync.OnceValue(func() *document.Node { return agent.Loose{Data: project}.JSON().Get("scripts") })
+		c := &client{catalogue: source.Catalogue, scripts: scripts, replaced: map[string]bool{}}
 		for _, setting := range settings.Fields() {
 			c.read(r, strings.Split(setting.Key.Text, "."), setting)
 		}
 		if file.Document != nil && strings.EqualFold(path.Ext(at), ".code-workspace") {
-			readTasks(r, file.Document.Root.Get("tasks"))
+			readTasks(r, file.Document.Root().Get("tasks"))
 		}
 		lift, isLifted := collect.First(file.Items, func(item agent.Item) bool {
 			return item.Tier == tier.Destructive && strings.HasPrefix(item.Key, "chat.")

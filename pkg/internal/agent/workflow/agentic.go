@@ -36,6 +36,7 @@ func (r *reading) agenticSource(name string) []*launch {
 	}
 	// The frontmatter is both the workflow and its one job.
 	doc := matter.Document
+	r.load(name).repeated = doc.Repeated
 	s := &scope{reading: r, doc: doc, job: document.Member{Key: document.Plain(""), Value: doc.Root}}
 	return []*launch{{scope: s, agent: agentic, at: doc.KeySpan("on")}}
 }

@@ -80,11 +80,11 @@ var (
 func (t *trial) passesChecks(s *scope) expression.Chance {
 	chance := expression.Surely
 	for _, step := range s.earlier {
-		if _, known := s.isCheck[step]; !known {
+		if _, known := s.isCheck[step.Span]; !known {
 			does := essence(step).Canonical()
-			s.isCheck[step] = canFail().MatchString(does) && checksAccess().MatchString(does)
+			s.isCheck[step.Span] = canFail().MatchString(does) && checksAccess().MatchString(does)
 		}
-		if s.spend(1) && s.isCheck[step] && t.isOutsider() {
+		if s.spend(1) && s.isCheck[step.Span] && t.isOutsider() {
 			chance, t.checks = expression.Perhaps, append(t.checks, step)
 		}
 	}

@@ -78,14 +78,14 @@ func (r *reading) upstreamOf(e event) []string {
 	var upstream []string
 	for _, wanted := range e.options.Get("workflows").Listed() {
 		named := collect.Where(r.workflows, func(name string) bool {
-			doc := r.load(name).parsed()
-			return doc != nil && (name == wanted.Text || patterns{strings.ToLower(wanted.Text)}.match(strings.ToLower(doc.Root.Get("name").Str())))
+			other := r.load(name)
+			return other.parsed() != nil && (name == wanted.Text || patterns{strings.ToLower(wanted.Text)}.match(strings.ToLower(other.title)))
 		})
 		if len(named) == 0 {
 			upstream = append(upstream, "pull_request") // a pull request can add a workflow of that name
 		}
 		for _, name := range named {
-			upstream = append(upstream, collect.Map(eventsOf(r.load(name).doc), func(e event) string { return e.name })...)
+			upstream = append(upstream, r.load(name).events...)
 		}
 	}
 	if e.options.Get("workflows") == nil {
@@ -101,7 +101,7 @@ func (r *library) readFormLabels() []string {
 		form := r.load(name)
 		var doc *document.Document
 		if isYAML(name) {
-			doc = form.parsed()
+			doc = form.parsed().Open()
 		} else if matter, err := frontmatter.Parse(name, form.data); err == nil {
 			doc = matter.Document
 		}

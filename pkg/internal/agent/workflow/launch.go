@@ -94,9 +94,9 @@ func (v version) isBefore(release string) bool {
 
 // read fills in the launch's file with what the step itself gives the agent.
 func (l *launch) read() {
-	l.file = &agent.File{Path: l.inJob().doc.Path, Agent: l.agent, Dir: ".", Session: true, Document: l.inJob().doc}
+	l.file = &agent.File{Path: l.inJob().doc.Path, Agent: l.agent, Dir: ".", Session: true, Document: l.inJob().doc.Keep()}
 	l.file.Lists = map[agent.Verdict]finding.Span{agent.Allow: l.at, agent.Ask: l.at, agent.Deny: l.at}
-	l.file.Includes = collect.Map(l.chain(), func(outer *scope) *document.Document { return outer.doc })
+	l.file.Includes = collect.Map(l.chain(), func(outer *scope) *document.Kept { return outer.doc.Keep() })
 	l.strangers, l.openedBy = expression.Surely, "nothing checks who sent it"
 	l.runsCheckout = func(string) bool { return true }
 	if table().Actions[l.action].ChecksActor {
@@ -142,34 +142,41 @@ func (l *launch) client() client {
 	return table().Agents[l.agent]
 }
 
-// configurations returns a File for each launch. Launches of one job that give an agent the same share one,
+// sessions collects a File for each launch. Launches of one job that give an agent the same share one,
 // as a retry does, or a reusable workflow with several callers.
-func configurations(launches []*launch) []*agent.File {
-	var files []*agent.File
-	alike, count := map[string]*agent.File{}, map[string]int{}
-	for _, l := range launches {
-		const launchCost = 2000
-		if !l.spend(launchCost) {
-			continue
-		}
-		l.read()
-		name := l.name()
-		place := l.file.Path + " " + name
-		signature := place + "\n" + signatureOf(l.file)
-		l.readJob()
-		if first := alike[signature]; first != nil {
-			first.Items, first.Problems = append(first.Items, l.file.Items...), append(first.Problems, l.file.Problems...)
-			first.Includes = append(first.Includes, l.file.Includes...)
-			continue
-		}
-		count[place]++
-		alike[signature], l.file.Name, files = l.file, agent.Numbered(name, count[place]), append(files, l.file)
+type sessions struct {
+	files []*agent.File
+	alike map[string]*agent.File
+	count map[string]int
+}
+
+func (s *sessions) add(l *launch) {
+	const launchCost = 2000
+	if !l.spend(launchCost) {
+		return
 	}
-	for _, file := range files {
+	l.read()
+	name := l.name()
+	place := l.file.Path + " " + name
+	signature := place + "\n" + signatureOf(l.file)
+	l.readJob()
+	if first := s.alike[signature]; first != nil {
+		first.Items, first.Problems = append(first.Items, l.file.Items...), append(first.Problems, l.file.Problems...)
+		first.Includes = append(first.Includes, l.file.Includes...)
+		return
+	}
+	s.count[place]++
+	l.file.Name = agent.Numbered(name, s.count[place])
+	s.alike[signature], s.files = l.file, append(s.files, l.file)
+}
+
+// finish returns the files, each without what its launches repeat.
+func (s *sessions) finish() []*agent.File {
+	for _, file := range s.files {
 		file.Items = collect.UniqueBy(file.Items, func(item agent.Item) agent.Identity { return item.Identity })
 		file.Problems = collect.UniqueBy(file.Problems, func(p agent.Problem) string { return fmt.Sprint(p.Kind, p.Span, p.Subject, p.Quiet) })
 	}
-	return files
+	return s.files
 }
 
 func (l *launch) name() string {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/files/snapshot"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -24,11 +25,11 @@ type library struct {
 	called     map[string]bool
 	formLabels func() []string
 	// isCheck remembers which steps seem to refuse a sender without access.
-	isCheck map[*document.Node]bool
+	isCheck map[finding.Span]bool
 }
 
 func newLibrary(source agent.Source) *library {
-	r := &library{source: source, loaded: map[string]*loaded{}, called: map[string]bool{}, isCheck: map[*document.Node]bool{}}
+	r := &library{source: source, loaded: map[string]*loaded{}, called: map[string]bool{}, isCheck: map[finding.Span]bool{}}
 	r.formLabels = sync.OnceValue(r.readFormLabels)
 	r.workflows = collect.Where(source.Files.Paths(), func(name string) bool { return Reader{}.Owns(name) && isYAML(name) })
 	return r
@@ -38,8 +39,14 @@ func newLibrary(source agent.Source) *library {
 type loaded struct {
 	name string
 	data []byte
-	doc  *document.Document
+	doc  *document.Kept
 	err  error
+	// title, events and repeated are taken from the tree, so that asking for them never parses it again.
+	title    string
+	events   []string
+	repeated []*document.Node
+	// asCallee holds on to the tree of a file that is called, as that can happen any number of times.
+	asCallee *document.Document
 	// mentions marks a file that holds an agent's name, or an escape that could spell one.
 	mentions bool
 	// defect is why the agents that a workflow starts are not known.
@@ -108,12 +115,20 @@ func mentionsAgent(data []byte) bool {
 }
 
 // parsed returns nil for a file that is missing or broken.
-func (l *loaded) parsed() *document.Document {
-	if l.doc == nil && l.err == nil {
-		if l.doc, l.err = document.ParseYAML(l.name, l.data); l.err != nil && startsAgent().Match(asASCII(l.data)) {
-			l.defect = l.err
-		}
+func (l *loaded) parsed() *document.Kept {
+	if l.doc != nil || l.err != nil {
+		return l.doc
 	}
+	doc, err := document.ParseYAML(l.name, l.data)
+	if l.err = err; err != nil {
+		if startsAgent().Match(asASCII(l.data)) {
+			l.defect = err
+		}
+		return nil
+	}
+	l.title, l.repeated = doc.Root.Get("name").Str(), doc.Repeated
+	l.events = collect.Map(eventsOf(doc), func(e event) string { return e.name })
+	l.doc = doc.Keep()
 	return l.doc
 }
 

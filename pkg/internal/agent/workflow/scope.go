@@ -80,12 +80,12 @@ func (s *scope) follow(uses string) *document.Document {
 	if slices.ContainsFunc(s.chain(), func(outer *scope) bool { return outer.doc.Path == callee.name }) {
 		return nil
 	}
-	doc := callee.parsed()
+	callee.asCallee = callee.parsed().Open()
 	if s.step != nil { // a workflow answers for the actions that it calls
 		workflow := s.load(s.inJob().doc.Path)
 		workflow.defect = cmp.Or(workflow.defect, callee.defect)
 	}
-	return doc
+	return callee.asCallee
 }
 
 // chain returns s and the scopes that call it, the innermost first.

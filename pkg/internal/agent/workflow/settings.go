@@ -71,7 +71,7 @@ func (l *launch) inlineJSON(key string, value text, dialect document.Dialect) *d
 		return nil
 	}
 	l.place(key, doc.Root, value, "")
-	l.file.ReportRepeated(doc)
+	l.file.ReportRepeated(doc.Repeated)
 	return doc.Root
 }
 

@@ -42,15 +42,26 @@ func isYAML(name string) bool { return wordlist.Has(".yml .yaml", strings.ToLowe
 // Read implements agent.Reader. A workflow that starts no agent gets no File.
 func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 	all := newLibrary(source)
-	readings := all.walkAll()
+	started := sessions{alike: map[string]*agent.File{}, count: map[string]int{}}
+	var tooLarge []string
+	// Each workflow is done with before the next is walked, so that their trees do not add up.
+	take := func(r *reading) {
+		for _, l := range r.launches {
+			started.add(l)
+		}
+		if r.work < 0 {
+			tooLarge = append(tooLarge, r.root)
+		}
+	}
+	all.walkAll(take)
 	for _, name := range collect.Where(paths, func(name string) bool { return !isYAML(name) }) {
 		r := all.newReading(name)
-		r.launches, readings = r.agenticSource(name), append(readings, r)
+		r.launches = r.agenticSource(name)
+		take(r)
 	}
-	launches := collect.Flat(readings, func(r *reading) []*launch { return r.launches })
-	inFile := collect.Groups(configurations(launches), func(file *agent.File) string { return file.Path })
-	for _, r := range collect.Where(readings, func(r *reading) bool { return r.work < 0 }) {
-		all.load(r.root).defect = &document.Error{Span: document.Start(r.root), Message: "its calls and expressions expand beyond the limit", Limit: true}
+	inFile := collect.Groups(started.finish(), func(file *agent.File) string { return file.Path })
+	for _, name := range tooLarge {
+		all.load(name).defect = &document.Error{Span: document.Start(name), Message: "its calls and expressions expand beyond the limit", Limit: true}
 	}
 	var files []*agent.File
 	for _, name := range paths {
@@ -58,7 +69,7 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 			inFile[name] = []*agent.File{{Path: name, Agent: descriptorName}}
 			inFile[name][0].Reject(defect, "the agents that it starts cannot be checked")
 		} else if len(inFile[name]) > 0 {
-			inFile[name][0].ReportRepeated(inFile[name][0].Document)
+			inFile[name][0].ReportRepeated(all.load(name).repeated)
 		}
 		files = append(files, inFile[name]...)
 	}
@@ -90,23 +101,23 @@ func (r *reading) spend(amount int) bool {
 	return r.work >= 0
 }
 
-// walkAll finds the launches. A reusable workflow is read as its callers call it, and by itself only if none does.
-func (r *library) walkAll() []*reading {
+// walkAll hands each workflow to take, with its launches.
+// A reusable workflow is read as its callers call it, and by itself only if none does.
+func (r *library) walkAll(take func(*reading)) {
 	callsLocal := func(name string) bool { return bytes.Contains(r.load(name).data, []byte("./")) }
 	anyCallable := sync.OnceValue(func() bool { return slices.ContainsFunc(r.source.Files.Paths(), r.isCallableAgent) })
 	matters := func(name string) bool {
 		return (r.load(name).mentions || callsLocal(name) && anyCallable()) && r.load(name).parsed() != nil
 	}
 	hasEvents := func(name string) bool {
-		return slices.ContainsFunc(eventsOf(r.load(name).doc), func(e event) bool { return e.name != "workflow_call" })
+		return slices.ContainsFunc(r.load(name).events, func(event string) bool { return event != "workflow_call" })
 	}
-	var readings []*reading
 	started := collect.Groups(collect.Where(r.workflows, matters), hasEvents)
 	for _, name := range slices.Concat(started[true], started[false]) {
 		if !r.called[name] || hasEvents(name) {
-			readings = append(readings, r.newReading(name))
-			readings[len(readings)-1].walkWorkflow(r.load(name).doc, nil)
+			walked := r.newReading(name)
+			walked.walkWorkflow(r.load(name).doc.Open(), nil)
+			take(walked)
 		}
 	}
-	return readings
 }

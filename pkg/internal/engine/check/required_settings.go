@@ -62,9 +62,9 @@ func settingIn(file *review.File, wanted manifest.RequiredSetting) (at finding.S
 		}
 		return at, len(items) > 0, isMet
 	}
-	value := file.Document.Root.Get(keys.ParsePath(wanted.Key)...)
+	value := file.Document.Root().Get(keys.ParsePath(wanted.Key)...)
 	if value == nil && file.Agent == "vscode" {
-		value = file.Document.Root.Get(wanted.Key) // its keys hold dots
+		value = file.Document.Root().Get(wanted.Key) // its keys hold dots
 	}
 	if value == nil {
 		return at, isMet, isMet

@@ -20,14 +20,14 @@ type Line struct{ Before, Marked, After string }
 // Source shows lines of the files that were parsed, and so can be masked by their structure.
 type Source struct {
 	repository *repo.Repository
-	documents  map[string]*document.Document
+	documents  map[string]*document.Kept
 	broken     map[string]bool
 	masks      map[string]*maskedText
 }
 
 // NewSource serves a revision that has a manifest.
 func NewSource(r *repo.Repository) *Source {
-	s := &Source{repository: r, documents: map[string]*document.Document{}, broken: map[string]bool{}, masks: map[string]*maskedText{}}
+	s := &Source{repository: r, documents: map[string]*document.Kept{}, broken: map[string]bool{}, masks: map[string]*maskedText{}}
 	for _, file := range slices.Concat(r.Inventory, r.Hidden) {
 		s.documents[file.Path] = cmp.Or(s.documents[file.Path], file.Document)
 		for _, doc := range file.Includes {
@@ -36,9 +36,9 @@ func NewSource(r *repo.Repository) *Source {
 		s.broken[file.Path] = s.broken[file.Path] || file.Broken
 	}
 	for _, demands := range r.Demands {
-		s.documents[demands.Name] = demands.Document
+		s.documents[demands.Name] = demands.Document.Keep()
 	}
-	s.documents[r.Manifest.Document.Path] = r.Manifest.Document
+	s.documents[r.Manifest.Document.Path] = r.Manifest.Document.Keep()
 	return s
 }
 
@@ -83,7 +83,7 @@ func (s *Source) Excerpt(span finding.Span) (Line, bool) {
 
 // unparsed returns a broken file's text, unless anything hints at a secret,
 // which could not be found reliably without the file's structure.
-func (s *Source) unparsed(path string) *document.Document {
+func (s *Source) unparsed(path string) *document.Kept {
 	data, err := s.repository.Files.Read(path)
 	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 || len(secret.Find(string(data))) > 0 {
 		return nil
@@ -93,5 +93,5 @@ func (s *Source) unparsed(path string) *document.Document {
 	if slices.ContainsFunc(hints, func(hint string) bool { return bytes.Contains(lower, []byte(hint)) }) {
 		return nil
 	}
-	return &document.Document{Text: document.NewText(path, data)}
+	return (&document.Document{Text: document.NewText(path, data)}).Keep()
 }

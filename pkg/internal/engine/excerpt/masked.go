@@ -16,13 +16,13 @@ type maskedText struct {
 	hidden []secret.Match
 }
 
-func newMaskedText(doc *document.Document) *maskedText {
+func newMaskedText(doc *document.Kept) *maskedText {
 	hidden := secret.Find(string(doc.Data))
 	for i, match := range hidden {
 		hidden[i].End = wordEnd(doc.Data, match.End)
 	}
-	if doc.Root != nil {
-		for _, leak := range secret.InTree(doc.Root) {
+	if root := doc.Root(); root != nil {
+		for _, leak := range secret.InTree(root) {
 			node := leak.Node
 			// Where escapes make the source differ from the text, the whole string is hidden.
 			if at := bytes.Index(doc.Data[node.Start:node.End], []byte(node.Text)); at >= 0 {
@@ -63,7 +63,7 @@ func (m *maskedText) slice(start, end int) string {
 }
 
 // Whole returns all of a file's text, masked. A file that is not there has none.
-func Whole(doc *document.Document) string {
+func Whole(doc *document.Kept) string {
 	if doc == nil {
 		return ""
 	}

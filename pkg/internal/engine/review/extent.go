@@ -20,7 +20,7 @@ func (f *File) RowsAround(place finding.Span) []*Row {
 	if f.byStart == nil {
 		f.byStart = collect.Groups(f.Rows, func(row *Row) position { return startOf(row.Span) })
 	}
-	for _, node := range slices.Backward(nodesAround(f.Document.Root, f.Document.Offset(place.Line, place.Column))) {
+	for _, node := range slices.Backward(nodesAround(f.Document.Root(), f.Document.Offset(place.Line, place.Column))) {
 		if rows := f.byStart[startOf(node.Span)]; len(rows) > 0 {
 			return rows
 		}

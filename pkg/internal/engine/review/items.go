@@ -91,7 +91,7 @@ func (f *File) holdsWithoutItem(entry *manifest.Entry, values map[string]map[str
 	}
 	if values[entry.Key] == nil {
 		values[entry.Key] = map[string]bool{}
-		if value := f.Document.Root.Get(keys.ParsePath(entry.Key)...); value != nil {
+		if value := f.Document.Root().Get(keys.ParsePath(entry.Key)...); value != nil {
 			values[entry.Key] = collect.Set(append([]*document.Node{value}, value.Elements()...), (*document.Node).Canonical)
 		}
 	}

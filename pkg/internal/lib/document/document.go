@@ -15,9 +15,9 @@ import (
 // MaxDepth is the deepest nesting that a document may have.
 const MaxDepth = 64
 
-// maxSeparators bounds a document's values before it is parsed: each takes
+// MaxValues bounds a document's values before it is parsed: each takes
 // about two hundred times the two bytes that can spell it.
-const maxSeparators = 300_000
+const MaxValues = 300_000
 
 const byteOrderMark = "\xef\xbb\xbf"
 
@@ -27,6 +27,10 @@ type Document struct {
 	Root *Node
 	// Repeated holds the second and later occurrences of a key in one object.
 	Repeated []*Node
+
+	// parse builds Root anew. It is nil for a tree that was put together by hand.
+	parse func() *Node
+	kept  *Kept
 }
 
 // Error is a defect at a place in a file. Its message never quotes the file,
@@ -122,7 +126,7 @@ func (t *Text) errorAt(offset int, format string, args ...any) *Error {
 }
 
 func (t *Text) tooManyValues(offset int) *Error {
-	return t.pastLimit(offset, "the file exceeds the limit of %d values", maxSeparators)
+	return t.pastLimit(offset, "the file exceeds the limit of %d values", MaxValues)
 }
 
 func (t *Text) tooDeep(offset int) *Error {

@@ -21,7 +21,7 @@ func ParseEnv(path string, data []byte) (*Document, error) {
 	}
 	root := &Node{Kind: Object, Span: Start(path), End: len(data)}
 	// A lone CR ends a line too.
-	for _, at := range envLine().FindAllSubmatchIndex(bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), maxSeparators) {
+	for _, at := range envLine().FindAllSubmatchIndex(bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), MaxValues) {
 		// Only one of the value's forms has matched; the others are at -1.
 		start, end := max(at[4], at[6], at[8], at[10]), max(at[5], at[7], at[9], at[11])
 		root.Members = append(root.Members, Member{located(at[2], at[3]), located(start, end)})

@@ -42,7 +42,7 @@ func ParseJSON(path string, data []byte, dialect Dialect) (_ *Document, err erro
 	}
 	doc := &Document{Text: text}
 	doc.Root = doc.fromJSON(&value)
-	return doc, nil
+	return doc.ParsedBy(func(path string, data []byte) (*Document, error) { return ParseJSON(path, data, dialect) }), nil
 }
 
 // scanJSON bounds nesting before the recursive parser runs, and refuses the
@@ -51,7 +51,7 @@ func scanJSON(text *Text, data []byte, dialect Dialect) error {
 	depth, comma, separators := 0, -1, 0
 	for i := 0; i < len(data); i++ {
 		if data[i] == ',' || data[i] == '[' {
-			if separators++; separators > maxSeparators {
+			if separators++; separators > MaxValues {
 				return text.tooManyValues(i)
 			}
 		}
@@ -150,13 +150,13 @@ func (d *Document) fromJSON(value *hujson.Value) *Node {
 	node.Span.Line, node.Span.Column = d.position(node.Start)
 	switch v := value.Value.(type) {
 	case *hujson.Object:
-		node.Kind = Object
+		node.Kind, node.Members = Object, slices.Grow(node.Members, len(v.Members))
 		for i := range v.Members {
 			node.Members = append(node.Members, Member{d.fromJSON(&v.Members[i].Name), d.fromJSON(&v.Members[i].Value)})
 		}
 		d.Repeated = append(d.Repeated, RepeatedKeys(node.Members)...)
 	case *hujson.Array:
-		node.Kind = Array
+		node.Kind, node.Items = Array, slices.Grow(node.Items, len(v.Elements))
 		for i := range v.Elements {
 			node.Items = append(node.Items, d.fromJSON(&v.Elements[i]))
 		}

@@ -188,6 +188,16 @@ func (n *Node) Without(drop func(Member) bool) *Node {
 	return &rest
 }
 
+// Only returns a copy of an object with just those keys, which holds on to nothing else of its tree.
+func (n *Node) Only(keys ...string) *Node {
+	if n == nil {
+		return nil
+	}
+	part := *n
+	part.Members = collect.Where(n.Members, func(member Member) bool { return slices.Contains(keys, member.Key.Text) })
+	return &part
+}
+
 // Plain returns a string that stands in no file.
 func Plain(text string) *Node { return &Node{Kind: String, Text: text} }
 

@@ -51,7 +51,8 @@ func ParseTOML(path string, data []byte) (_ *Document, err error) {
 		}
 		return nil, b.text.errorAt(offset, "invalid TOML")
 	}
-	return &Document{Text: b.text, Root: root}, nil
+	doc := &Document{Text: b.text, Root: root}
+	return doc.ParsedBy(ParseTOML), nil
 }
 
 func (b *tomlBuilder) scalar(kind Kind, node *unstable.Node) *Node {

@@ -26,7 +26,11 @@ const (
 func ParseYAML(path string, data []byte) (_ *Document, err error) {
 	text := NewText(path, data)
 	defer text.blameConflict(&err)
-	return ParseYAMLRange(text, 0, len(data))
+	doc, err := ParseYAMLRange(text, 0, len(data))
+	if err != nil {
+		return nil, err
+	}
+	return doc.ParsedBy(ParseYAML), nil
 }
 
 // ParseYAMLRange reads the YAML between two line starts of text, such as frontmatter.
@@ -76,7 +80,7 @@ func checkYAMLCharacters(text *Text, start, end int) error {
 			separators++
 		}
 		switch {
-		case separators > maxSeparators:
+		case separators > MaxValues:
 			return text.tooManyValues(i)
 		case r == utf8.RuneError && size == 1:
 			return text.errorAt(i, "the file is not saved as UTF-8")
@@ -94,6 +98,8 @@ type yamlReader struct {
 	doc                         *Document
 	lineShift                   int
 	aliasedValues, aliasedBytes int
+	// anchors counts the anchors around the value that is being converted.
+	anchors int
 }
 
 func (r *yamlReader) offset(node *yaml.Node) int {
@@ -146,6 +152,10 @@ func (r *yamlReader) convert(source *yaml.Node, depth int, aliased bool) (*Node,
 		node.Kind, node.Text = yamlScalar(source)
 		node.End = r.scalarEnd(source, start)
 	}
+	if source.Anchor != "" {
+		r.anchors++
+		defer func() { r.anchors-- }()
+	}
 	children := make([]*Node, len(source.Content))
 	for i, content := range source.Content {
 		child, err := r.convert(content, depth+1, aliased)
@@ -153,6 +163,10 @@ func (r *yamlReader) convert(source *yaml.Node, depth int, aliased bool) (*Node,
 			return nil, err
 		}
 		children[i], node.End = child, max(node.End, child.End)
+		// The two trees need not be in memory together. An alias comes back to its anchor, and fillMembers to the keys.
+		if isKey := source.Kind == yaml.MappingNode && i%2 == 0; r.anchors == 0 && !isKey {
+			source.Content[i] = nil
+		}
 	}
 	switch source.Kind {
 	case yaml.SequenceNode:

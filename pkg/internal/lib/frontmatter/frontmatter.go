@@ -71,7 +71,13 @@ func Parse(path string, data []byte) (File, error) {
 		}
 	}
 	root.Span = text.Span(root.Start, root.End)
+	file.Document.ParsedBy(parseDocument)
 	return file, nil
+}
+
+func parseDocument(path string, data []byte) (*document.Document, error) {
+	file, err := Parse(path, data)
+	return file.Document, err
 }
 
 // locate returns the range that the client takes for YAML.

@@ -136,7 +136,7 @@ func (p *Policy) setting(keys ...string) *document.Node {
 	if p.file.Document == nil || !p.isSettings() {
 		return nil
 	}
-	return p.file.Document.Root.Get(keys...)
+	return p.file.Document.Root().Get(keys...)
 }
 
 // callTest picks out some calls.

@@ -63,7 +63,7 @@ func settings(t fataler, data []byte) *Policy {
 			config.Rules = append(config.Rules, agent.Rule{Text: node.Text, Verdict: list, Span: node.Span})
 		}
 	}
-	return New(config, &agent.File{Path: sharedFile, Main: true, Document: doc}, tier.Builtin())
+	return New(config, &agent.File{Path: sharedFile, Main: true, Document: doc.Keep()}, tier.Builtin())
 }
 
 func asJSON(t fataler, rules []agent.Rule) []byte {

@@ -61,7 +61,7 @@ func (p *Policy) draftOf(data []byte) (*draft, error) {
 		return nil, err
 	}
 	config, file := p.config, *p.file
-	file.Document = doc
+	file.Document = doc.Keep()
 	config.Rules = slices.DeleteFunc(slices.Clone(config.Rules), func(r agent.Rule) bool { return r.Span.File == file.Path })
 	var nodes []*document.Node
 	for list := agent.Allow; list <= agent.Deny; list++ {
@@ -79,7 +79,7 @@ func (d *draft) edited(edits []document.Edit) (*draft, error) {
 	if len(edits) == 0 {
 		return d, nil
 	}
-	return d.draftOf(d.file.Document.Apply(edits...))
+	return d.draftOf(d.file.Document.Open().Apply(edits...))
 }
 
 // with returns the draft with guards at the end of their lists.
@@ -87,7 +87,7 @@ func (d *draft) with(guards ruleList) (*draft, error) {
 	guards = d.withoutOverrides(guards)
 	for _, list := range [...]agent.Verdict{agent.Ask, agent.Deny} {
 		texts := guards.where(func(r *listed) bool { return r.List == list }).texts()
-		edits, err := d.file.Document.Append([]string{"permissions", list.String()}, texts)
+		edits, err := d.file.Document.Open().Append([]string{"permissions", list.String()}, texts)
 		if err != nil {
 			return nil, err
 		}

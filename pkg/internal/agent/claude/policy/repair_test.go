@@ -59,7 +59,7 @@ func TestRepair(t *testing.T) {
 
 func listsIn(t *testing.T, data []byte) string {
 	t.Helper()
-	return settings(t, data).file.Document.Root.Canonical()
+	return settings(t, data).file.Document.Root().Canonical()
 }
 
 func TestRepairClosesGitPush(t *testing.T) {
