@@ -8,6 +8,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
 )
 
@@ -105,8 +106,14 @@ func (e *Editor) Result() (*Manifest, error) {
 		return e.manifest, nil
 	}
 	e.dropRemoved()
+	if e.addsTooMuch() {
+		return nil, fmt.Errorf("the manifest would exceed the limit of %d values", document.MaxValues)
+	}
 	err := errors.New("the edit would change other entries")
 	for _, method := range []writeMethod{spliceLines, expandAliases, rewriteAll} {
+		if failure, located := errors.AsType[*document.Error](err); located && failure.Limit && method == rewriteAll {
+			break // it would write as much again, and all at once
+		}
 		data, writeErr := e.write(method)
 		if writeErr != nil {
 			continue
@@ -122,6 +129,22 @@ func (e *Editor) Result() (*Manifest, error) {
 		}
 	}
 	return nil, fmt.Errorf("cannot edit %s: %w", e.manifest.Document.Path, err)
+}
+
+// addsTooMuch reports whether the new entries alone are more than can be read back. To write them first could take gigabytes.
+func (e *Editor) addsTooMuch() bool {
+	values := 0
+	for _, list := range e.lists {
+		for _, entry := range list {
+			if e.origin[entry] == nil {
+				values += countValues(entryNode(entry))
+			}
+			if values > document.MaxValues {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (e *Editor) dropRemoved() {

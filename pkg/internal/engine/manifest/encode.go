@@ -38,6 +38,17 @@ func quoteHidden(node *yaml.Node) (found bool) {
 	return found
 }
 
+// countValues counts node and the values below it, without keys.
+func countValues(node *yaml.Node) int {
+	count := 1
+	for i, child := range node.Content {
+		if node.Kind != yaml.MappingNode || i%2 == 1 {
+			count += countValues(child)
+		}
+	}
+	return count
+}
+
 // field is one key of an entry; a nil value means that the entry lacks it.
 type field struct {
 	key   string

@@ -17,6 +17,8 @@ type splicer struct {
 	out     strings.Builder
 	// next is the first line that is neither copied nor dropped yet.
 	next int
+	// dashes starts the next line, where that is the first of a list's item.
+	dashes string
 }
 
 func (t *tree) splice(data []byte) ([]byte, error) {
@@ -54,15 +56,20 @@ func (s *splicer) copyUpTo(line int) {
 	}
 }
 
+// nodesPerChild is 2 for a mapping, whose children are each a key and a value, and 1 for a list.
+func nodesPerChild(node *yaml.Node) int {
+	if node.Kind == yaml.MappingNode {
+		return 2
+	}
+	return 1
+}
+
 // lineRange runs from a child's first line to just past its last, leaving out the comments that follow it.
 type lineRange struct{ start, end int }
 
 // collection writes a changed block collection that ends before the line limit.
 func (s *splicer) collection(node *yaml.Node, limit int) error {
-	step := 1
-	if node.Kind == yaml.MappingNode {
-		step = 2
-	}
+	step := nodesPerChild(node)
 	old := s.original[node]
 	ranges := make(map[*yaml.Node]lineRange, len(old))
 	for i := 0; i < len(old); i += step {
@@ -120,6 +127,15 @@ func holdsNoValue(line string) bool {
 }
 
 func (s *splicer) encodeChild(kind yaml.Kind, child []*yaml.Node, indent string) error {
+	if s.openLargeBlock(child, indent) {
+		block := child[len(child)-1]
+		for inner := range slices.Chunk(block.Content, nodesPerChild(block)) {
+			if err := s.encodeChild(block.Kind, inner, indent+"  "); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	// The comments above and below the child are copied with the lines around it.
 	for node := child[0]; ; node = node.Content[0] {
 		if node.HeadComment = ""; len(node.Content) == 0 {
@@ -131,9 +147,38 @@ func (s *splicer) encodeChild(kind yaml.Kind, child []*yaml.Node, indent string)
 	}
 	data, err := encode(&yaml.Node{Kind: kind, Content: child})
 	for line := range strings.Lines(string(data)) {
-		s.out.WriteString(indent + strings.TrimSuffix(line, "\n") + s.newline)
+		s.writeLine(indent, strings.TrimSuffix(line, "\n"))
 	}
 	return err
+}
+
+// openLargeBlock starts a child that is new and large, and reports whether it is one. The encoder
+// holds on to a hundred times what it writes, so it gets such a child piece by piece.
+func (s *splicer) openLargeBlock(child []*yaml.Node, indent string) bool {
+	const large = 1000
+	block := child[len(child)-1]
+	if child[0].Line != 0 || block.Style&yaml.FlowStyle != 0 || countValues(block) < large {
+		return false
+	}
+	if len(child) == 1 {
+		s.dashes = s.startOfLine(indent) + "- "
+		return true
+	}
+	line, err := encode(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{child[0], text("x")}})
+	key := strings.TrimSuffix(string(line), " x\n")
+	if err != nil || strings.Contains(key, "\n") { // a long key takes lines of its own
+		return false
+	}
+	s.writeLine(indent, key)
+	return true
+}
+
+// startOfLine returns indent, with the dashes that are due in it.
+func (s *splicer) startOfLine(indent string) string { return s.dashes + indent[len(s.dashes):] }
+
+func (s *splicer) writeLine(indent, line string) {
+	s.out.WriteString(s.startOfLine(indent) + line + s.newline)
+	s.dashes = ""
 }
 
 func clearLastComments(node *yaml.Node) {
