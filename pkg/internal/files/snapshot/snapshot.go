@@ -186,7 +186,7 @@ func (s *Snapshot) ReadUpTo(path string, limit int) ([]byte, error) {
 	return ReadLimited(content, limit)
 }
 
-// readBuffers let a small file be read with one system call.
+// readBuffers let a small file be read in one piece.
 var readBuffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10) }}
 
 // ReadLimited reads all of content, or refuses it for exceeding limit bytes.
@@ -194,6 +194,12 @@ func ReadLimited(content io.Reader, limit int) ([]byte, error) {
 	buffered := readBuffers.Get().(*bufio.Reader)
 	defer readBuffers.Put(buffered)
 	buffered.Reset(content)
+	// Most files fit in the buffer, and then take one allocation of their own size.
+	if whole, err := buffered.Peek(buffered.Size()); errors.Is(err, io.EOF) && len(whole) <= limit {
+		return append([]byte{}, whole...), nil
+	} else if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
 	data, err := io.ReadAll(io.LimitReader(buffered, int64(limit)+1))
 	if len(data) > limit {
 		return nil, fmt.Errorf("the file exceeds the limit of %d MiB", limit>>20)
