@@ -79,5 +79,7 @@ func paceCollector(command string) {
 		debug.SetMemoryLimit(80 << 20)
 		return
 	}
+	// The heap may double between collections, which the largest files allowed cannot afford on a runner with 512 MB.
+	debug.SetMemoryLimit(352 << 20)
 	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

@@ -10,9 +10,17 @@ import (
 
 // tomlBuilder turns TOML's expressions into the tree that JSON gives. A table or list is placed at its key.
 type tomlBuilder struct {
-	text    *Text
+	text *Text
+	// members finds all but the first few of each table.
 	members map[slot]*Node
-	depths  map[*Node]int
+}
+
+const fewMembers = 8
+
+// holder is a table or a list, with the number of those around it.
+type holder struct {
+	*Node
+	depth int
 }
 
 type slot struct {
@@ -22,7 +30,7 @@ type slot struct {
 
 // ParseTOML returns a *Error that never quotes the file.
 func ParseTOML(path string, data []byte) (_ *Document, err error) {
-	b := tomlBuilder{text: NewText(path, data), members: map[slot]*Node{}, depths: map[*Node]int{}}
+	b := tomlBuilder{text: NewText(path, data), members: map[slot]*Node{}}
 	defer b.text.blameConflict(&err)
 	if err := b.text.CheckEncoding(); err != nil {
 		return nil, err
@@ -31,7 +39,7 @@ func ParseTOML(path string, data []byte) (_ *Document, err error) {
 	copy(input, "   "[:b.text.lineStarts[0]]) // blanking a byte order mark keeps offsets
 	var parser unstable.Parser
 	parser.Reset(input)
-	root := &Node{Kind: Object, Span: Start(path)}
+	root := holder{Node: &Node{Kind: Object, Span: Start(path)}}
 	table := root
 	for parser.NextExpression() {
 		var err error
@@ -51,7 +59,7 @@ func ParseTOML(path string, data []byte) (_ *Document, err error) {
 		}
 		return nil, b.text.errorAt(offset, "invalid TOML")
 	}
-	doc := &Document{Text: b.text, Root: root}
+	doc := &Document{Text: b.text, Root: root.Node}
 	return doc.ParsedBy(ParseTOML), nil
 }
 
@@ -61,34 +69,45 @@ func (b *tomlBuilder) scalar(kind Kind, node *unstable.Node) *Node {
 }
 
 // container returns an empty table or list inside parent.
-func (b *tomlBuilder) container(kind Kind, parent, key *Node) (*Node, error) {
-	node := &Node{Kind: kind, Span: key.Span, Start: key.Start, End: key.End}
-	if b.depths[node] = b.depths[parent] + 1; b.depths[node] >= MaxDepth {
-		return nil, &Error{Span: key.Span, Message: fmt.Sprintf("nesting exceeds the limit of %d levels", MaxDepth)}
+func (b *tomlBuilder) container(kind Kind, parent holder, key *Node) (holder, error) {
+	node := holder{&Node{Kind: kind, Span: key.Span, Start: key.Start, End: key.End}, parent.depth + 1}
+	if node.depth >= MaxDepth {
+		return holder{}, &Error{Span: key.Span, Message: fmt.Sprintf("nesting exceeds the limit of %d levels", MaxDepth)}
 	}
 	return node, nil
 }
 
-func (b *tomlBuilder) put(table, key, value *Node) {
+func (b *tomlBuilder) put(table holder, key, value *Node) {
+	if len(table.Members) >= fewMembers {
+		b.members[slot{table.Node, key.Text}] = value
+	}
 	table.Members = append(table.Members, Member{Key: key, Value: value})
-	b.members[slot{table, key.Text}] = value
+}
+
+func (b *tomlBuilder) get(table holder, key *Node) *Node {
+	for _, member := range table.Members[:min(len(table.Members), fewMembers)] {
+		if member.Key.Text == key.Text {
+			return member.Value
+		}
+	}
+	return b.members[slot{table.Node, key.Text}]
 }
 
 // child returns the table or list under key, which it makes if need be.
-func (b *tomlBuilder) child(kind Kind, table, key *Node) (*Node, error) {
-	node := b.members[slot{table, key.Text}]
+func (b *tomlBuilder) child(kind Kind, table holder, key *Node) (holder, error) {
+	node := holder{b.get(table, key), table.depth + 1}
 	if kind == Object && len(node.Elements()) > 0 {
-		node = node.Items[len(node.Items)-1] // a path through [[x]] means its latest table
+		node = holder{node.Items[len(node.Items)-1], node.depth + 1} // a path through [[x]] means its latest table
 	}
-	if node != nil {
+	if node.Node != nil {
 		if node.Kind != kind {
-			return nil, redefined(key)
+			return holder{}, redefined(key)
 		}
 		return node, nil
 	}
 	node, err := b.container(kind, table, key)
 	if err == nil {
-		b.put(table, key, node)
+		b.put(table, key, node.Node)
 	}
 	return node, err
 }
@@ -98,7 +117,7 @@ func redefined(key *Node) error {
 }
 
 // descend follows a dotted key up to its last part.
-func (b *tomlBuilder) descend(table *Node, expression *unstable.Node) (parent, last *Node, err error) {
+func (b *tomlBuilder) descend(table holder, expression *unstable.Node) (parent holder, last *Node, err error) {
 	for parts := expression.Key(); parts.Next() && err == nil; {
 		if last = b.scalar(String, parts.Node()); !parts.IsLast() {
 			table, err = b.child(Object, table, last)
@@ -108,29 +127,29 @@ func (b *tomlBuilder) descend(table *Node, expression *unstable.Node) (parent, l
 }
 
 // open returns the table that a [header] or [[header]] starts.
-func (b *tomlBuilder) open(root *Node, header *unstable.Node) (*Node, error) {
+func (b *tomlBuilder) open(root holder, header *unstable.Node) (holder, error) {
 	parent, key, err := b.descend(root, header)
 	if err != nil {
-		return nil, err
+		return holder{}, err
 	}
 	if header.Kind == unstable.Table {
 		return b.child(Object, parent, key)
 	}
 	list, err := b.child(Array, parent, key)
 	if err != nil {
-		return nil, err
+		return holder{}, err
 	}
 	table, err := b.container(Object, list, key)
-	list.Items = append(list.Items, table)
+	list.Items = append(list.Items, table.Node)
 	return table, err
 }
 
-func (b *tomlBuilder) assign(table *Node, pair *unstable.Node) error {
+func (b *tomlBuilder) assign(table holder, pair *unstable.Node) error {
 	table, key, err := b.descend(table, pair)
 	if err != nil {
 		return err
 	}
-	if b.members[slot{table, key.Text}] != nil {
+	if b.get(table, key) != nil {
 		return redefined(key)
 	}
 	value, err := b.value(table, key, pair.Value())
@@ -138,7 +157,7 @@ func (b *tomlBuilder) assign(table *Node, pair *unstable.Node) error {
 	return err
 }
 
-func (b *tomlBuilder) value(parent, key *Node, value *unstable.Node) (*Node, error) {
+func (b *tomlBuilder) value(parent holder, key *Node, value *unstable.Node) (*Node, error) {
 	switch value.Kind {
 	case unstable.Array:
 		list, err := b.container(Array, parent, key)
@@ -147,13 +166,13 @@ func (b *tomlBuilder) value(parent, key *Node, value *unstable.Node) (*Node, err
 			item, err = b.value(list, key, items.Node())
 			list.Items = append(list.Items, item)
 		}
-		return list, err
+		return list.Node, err
 	case unstable.InlineTable:
 		table, err := b.container(Object, parent, key)
 		for pairs := value.Children(); err == nil && pairs.Next(); {
 			err = b.assign(table, pairs.Node())
 		}
-		return table, err
+		return table.Node, err
 	case unstable.Bool:
 		return b.scalar(Bool, value), nil
 	case unstable.Integer, unstable.Float:
