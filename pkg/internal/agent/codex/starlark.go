@@ -84,12 +84,13 @@ var (
 
 // parse respells each simple f-string as a sum. It does so only where the parser stops, so that no comment or other string is touched.
 func parse(text *document.Text) (*syntax.File, error) {
-	const mostRespelt = 100
+	// Each costs a parse of the whole text.
+	const mostRespelt, mostParsedBytes = 100, 8 << 20
 	options := &syntax.FileOptions{TopLevelControl: true, GlobalReassign: true}
 	for respelt := 0; ; respelt++ {
 		file, err := options.Parse(text.Path, text.Data, 0)
 		invalid, failed := errors.AsType[syntax.Error](err)
-		if !failed || respelt == mostRespelt {
+		if !failed || respelt == mostRespelt || respelt*len(text.Data) > mostParsedBytes {
 			return file, err
 		}
 		start, _ := text.Line(int(invalid.Pos.Line))
@@ -107,6 +108,10 @@ func parse(text *document.Text) (*syntax.File, error) {
 // isTooDeep counts brackets wherever they stand, and the characters of a line that could be prefix operators.
 func isTooDeep(data []byte) bool {
 	const deepest, longestLine = 1000, 100_000
+	// Each elif lies inside the branch before it.
+	if bytes.Count(data, []byte("elif")) > deepest {
+		return true
+	}
 	depth, line := 0, 0
 	for _, char := range data {
 		if line++; char == '\n' && depth == 0 {

@@ -88,6 +88,10 @@ const readingTools = "glob grep_search search_file_content list_directory read_f
 
 func (c *client) ruleOn(rules []*ranked.Rule, u use) ruling {
 	part, first := ranked.Judge(rules, c.catalogue, u.Call, func(other *ranked.Rule) bool {
+		// Most rules are a prefix of another command, which is quicker to see than to look them up.
+		if other.Bounded && !strings.HasPrefix(u.Input, other.Ordered.Pattern) {
+			return false
+		}
 		r := c.parsed(*other.Ordered)
 		return r.applies(c) && r.matches(u)
 	})
@@ -142,8 +146,11 @@ var classNames = map[string]string{"read_file": "ReadFileTool", "write_file": "W
 func (c *client) whyAbsent(rules []*ranked.Rule, u use) string {
 	isListed := func(l list) bool {
 		return slices.ContainsFunc(rules, func(other *ranked.Rule) bool {
+			if other.Rank != l.priority {
+				return false
+			}
 			r := c.parsed(*other.Ordered)
-			return r.priority == l.priority && !r.has("priority") && (r.Tool == u.tool || r.Tool == classNames[u.tool])
+			return !r.has("priority") && (r.Tool == u.tool || r.Tool == classNames[u.tool])
 		})
 	}
 	name, _ := mcpname.Parse(u.Tool)

@@ -134,11 +134,20 @@ func (r *reading) readRule(rule *document.Node, base int) {
 		for _, pattern := range patterns {
 			stored.Tool, stored.Pattern = tool.Text, pattern.Text
 			at := cmp.Or(pattern.Span, tool.Span)
+			if !r.build(len(stored.Tool)+len(stored.Pattern)+len(stored.Options), at) {
+				return
+			}
 			if matcher == commandRegex || matcher == argsPattern {
+				if !r.expressions.Admit(r.File, pattern.Text, at) {
+					return
+				}
 				parsed, err := syntax.Parse(pattern.Text, syntax.Perl)
 				if err != nil {
 					r.Report(agent.DeadRule, at, stored.String(), "is dropped, as its expression is not valid RE2", "correct it; RE2 has no look-ahead")
 					continue
+				}
+				if !r.build(stepsOf(parsed), at) {
+					return
 				}
 				if hasAnchor(parsed) {
 					r.Report(agent.DeadRule, at, stored.String(), "never matches where it has ^ or $, as it is held against the call's JSON", `drop the ^, and write \" in place of $`)
@@ -170,6 +179,18 @@ func (r *reading) reportMatchingAll(rule *document.Node) {
 			r.Report(agent.DeadRule, member.Key.Span, key, "is misspelt or empty, so the rule matches every command", "write commandPrefix with the command's first words")
 		}
 	}
+}
+
+// stepsOf returns about how many instructions an expression compiles to. The parser has bounded that.
+func stepsOf(node *syntax.Regexp) int {
+	steps := len(node.Rune)
+	if node.Op != syntax.OpLiteral {
+		steps = 1
+	}
+	for _, part := range node.Sub {
+		steps += stepsOf(part)
+	}
+	return steps * max(node.Min, node.Max, 1)
 }
 
 func hasAnchor(node *syntax.Regexp) bool {

@@ -5,10 +5,12 @@ package gemini
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"path"
 	"strings"
 	"sync"
 
+	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/agent/ranked"
@@ -89,10 +91,27 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 type reading struct {
 	*keys.Reading
 	client *client
+	// built counts the bytes of rules and filled-in variables, and the steps of regular expressions.
+	built       int
+	expressions ranked.Expressions
+}
+
+// maxBuilt bounds what a small file can multiply by lists, variables and repeats.
+const maxBuilt = 2 << 20
+
+// build counts towards maxBuilt, and reports whether reading may go on.
+func (r *reading) build(amount int, at finding.Span) bool {
+	if r.built += amount; r.built > maxBuilt {
+		ranked.Refuse(r.File, at, fmt.Sprintf("%d MiB for what its rules, expressions and variables expand to", maxBuilt>>20))
+	}
+	return r.built <= maxBuilt
 }
 
 func newReading(source agent.Source, file *agent.File) *reading {
-	return &reading{&keys.Reading{Source: source, File: file, Table: settingKeys()}, &client{catalogue: source.Catalogue, dir: file.Dir, mode: "default", rules: &sync.Map{}}}
+	return &reading{
+		Reading: &keys.Reading{Source: source, File: file, Table: settingKeys()},
+		client:  &client{catalogue: source.Catalogue, dir: file.Dir, mode: "default", rules: &sync.Map{}},
+	}
 }
 
 func (r *reading) attach() {

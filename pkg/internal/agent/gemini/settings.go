@@ -132,6 +132,9 @@ func (r *reading) expandVariables(root *document.Node) *document.Node {
 			parts := variable().FindStringSubmatch(reference)
 			set := variables.Member(parts[1] + parts[2])
 			if set.Key != nil {
+				if !r.build(len(set.Value.Text), node.Span) {
+					return reference
+				}
 				r.Add(keys.Setting(keys.Path{"env", set.Key.Text}, set, keys.Group{Class: keys.Grants, Effect: "is filled into " + r.File.Path}))
 			}
 			switch {

@@ -12,6 +12,9 @@ import (
 func (s *search) Breaches(demand agent.Demand) ([]agent.Breach, error) {
 	var breaches []agent.Breach
 	for _, rule := range collect.Where(s.file.Rules, agent.Rule.Allows) {
+		if !s.Lasts() {
+			break
+		}
 		if call, found := s.ruleBreach(rule, demand); found {
 			breaches = append(breaches, agent.Breach{Rule: rule, Example: call})
 		}

@@ -99,6 +99,9 @@ func (s *search) patternsStopping(decision agent.Decision, input string) []wildc
 func (s *search) Assess() ([]agent.Assessment, error) {
 	var assessments []agent.Assessment
 	for _, rule := range collect.Where(s.file.Rules, agent.Rule.Allows) {
+		if !s.Lasts() {
+			break
+		}
 		worst, rated := agent.Assessment{Effect: "approves no call that we know of"}, false
 		for _, pattern := range s.file.Policy.Patterns(rule) {
 			if next, found := s.rate(pattern); found && (!rated || next.Tier.Rank() > worst.Tier.Rank()) {

@@ -71,21 +71,52 @@ func (r *Rule) Matches(call agent.Call) bool {
 }
 
 // Has reports whether the rule has an option.
-func (r *Rule) Has(option string) bool { return slices.Contains(Options(*r.Ordered), option) }
+func (r *Rule) Has(option string) bool {
+	for own := range strings.SplitSeq(r.Ordered.Options, ", ") {
+		if own == option {
+			return true
+		}
+	}
+	return false
+}
 
 // Options splits a rule's options.
 func Options(rule agent.OrderedRule) []string { return strings.Split(rule.Options, ", ") }
 
 // Add appends a rule to a file. Version 1 of the manifest knows no such rule.
 func Add(file *agent.File, stored agent.OrderedRule, at finding.Span) {
-	if len(file.Rules) == agent.MaxRules && !file.Broken {
-		file.Reject(&document.Error{Span: at, Message: fmt.Sprintf("the file exceeds the limit of %d rules", agent.MaxRules)}, "")
+	if len(file.Rules) == agent.MaxRules {
+		Refuse(file, at, fmt.Sprintf("%d rules", agent.MaxRules))
 	}
 	if !file.Broken {
 		rule := agent.NewRule(stored, at)
 		rule.Since = format.V2
 		file.Rules = append(file.Rules, rule)
 	}
+}
+
+// Refuse rejects a file that is past a limit, and drops its rules so that nothing is spent on them.
+// Version 1 of the manifest approves such a file by its digest, whatever its size.
+func Refuse(file *agent.File, at finding.Span, limit string) {
+	if !file.Broken {
+		file.Reject(&document.Error{Span: at, Message: "the file exceeds the limit of " + limit}, "")
+		file.Problems[len(file.Problems)-1].Since = format.V2
+		file.Rules = nil
+	}
+}
+
+// Expressions counts the regular expressions of one file. Each is tried on the whole catalogue, which takes milliseconds.
+type Expressions struct{ count, bytes int }
+
+// Admit counts one more. Past the limit it refuses the file.
+func (e *Expressions) Admit(file *agent.File, source string, at finding.Span) bool {
+	const most, mostBytes = 1000, 256 << 10
+	e.count, e.bytes = e.count+1, e.bytes+len(source)
+	if e.count > most || e.bytes > mostBytes {
+		Refuse(file, at, fmt.Sprintf("%d regular expressions, or %d KiB of them", most, mostBytes>>10))
+		return false
+	}
+	return true
 }
 
 // Member is the rules of one file. They are read once, however many configurations hold them.

@@ -2,10 +2,11 @@ package vscode
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -43,18 +44,45 @@ type client struct {
 	replaced                                      map[string]bool
 	isLifted, isOff, dropsBuiltIn, asksForScripts bool
 
-	expressions sync.Map
+	// written counts the expressions while the settings are read.
+	written ranked.Expressions
+
+	lock        sync.Mutex
+	expressions map[string]*regexp2.Regexp
 	// gaveUp says that an expression took too long. From then on each counts in the way that allows more.
-	gaveUp atomic.Bool
+	gaveUp bool
 }
 
 var slashed = lazy.Regexp(`(?s)^/(.+)/([dgimsuvy]*)$`)
+
+// errTooLarge stands for an expression that VS Code may well accept, and that would take gigabytes to compile or to run here.
+var errTooLarge = errors.New("the expression is too large")
+
+// emptyRepeat finds the least count of a repeat whose body may match nothing, so that no command is too short for it.
+var emptyRepeat = lazy.Regexp(`(?:[)^$>]|\\\d+|\\[bB])\{(\d+)`)
+
+// isTooLarge takes every such repeat to lie inside all the others.
+func isTooLarge(source string) bool {
+	const longest, mostRepeats = 10_000, 64
+	if len(source) > longest {
+		return true
+	}
+	repeats := 1.0
+	for _, repeat := range emptyRepeat().FindAllStringSubmatch(source, -1) {
+		count, _ := strconv.ParseFloat(repeat[1], 64) // too many digits give infinity
+		repeats *= max(count, 1)
+	}
+	return repeats > mostRepeats
+}
 
 // compile returns nil for a key that is plain text.
 func compile(key string) (*regexp2.Regexp, error) {
 	parts := slashed().FindStringSubmatch(key)
 	if parts == nil {
 		return nil, nil
+	}
+	if isTooLarge(parts[1]) {
+		return nil, errTooLarge
 	}
 	options := regexp2.RegexOptions(regexp2.ECMAScript)
 	if strings.Contains(parts[2], "i") {
@@ -76,22 +104,23 @@ func compile(key string) (*regexp2.Regexp, error) {
 
 // matches holds a key against a command. inDoubt is the answer where there is no sure one.
 func (c *client) matches(key, command string, inDoubt bool) bool {
-	if key[0] != '/' || !slashed().MatchString(key) {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	expression, found := c.expressions[key]
+	if !found && (key[0] != '/' || !slashed().MatchString(key)) {
 		rest, starts := strings.CutPrefix(command, key)
 		return starts && isWordByte(key[len(key)-1]) != (rest != "" && isWordByte(rest[0]))
 	}
-	known, found := c.expressions.Load(key)
 	if !found {
-		known, _ = compile(key) // nil stands for one that does not compile
-		c.expressions.Store(key, known)
+		expression, _ = compile(key) // nil stands for one that does not compile
+		c.expressions[key] = expression
 	}
-	expression := known.(*regexp2.Regexp)
-	if expression == nil || c.gaveUp.Load() {
+	if expression == nil || c.gaveUp {
 		return inDoubt
 	}
 	matched, err := expression.MatchString(command)
 	if err != nil {
-		c.gaveUp.Store(true)
+		c.gaveUp = true
 		return inDoubt
 	}
 	return matched
@@ -120,6 +149,8 @@ func (c *client) Meaning(rule agent.OrderedRule) ranked.Meaning {
 		pattern.Inputs, meaning.Full = []wildcard.Pattern{wildcard.Join(wildcard.Literal(key), wildcard.Any)}, false
 	case wordlist.Has(".* .+ ^.*$", parts[1]):
 		pattern.Inputs = []wildcard.Pattern{wildcard.Any}
+	case isTooLarge(parts[1]):
+		pattern.Inputs, meaning.Bounded, meaning.Full = []wildcard.Pattern{wildcard.Any}, false, false
 	default:
 		pattern.Inputs, meaning.Bounded, meaning.Full = sketch(parts[1]), false, false
 	}

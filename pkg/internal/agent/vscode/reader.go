@@ -4,10 +4,13 @@ package vscode
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/dlclark/regexp2"
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -53,7 +56,7 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 		r := &keys.Reading{Source: source, File: file, Table: settingKeys()}
 		project, _ := source.Files.Read(path.Join(file.Dir, "package.json")) // without it there are no scripts
 		scripts := sync.OnceValue(func() *document.Node { return agent.Loose{Data: project}.JSON().Get("scripts") })
-		c := &client{catalogue: source.Catalogue, scripts: scripts, replaced: map[string]bool{}}
+		c := &client{catalogue: source.Catalogue, scripts: scripts, replaced: map[string]bool{}, expressions: map[string]*regexp2.Regexp{}}
 		for _, setting := range settings.Fields() {
 			c.read(r, strings.Split(setting.Key.Text, "."), setting)
 		}
@@ -108,6 +111,9 @@ func (c *client) read(r *keys.Reading, at keys.Path, setting document.Member) {
 
 func (c *client) readRule(r *keys.Reading, list keys.Path, entry document.Member) {
 	text := entry.Key.Text
+	if slashed().MatchString(text) && !c.written.Admit(r.File, text, entry.Key.Span) {
+		return
+	}
 	approve := cmp.Or(entry.Value.Get("approve"), entry.Value)
 	c.replaced[text] = true
 	rule := agent.OrderedRule{Tool: terminal, Pattern: text, Action: agent.Ask}
@@ -131,7 +137,7 @@ func (c *client) readRule(r *keys.Reading, list keys.Path, entry document.Member
 	case isDenyList || list[0] == "github": // today's VS Code does not read these lists
 		r.Report(agent.DeadRule, entry.Key.Span, rule.String(), "guards nothing, as VS Code no longer reads that list", "set it to false under chat.tools.terminal.autoApprove")
 	default:
-		if _, err := compile(text); err != nil {
+		if _, err := compile(text); err != nil && !errors.Is(err, errTooLarge) {
 			r.Report(agent.DeadRule, entry.Key.Span, rule.String(), "guards nothing, as it is not a valid regular expression", "correct it")
 			return
 		}

@@ -152,7 +152,9 @@ type sessions struct {
 
 func (s *sessions) add(l *launch) {
 	const launchCost = 2000
-	if !l.spend(launchCost) {
+	// Each session reads the project's rules for itself, and holds on to them.
+	project := l.load(l.source.Agents.Named(l.agent).MainFile).data
+	if !l.spend(launchCost + min(2*len(project), maxWork/8)) {
 		return
 	}
 	l.read()

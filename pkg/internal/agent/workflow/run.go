@@ -147,7 +147,12 @@ func (r *script) add(name string, words []shell.Word, rest text, sandboxed bool)
 	if len(words) > 1 && table().Agents[name].Idle.match(words[1].Value) {
 		return
 	}
-	started := &command{engine: name, assignments: r.assignments, before: r.shown(r.s[:len(r.s)-len(rest.s)]), sandboxed: sandboxed}
+	// Each launch copies and searches the script up to its command.
+	before := r.s[:len(r.s)-len(rest.s)]
+	if !r.spend(len(before) / 4) {
+		return
+	}
+	started := &command{engine: name, assignments: r.assignments, before: r.shown(before), sandboxed: sandboxed}
 	l := &launch{scope: r.scope, agent: name, command: started}
 	if sandboxed || isLockFile(r.inJob().doc) {
 		l.agent = agentic

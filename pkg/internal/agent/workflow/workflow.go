@@ -46,8 +46,9 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 	var tooLarge []string
 	// Each workflow is done with before the next is walked, so that their trees do not add up.
 	take := func(r *reading) {
-		for _, l := range r.launches {
+		for i, l := range r.launches {
 			started.add(l)
+			r.launches[i] = nil
 		}
 		if r.work < 0 {
 			tooLarge = append(tooLarge, r.root)

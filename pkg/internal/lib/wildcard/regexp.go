@@ -18,7 +18,11 @@ func Sketch(expression string) []Pattern {
 	return sketch(parsed)
 }
 
-const mostSketched = 64
+const (
+	mostSketched = 64
+	// mostParts bounds a sequence, as each part copies all the sketches so far.
+	mostParts = 200
+)
 
 func sketch(node *syntax.Regexp) []Pattern {
 	nothing := []Pattern{Literal("")}
@@ -51,7 +55,10 @@ func sketch(node *syntax.Regexp) []Pattern {
 		return all[:min(len(all), mostSketched)]
 	case syntax.OpConcat:
 		starts := nothing
-		for _, part := range node.Sub {
+		for i, part := range node.Sub {
+			if i == mostParts {
+				return collect.Map(starts, func(start Pattern) Pattern { return Join(start, Any) })
+			}
 			ends := sketch(part)
 			starts = collect.Flat(starts, func(start Pattern) []Pattern {
 				return collect.Map(ends, func(end Pattern) Pattern { return Join(start, end) })
