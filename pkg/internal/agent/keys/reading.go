@@ -165,6 +165,7 @@ func (r *Reading) Add(item agent.Item) {
 	r.seen[item.Identity], item.Since = true, format.V2
 	if r.File.Items = append(r.File.Items, item); len(r.File.Items) > agent.MaxRules {
 		r.File.Reject(&document.Error{Span: item.Span, Message: fmt.Sprintf("the file exceeds the limit of %d settings", agent.MaxRules)}, "")
+		r.File.Problems[len(r.File.Problems)-1].Since = format.V2 // version 1 approves the file by its digest
 	}
 }
 
