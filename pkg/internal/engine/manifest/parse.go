@@ -32,7 +32,7 @@ func parse(path string, data []byte, against schemaName) (*Manifest, error) {
 	var d decoder
 	d.checkOutline(doc)
 	if len(d.defects) == 0 {
-		d.validate(doc.Root, "the file", against.schema())
+		d.validate(doc.Root, against)
 	}
 	if len(d.defects) > 0 {
 		return nil, d.err()
