@@ -5,10 +5,12 @@ package gemini
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"path"
 	"strings"
 	"sync"
 
+	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/agent/ranked"
@@ -54,7 +56,6 @@ func (Reader) Owns(file string) bool {
 // Read implements agent.Reader.
 func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 	var files, policies []*agent.File
-	var roots []*document.Node
 	loaded := map[string]bool{}
 	for _, at := range paths {
 		if unmodelled.ClientOf(at) == "" {
@@ -66,7 +67,7 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 		}
 		file, root := unmodelled.Open(source, at)
 		if files = append(files, file); strings.EqualFold(path.Ext(at), ".toml") {
-			policies, roots = append(policies, file), append(roots, root)
+			policies = append(policies, file)
 			continue
 		}
 		r := newReading(source, file)
@@ -75,7 +76,7 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 		}
 		var whole *document.Node
 		if root != nil {
-			whole = file.Document.Root
+			whole = file.Document.Root()
 		}
 		r.readSettings(whole)
 		r.attach()
@@ -83,11 +84,14 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 			loaded[doc.Path] = true
 		}
 	}
-	for i, file := range policies {
-		file.Main = false
-		file.ReportSecrets(roots[i])
-		if !loaded[file.Path] && roots[i] != nil {
-			newReading(source, file).readUnloaded(roots[i])
+	for _, file := range policies {
+		if file.Main = false; file.Document == nil {
+			continue
+		}
+		root := unmodelled.WithoutServers(file.Document.Root())
+		file.ReportSecrets(root)
+		if !loaded[file.Path] {
+			newReading(source, file).readUnloaded(root)
 		}
 	}
 	return files
@@ -97,10 +101,27 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 type reading struct {
 	*keys.Reading
 	client *client
+	// built counts the bytes of rules and filled-in variables, and the steps of regular expressions.
+	built       int
+	expressions ranked.Expressions
+}
+
+// maxBuilt bounds what a small file can multiply by lists, variables and repeats.
+const maxBuilt = 2 << 20
+
+// build counts towards maxBuilt, and reports whether reading may go on.
+func (r *reading) build(amount int, at finding.Span) bool {
+	if r.built += amount; r.built > maxBuilt {
+		ranked.Refuse(r.File, at, fmt.Sprintf("%d MiB for what its rules, expressions and variables expand to", maxBuilt>>20))
+	}
+	return r.built <= maxBuilt
 }
 
 func newReading(source agent.Source, file *agent.File) *reading {
-	return &reading{&keys.Reading{Source: source, File: file, Table: settingKeys()}, &client{catalogue: source.Catalogue, dir: file.Dir, mode: "default", rules: &sync.Map{}}}
+	return &reading{
+		Reading: &keys.Reading{Source: source, File: file, Table: settingKeys()},
+		client:  &client{catalogue: source.Catalogue, dir: file.Dir, mode: "default", rules: &sync.Map{}},
+	}
 }
 
 func (r *reading) attach() {

@@ -54,7 +54,8 @@ func (r *reading) readSettings(root *document.Node) {
 		r.client.hasCore = true
 	}
 	mode := cmp.Or(root.Get("general", "defaultApprovalMode"), tools.Get("approvalMode")).Str()
-	r.client.settings, r.client.mode = root, cmp.Or(map[string]string{"auto_edit": autoEdit, plan: plan}[mode], "default")
+	r.client.settings = root.Only("mcpServers", "mcp", "context")
+	r.client.mode = cmp.Or(map[string]string{"auto_edit": autoEdit, plan: plan}[mode], "default")
 }
 
 // anchors says where a guard that is gone would have stood.
@@ -131,6 +132,9 @@ func (r *reading) expandVariables(root *document.Node) *document.Node {
 			parts := variable().FindStringSubmatch(reference)
 			set := variables.Member(parts[1] + parts[2])
 			if set.Key != nil {
+				if !r.build(len(set.Value.Text), node.Span) {
+					return reference
+				}
 				r.Add(keys.Setting(keys.Path{"env", set.Key.Text}, set, keys.Group{Class: keys.Grants, Effect: "is filled into " + r.File.Path}))
 			}
 			switch {
