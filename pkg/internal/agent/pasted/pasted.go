@@ -89,7 +89,7 @@ func addSettings(source agent.Source, file *agent.File, others *document.Node) {
 	}
 	for _, item := range settings.Items {
 		key, _, _ := strings.Cut(item.Key, ".")
-		if holdsServers := file.Document.Root.Get(key) != nil && others.Get(key) == nil; !holdsServers {
+		if holdsServers := file.Document.Root().Get(key) != nil && others.Get(key) == nil; !holdsServers {
 			file.Items = append(file.Items, item)
 		}
 	}
