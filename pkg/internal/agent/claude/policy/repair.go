@@ -50,7 +50,8 @@ func (p *Policy) Repair(data []byte, wishes agent.Wishes) (agent.Repair, error) 
 // draft is a settings file part of the way through a repair, with the policy that it then has.
 type draft struct {
 	*Policy
-	// nodes has one node for each of the policy's own rules.
+	doc *document.Document
+	// nodes has one node of doc for each of the policy's own rules.
 	nodes []*document.Node
 }
 
@@ -72,14 +73,14 @@ func (p *Policy) draftOf(data []byte) (*draft, error) {
 			}
 		}
 	}
-	return &draft{New(config, &file, p.catalogue), nodes}, nil
+	return &draft{New(config, &file, p.catalogue), doc, nodes}, nil
 }
 
 func (d *draft) edited(edits []document.Edit) (*draft, error) {
 	if len(edits) == 0 {
 		return d, nil
 	}
-	return d.draftOf(d.file.Document.Open().Apply(edits...))
+	return d.draftOf(d.doc.Apply(edits...))
 }
 
 // with returns the draft with guards at the end of their lists.
@@ -87,7 +88,7 @@ func (d *draft) with(guards ruleList) (*draft, error) {
 	guards = d.withoutOverrides(guards)
 	for _, list := range [...]agent.Verdict{agent.Ask, agent.Deny} {
 		texts := guards.where(func(r *listed) bool { return r.List == list }).texts()
-		edits, err := d.file.Document.Open().Append([]string{"permissions", list.String()}, texts)
+		edits, err := d.doc.Append([]string{"permissions", list.String()}, texts)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 
@@ -54,6 +55,23 @@ func TestRepair(t *testing.T) {
 		if diff := cmp.Diff(listsIn(t, asJSON(t, rulesOf("", test.after))), listsIn(t, got.Data)); diff != "" || len(got.Left) != test.left {
 			t.Errorf("%s: left %q\n%s", test.before, got.Left, diff)
 		}
+	}
+}
+
+// A file's tree may be collected and parsed again at any time, which gives other nodes.
+func TestRemovingOutlivesACollection(t *testing.T) {
+	data := asJSON(t, rulesOf("", "allow Bash(a) ¦ Bash(b)"))
+	first, err := settings(t, data).draftOf(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	runtime.GC()
+	r := &repairer{draft: first}
+	if err := r.removeAllows(func(allow *listed) bool { return allow.Text == "Bash(a)" }); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(listsIn(t, asJSON(t, rulesOf("", "allow Bash(b)"))), listsIn(t, r.doc.Data)); diff != "" {
+		t.Error(diff)
 	}
 }
 

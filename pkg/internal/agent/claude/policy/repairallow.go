@@ -29,7 +29,7 @@ func (r *repairer) removeAllows(unwanted func(*listed) bool) (err error) {
 	for i, own := range r.ownRules() {
 		gone[r.nodes[i]] = own.isAllow() && unwanted(own)
 	}
-	list := r.file.Document.Root().Get("permissions", agent.Allow.String())
+	list := r.doc.Root.Get("permissions", agent.Allow.String())
 	r.draft, err = r.edited(document.RemoveItems(list, func(item *document.Node) bool { return gone[item] }))
 	return err
 }
