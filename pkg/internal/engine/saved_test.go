@@ -11,6 +11,7 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/lib/document"
 )
 
 // asPowerShellSaves returns text in UTF-16.
@@ -38,6 +39,13 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
+	}
+}
+
+func TestNoVariableHidesBehindTheLimit(t *testing.T) {
+	got := errorsOn(t, map[string]string{".permgate.yml": "version: 2\n", ".env": strings.Repeat("A=\n", document.MaxValues) + "CODEX_HOME=x\n"})
+	if want := "exceeds the limit of 300000 values"; !strings.Contains(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

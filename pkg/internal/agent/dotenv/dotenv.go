@@ -49,8 +49,13 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 
 func readVariables(source agent.Source, file *agent.File, data []byte, isAgents bool) {
 	read := func(into *agent.File, data []byte) {
+		doc, err := document.ParseEnv(file.Path, data)
+		if err != nil {
+			into.Reject(err, "")
+			return
+		}
 		r := &keys.Reading{Source: source, File: into}
-		r.ReadVariables(keys.Path{"env"}, document.ParseEnv(file.Path, data).Root, isAgents)
+		r.ReadVariables(keys.Path{"env"}, doc.Root, isAgents)
 	}
 	// A loader takes the bytes for UTF-8 however the file starts, so those lines count in any case.
 	read(file, data)
@@ -58,7 +63,7 @@ func readVariables(source agent.Source, file *agent.File, data []byte, isAgents 
 		// In UTF-16 a zero stands beside each letter. Such a file is refused only if it names a variable that matters.
 		meant := agent.File{Path: file.Path, Agent: file.Agent, Dir: file.Dir}
 		read(&meant, bytes.TrimLeft(bytes.ReplaceAll(data, []byte{0}, nil), "\xff\xfe"))
-		if len(meant.Items) > 0 {
+		if len(meant.Items) > 0 || meant.Broken {
 			file.Reject(wide, "what it sets cannot be checked")
 		}
 	}
@@ -68,9 +73,15 @@ func readVariables(source agent.Source, file *agent.File, data []byte, isAgents 
 func Nearest(source agent.Source, dir, folder string) *document.Node {
 	for ; ; dir = path.Dir(dir) {
 		for _, name := range []string{path.Join(dir, folder, base), path.Join(dir, base)} {
-			if data, err := source.Files.Read(name); err == nil {
-				return document.ParseEnv(name, data).Root
+			data, err := source.Files.Read(name)
+			if err != nil {
+				continue
 			}
+			doc, err := document.ParseEnv(name, data)
+			if err != nil {
+				return nil // the Reader reports it
+			}
+			return doc.Root
 		}
 		if dir == "." {
 			return nil

@@ -127,11 +127,15 @@ func (t *tracer) settingsFile(value string, in *scope) (names []string) {
 func (t *tracer) envFile(value string, in *scope) {
 	for _, name := range t.settingsFile(value, in) {
 		content, _ := t.read(name)
-		for line := range strings.Lines(content) {
-			variable, setting, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-			variable, setting = strings.TrimSpace(variable), strings.Trim(setting, " \t\"'`")
+		doc, err := document.ParseEnv(name, []byte(content))
+		if err != nil {
+			t.giveUp("what " + name + " loads")
+			continue
+		}
+		for _, line := range doc.Root.Members {
+			variable, setting := line.Key.Text, line.Value.Text
 			// The other values are left unread, since they may be secrets.
-			if wordlist.Has("NODE_OPTIONS NODE_PATH BASH_ENV PYTHONPATH", variable) && t.firstTime("variable", name+"\x00"+line) {
+			if wordlist.Has("NODE_OPTIONS NODE_PATH BASH_ENV PYTHONPATH", variable) && t.firstTime("variable", name+"\x00"+variable+"="+setting) {
 				in.variables[variable] = union(in.lookUp(variable), []string{setting})
 				t.preload(variable, []string{setting}, in)
 			}
