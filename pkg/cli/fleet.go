@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/permgate/permgate/pkg/internal/engine"
 	"github.com/permgate/permgate/pkg/internal/output/fleet"
@@ -40,7 +39,7 @@ func (a *app) fleet(paths []string, format string) error {
 	default:
 		out = fleet.Text(a.stdout, now)
 	}
-	done, showsProgress := 0, term.IsTerminal(int(os.Stderr.Fd()))
+	done, showsProgress := 0, isTerminal(os.Stderr)
 	exceptions, err := engine.Fleet(a.ctx, engine.FleetRequest{Paths: paths, Policy: a.target.Policy, Now: now, Each: func(member engine.Member, total int) error {
 		if done++; showsProgress {
 			fmt.Fprint(a.stderr, "\r\x1b[K")

@@ -123,7 +123,7 @@ func auditLines(r skill.Report) [][]string {
 	if r.Analysis == nil {
 		return [][]string{head}
 	}
-	undeclared := collect.Set(r.Undeclared, func(access skill.Access) skill.Access { return access })
+	undeclared := collect.SetOf(r.Undeclared)
 	for _, access := range r.Accesses {
 		label := "declared"
 		if undeclared[access] {

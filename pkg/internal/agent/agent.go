@@ -55,6 +55,8 @@ type Descriptor struct {
 	StartsClients bool
 	// RunsSkills says that the code of its SKILL.md files is audited.
 	RunsSkills bool
+	// DottedKeys says that one key of its settings may hold a whole path, as "chat.tools.autoApprove" does.
+	DottedKeys bool
 	// Tools gives the kind of each tool that has one, by its name in lower case.
 	Tools map[string]CallKind
 	// Servers says how the client reads MCP servers.

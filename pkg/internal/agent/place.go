@@ -28,6 +28,9 @@ func Inside(dir, name string) bool {
 	return strings.HasPrefix(name+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 
+// InProject reports whether a path, as seen from the project's root, stays in the project.
+func InProject(name string) bool { return Inside(Root, Absolute(Root, name)) }
+
 // Display shortens an absolute path to its project-relative or ~/ form.
 func Display(name string) string {
 	if rest, found := strings.CutPrefix(name, Root+"/"); found && rest != "" && rest[0] != '/' {

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
@@ -64,7 +63,7 @@ func renameScripts(scripts []Script, rename func(string) string) []Script {
 	for i := range renamed {
 		renamed[i].Path = rename(renamed[i].Path)
 	}
-	slices.SortStableFunc(renamed, func(a, b Script) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(renamed, Script.Compare)
 	merged := renamed[:0]
 	for _, script := range renamed {
 		last := len(merged) - 1

@@ -33,7 +33,7 @@ func (f *File) Attach(item *Item) func(script.Result, error) {
 		}
 		item.Scripts = append(item.Scripts, found.Scripts...)
 		item.Unfollowed = append(item.Unfollowed, found.Unfollowed...)
-		slices.SortFunc(item.Scripts, func(a, b Script) int { return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Since, b.Since)) })
+		slices.SortFunc(item.Scripts, func(a, b Script) int { return cmp.Or(a.Compare(b), cmp.Compare(a.Since, b.Since)) })
 		slices.Sort(item.Unfollowed)
 		item.Scripts, item.Unfollowed = slices.CompactFunc(item.Scripts, Script.Same), slices.Compact(item.Unfollowed)
 	}

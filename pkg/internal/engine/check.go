@@ -46,8 +46,13 @@ func (q CheckRequest) hasBase() bool { return q.Base.Revision != "" || q.Base.Fi
 
 // Check holds a repository against its manifest. An error means that there is no verdict.
 func Check(ctx context.Context, request CheckRequest) (*Result, error) {
+	return checkWith(ctx, request, runGate)
+}
+
+// checkWith runs one form of the gate, and makes its result ready to show.
+func checkWith(ctx context.Context, request CheckRequest, gate func(context.Context, CheckRequest) (*Result, error)) (*Result, error) {
 	request.Now = cmp.Or(request.Now, time.Now())
-	result, err := seal(ctx, func() (*Result, error) { return runGate(ctx, request) })
+	result, err := seal(ctx, func() (*Result, error) { return gate(ctx, request) })
 	if err != nil {
 		return nil, err
 	}

@@ -1,14 +1,12 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/permgate/permgate/pkg/internal/engine/manifest"
 	"github.com/permgate/permgate/pkg/internal/engine/repo"
@@ -17,8 +15,7 @@ import (
 // CheckProposal is Check for the repository as it would be if some files, given by path, had a new text.
 // The repository as it is serves as the base. Nothing is written, and a proposal cannot approve itself.
 func CheckProposal(ctx context.Context, request CheckRequest, proposed map[string]string) (*Result, error) {
-	request.Now = cmp.Or(request.Now, time.Now())
-	result, err := seal(ctx, func() (_ *Result, err error) {
+	return checkWith(ctx, request, func(ctx context.Context, request CheckRequest) (_ *Result, err error) {
 		files, terms, err := repo.OpenTerms(ctx, request.Target)
 		if err != nil {
 			return nil, err
@@ -34,11 +31,6 @@ func CheckProposal(ctx context.Context, request CheckRequest, proposed map[strin
 		}
 		return baseRevision{Repository: today, tip: today}.judge(ctx, edited, terms, request)
 	})
-	if err != nil {
-		return nil, err
-	}
-	result.spellRemedies()
-	return result, nil
 }
 
 func withProposal(r *repo.Repository, proposed map[string]string) (*repo.Checkout, error) {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"embed"
 	"slices"
 	"strings"
 	"time"
@@ -66,7 +65,7 @@ type SurveyRequest struct {
 // Reach surveys a repository or a loose file. It needs no manifest, but one sets the findings' severities as for Check.
 func Reach(ctx context.Context, request SurveyRequest) (*Survey, error) {
 	if request.Loose != nil {
-		request.Target = Target{Tree: Tree{Files: embed.FS{}}, Agents: request.Agents} // a repository without files
+		request.Target = Target{Tree: Tree{Texts: map[string]string{}}, Agents: request.Agents} // a repository without files
 	}
 	return reading(ctx, request.Target, nil, func(r *repo.Repository) (_ *Survey, err error) {
 		if request.Loose != nil {

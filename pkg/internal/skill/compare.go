@@ -180,7 +180,7 @@ func wordsOf(text string) []string {
 // mentions reports whether the instructions hold a word.
 func (c *comparison) mentions(word string) bool {
 	if c.words == nil {
-		c.words = collect.Set(wordsOf(c.instructions), func(word string) string { return word })
+		c.words = collect.SetOf(wordsOf(c.instructions))
 	}
 	return c.words[word]
 }

@@ -117,7 +117,7 @@ func (m markdown) readDisallowedTools(member document.Member) {
 			exact = exactPieces(value.Str())
 		}
 		m.addRules(value, agent.Deny, exact)
-		isExact := collect.Set(exact, func(piece string) string { return piece })
+		isExact := collect.SetOf(exact)
 		m.file.Doubted = append(m.file.Doubted, collect.Where(loosePieces(value.Str()), func(piece string) bool { return !isExact[piece] })...)
 	}
 }

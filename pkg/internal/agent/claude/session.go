@@ -53,7 +53,7 @@ func (s *Session) Read(source agent.Source, file *agent.File) *agent.File {
 	member := func(key string, value *document.Node) document.Member {
 		return document.Member{Key: document.Plain(key), Value: value}
 	}
-	permissions := document.ObjectOf(member("defaultMode", mode), member("additionalDirectories", &document.Node{Kind: document.Array, Items: directories}))
+	permissions := document.ObjectOf(member("defaultMode", mode), member("additionalDirectories", document.ListOf(directories...)))
 	own := policy.New(s.config, file, source.Catalogue)
 	own.Settings = document.ObjectOf(member("permissions", permissions), member("sandbox", sandbox))
 	file.Policy = own

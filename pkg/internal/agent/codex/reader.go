@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/digested"
 	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/agent/ranked"
-	"github.com/permgate/permgate/pkg/internal/agent/unmodelled"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
@@ -43,7 +43,7 @@ var settingKeys = keys.Embedded("codex-settings.yml")
 type Reader struct{}
 
 // Owns implements agent.Reader.
-func (Reader) Owns(path string) bool { return unmodelled.ClientOf(path) == name }
+func (Reader) Owns(path string) bool { return digested.ClientOf(path) == name }
 
 // layer is one file while it is read.
 type layer struct {
@@ -80,7 +80,7 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 }
 
 func readLayer(source agent.Source, name string) *layer {
-	file, _ := unmodelled.Open(source, name)
+	file, _ := digested.Open(source, name)
 	l := &layer{File: file}
 	if strings.EqualFold(path.Ext(name), ".rules") {
 		l.program = readRules(source, file)

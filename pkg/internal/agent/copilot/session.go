@@ -72,7 +72,7 @@ func (c client) Decide(rules []*ranked.Rule, call agent.Call) agent.Decision {
 		case rule != nil:
 		case c.allowsAll:
 			part.Verdict, part.Reason = agent.Allow, "every tool is allowed that no rule denies"
-		case call.Kind == agent.Read && agent.Inside(agent.Root, agent.Absolute(agent.Root, call.Input)):
+		case call.Kind == agent.Read && agent.InProject(call.Input):
 			part.Verdict, part.Reason = agent.Allow, "Copilot reads the project without asking"
 		default:
 			part.Verdict, part.Reason = agent.Deny, "no rule matches, and there is nobody to ask"

@@ -1,5 +1,5 @@
 // Package cursor reads Cursor's files: the permissions of its CLI and of its editor, hooks, and the set-up of worktrees and cloud agents.
-// Cursor cannot be run here, so where its documentation leaves a doubt, this package takes the reading that allows more.
+// It follows the documentation, and no recording of the client. Where that leaves a doubt, it takes the reading that allows more.
 package cursor
 
 import (
@@ -9,9 +9,9 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/digested"
 	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/agent/ranked"
-	"github.com/permgate/permgate/pkg/internal/agent/unmodelled"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
@@ -46,7 +46,7 @@ type Reader struct{}
 // Owns implements agent.Reader.
 func (Reader) Owns(file string) bool {
 	_, rest, found := agent.Below(file, folder)
-	return unmodelled.ClientOf(file) == name || found && wordlist.Has("worktrees.json environment.json", strings.ToLower(rest))
+	return digested.ClientOf(file) == name || found && wordlist.Has("worktrees.json environment.json", strings.ToLower(rest))
 }
 
 // Read implements agent.Reader. Each file of permissions is judged by itself: the CLI's denies do not bind the editor.
@@ -77,8 +77,8 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 }
 
 func open(source agent.Source, at string) (*agent.File, *document.Node) {
-	if unmodelled.ClientOf(at) != "" {
-		return unmodelled.Open(source, at)
+	if digested.ClientOf(at) != "" {
+		return digested.Open(source, at)
 	}
 	dir, _, _ := agent.Below(at, folder)
 	file := &agent.File{Path: at, Agent: name, Dir: dir, Main: true, Since: format.V2}

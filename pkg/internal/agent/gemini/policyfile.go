@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/digested"
 	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/agent/ranked"
-	"github.com/permgate/permgate/pkg/internal/agent/unmodelled"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
@@ -46,7 +46,7 @@ func (r *reading) readPolicyFile(name string, priority int) {
 		r.Add(keys.Setting(keys.Path{"policy"}, document.Field("", &document.Node{Kind: document.String, Text: name + " " + item.Digest, Span: item.Span}), keys.Group{Effect: item.Effect}))
 	}
 	// A file in the usual folder reports these itself.
-	if unmodelled.ClientOf(name) == "" {
+	if digested.ClientOf(name) == "" {
 		named.ReportSecrets(root)
 		for _, problem := range named.Problems {
 			problem.Since = format.V2
@@ -102,13 +102,13 @@ func (r *reading) readPolicy(root *document.Node, priority int) {
 
 func mistakeIn(rule *document.Node) (key, mistake string) {
 	for _, member := range rule.LiveFields() {
-		isText := func(element *document.Node) bool { return !element.Is(document.String) }
-		if kinds := ruleKeys[member.Key.Text]; kinds != nil && (!slices.Contains(kinds, member.Value.Kind) || slices.ContainsFunc(member.Value.Items, isText)) {
+		isNotText := func(element *document.Node) bool { return !element.Is(document.String) }
+		if kinds := ruleKeys[member.Key.Text]; kinds != nil && (!slices.Contains(kinds, member.Value.Kind) || slices.ContainsFunc(member.Value.Items, isNotText)) {
 			return member.Key.Text, "must be " + kinds[0].String()
 		}
 	}
 	priority, err := strconv.Atoi(cmp.Or(rule.Get("priority"), document.Plain("")).Text)
-	isMode := func(mode *document.Node) bool { return !wordlist.Has("default autoEdit yolo plan", mode.Text) }
+	isUnknownMode := func(mode *document.Node) bool { return !wordlist.Has("default autoEdit yolo plan", mode.Text) }
 	switch {
 	case rule.Get("toolName") == nil || slices.ContainsFunc(rule.Get("toolName").Listed(), func(tool *document.Node) bool { return tool.Text == "" }):
 		return "toolName", `must name a tool, or be "*"`
@@ -116,7 +116,7 @@ func mistakeIn(rule *document.Node) (key, mistake string) {
 		return "decision", "must be allow, ask_user or deny"
 	case err != nil || priority < 0 || priority > 999:
 		return "priority", "must be a whole number from 0 to 999"
-	case slices.ContainsFunc(rule.Get("modes").Elements(), isMode):
+	case slices.ContainsFunc(rule.Get("modes").Elements(), isUnknownMode):
 		return "modes", "may hold only default, autoEdit, yolo and plan"
 	}
 	return "", ""

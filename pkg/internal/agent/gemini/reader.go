@@ -12,9 +12,9 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/digested"
 	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/agent/ranked"
-	"github.com/permgate/permgate/pkg/internal/agent/unmodelled"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
@@ -50,7 +50,7 @@ type Reader struct{}
 // Owns implements agent.Reader.
 func (Reader) Owns(file string) bool {
 	_, rest, found := agent.Below(file, folder)
-	return unmodelled.ClientOf(file) == name || found && wordlist.Has("sandbox.dockerfile sandbox.bashrc", strings.ToLower(rest))
+	return digested.ClientOf(file) == name || found && wordlist.Has("sandbox.dockerfile sandbox.bashrc", strings.ToLower(rest))
 }
 
 // Read implements agent.Reader.
@@ -58,14 +58,14 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 	var files, policies []*agent.File
 	loaded := map[string]bool{}
 	for _, at := range paths {
-		if unmodelled.ClientOf(at) == "" {
+		if digested.ClientOf(at) == "" {
 			dir, _, _ := agent.Below(at, folder)
 			file := &agent.File{Path: at, Agent: name, Dir: dir, Since: format.V2}
 			source.ReadProgram(file, "runs whenever Gemini CLI starts its sandbox", func(*agent.Item) {})
 			files = append(files, file)
 			continue
 		}
-		file, root := unmodelled.Open(source, at)
+		file, root := digested.Open(source, at)
 		if files = append(files, file); strings.EqualFold(path.Ext(at), ".toml") {
 			policies = append(policies, file)
 			continue
@@ -88,7 +88,7 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 		if file.Main = false; file.Document == nil {
 			continue
 		}
-		root := unmodelled.WithoutServers(file.Document.Root())
+		root := digested.WithoutServers(file.Document.Root())
 		file.ReportSecrets(root)
 		if !loaded[file.Path] {
 			newReading(source, file).readUnloaded(root)

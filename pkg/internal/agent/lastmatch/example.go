@@ -115,7 +115,7 @@ func (p *policy) samples(tool Tool) []string {
 	}
 	var inside, outside []string
 	for _, name := range tier.SensitivePaths(tool.Kind == agent.Write) {
-		if value := p.client.PathValue(tool.Name, name); agent.Inside(agent.Root, agent.Absolute(agent.Root, name)) {
+		if value := p.client.PathValue(tool.Name, name); agent.InProject(name) {
 			inside = append(inside, value)
 		} else {
 			outside = append(outside, value)

@@ -34,7 +34,7 @@ func withReferences(definition *document.Node) *document.Node {
 
 // checkSecrets reports the literal credentials, and lists those of a live server by name.
 func (s *server) checkSecrets(live bool) {
-	onCommandLine := collect.Set(commandNodes(s.raw), func(node *document.Node) *document.Node { return node })
+	onCommandLine := collect.SetOf(commandNodes(s.raw))
 	// A variable's or header's name tells a reader more than the token's format does.
 	names := map[*document.Node]string{}
 	for _, member := range slices.Concat(variablesOf(s.raw), headersOf(s.raw)) {

@@ -23,7 +23,7 @@ func (s *server) usedInputs() []*document.Node {
 		byID := map[string][]*document.Node{}
 		collectInputs(s.root, byID)
 		for id, inputs := range byID {
-			s.inputs[id] = &document.Node{Kind: document.String, Text: digest.Value(&document.Node{Kind: document.Array, Items: inputs})}
+			s.inputs[id] = document.Plain(digest.Value(document.ListOf(inputs...)))
 		}
 	}
 	slices.Sort(ids)

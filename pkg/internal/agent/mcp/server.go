@@ -220,7 +220,7 @@ func (s *server) reviewed(definition *document.Node) *document.Node {
 		return false
 	})
 	if inputs := s.usedInputs(); len(inputs) > 0 {
-		return &document.Node{Kind: document.Array, Items: append([]*document.Node{definition}, inputs...)}
+		return document.ListOf(append([]*document.Node{definition}, inputs...)...)
 	}
 	return definition
 }

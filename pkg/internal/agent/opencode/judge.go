@@ -27,7 +27,7 @@ func judge(table *lastmatch.Table, call agent.Call) []lastmatch.Lookup {
 		return []lastmatch.Lookup{look(table, outside, call.Input, pathValue(outside, call.Input))}
 	case "read", "edit":
 		lookups := []lastmatch.Lookup{look(table, call.Tool, call.Input, pathValue(call.Tool, call.Input))}
-		if !agent.Inside(agent.Root, agent.Absolute(agent.Root, call.Input)) {
+		if !agent.InProject(call.Input) {
 			lookups = append(lookups, look(table, outside, call.Input, pathValue(outside, call.Input)))
 		}
 		return lookups

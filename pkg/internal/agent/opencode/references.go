@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/files/digest"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 )
 
 // reference is an {env:NAME} or a {file:path}.
@@ -97,12 +97,12 @@ func (r *reading) readReferringKeys(prefix string, value *document.Node) {
 }
 
 // variable matches an {env:NAME}.
-var variable = regexp.MustCompile(`\{env:[^}]+\}`)
+var variable = lazy.Regexp(`\{env:[^}]+\}`)
 
 // readJoinedReferences reviews a file in which an unset variable completes a reference, as in {fi{env:X}le:path}.
 func (r *reading) readJoinedReferences(text string) {
-	joined := variable.ReplaceAllString(text, "")
-	if strings.Count(joined, "{file:") <= strings.Count(variable.ReplaceAllString(text, " "), "{file:") {
+	joined := variable().ReplaceAllString(text, "")
+	if strings.Count(joined, "{file:") <= strings.Count(variable().ReplaceAllString(text, " "), "{file:") {
 		return
 	}
 	r.File.ReviewWhole(digest.Text(text), "has an {env:} in the middle of a {file:}, which hides what it includes")

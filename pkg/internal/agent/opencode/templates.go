@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,14 +11,15 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/frontmatter"
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 var (
 	// inlineCommand matches a !`command` in a template.
-	inlineCommand = regexp.MustCompile("!`([^`]+)`")
+	inlineCommand = lazy.Regexp("!`([^`]+)`")
 	// numberedArgument matches $1 and its like.
-	numberedArgument = regexp.MustCompile(`\$\d+`)
+	numberedArgument = lazy.Regexp(`\$\d+`)
 )
 
 // shellLine is a command that a template runs.
@@ -33,11 +33,11 @@ type shellLine struct {
 // shellLines returns the commands in source, of which template is the part that the client fills in.
 // It does that before it looks for commands, so "!$1`x`" runs x when there is no argument.
 func shellLines(source, template string) []shellLine {
-	lines := collect.Map(inlineCommand.FindAllStringSubmatchIndex(source, -1), func(at []int) shellLine {
+	lines := collect.Map(inlineCommand().FindAllStringSubmatchIndex(source, -1), func(at []int) shellLine {
 		return shellLine{text: source[at[2]:at[3]], start: at[2], end: at[3]}
 	})
 	written := collect.Set(lines, func(line shellLine) string { return withoutArguments(line.text) })
-	for _, match := range inlineCommand.FindAllStringSubmatch(withoutArguments(template), -1) {
+	for _, match := range inlineCommand().FindAllStringSubmatch(withoutArguments(template), -1) {
 		if !written[match[1]] {
 			lines = append(lines, shellLine{text: match[1], since: format.V2})
 		}
@@ -46,7 +46,7 @@ func shellLines(source, template string) []shellLine {
 }
 
 func withoutArguments(template string) string {
-	return strings.ReplaceAll(numberedArgument.ReplaceAllString(template, ""), "$ARGUMENTS", "")
+	return strings.ReplaceAll(numberedArgument().ReplaceAllString(template, ""), "$ARGUMENTS", "")
 }
 
 // shellLinesOfFile is shellLines for a Markdown file, whose template follows its frontmatter.

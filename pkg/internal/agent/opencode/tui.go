@@ -1,19 +1,18 @@
 package opencode
 
 import (
-	"regexp"
-
 	"github.com/permgate/permgate/pkg/internal/lib/format"
+	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 )
 
 // mayNamePlugins matches text that holds the key "plugin", or could spell it otherwise.
-var mayNamePlugins = regexp.MustCompile(`"plugin"|\{env:|\{file:|\\u00[67]`)
+var mayNamePlugins = lazy.Regexp(`"plugin"|\{env:|\{file:|\\u00[67]`)
 
 // readInterface reads tui.json, in which only plugins matter.
 func (r *reading) readInterface() {
 	if r.Role == projectInterface {
 		// Other programs have a file of this name too.
-		if data, err := r.Source.Files.Read(r.File.Path); err == nil && !mayNamePlugins.Match(data) {
+		if data, err := r.Source.Files.Read(r.File.Path); err == nil && !mayNamePlugins().Match(data) {
 			return
 		}
 	}

@@ -142,7 +142,7 @@ func (s *search) rate(pattern agent.Pattern) (agent.Assessment, bool) {
 		return Rated(Rate(s.catalogue, pattern.Call(pattern.Inputs[0].String())), call), true
 	}
 	// Any rule for much of the project takes in a .env, so only secrets outside it are tried.
-	isOutside := func(input string) bool { return !agent.Inside(agent.Root, agent.Absolute(agent.Root, input)) }
+	isOutside := func(input string) bool { return !agent.InProject(input) }
 	secrets := collect.Where(Known(s.catalogue, pattern), isOutside)
 	return grant.Worst(append(collect.Map(secrets, pattern.Call), call))
 }

@@ -7,13 +7,13 @@ import (
 	"github.com/permgate/permgate/pkg/internal/agent/codex"
 	"github.com/permgate/permgate/pkg/internal/agent/copilot"
 	"github.com/permgate/permgate/pkg/internal/agent/cursor"
+	"github.com/permgate/permgate/pkg/internal/agent/digested"
 	"github.com/permgate/permgate/pkg/internal/agent/dotenv"
 	"github.com/permgate/permgate/pkg/internal/agent/gemini"
 	"github.com/permgate/permgate/pkg/internal/agent/mcp"
 	"github.com/permgate/permgate/pkg/internal/agent/opencode"
 	"github.com/permgate/permgate/pkg/internal/agent/pi"
 	"github.com/permgate/permgate/pkg/internal/agent/shared"
-	"github.com/permgate/permgate/pkg/internal/agent/unmodelled"
 	"github.com/permgate/permgate/pkg/internal/agent/vscode"
 	"github.com/permgate/permgate/pkg/internal/agent/workflow"
 )
@@ -34,5 +34,5 @@ func All() agent.Registry {
 		workflow.Descriptor,
 		shared.Plugins,
 		dotenv.Descriptor,
-	}, unmodelled.Descriptors...)
+	}, digested.Descriptors...)
 }

@@ -177,7 +177,7 @@ func (c *client) Decide(rules []*ranked.Rule, call agent.Call) agent.Decision {
 	switch {
 	case c.isLifted:
 		whole.Verdict, whole.Rule, whole.Reason = agent.Allow, nil, "every tool is approved"
-	case call.Kind.IsFile() && agent.Inside(agent.Root, agent.Absolute(agent.Root, call.Input)):
+	case call.Kind.IsFile() && agent.InProject(call.Input):
 		whole.Verdict, whole.Reason = agent.Allow, "VS Code reads and edits the workspace without asking, but for the files that chat.tools.edits.autoApprove protects"
 	case call.Kind != agent.Shell:
 		whole.Verdict, whole.Reason = agent.Ask, "no rule matches"

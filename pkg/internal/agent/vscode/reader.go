@@ -1,5 +1,5 @@
 // Package vscode reads the settings of VS Code that concern agents, and the tasks that it runs when a folder opens.
-// VS Code cannot be run here, so where its source and documentation leave a doubt, this package takes the reading that allows more.
+// It follows the source and documentation, and no recording of the client. Where they leave a doubt, it takes the reading that allows more.
 package vscode
 
 import (
@@ -14,9 +14,9 @@ import (
 
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/agent"
+	"github.com/permgate/permgate/pkg/internal/agent/digested"
 	"github.com/permgate/permgate/pkg/internal/agent/keys"
 	"github.com/permgate/permgate/pkg/internal/agent/ranked"
-	"github.com/permgate/permgate/pkg/internal/agent/unmodelled"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
@@ -30,7 +30,7 @@ const (
 
 // Descriptor is VS Code with Copilot's agent mode.
 var Descriptor = &agent.Descriptor{
-	Name: name, Reader: Reader{}, Folder: folder, MainFile: folder + "/settings.json",
+	Name: name, Reader: Reader{}, Folder: folder, MainFile: folder + "/settings.json", DottedKeys: true,
 	Tools:   map[string]agent.CallKind{terminal: agent.Shell, "run_in_terminal": agent.Shell},
 	Servers: agent.ServerDialect{AssumesHTTP: true},
 }
@@ -44,7 +44,7 @@ var laterPrefixes = []string{"task.allowAutomaticTasks", "chat.plugin"}
 type Reader struct{}
 
 // Owns implements agent.Reader.
-func (Reader) Owns(file string) bool { return unmodelled.ClientOf(file) == name || isTasks(file) }
+func (Reader) Owns(file string) bool { return digested.ClientOf(file) == name || isTasks(file) }
 
 // Read implements agent.Reader.
 func (Reader) Read(source agent.Source, paths []string) []*agent.File {
@@ -52,7 +52,7 @@ func (Reader) Read(source agent.Source, paths []string) []*agent.File {
 		if isTasks(at) {
 			return readTasksFile(source, at)
 		}
-		file, settings := unmodelled.Open(source, at, laterPrefixes...)
+		file, settings := digested.Open(source, at, laterPrefixes...)
 		r := &keys.Reading{Source: source, File: file, Table: settingKeys()}
 		project, _ := source.Files.Read(path.Join(file.Dir, "package.json")) // without it there are no scripts
 		scripts := sync.OnceValue(func() *document.Node { return agent.Loose{Data: project}.JSON().Get("scripts") })

@@ -83,7 +83,7 @@ func readTasks(r *keys.Reading, root *document.Node) {
 		})
 		item.Identity = agent.Identity{
 			Kind: agent.Hook, Event: onOpen, Run: phrase.Clip(secret.Mask(cmp.Or(strings.Join(lines, "; "), task.Get("label").Str(), "a task")), 2000),
-			Digest: digest.Value(&document.Node{Kind: document.Array, Items: slices.Concat(shared, covered)}),
+			Digest: digest.Value(document.ListOf(slices.Concat(shared, covered)...)),
 		}
 		r.Add(item)
 	}

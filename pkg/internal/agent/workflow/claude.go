@@ -42,7 +42,7 @@ func (l *launch) readClaude() {
 	c.readOwnFlags(l.readFlags(options))
 
 	list := func(key string, nodes []*document.Node) document.Member {
-		return document.Field(key, &document.Node{Kind: document.Array, Items: nodes})
+		return document.Field(key, document.ListOf(nodes...))
 	}
 	permissions := document.ObjectOf(list("allow", c.allow), list("deny", c.deny))
 	if len(c.directories) > 0 {

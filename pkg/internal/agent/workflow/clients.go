@@ -111,7 +111,7 @@ func (l *launch) readCopilot() {
 func (l *launch) readGemini() {
 	flags := l.commandFlags()
 	session := gemini.Session{
-		Allowed:     &document.Node{Kind: document.Array, Items: l.rulesOf(flags, "--allowed-tools")},
+		Allowed:     document.ListOf(l.rulesOf(flags, "--allowed-tools")...),
 		IgnoresCore: version{name: "v" + strings.TrimPrefix(l.given["gemini_cli_version"].s, "v")}.isBefore("v0.39.1"),
 		// The action always passes --yolo.
 		Yolo: l.command == nil || slices.ContainsFunc(flags, func(flag option) bool { return flag.name != "--allowed-tools" }),

@@ -81,7 +81,7 @@ func (l *launch) dangerOfRules() proof {
 		return find(func(a agent.Assessment) bool { return a.Example.Kind.IsCommand() && a.Tier == level })
 	}
 	_, editsByRule := find(func(a agent.Assessment) bool {
-		return a.Example.Kind == agent.Write && (a.Tier == tier.Destructive || agent.Inside(agent.Root, agent.Absolute(agent.Root, a.Example.Input)))
+		return a.Example.Kind == agent.Write && (a.Tier == tier.Destructive || agent.InProject(a.Example.Input))
 	})
 	read, readsSecrets := find(func(a agent.Assessment) bool { return a.Example.Kind == agent.Read && a.Tier == tier.Destructive })
 	if allows(agent.Read, "/proc/self/environ") {

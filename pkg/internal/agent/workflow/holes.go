@@ -86,7 +86,7 @@ func pin(value string, sources []*document.Node) string {
 	if len(sources) == 0 {
 		return value
 	}
-	return value + " from " + digest.Value(&document.Node{Kind: document.Array, Items: sources})
+	return value + " from " + digest.Value(document.ListOf(sources...))
 }
 
 // essence returns what a step does, without its name and the version of its action.

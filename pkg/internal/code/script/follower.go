@@ -51,6 +51,9 @@ type File struct {
 	Bystander bool
 }
 
+// Compare orders files by path.
+func (f File) Compare(other File) int { return strings.Compare(f.Path, other.Path) }
+
 // Same reports whether two are one file with one content.
 func (f File) Same(other File) bool { return f.Path == other.Path && f.Digest == other.Digest }
 
@@ -158,7 +161,7 @@ func (f *Follower) traceAs(version format.Version, start func(*tracer, *scope)) 
 
 func (t *tracer) result(scripts map[string]File) Result {
 	return Result{
-		Scripts:    slices.SortedFunc(maps.Values(scripts), func(a, b File) int { return strings.Compare(a.Path, b.Path) }),
+		Scripts:    slices.SortedFunc(maps.Values(scripts), File.Compare),
 		Unfollowed: t.listUnfollowed(),
 	}
 }

@@ -21,7 +21,7 @@ type libraryModules struct {
 
 var pythonLibrary = sync.OnceValue(func() *libraryModules {
 	l := document.Embedded[libraryModules]("python-modules.yml")
-	l.standard = collect.Set(strings.Fields(l.Standard), func(name string) string { return name })
+	l.standard = collect.SetOf(strings.Fields(l.Standard))
 	return l
 })
 

@@ -154,7 +154,7 @@ func (c *fileChange) approvals() {
 // entries finds approvals given ahead of their grant, and entries whose review is looser.
 func (c *fileChange) entries() {
 	before := collect.Groups(c.unapproved.Entries, c.now.KeyOf)
-	stale := collect.Set(c.now.Stale, func(entry *manifest.Entry) *manifest.Entry { return entry })
+	stale := collect.SetOf(c.now.Stale)
 	unapproved := rowsByKey(c.unapproved)
 	for _, entry := range c.now.Entries {
 		key := c.now.KeyOf(entry)

@@ -36,7 +36,7 @@ func missingSetting(facts *Facts, source manifest.Demands, wanted manifest.Requi
 	mainOf := func(file *review.File) string { return path.Join(file.Dir, facts.Agents.Named(file.Agent).MainFile) }
 	settled := map[string]bool{} // by project
 	for _, file := range files {
-		span, isSet, isMet := settingIn(file, wanted)
+		span, isSet, isMet := settingIn(file, facts.Agents.Named(file.Agent), wanted)
 		if settled[file.Dir] = settled[file.Dir] || isSet && file.Path == mainOf(file); isSet && !isMet {
 			report(file, span, "has another value", "set it to "+wanted.Value)
 		}
@@ -51,7 +51,7 @@ func missingSetting(facts *Facts, source manifest.Demands, wanted manifest.Requi
 }
 
 // settingIn reports whether a file decides a setting, and whether it does so as wanted. A list that lacks the value decides nothing.
-func settingIn(file *review.File, wanted manifest.RequiredSetting) (at finding.Span, isSet, isMet bool) {
+func settingIn(file *review.File, client *agent.Descriptor, wanted manifest.RequiredSetting) (at finding.Span, isSet, isMet bool) {
 	items := collect.Where(file.Items, func(item agent.Item) bool { return item.Kind == agent.Setting && item.Key == wanted.Key })
 	isMet = slices.ContainsFunc(items, func(item agent.Item) bool {
 		return item.Value == wanted.Value || slices.Contains(item.StricterThan, wanted.Value)
@@ -63,8 +63,8 @@ func settingIn(file *review.File, wanted manifest.RequiredSetting) (at finding.S
 		return at, len(items) > 0, isMet
 	}
 	value := file.Document.Root().Get(keys.ParsePath(wanted.Key)...)
-	if value == nil && file.Agent == "vscode" {
-		value = file.Document.Root().Get(wanted.Key) // its keys hold dots
+	if value == nil && client.DottedKeys {
+		value = file.Document.Root().Get(wanted.Key)
 	}
 	if value == nil {
 		return at, isMet, isMet

@@ -15,7 +15,7 @@ func unreadFile(facts *Facts) []hit {
 	if facts.Base != nil {
 		touched = facts.Base.TouchedUnread
 	}
-	isTouched := collect.Set(touched, func(name string) string { return name })
+	isTouched := collect.SetOf(touched)
 	_, isChosen := facts.Manifest.Checks[unread]
 	return collect.Map(collect.Unique(slices.Concat(facts.Unread, touched)), func(name string) hit {
 		found := hit{Finding: finding.Finding{

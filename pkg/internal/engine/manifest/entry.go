@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
@@ -55,7 +54,7 @@ func (d *decoder) entry(file string, section Section, index int, node *document.
 	for _, script := range node.Get("scripts").Fields() {
 		entry.Scripts = append(entry.Scripts, agent.Script{Path: d.path(script.Key), Digest: script.Value.Str()})
 	}
-	slices.SortFunc(entry.Scripts, func(a, b agent.Script) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(entry.Scripts, agent.Script.Compare)
 	return entry
 }
 

@@ -3,7 +3,6 @@ package review
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/permgate/permgate/pkg/internal/agent"
 	"github.com/permgate/permgate/pkg/internal/code/script"
@@ -77,7 +76,7 @@ func differingScripts(entry *manifest.Entry, running []agent.Script, digests Scr
 }
 
 func sortedByPath(scripts []agent.Script) []agent.Script {
-	slices.SortFunc(scripts, func(a, b agent.Script) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(scripts, agent.Script.Compare)
 	return scripts
 }
 

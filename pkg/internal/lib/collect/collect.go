@@ -63,6 +63,11 @@ func Set[T any, K comparable](elements []T, key func(T) K) map[K]bool {
 	return set
 }
 
+// SetOf returns the elements, for looking up.
+func SetOf[T comparable](elements []T) map[T]bool {
+	return Set(elements, func(element T) T { return element })
+}
+
 // Groups files each element under its key.
 func Groups[S ~[]T, T any, K comparable](elements S, key func(T) K) map[K]S {
 	groups := map[K]S{}

@@ -28,6 +28,7 @@ func TestOrderAndInputAreKept(t *testing.T) {
 	same(t, "Unique", collect.Unique(words), []string{"to", "b c", "or", "not"})
 	same(t, "UniqueBy", collect.UniqueBy(words, length), []string{"to", "b c"})
 	same(t, "Set", collect.Set(words, length), map[int]bool{2: true, 3: true})
+	same(t, "SetOf", collect.SetOf(words), map[string]bool{"to": true, "b c": true, "or": true, "not": true})
 	same(t, "Groups", collect.Groups(words, length), map[int][]string{2: {"to", "to", "or"}, 3: {"b c", "not"}})
 	if first, found := collect.First(words, isLong); first != "b c" || !found {
 		t.Errorf("First = %q, %t", first, found)

@@ -209,6 +209,9 @@ func Field(key string, value *Node) Member {
 // ObjectOf returns an object that stands in no file.
 func ObjectOf(members ...Member) *Node { return &Node{Kind: Object, Members: members} }
 
+// ListOf returns a list that stands in no file.
+func ListOf(items ...*Node) *Node { return &Node{Kind: Array, Items: items} }
+
 // Listed returns a list's elements, or any other value alone. Null has none.
 func (n *Node) Listed() []*Node {
 	if n == nil || n.Kind == Null || n.Kind == Array {

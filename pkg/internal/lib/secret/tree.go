@@ -50,7 +50,7 @@ func MaskTree(root *document.Node) *document.Node {
 // MaskWords masks the secrets among a command's words, also one that only the flag before it gives away.
 func MaskWords(words []string) []string {
 	items := collect.Map(words, func(word string) *document.Node { return &document.Node{Kind: document.String, Text: word} })
-	return collect.Map(MaskTree(&document.Node{Kind: document.Array, Items: items}).Items, (*document.Node).Str)
+	return collect.Map(MaskTree(document.ListOf(items...)).Items, (*document.Node).Str)
 }
 
 func maskLeaks(root *document.Node, leaks []Leak) *document.Node {

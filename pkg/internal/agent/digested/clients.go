@@ -1,4 +1,4 @@
-package unmodelled
+package digested
 
 import (
 	"path"

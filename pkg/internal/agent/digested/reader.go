@@ -1,7 +1,7 @@
-// Package unmodelled reads permission files by digest, apart from their MCP servers. That is how Zed's
+// Package digested reads permission files by digest, apart from their MCP servers. That is how Zed's
 // settings are approved, and how version 1 of the manifest approves those of Codex, Gemini CLI, Cursor and VS Code.
 // Stored approvals depend on which keys a digest covers, so those lists must not change.
-package unmodelled
+package digested
 
 import (
 	"path"

@@ -1,4 +1,4 @@
-package unmodelled
+package digested
 
 import (
 	"bytes"
@@ -54,8 +54,8 @@ func readEditor(source agent.Source, file *agent.File, kind format, more []strin
 	if !ok {
 		return nil
 	}
-	digested := editorOf(file.Agent, kind)
-	e := digested
+	covered := editorOf(file.Agent, kind)
+	e := covered
 	e.prefixes = slices.Concat(e.prefixes, more)
 	doc, err := document.ParseJSON(file.Path, data, document.JSONC)
 	if err != nil {
@@ -63,7 +63,7 @@ func readEditor(source agent.Source, file *agent.File, kind format, more []strin
 		if e.mayHold(data) && !mcp.Blank(data) {
 			file.Reject(err, unchecked)
 		}
-		if file.Broken && !digested.mayHold(data) {
+		if file.Broken && !covered.mayHold(data) {
 			file.Since = versions.V2
 		}
 		return nil
@@ -79,7 +79,7 @@ func readEditor(source agent.Source, file *agent.File, kind format, more []strin
 	}
 	settings := slices.DeleteFunc(found.members, isServers)
 	// A server's own digest covers the inputs that it uses.
-	addContent(source, file, collect.Where(settings, func(m document.Member) bool { return m.Key.Text != inputsKey && digested.holds(m.Key.Text) }))
+	addContent(source, file, collect.Where(settings, func(m document.Member) bool { return m.Key.Text != inputsKey && covered.holds(m.Key.Text) }))
 	return document.ObjectOf(settings...)
 }
 
