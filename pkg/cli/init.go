@@ -8,6 +8,7 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
 	"github.com/permgate/permgate/pkg/internal/engine"
+	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 	"github.com/permgate/permgate/pkg/internal/output/report"
 )
@@ -62,20 +63,29 @@ func (a *app) showFailures(adoption engine.Adoption) error {
 	return nil
 }
 
-// showWorst lists the grants that most need a second look.
+// showWorst lists the grants that most need a second look. One that stands in several places takes one line.
 func (a *app) showWorst(grants []engine.Grant) {
-	const most = 10
+	const most, longest = 10, 160
 	if len(grants) == 0 {
 		return
 	}
 	fmt.Fprint(a.stdout, "\nNobody has reviewed them yet. Start with the worst (tier 4 is destructive, ? is unclassified):\n\n")
-	for _, worst := range grants[:min(len(grants), most)] {
-		a.say("  tier %s  %s %s (%s:%d)", report.TierName(&worst.Tier), worst.Subject, worst.Effect, worst.Span.File, worst.Span.Line)
+	textOf := func(grant engine.Grant) string { return grant.Subject + " " + grant.Effect }
+	distinct, alike := collect.UniqueBy(grants, textOf), collect.Groups(grants, textOf)
+	left := len(grants)
+	for _, worst := range distinct[:min(len(distinct), most)] {
+		places := len(alike[textOf(worst)])
+		left -= places
+		place := fmt.Sprintf("%s:%d", worst.Span.File, worst.Span.Line)
+		if places > 1 {
+			place += " and " + phrase.Plural(places-1, "more place")
+		}
+		a.say("  tier %s  %s (%s)", report.TierName(&worst.Tier), phrase.Clip(textOf(worst), longest), place)
 		if worst.Tier == tier.Destructive && worst.Example != "" {
 			a.say("          example: %s", worst.Example)
 		}
 	}
-	if len(grants) > most {
-		fmt.Fprintf(a.stdout, "  and %d more; permgate list shows them all.\n", len(grants)-most)
+	if left > 0 {
+		a.say("  and %d more; permgate list shows them all.", left)
 	}
 }

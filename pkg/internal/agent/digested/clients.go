@@ -11,7 +11,7 @@ import (
 
 // Descriptors are the clients whose verdicts are not modelled. The first stands for this package's Reader.
 var Descriptors = agent.Registry{
-	{Name: "unmodelled", Reader: Reader{}, Recognise: recognise},
+	{Name: "digested", Reader: Reader{}, Recognise: recognise},
 	{
 		Name: "zed", Folder: ".zed",
 		// One file has a layer for each platform.

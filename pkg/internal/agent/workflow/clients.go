@@ -122,7 +122,7 @@ func (l *launch) readGemini() {
 		}
 	}
 	session.Unlimited = func() *agent.Item {
-		l.lift(l.grant("--yolo", "with every tool", l.at, "runs every tool without asking, as no tools.core limits it"))
+		l.lift(l.grant("--yolo", "true", l.at, "runs every tool without asking, as no tools.core limits it"))
 		return l.lifted
 	}
 	l.judged = session.Read(l.source, l.file)
