@@ -33,9 +33,10 @@ jobs:
           cache: false # nothing from another run goes into a release
       - name: Name the version for GoReleaser
         # This tag stays on the runner. git refuses a version that exists.
+        # Go would not install a v2 tag, because the module's path does not end in /v2.
         run: |
-          if [[ ! $VERSION =~ ^v[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.]+)?$ ]]; then
-            echo "::error::The version must look like v1.2.3 or v1.2.3-rc.1."
+          if [[ ! $VERSION =~ ^v[01]\.[0-9]+\.[0-9]+(-[0-9A-Za-z.]+)?$ ]]; then
+            echo "::error::The version must look like v1.2.3 or v1.2.3-rc.1, and start with v0 or v1."
             exit 1
           fi
           git tag "$VERSION"
