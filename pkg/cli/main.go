@@ -68,13 +68,13 @@ func (a *app) complain(err error) {
 	}
 }
 
-// paceCollector puts the first garbage collection off until the heap is 12 MB and not 4, which most runs never reach.
+// paceCollector puts the first garbage collection off until the heap is 16 MB and not 4, which most runs never reach.
 // After it the usual pace applies, except for analyze, which makes much garbage and keeps little.
 func paceCollector(command string) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	usual := debug.SetGCPercent(300)
+	usual := debug.SetGCPercent(400)
 	if command == "analyze" {
 		debug.SetMemoryLimit(80 << 20)
 		return
