@@ -6,7 +6,6 @@ import (
 	"github.com/permgate/permgate/pkg/finding"
 	"github.com/permgate/permgate/pkg/internal/code/script"
 	"github.com/permgate/permgate/pkg/internal/code/tier"
-	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
 )
@@ -43,8 +42,10 @@ type Identity struct {
 type Item struct {
 	Identity
 	Span finding.Span
-	// Definition is what the digest of a server or hook covers. It is not masked.
-	Definition *document.Node
+	// Definition is what the digest of a server or hook covers, masked and as canonical JSON: a tree would take far more memory.
+	Definition string
+	// Host is where a hook posts, or "?" if its address names none.
+	Host string
 	// SameDigests are those of respellings that the client reads alike.
 	SameDigests []string
 	// FormerRun is the Run that the first release stored, where that held a secret. It is only compared, never shown.

@@ -148,9 +148,10 @@ func (r *reading) addHook(site hookSite, handler *document.Node) {
 			Kind: agent.Hook, Event: secret.Mask(site.event), Matcher: secret.Mask(site.matcher),
 			Run: describeHandler(secret.MaskTree(handler)), Digest: site.digest(handler),
 		},
-		Span: shown.Span, Grants: true, Definition: keys.HookDefinition(site.matcher, handler),
+		Span: shown.Span, Grants: true,
 		Guards: site.live && canBlockCalls(site.event) && !handler.Get("async").IsTrue() && !handler.Get("asyncRewake").IsTrue(),
 	}
+	keys.DefineHook(&item, site.matcher, handler)
 	if run := describeHandler(secret.MaskNested(handler)); run != item.Run {
 		item.Run, item.FormerRun = run, item.Run
 	}
@@ -183,6 +184,7 @@ func (r *reading) addHook(site hookSite, handler *document.Node) {
 // covers returns the Item.Covers of a blocking hook: the same handler, for some of its tools.
 func (site hookSite) covers(own agent.Identity, handler *document.Node) func(agent.Identity) bool {
 	tools := matcherNames(site.matcher)
+	text := handler.Canonical() // to hold the handler would hold its tree for the whole run
 	return func(other agent.Identity) bool {
 		if other.Event != own.Event || other.Run != own.Run {
 			return false
@@ -195,7 +197,8 @@ func (site hookSite) covers(own agent.Identity, handler *document.Node) func(age
 		}
 		narrower := site
 		narrower.matcher = other.Matcher
-		return narrower.digest(handler) == other.Digest
+		same, err := document.ParseJSON("", []byte(text), document.JSON)
+		return err == nil && narrower.digest(same.Root) == other.Digest
 	}
 }
 

@@ -75,16 +75,20 @@ func (r *Reading) AddHook(event string, matcher, handler *document.Node, blocks 
 		Kind: agent.Hook, Event: secret.Mask(event), Matcher: secret.Mask(matcher.Str()),
 		Run: phrase.Clip(secret.Mask(run), 2000), Digest: digest.Value(handler.Without(isDescription)),
 	}
-	item.Definition = HookDefinition(matcher.Str(), handler)
+	DefineHook(&item, matcher.Str(), handler)
 	r.Add(item)
 }
 
-// HookDefinition returns a handler with its matcher, as a reviewer compares them.
-func HookDefinition(matcher string, handler *document.Node) *document.Node {
+// DefineHook gives an item its Host, and as its Definition the handler with its matcher.
+func DefineHook(item *agent.Item, matcher string, handler *document.Node) {
 	if !handler.Is(document.Object) {
-		return nil
+		return
 	}
-	return document.ObjectOf(append([]document.Member{document.Field("matcher", document.Plain(matcher))}, handler.Members...)...)
+	whole := document.ObjectOf(append([]document.Member{document.Field("matcher", document.Plain(matcher))}, handler.Members...)...)
+	item.Definition = secret.MaskNested(whole).Canonical()
+	if url := handler.Get("url"); url != nil {
+		item.Host = cmp.Or(secret.Mask(agent.HostOf(url.Text)), "?")
+	}
 }
 
 // Words returns the arguments in a list. VS Code may give one as an object with a value.

@@ -154,8 +154,8 @@ func (r *reading) add(key, definition *document.Node) {
 	}
 	tracer := s.tracer()
 	s.dir = tracer.Dirs[0]
-	s.item.Definition = s.reviewed(definition)
-	s.item.Digest = digest.Value(s.item.Definition)
+	reviewed := s.reviewed(definition)
+	s.item.Definition, s.item.Digest = secret.MaskNested(reviewed).Canonical(), digest.Value(reviewed)
 	s.item.SameDigests = collect.Map(s.respellings(), func(other *document.Node) string { return digest.Value(s.reviewed(other)) })
 
 	words, command := commandOf(s.masked)

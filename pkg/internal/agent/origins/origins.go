@@ -132,8 +132,8 @@ func addresses(item agent.Item) []string {
 	switch {
 	case item.Kind == agent.Server && isRemote(item):
 		return collect.Map(item.Origins, func(origin agent.Origin) string { return origin.Name })
-	case item.Kind == agent.Hook && item.Definition.Get("url") != nil:
-		return []string{item.Definition.Get("url").Text}
+	case item.Host != "":
+		return []string{item.Host}
 	case wordlist.Has(networkKeys, item.Key):
 		return []string{"*"}
 	case wordlist.Has(hostKeys, item.Key), strings.HasSuffix(item.Key, "_BASE_URL"):

@@ -8,7 +8,6 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/collect"
 	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/phrase"
-	"github.com/permgate/permgate/pkg/internal/lib/secret"
 )
 
 // KeyChange is one key of a server or hook. Its values are masked JSON, and empty where the key is not set.
@@ -23,12 +22,14 @@ func (c KeyChange) String() string {
 }
 
 // keyChanges compares two definitions. It returns none unless it has both.
-func keyChanges(before, after *document.Node) []KeyChange {
-	if before == nil || after == nil {
+func keyChanges(before, after string) []KeyChange {
+	old, oldErr := document.ParseJSON("", []byte(before), document.JSONC)
+	now, nowErr := document.ParseJSON("", []byte(after), document.JSONC)
+	if oldErr != nil || nowErr != nil {
 		return nil
 	}
 	const most = 30
-	changes := compareValues("", secret.MaskNested(before), secret.MaskNested(after))
+	changes := compareValues("", old.Root, now.Root)
 	if len(changes) > most {
 		changes = append(changes[:most], KeyChange{Key: "each of " + phrase.Plural(len(changes)-most, "more key"), Before: "one value", After: "another"})
 	}
