@@ -160,7 +160,10 @@ func (r *reading) readUnknown(stray strayKey) {
 	item.Span = stray.Key.Span
 	if meant := meantKey(stray.at); meant != "" && r.kind == settingsFile {
 		item.Effect += " (did you mean " + meant + "?)"
-		if k := settingKeys().entries[meant](); k.restricts() || wordlist.Has("permissions permissions.deny permissions.ask hooks sandbox", meant) {
+		k := settingKeys().entries[meant]()
+		// To advise the right spelling of a value that grants would widen access.
+		found, _ := k.roleOf(stray.Value.Text)
+		if k.restricts() && found.Class != grants || wordlist.Has("permissions permissions.deny permissions.ask hooks sandbox", meant) {
 			r.dead(item.Span, item.Key, "is not a setting of Claude Code, so it restricts nothing", "write it as "+meant)
 		}
 	}

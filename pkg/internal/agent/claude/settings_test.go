@@ -276,3 +276,12 @@ func BenchmarkRules(b *testing.B) {
 		})
 	}
 }
+
+func TestAMisplacedGrantGetsNoAdviceToSwitchItOn(t *testing.T) {
+	for mode, want := range map[string]int{"plan": 1, "acceptEdits": 0, "bypassPermissions": 0} {
+		file := readSettings(`{"defaultMode": "` + mode + `"}`)
+		if len(file.Problems) != want || len(file.Items) != 1 {
+			t.Errorf("%s: got %q and %q, want %d problems and one item to review", mode, problems(file), summary(file), want)
+		}
+	}
+}
