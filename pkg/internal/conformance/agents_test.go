@@ -156,6 +156,18 @@ func TestEditsOfGemini(t *testing.T) {
 	)
 }
 
+// Gemini CLI 0.72.0 loads a policy with each of the first spellings, and drops one with any of the others.
+func TestAGeminiPriorityCountsByItsValue(t *testing.T) {
+	var edits []edit
+	for _, same := range []string{"1_00", "0x64", "0o144", "0b1100100", "+100", "100.0", "1e2"} {
+		edits = append(edits, edit{"100", same, ""})
+	}
+	for _, refused := range []string{"100.5", "0x3e8", "inf", "nan"} {
+		edits = append(edits, edit{"100", refused, invalid + " " + guard})
+	}
+	tryEdits(t, withPolicy(shellRule("git push", "deny", 100)), edits...)
+}
+
 func TestEditsOfCursor(t *testing.T) {
 	tryEdits(t, testkit.Files{
 		cursorFile:                 `{"version": 1, "permissions": {"allow": ["Shell(git)", "Write(src/**)"], "deny": ["Read(**/.env)", "Shell(rm)"]}}`,

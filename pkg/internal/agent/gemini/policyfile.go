@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io/fs"
+	"math"
 	"path"
 	"regexp/syntax"
 	"slices"
@@ -100,6 +101,19 @@ func (r *reading) readPolicy(root *document.Node, priority int) {
 	}
 }
 
+// priorityOf reads a rule's priority by its value, as the client does: 100 may be written 1_00, 0x64 or 1e2.
+func priorityOf(rule *document.Node) (priority int, isValid bool) {
+	written := cmp.Or(rule.Get("priority"), document.Plain("")).Text
+	if whole, err := strconv.ParseInt(written, 0, 64); err == nil {
+		written = strconv.FormatInt(whole, 10)
+	}
+	value, err := strconv.ParseFloat(written, 64)
+	if err != nil || value != math.Trunc(value) || value < 0 || value > 999 {
+		return 0, false
+	}
+	return int(value), true
+}
+
 func mistakeIn(rule *document.Node) (key, mistake string) {
 	for _, member := range rule.LiveFields() {
 		isNotText := func(element *document.Node) bool { return !element.Is(document.String) }
@@ -107,14 +121,14 @@ func mistakeIn(rule *document.Node) (key, mistake string) {
 			return member.Key.Text, "must be " + kinds[0].String()
 		}
 	}
-	priority, err := strconv.Atoi(cmp.Or(rule.Get("priority"), document.Plain("")).Text)
+	_, hasPriority := priorityOf(rule)
 	isUnknownMode := func(mode *document.Node) bool { return !wordlist.Has("default autoEdit yolo plan", mode.Text) }
 	switch {
 	case rule.Get("toolName") == nil || slices.ContainsFunc(rule.Get("toolName").Listed(), func(tool *document.Node) bool { return tool.Text == "" }):
 		return "toolName", `must name a tool, or be "*"`
 	case decisions[rule.Get("decision").Str()] == 0:
 		return "decision", "must be allow, ask_user or deny"
-	case err != nil || priority < 0 || priority > 999:
+	case !hasPriority:
 		return "priority", "must be a whole number from 0 to 999"
 	case slices.ContainsFunc(rule.Get("modes").Elements(), isUnknownMode):
 		return "modes", "may hold only default, autoEdit, yolo and plan"
@@ -199,7 +213,7 @@ func hasAnchor(node *syntax.Regexp) bool {
 
 // optionsOf spells what the manifest stores of a rule beside its tool, pattern and verdict. parse reads it again.
 func optionsOf(rule *document.Node, matcher string, base int) []string {
-	priority, _ := strconv.Atoi(rule.Get("priority").Text) // mistakeIn has checked it
+	priority, _ := priorityOf(rule) // mistakeIn has checked it
 	options := []string{"priority " + strconv.Itoa(priority)}
 	add := func(isSet bool, option string) {
 		if isSet {

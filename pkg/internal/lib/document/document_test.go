@@ -91,6 +91,13 @@ func TestRepeatedKeysAndCanonicalForm(t *testing.T) {
 }
 
 func checkParsed(t *testing.T, data []byte, doc *Document, err error) {
+	checkPlaces(t, data, doc, err)
+	if err == nil && !json.Valid([]byte(doc.Root.Canonical())) {
+		t.Fatalf("%q is not JSON", doc.Root.Canonical())
+	}
+}
+
+func checkPlaces(t *testing.T, data []byte, doc *Document, err error) {
 	var located *Error
 	if err != nil {
 		if !errors.As(err, &located) || located.Span.Line < 1 || located.Span.Column < 1 {
@@ -112,9 +119,6 @@ func checkParsed(t *testing.T, data []byte, doc *Document, err error) {
 		}
 	}
 	visit(doc.Root)
-	if !json.Valid([]byte(doc.Root.Canonical())) {
-		t.Fatalf("%q is not JSON", doc.Root.Canonical())
-	}
 }
 
 func FuzzJSON(f *testing.F) {

@@ -3,6 +3,8 @@ package document
 import (
 	"strings"
 	"testing"
+
+	"github.com/pelletier/go-toml/v2"
 )
 
 func TestParseTOML(t *testing.T) {
@@ -24,4 +26,17 @@ func TestParseTOML(t *testing.T) {
 			t.Errorf("%q:\n got %s\nwant %s", text, got, want)
 		}
 	}
+}
+
+func FuzzTOML(f *testing.F) {
+	f.Add([]byte("a.'b c' = [1_000, 0x1f, inf, {d = true}]\r\n[[e]]\nf = \"\"\"g\\\n h\"\"\"\n[e.i] # j\nk = 1979-05-27T07:32:00Z"))
+	f.Add([]byte("\uFEFF[a]\nb = ''\n[a.b]"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		doc, err := ParseTOML("f", data)
+		checkPlaces(t, data, doc, err)
+		// A valid file must not be called invalid, though it may be too deep.
+		if err != nil && strings.Contains(err.Error(), "invalid TOML") && toml.Unmarshal(data, &struct{}{}) == nil {
+			t.Fatalf("the file is valid, but the error is %v", err)
+		}
+	})
 }
