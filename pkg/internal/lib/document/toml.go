@@ -13,9 +13,33 @@ type tomlBuilder struct {
 	text *Text
 	// members finds all but the first few of each table.
 	members map[slot]*Node
+	// origins leaves out what was written after an =, which nothing may add to.
+	origins map[*Node]origin
 }
 
 const fewMembers = 8
+
+// origin is what made a table or a list. It decides what may add to it later.
+type origin uint8
+
+const (
+	dottedKey    origin = iota + 1 // a in a.b = 1
+	headerPrefix                   // a in [a.b]
+	tableHeader                    // a in [a]
+	listHeader                     // a in [[a]]
+)
+
+// mayExtend reports whether a key may name again what was first made otherwise.
+func (o origin) mayExtend(first origin) bool {
+	switch o {
+	case headerPrefix:
+		return first != 0
+	case tableHeader:
+		return first == headerPrefix
+	default:
+		return first == o
+	}
+}
 
 // holder is a table or a list, with the number of those around it.
 type holder struct {
@@ -30,13 +54,12 @@ type slot struct {
 
 // ParseTOML returns a *Error that never quotes the file.
 func ParseTOML(path string, data []byte) (_ *Document, err error) {
-	b := tomlBuilder{text: NewText(path, data), members: map[slot]*Node{}}
+	b := tomlBuilder{text: NewText(path, data), members: map[slot]*Node{}, origins: map[*Node]origin{}}
 	defer b.text.blameConflict(&err)
 	if err := b.text.CheckEncoding(); err != nil {
 		return nil, err
 	}
-	input := slices.Clip(slices.Clone(data))
-	copy(input, "   "[:b.text.lineStarts[0]]) // blanking a byte order mark keeps offsets
+	input := b.text.tomlInput()
 	var parser unstable.Parser
 	parser.Reset(input)
 	root := holder{Node: &Node{Kind: Object, Span: Start(path)}}
@@ -61,6 +84,13 @@ func ParseTOML(path string, data []byte) (_ *Document, err error) {
 	}
 	doc := &Document{Text: b.text, Root: root.Node}
 	return doc.ParsedBy(ParseTOML), nil
+}
+
+// tomlInput blanks a byte order mark, which keeps offsets.
+func (t *Text) tomlInput() []byte {
+	input := slices.Clip(slices.Clone(t.Data))
+	copy(input, "   "[:t.lineStarts[0]])
+	return input
 }
 
 func (b *tomlBuilder) scalar(kind Kind, node *unstable.Node) *Node {
@@ -94,20 +124,32 @@ func (b *tomlBuilder) get(table holder, key *Node) *Node {
 }
 
 // child returns the table or list under key, which it makes if need be.
-func (b *tomlBuilder) child(kind Kind, table holder, key *Node) (holder, error) {
+func (b *tomlBuilder) child(by origin, table holder, key *Node) (holder, error) {
 	node := holder{b.get(table, key), table.depth + 1}
-	if kind == Object && len(node.Elements()) > 0 {
-		node = holder{node.Items[len(node.Items)-1], node.depth + 1} // a path through [[x]] means its latest table
+	if node.Node == nil {
+		return b.makeChild(by, table, key)
 	}
-	if node.Node != nil {
-		if node.Kind != kind {
-			return holder{}, redefined(key)
-		}
-		return node, nil
+	if !by.mayExtend(b.origins[node.Node]) {
+		return holder{}, redefined(key)
+	}
+	if by == tableHeader {
+		b.origins[node.Node] = by
+	}
+	if by == headerPrefix && node.Kind == Array {
+		return holder{node.Items[len(node.Items)-1], node.depth + 1}, nil // a path through [[x]] means its latest table
+	}
+	return node, nil
+}
+
+func (b *tomlBuilder) makeChild(by origin, table holder, key *Node) (holder, error) {
+	kind := Object
+	if by == listHeader {
+		kind = Array
 	}
 	node, err := b.container(kind, table, key)
 	if err == nil {
 		b.put(table, key, node.Node)
+		b.origins[node.Node] = by
 	}
 	return node, err
 }
@@ -117,10 +159,10 @@ func redefined(key *Node) error {
 }
 
 // descend follows a dotted key up to its last part.
-func (b *tomlBuilder) descend(table holder, expression *unstable.Node) (parent holder, last *Node, err error) {
+func (b *tomlBuilder) descend(by origin, table holder, expression *unstable.Node) (parent holder, last *Node, err error) {
 	for parts := expression.Key(); parts.Next() && err == nil; {
 		if last = b.scalar(String, parts.Node()); !parts.IsLast() {
-			table, err = b.child(Object, table, last)
+			table, err = b.child(by, table, last)
 		}
 	}
 	return table, last, err
@@ -128,14 +170,14 @@ func (b *tomlBuilder) descend(table holder, expression *unstable.Node) (parent h
 
 // open returns the table that a [header] or [[header]] starts.
 func (b *tomlBuilder) open(root holder, header *unstable.Node) (holder, error) {
-	parent, key, err := b.descend(root, header)
+	parent, key, err := b.descend(headerPrefix, root, header)
 	if err != nil {
 		return holder{}, err
 	}
 	if header.Kind == unstable.Table {
-		return b.child(Object, parent, key)
+		return b.child(tableHeader, parent, key)
 	}
-	list, err := b.child(Array, parent, key)
+	list, err := b.child(listHeader, parent, key)
 	if err != nil {
 		return holder{}, err
 	}
@@ -145,7 +187,7 @@ func (b *tomlBuilder) open(root holder, header *unstable.Node) (holder, error) {
 }
 
 func (b *tomlBuilder) assign(table holder, pair *unstable.Node) error {
-	table, key, err := b.descend(table, pair)
+	table, key, err := b.descend(dottedKey, table, pair)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
@@ -11,9 +12,17 @@ func TestParseTOML(t *testing.T) {
 	for text, want := range map[string]string{
 		"\uFEFFa.'b c' = [1, {d = true}, \"\\u0041\"]": `{"a":{"b c":[1,{"d":true},"A"]}}`,
 		"[[a]]\nx = 1\n[[a]]\n[a.b]\ny = 1979-05-27":   `{"a":[{"x":1},{"b":{"y":"1979-05-27"}}]}`,
-		"a = 1\na = 2":        "f:2:1: invalid TOML: this key is defined twice",
-		"a = 1\n[a.b]":        "f:2:2: invalid TOML: this key is defined twice",
-		"a = 1\nb = unquoted": "f:2:5: invalid TOML",
+		"a = 1\na = 2":                          "f:2:1: invalid TOML: this key is defined twice",
+		"a = 1\n[a.b]":                          "f:2:2: invalid TOML: this key is defined twice",
+		"[a.b]\n[a]\nc.d = 1\nc.e = 2\n[a.c.f]": `{"a":{"b":{},"c":{"d":1,"e":2,"f":{}}}}`,
+		"[a]\n[a]":                              "f:2:2: invalid TOML: this key is defined twice",
+		"[a.b]\n[a]\n[a]":                       "f:3:2: invalid TOML: this key is defined twice",
+		"a.b = 1\n[a]":                          "f:2:2: invalid TOML: this key is defined twice",
+		"a = {}\na.b = 1":                       "f:2:1: invalid TOML: this key is defined twice",
+		"a = []\n[[a]]":                         "f:2:3: invalid TOML: this key is defined twice",
+		"[[a]]\n[a]":                            "f:2:2: invalid TOML: this key is defined twice",
+		"[a.b]\n[a]\nb.c = 1":                   "f:3:1: invalid TOML: this key is defined twice",
+		"a = 1\nb = unquoted":                   "f:2:5: invalid TOML",
 		strings.Repeat("a.", MaxDepth) + "a = true": "f:1:127: nesting exceeds the limit of 64 levels",
 	} {
 		var got string
@@ -34,9 +43,18 @@ func FuzzTOML(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		doc, err := ParseTOML("f", data)
 		checkPlaces(t, data, doc, err)
-		// A valid file must not be called invalid, though it may be too deep.
-		if err != nil && strings.Contains(err.Error(), "invalid TOML") && toml.Unmarshal(data, &struct{}{}) == nil {
-			t.Fatalf("the file is valid, but the error is %v", err)
+		if err != nil && !strings.Contains(err.Error(), "invalid TOML") {
+			return // a limit, or an encoding
+		}
+		// The library's own decoder is too slow for a huge file, but it knows what is valid.
+		want := toml.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &struct{}{})
+		if (err == nil) != (want == nil) {
+			t.Fatalf("the error is %v, but the library's is %v", err, want)
+		}
+		if err == nil {
+			if doubt := UnportableTOML(doc.Text); doubt != nil && doubt.Span.Line < 1 {
+				t.Fatalf("%v has no place", doubt)
+			}
 		}
 	})
 }
