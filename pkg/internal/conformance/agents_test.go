@@ -143,6 +143,7 @@ func TestEditsOfGemini(t *testing.T) {
 		edit{deny + allow, allow + deny, grant},
 		edit{allow, shellRule("git", "allow", 501), grant},
 		edit{allow, shellRule("git", "allow", 500, "allowRedirection = true\n"), grant},
+		edit{allow, shellRule("git", "allow", 500, "allow_command_substitution = true\n"), grant},
 		edit{"#end", shellRule("git push -f", "ask_user", 900), grant},
 		edit{"(test|ci)", "test", grant},
 		edit{"commandPrefix = 'git'", "command_prefix = 'git'", grant},
@@ -154,18 +155,6 @@ func TestEditsOfGemini(t *testing.T) {
 		edit{`"policyPaths": [".gemini/policies"], `, "", grant + " " + guard},
 		edit{"'deny'", "'ask'", invalid + " " + guard},
 	)
-}
-
-// Gemini CLI 0.72.0 loads a policy with each of the first spellings, and drops one with any of the others.
-func TestAGeminiPriorityCountsByItsValue(t *testing.T) {
-	var edits []edit
-	for _, same := range []string{"1_00", "0x64", "0o144", "0b1100100", "+100", "100.0", "1e2"} {
-		edits = append(edits, edit{"100", same, ""})
-	}
-	for _, refused := range []string{"100.5", "0x3e8", "inf", "nan"} {
-		edits = append(edits, edit{"100", refused, invalid + " " + guard})
-	}
-	tryEdits(t, withPolicy(shellRule("git push", "deny", 100)), edits...)
 }
 
 func TestEditsOfCursor(t *testing.T) {

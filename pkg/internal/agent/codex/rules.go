@@ -20,6 +20,7 @@ import (
 	"github.com/permgate/permgate/pkg/internal/lib/format"
 	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 	"github.com/permgate/permgate/pkg/internal/lib/shell"
+	"github.com/permgate/permgate/pkg/internal/lib/wordlist"
 )
 
 const (
@@ -30,6 +31,8 @@ const (
 
 var decisions = map[string]agent.Verdict{"allow": agent.Allow, "prompt": agent.Ask, "forbidden": agent.Deny}
 
+var errNoJustification = errors.New("the justification is empty")
+
 // program is a file of rules.
 type program struct {
 	file *agent.File
@@ -38,6 +41,8 @@ type program struct {
 	opaque bool
 	// hosts holds, by a program's name, the only paths that stand for it.
 	hosts map[string]host
+	// pathExamples are the examples that match only while no host_executable rules their path out.
+	pathExamples []pathExample
 	// work counts the words that have been read.
 	work int
 }
@@ -148,8 +153,8 @@ func (p *program) choices(pattern *starlark.List) ([][]string, error) {
 func (p *program) addPrefixRule(c call) error {
 	var pattern, match, notMatch *starlark.List
 	decision, justification, canonical := "allow", "none", false
-	if err := starlark.UnpackArgs(c.name, c.args, c.named, "pattern", &pattern, "decision??", &decision, "match??", &match, "not_match??", &notMatch,
-		"justification??", &justification, anyCase+"??", &canonical); err != nil {
+	if err := starlark.UnpackArgs(c.name, c.args, c.named, "pattern", &pattern, "decision?", &decision, "match?", &match, "not_match?", &notMatch,
+		"justification?", &justification, anyCase+"?", &canonical); err != nil {
 		return err
 	}
 	places, err := p.choices(pattern)
@@ -159,13 +164,14 @@ func (p *program) addPrefixRule(c call) error {
 	case decisions[decision] == 0:
 		return errors.New(`the decision must be "allow", "prompt" or "forbidden"`)
 	case strings.TrimSpace(justification) == "":
-		return errors.New("the justification is empty")
+		return errNoJustification
 	}
 	rule := agent.OrderedRule{Tool: prefixRule, Action: decisions[decision]}
 	if canonical {
 		rule.Options = anyCase
 	}
-	if err := cmp.Or(p.checkExamples(places, match, true, canonical), p.checkExamples(places, notMatch, false, canonical)); err != nil {
+	tried := exampleCheck{program: p, places: places, anyCase: canonical, at: c.at}
+	if err := cmp.Or(tried.check(match, true), tried.check(notMatch, false)); err != nil {
 		return err
 	}
 	// Each combination of the alternatives is a rule of its own, which a reviewer can read.
@@ -193,55 +199,25 @@ func quote(word string) string {
 	return shell.Quote(word)
 }
 
-func (p *program) checkExamples(places [][]string, examples *starlark.List, wanted, canonical bool) error {
-	if examples == nil {
-		return nil
-	}
-	for example := range examples.Elements() {
-		words, err := p.words(example)
-		if line, isLine := starlark.AsString(example); isLine {
-			words, err = shlex(line)
-			p.work += len(line)
-		}
-		if err != nil || len(words) == 0 || p.work > maxBuilt {
-			return cmp.Or(err, errOpaque)
-		}
-		matches := len(words) >= len(places)
-		for i := 0; matches && i < len(places); i++ {
-			matches = slices.ContainsFunc(places[i], func(word string) bool {
-				return word == words[i] || canonical && strings.EqualFold(word, words[i]) || i == 0 && word == path.Base(words[0])
-			})
-		}
-		if matches != wanted {
-			return errors.New("an example under match does not match the rule, or one under not_match does")
-		}
-	}
-	return nil
-}
-
-var exampleWord = lazy.Regexp(`(?s)(?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+`)
-
-// shlex splits an example at white space outside quotes. Operators such as | are words like any other there.
-func shlex(line string) ([]string, error) {
-	if strings.TrimSpace(exampleWord().ReplaceAllString(line, "")) != "" {
-		return nil, errors.New("an example has a quote that is not closed")
-	}
-	return collect.Map(exampleWord().FindAllString(line, -1), func(word string) string {
-		if commands, err := shell.Commands("x " + word); err == nil && len(commands[0].Words) == 2 && commands[0].Words[1].Text == word {
-			return commands[0].Words[1].Value
-		}
-		return word
-	}), nil
-}
+// plainHost matches the hosts that Codex is sure to accept.
+var plainHost = lazy.Regexp(`^(?:(?:[\pL\pN_][\pL\pN_.-]*|\[[[:xdigit:]:]+\])(?::\d+)?|[[:xdigit:]]*:[[:xdigit:]]*:[[:xdigit:]:]*)$`)
 
 func (p *program) addNetworkRule(c call) error {
-	var host, protocol, decision, justification string
-	if err := starlark.UnpackArgs(c.name, c.args, c.named, "host", &host, "protocol", &protocol, "decision", &decision, "justification??", &justification); err != nil {
+	var host, protocol, decision string
+	justification := "none"
+	if err := starlark.UnpackArgs(c.name, c.args, c.named, "host", &host, "protocol", &protocol, "decision", &decision, "justification?", &justification); err != nil {
 		return err
 	}
 	verdict := decisions[strings.Replace(decision, "deny", "forbidden", 1)]
-	if verdict == 0 || strings.TrimSpace(host) == "" || strings.ContainsAny(host, "*/") {
+	switch {
+	case verdict == 0 || strings.TrimSpace(host) == "" || strings.ContainsAny(host, "*/?#"):
 		return errors.New("a network rule needs one host, and a decision of allow, prompt or deny")
+	case !wordlist.Has("http https https_connect http-connect socks5_tcp socks5_udp", protocol):
+		return errors.New(`the protocol must be "http", "https", "socks5_tcp" or "socks5_udp"`)
+	case strings.TrimSpace(justification) == "":
+		return errNoJustification
+	case !plainHost().MatchString(strings.TrimSpace(host)):
+		return errOpaque
 	}
 	ranked.Add(p.file, agent.OrderedRule{Tool: networkRule, Pattern: protocol + "://" + host, Action: verdict}, c.at)
 	return nil
@@ -254,7 +230,8 @@ func (p *program) addHost(c call) error {
 		return err
 	}
 	paths, err := p.words(list)
-	if err == nil && (name == "" || strings.Contains(name, "/") || slices.ContainsFunc(paths, func(at string) bool { return !path.IsAbs(at) || path.Base(at) != name })) {
+	isName := name != "" && name != "." && name != ".." && !strings.Contains(name, "/")
+	if err == nil && (!isName || slices.ContainsFunc(paths, func(at string) bool { return !path.IsAbs(at) || path.Base(at) != name })) {
 		err = errors.New("host_executable needs a program's name, and absolute paths that end in it")
 	}
 	p.hosts[name] = host{paths, c.at}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"strings"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -53,7 +54,9 @@ func run(text *document.Text, builtins starlark.StringDict) error {
 		return errOpaque
 	}
 	file, err := parse(text)
-	if invalid, failed := errors.AsType[syntax.Error](err); failed && !laterSyntax().Match(text.Data) {
+	invalid, failed := errors.AsType[syntax.Error](err)
+	// Codex keeps a backslash that starts no escape, as in "\d".
+	if failed && !laterSyntax().Match(text.Data) && !strings.Contains(invalid.Msg, "escape") {
 		return text.SyntaxError(text.Offset(int(invalid.Pos.Line), int(invalid.Pos.Col)), "this is not valid Starlark", "")
 	} else if err != nil {
 		return errOpaque
@@ -61,12 +64,15 @@ func run(text *document.Text, builtins starlark.StringDict) error {
 	if load, loads := collect.First(file.Stmts, func(s syntax.Stmt) bool { _, is := s.(*syntax.LoadStmt); return is }); loads {
 		return placed(load.(*syntax.LoadStmt).Load, "a rules file cannot load another")
 	}
-	if !makeBounded(file) {
+	if offset, found := refusedTab(text); found {
+		return &document.Error{Span: text.Span(offset, offset+1), Message: "a tab stands here, and Codex takes only spaces"}
+	}
+	if !isCommonDialect(file) || !makeBounded(file) {
 		return errOpaque
 	}
 	builtins[chargeName] = charger()
 	compiled, err := starlark.FileProgram(file, builtins.Has)
-	if err != nil {
+	if err != nil || rebinds(file, builtins) {
 		return errOpaque
 	}
 	thread := &starlark.Thread{}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"io/fs"
-	"math"
 	"path"
 	"regexp/syntax"
 	"slices"
@@ -62,78 +61,16 @@ func (r *reading) readPolicyFile(name string, priority int) {
 		r.Report(agent.Invalid, document.Start(name), name, "starts with a byte order mark; "+dropsFile, "save it as UTF-8 without one")
 		return
 	}
-	r.readPolicy(root, priority)
-}
-
-// ruleKeys gives the type of each key of a rule.
-var ruleKeys = map[string][]document.Kind{
-	"toolName": {document.String, document.Array}, "commandPrefix": {document.String, document.Array}, "modes": {document.Array},
-	"decision": {document.String}, "priority": {document.Number}, "interactive": {document.Bool}, "toolAnnotations": {document.Object},
-	"commandRegex": {document.String}, "argsPattern": {document.String}, "mcpName": {document.String}, "subagent": {document.String},
-	"allowRedirection": {document.Bool}, "allow_redirection": {document.Bool}, "allowCommandSubstitution": {document.Bool},
-	"denyMessage": {document.String}, "deny_message": {document.String},
-}
-
-var decisions = map[string]agent.Verdict{"allow": agent.Allow, "ask_user": agent.Ask, "deny": agent.Deny}
-
-func (r *reading) readPolicy(root *document.Node, priority int) {
-	for _, member := range root.LiveFields() {
-		switch key := member.Key.Text; key {
-		case "rule":
-		case "safety_checker":
-			r.Add(keys.Setting(keys.Path{key}, member, keys.Group{Class: keys.Guards, Effect: "checks calls before they run"}))
-		default:
-			r.Report(agent.DeadRule, member.Key.Span, key, "is not a table of a policy file, so its rules do nothing", "write [[rule]]")
+	doubt := document.UnportableTOML(named.Document.Text)
+	if doubt != nil {
+		r.Report(agent.Invalid, doubt.Span, name, "has "+doubt.Message+", for which Gemini CLI may drop every rule of the file", "write it in another way")
+	}
+	for _, rule := range r.validRules(root) {
+		// Where the file may or may not load, its allows count and its guards do not.
+		if doubt == nil || decisions[rule.Get("decision").Str()] == agent.Allow {
+			r.readRule(rule, priority)
 		}
 	}
-	rules := root.Get("rule")
-	if rules != nil && !rules.Is(document.Array) {
-		r.Report(agent.Invalid, rules.Span, "rule", "is not a list; "+dropsFile, "write [[rule]]")
-	}
-	for _, rule := range rules.Elements() {
-		if key, mistake := mistakeIn(rule); mistake != "" {
-			r.Report(agent.Invalid, cmp.Or(rule.Get(key), rule).Span, key, mistake+"; "+dropsFile, "correct the rule")
-			return
-		}
-	}
-	for _, rule := range rules.Elements() {
-		r.readRule(rule, priority)
-	}
-}
-
-// priorityOf reads a rule's priority by its value, as the client does: 100 may be written 1_00, 0x64 or 1e2.
-func priorityOf(rule *document.Node) (priority int, isValid bool) {
-	written := cmp.Or(rule.Get("priority"), document.Plain("")).Text
-	if whole, err := strconv.ParseInt(written, 0, 64); err == nil {
-		written = strconv.FormatInt(whole, 10)
-	}
-	value, err := strconv.ParseFloat(written, 64)
-	if err != nil || value != math.Trunc(value) || value < 0 || value > 999 {
-		return 0, false
-	}
-	return int(value), true
-}
-
-func mistakeIn(rule *document.Node) (key, mistake string) {
-	for _, member := range rule.LiveFields() {
-		isNotText := func(element *document.Node) bool { return !element.Is(document.String) }
-		if kinds := ruleKeys[member.Key.Text]; kinds != nil && (!slices.Contains(kinds, member.Value.Kind) || slices.ContainsFunc(member.Value.Items, isNotText)) {
-			return member.Key.Text, "must be " + kinds[0].String()
-		}
-	}
-	_, hasPriority := priorityOf(rule)
-	isUnknownMode := func(mode *document.Node) bool { return !wordlist.Has("default autoEdit yolo plan", mode.Text) }
-	switch {
-	case rule.Get("toolName") == nil || slices.ContainsFunc(rule.Get("toolName").Listed(), func(tool *document.Node) bool { return tool.Text == "" }):
-		return "toolName", `must name a tool, or be "*"`
-	case decisions[rule.Get("decision").Str()] == 0:
-		return "decision", "must be allow, ask_user or deny"
-	case !hasPriority:
-		return "priority", "must be a whole number from 0 to 999"
-	case slices.ContainsFunc(rule.Get("modes").Elements(), isUnknownMode):
-		return "modes", "may hold only default, autoEdit, yolo and plan"
-	}
-	return "", ""
 }
 
 func (r *reading) readRule(rule *document.Node, base int) {
@@ -189,7 +126,7 @@ func (r *reading) reportMatchingAll(rule *document.Node) {
 		key := member.Key.Text
 		lower := strings.ToLower(key)
 		isMeant := slices.ContainsFunc([]string{"comm", "prefix", "regex", "pattern", "args"}, func(part string) bool { return strings.Contains(lower, part) })
-		if isMeant && key != "allowCommandSubstitution" && key != "comment" {
+		if isMeant && !wordlist.Has("allowCommandSubstitution allow_command_substitution comment", key) {
 			r.Report(agent.DeadRule, member.Key.Span, key, "is misspelt or empty, so the rule matches every command", "write commandPrefix with the command's first words")
 		}
 	}
@@ -213,7 +150,7 @@ func hasAnchor(node *syntax.Regexp) bool {
 
 // optionsOf spells what the manifest stores of a rule beside its tool, pattern and verdict. parse reads it again.
 func optionsOf(rule *document.Node, matcher string, base int) []string {
-	priority, _ := priorityOf(rule) // mistakeIn has checked it
+	priority, _ := wholeNumber(rule.Get("priority")) // mistakeInRule has checked it
 	options := []string{"priority " + strconv.Itoa(priority)}
 	add := func(isSet bool, option string) {
 		if isSet {
@@ -224,7 +161,7 @@ func optionsOf(rule *document.Node, matcher string, base int) []string {
 	add(base == adminPolicies, "admin")
 	add(matcher == commandRegex || matcher == argsPattern, matcher)
 	add(cmp.Or(rule.Get(redirection), rule.Get("allow_redirection")).IsTrue(), redirection)
-	add(rule.Get(substitution).IsTrue(), substitution)
+	add(cmp.Or(rule.Get(substitution), rule.Get("allow_command_substitution")).IsTrue(), substitution)
 	for _, key := range []string{"mcpName", "modes", "interactive", "subagent"} {
 		values := collect.Map(rule.Get(key).Listed(), word)
 		add(len(values) > 0, key+" "+strings.Join(values, " "))

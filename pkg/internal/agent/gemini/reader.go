@@ -133,7 +133,9 @@ func (r *reading) attach() {
 
 // readUnloaded reads a policy file that no settings name. Some versions load it, so its allows still need review.
 func (r *reading) readUnloaded(root *document.Node) {
-	r.readPolicy(root, userPolicies)
+	for _, rule := range r.validRules(root) {
+		r.readRule(rule, userPolicies)
+	}
 	guard, hasGuard := collect.First(r.File.Rules, func(rule agent.Rule) bool { return !rule.Allows() })
 	if len(r.File.Rules) > 0 {
 		at := cmp.Or(guard.Span, r.File.Rules[0].Span)
