@@ -328,6 +328,7 @@ func TestASlowExpressionCountsAsAllowingMore(t *testing.T) {
 
 func FuzzAgentFiles(f *testing.F) {
 	f.Add("X = ['a']\nfor x in X:\n  prefix_rule([x, f'{x}'], match = ['a a'])")
+	f.Add("\t# a\nprefix_rule(['a'], justification = '\t', match = ['/bin/a \"b\" \\\\c # d'])\nhost_executable('a', ['/a'])")
 	f.Add(shellRule("git", "allow", 1))
 	f.Add(`{"chat.tools.terminal.autoApprove": {"/a|b/": true}, "tools": {"core": ["x(y)"]}, "permissions": {"allow": ["Read(**/a)"]}, "hooks": {"a": [1]}}`)
 	f.Add("export NODE_OPTIONS='a'")
