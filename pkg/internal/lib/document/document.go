@@ -15,7 +15,7 @@ import (
 // MaxDepth is the deepest nesting that a document may have.
 const MaxDepth = 64
 
-// MaxValues bounds a document's values before it is parsed: each takes
+// MaxValues bounds a document's values: each takes
 // about two hundred times the two bytes that can spell it.
 const MaxValues = 300_000
 

@@ -15,6 +15,7 @@ type tomlBuilder struct {
 	members map[slot]*Node
 	// origins leaves out what was written after an =, which nothing may add to.
 	origins map[*Node]origin
+	values  int
 }
 
 const fewMembers = 8
@@ -93,6 +94,14 @@ func (t *Text) tomlInput() []byte {
 	return input
 }
 
+// count notes one more value, under a key. A dot can make one, so they cannot be counted beforehand.
+func (b *tomlBuilder) count(key *Node) error {
+	if b.values++; b.values > MaxValues {
+		return b.text.tooManyValues(key.Start)
+	}
+	return nil
+}
+
 func (b *tomlBuilder) scalar(kind Kind, node *unstable.Node) *Node {
 	start, end := int(node.Raw.Offset), int(node.Raw.Offset+node.Raw.Length)
 	return &Node{Kind: kind, Text: string(node.Data), Start: start, End: end, Span: b.text.Span(start, end)}
@@ -104,7 +113,7 @@ func (b *tomlBuilder) container(kind Kind, parent holder, key *Node) (holder, er
 	if node.depth >= MaxDepth {
 		return holder{}, &Error{Span: key.Span, Message: fmt.Sprintf("nesting exceeds the limit of %d levels", MaxDepth)}
 	}
-	return node, nil
+	return node, b.count(key)
 }
 
 func (b *tomlBuilder) put(table holder, key, value *Node) {
@@ -216,9 +225,9 @@ func (b *tomlBuilder) value(parent holder, key *Node, value *unstable.Node) (*No
 		}
 		return table.Node, err
 	case unstable.Bool:
-		return b.scalar(Bool, value), nil
+		return b.scalar(Bool, value), b.count(key)
 	case unstable.Integer, unstable.Float:
-		return b.scalar(Number, value), nil
+		return b.scalar(Number, value), b.count(key)
 	}
-	return b.scalar(String, value), nil
+	return b.scalar(String, value), b.count(key)
 }

@@ -37,6 +37,17 @@ func TestParseTOML(t *testing.T) {
 	}
 }
 
+func TestTOMLHasTheLimitOnValues(t *testing.T) {
+	for name, text := range map[string]string{
+		"elements":    "a = [" + strings.Repeat("1,", MaxValues) + "]",
+		"dotted keys": strings.Repeat("[[a]]\n"+strings.Repeat("b.", 48)+"c = 1\n", MaxValues/50),
+	} {
+		if _, err := ParseTOML("f", []byte(text)); err == nil || !strings.Contains(err.Error(), "exceeds the limit of 300000 values") {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
 func FuzzTOML(f *testing.F) {
 	f.Add([]byte("a.'b c' = [1_000, 0x1f, inf, {d = true}]\r\n[[e]]\nf = \"\"\"g\\\n h\"\"\"\n[e.i] # j\nk = 1979-05-27T07:32:00Z"))
 	f.Add([]byte("\uFEFF[a]\nb = ''\n[a.b]"))
