@@ -5,6 +5,7 @@ package document
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"sort"
 	"unicode/utf8"
 
@@ -69,6 +70,13 @@ func NewText(path string, data []byte) *Text {
 		}
 	}
 	return &Text{Path: path, Data: data, lineStarts: starts, lastOffset: -1}
+}
+
+// parserInput returns a copy of the data with an ending added. A byte order mark becomes spaces, which keeps offsets.
+func (t *Text) parserInput(ending string) []byte {
+	input := slices.Concat(t.Data, []byte(ending))
+	copy(input, "   "[:t.lineStarts[0]])
+	return slices.Clip(input)
 }
 
 // Span locates the bytes from start up to end.

@@ -27,9 +27,7 @@ func ParseJSON(path string, data []byte, dialect Dialect) (_ *Document, err erro
 	if err := text.CheckEncoding(); err != nil {
 		return nil, err
 	}
-	// Blanking the mark keeps offsets; the parser wants a last comment to end in a newline.
-	padded := append(slices.Clip(data), '\n')
-	copy(padded, "   "[:text.lineStarts[0]])
+	padded := text.parserInput("\n") // the parser wants a last comment to end in a newline
 	if len(bytes.TrimSpace(padded)) == 0 {
 		return nil, &Error{Span: Start(path), Message: "the file is empty"}
 	}

@@ -3,7 +3,6 @@ package document
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -60,7 +59,7 @@ func ParseTOML(path string, data []byte) (_ *Document, err error) {
 	if err := b.text.CheckEncoding(); err != nil {
 		return nil, err
 	}
-	input := b.text.tomlInput()
+	input := b.text.parserInput("")
 	var parser unstable.Parser
 	parser.Reset(input)
 	root := holder{Node: &Node{Kind: Object, Span: Start(path)}}
@@ -85,13 +84,6 @@ func ParseTOML(path string, data []byte) (_ *Document, err error) {
 	}
 	doc := &Document{Text: b.text, Root: root.Node}
 	return doc.ParsedBy(ParseTOML), nil
-}
-
-// tomlInput blanks a byte order mark, which keeps offsets.
-func (t *Text) tomlInput() []byte {
-	input := slices.Clip(slices.Clone(t.Data))
-	copy(input, "   "[:t.lineStarts[0]])
-	return input
 }
 
 // count notes one more value, under a key. A dot can make one, so they cannot be counted beforehand.

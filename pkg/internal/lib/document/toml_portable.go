@@ -11,7 +11,7 @@ import (
 // The message is a noun phrase. Dates and odd floats count, as such parsers differ on them.
 func UnportableTOML(text *Text) *Error {
 	var parser unstable.Parser
-	parser.Reset(text.tomlInput())
+	parser.Reset(text.parserInput(""))
 	for parser.NextExpression() {
 		if doubt := text.unportable(parser.Expression(), 0); doubt != nil {
 			return doubt
