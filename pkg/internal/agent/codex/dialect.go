@@ -10,7 +10,6 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
-	"github.com/permgate/permgate/pkg/internal/lib/document"
 	"github.com/permgate/permgate/pkg/internal/lib/lazy"
 )
 
@@ -22,18 +21,18 @@ var nextToken = lazy.Regexp(`(?s)"""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?
 
 // refusedTab returns the offset of a tab that Codex refuses, in a program that parses.
 // It takes one only in a string, in a comment, or on a line between statements that holds no code.
-func refusedTab(text *document.Text) (offset int, found bool) {
-	last, depth := bytes.LastIndexByte(text.Data, '\t'), 0
+func refusedTab(data []byte) (offset int, found bool) {
+	last, depth := bytes.LastIndexByte(data, '\t'), 0
 	for end := 0; end <= last; {
-		token := nextToken().FindIndex(text.Data[end:])
+		token := nextToken().FindIndex(data[end:])
 		offset, end = end+token[0], end+token[1]
-		switch text.Data[offset] {
+		switch data[offset] {
 		case '(', '[', '{':
 			depth++
 		case ')', ']', '}':
 			depth--
 		case '\t':
-			if depth > 0 || !startsLine(text.Data[:offset]) || end < len(text.Data) && !strings.ContainsRune("#\r\n", rune(text.Data[end])) {
+			if depth > 0 || !startsLine(data[:offset]) || end < len(data) && !strings.ContainsRune("#\r\n", rune(data[end])) {
 				return offset, true
 			}
 		}

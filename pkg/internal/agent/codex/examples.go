@@ -75,8 +75,8 @@ func (c exampleCheck) matches(words []string) bool {
 }
 
 // checkPathExamples reports an example whose path a host_executable of any loaded file rules out.
-func (p *program) checkPathExamples(file *agent.File, loaded []*program) {
-	r := &keys.Reading{File: file}
+func (p *program) checkPathExamples(loaded []*program) {
+	r := &keys.Reading{File: p.file}
 	for _, example := range p.pathExamples {
 		rulesOut := func(other *program) bool {
 			limit, isLimited := other.hosts[path.Base(example.path)]

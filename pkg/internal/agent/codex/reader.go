@@ -124,7 +124,7 @@ func judge(source agent.Source, dir string, loaded []*layer) {
 		switch {
 		case l.program != nil:
 			l.program.reviewHosts(l.File, files)
-			l.program.checkPathExamples(l.File, shared.programs)
+			l.program.checkPathExamples(shared.programs)
 			attach(l, configs)
 		case l.isConfig():
 			attach(l, configs[:slices.Index(configs, l)+1])

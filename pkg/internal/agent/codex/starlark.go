@@ -38,8 +38,8 @@ type unreadable struct{ error }
 
 // run executes a program. The error is errOpaque, unreadable or a *document.Error.
 func run(text *document.Text, builtins starlark.StringDict) error {
-	placed := func(at syntax.Position, message string) error {
-		offset := text.Offset(int(at.Line), int(at.Col))
+	offsetOf := func(at syntax.Position) int { return text.Offset(int(at.Line), int(at.Col)) }
+	placed := func(offset int, message string) error {
 		return &document.Error{Span: text.Span(offset, offset+1), Message: message}
 	}
 	// This parser ends the file at a NUL and a comment at a lone CR. Codex does neither.
@@ -57,15 +57,15 @@ func run(text *document.Text, builtins starlark.StringDict) error {
 	invalid, failed := errors.AsType[syntax.Error](err)
 	// Codex keeps a backslash that starts no escape, as in "\d".
 	if failed && !laterSyntax().Match(text.Data) && !strings.Contains(invalid.Msg, "escape") {
-		return text.SyntaxError(text.Offset(int(invalid.Pos.Line), int(invalid.Pos.Col)), "this is not valid Starlark", "")
+		return text.SyntaxError(offsetOf(invalid.Pos), "this is not valid Starlark", "")
 	} else if err != nil {
 		return errOpaque
 	}
 	if load, loads := collect.First(file.Stmts, func(s syntax.Stmt) bool { _, is := s.(*syntax.LoadStmt); return is }); loads {
-		return placed(load.(*syntax.LoadStmt).Load, "a rules file cannot load another")
+		return placed(offsetOf(load.(*syntax.LoadStmt).Load), "a rules file cannot load another")
 	}
-	if offset, found := refusedTab(text); found {
-		return &document.Error{Span: text.Span(offset, offset+1), Message: "a tab stands here, and Codex takes only spaces"}
+	if offset, found := refusedTab(text.Data); found {
+		return placed(offset, "a tab stands here, and Codex takes only spaces")
 	}
 	if !isCommonDialect(file) || !makeBounded(file) {
 		return errOpaque
@@ -80,7 +80,7 @@ func run(text *document.Text, builtins starlark.StringDict) error {
 	_, err = compiled.Init(thread, builtins)
 	failure, failed := errors.AsType[*starlark.EvalError](err)
 	if refused, isRefused := errors.AsType[refusal](err); failed && isRefused {
-		return placed(failure.CallStack.At(1).Pos, refused.Error())
+		return placed(offsetOf(failure.CallStack.At(1).Pos), refused.Error())
 	} else if err != nil {
 		return errOpaque
 	}
